@@ -14,7 +14,7 @@ from passlens.diff.summary import summarize
 from passlens.ir import Module
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import open_paths
-from passlens.readers.mlir import read_mlir
+from passlens.plugins.mlir.reader import read_mlir
 
 T = TypeVar("T")
 TARGET, GROWTH_TARGET = 3.0, 13.0

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from benchmarks.inspect_mlir import seconds
 from passlens.inputs import gather
-from passlens.readers.graphdef import read_binary
-from passlens.readers.graphdef.text import Translation
+from passlens.plugins.tensorflow.graphdef import read_binary
+from passlens.plugins.tensorflow.graphdef.text import Translation
 
 TARGET = 3.0
 

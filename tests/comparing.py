@@ -1,8 +1,8 @@
 """Comparing two texts in tests."""
 
 from passlens.diff import compare
-from passlens.readers.graphdef import read_text
-from passlens.readers.mlir import read_mlir
+from passlens.plugins.mlir.reader import read_mlir
+from passlens.plugins.tensorflow.graphdef import read_text
 
 
 def module(text):

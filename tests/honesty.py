@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from passlens.analysis.dataflow import Dataflow, definer, is_token
 from passlens.analysis.dialects import WRAPPERS
 from passlens.ir import Operation
-from passlens.view.opening import BUDGET
+from passlens.scene.opening import BUDGET
 
 
 def check(drawing):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from passlens.readers.mlir import read_mlir
+from passlens.plugins.mlir.reader import read_mlir
 
 FIXTURES = Path(__file__).parent / "mlir"
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from passlens.inputs import InputFile
 from passlens.pipeline import open_document
-from passlens.view.scene import build_scene
-from passlens.view.state import ViewState
-from passlens.view.subject import choose_subject
+from passlens.scene.scene import build_scene
+from passlens.scene.state import ViewState
+from passlens.scene.subject import choose_subject
 
 F32 = "tensor<8xf32>"
 

@@ -13,7 +13,7 @@ import pytest
 
 from passlens import examples
 from passlens.cli.main import cli
-from passlens.view.state import ViewState
+from passlens.scene.state import ViewState
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

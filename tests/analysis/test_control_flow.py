@@ -65,7 +65,7 @@ def test_a_switch_in_a_function_names_its_outputs():
 
 
 def test_lowered_case_has_numbered_branches_in_mlir_too():
-    module = subject_of(HERE.parent / "view" / "lowered_case.executor.mlir").module
+    module = subject_of(HERE.parent / "scene" / "lowered_case.executor.mlir").module
     found = {tuple(shape(module.derived(ControlFlow).of(op))) for op in module.operations}
     assert found == {(), ("0",), ("1",), ("2",), ("3",), ("2", "true"), ("2", "false")}
 

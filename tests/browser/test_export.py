@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from dumps import after, function
 from passlens.pipeline import open_paths
-from passlens.view.state import ViewState
+from passlens.scene.state import ViewState
 from passlens.workbench.export import export_html
 from passlens.workbench.search import search
 from passlens.workbench.views import scene_of

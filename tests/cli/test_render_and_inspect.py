@@ -9,9 +9,9 @@ import pygraphviz
 import pytest
 
 TESTS = Path(__file__).parents[1]
-MARKUP = TESTS / "view" / "markup_names.pbtxt"
+MARKUP = TESTS / "scene" / "markup_names.pbtxt"
 LOOPS = TESTS / "graphdef" / "v1_nested_loops.pb"
-ISLANDS = TESTS / "view" / "crossing_islands.mlir"
+ISLANDS = TESTS / "scene" / "crossing_islands.mlir"
 
 
 def passlens(*words, **environment):

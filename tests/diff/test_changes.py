@@ -8,7 +8,7 @@ from passlens.diff.fields import changed_fields
 from passlens.diff.summary import summarize
 from passlens.diff.text import aligned_rows
 from passlens.errors import NotFoundError
-from passlens.readers.graphdef import read_binary, read_text
+from passlens.plugins.tensorflow.graphdef import read_binary, read_text
 
 HERE = Path(__file__).parent
 GRAPHS = HERE.parent / "graphdef"

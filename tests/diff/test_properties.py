@@ -9,7 +9,7 @@ from passlens.diff import compare
 from passlens.diff.fields import changed_fields
 from passlens.diff.summary import summarize
 from passlens.diff.text import aligned_rows
-from passlens.readers.mlir import read_mlir
+from passlens.plugins.mlir.reader import read_mlir
 from programs import TENSOR, Printed, Step, edited, program, rewired
 
 SEEDS = range(int(os.environ.get("PASSLENS_SEEDS", "25")))

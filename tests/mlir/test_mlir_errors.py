@@ -5,8 +5,8 @@ import gc
 import pytest
 
 from mlir_reading import FIXTURES, names, read
-from passlens.readers.mlir import read_mlir
-from passlens.readers.mlir.builder import MAX_DEPTH
+from passlens.plugins.mlir.reader import read_mlir
+from passlens.plugins.mlir.reader.builder import MAX_DEPTH
 
 
 def test_an_error_is_located_and_what_came_before_it_is_kept():

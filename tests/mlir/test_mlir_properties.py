@@ -7,7 +7,7 @@ import pytest
 
 from mlir_mutation import check, mutate
 from mlir_reading import FIXTURES, place, read
-from passlens.readers.mlir import read_mlir
+from passlens.plugins.mlir.reader import read_mlir
 
 TYPES = ["i1", "tensor<?x4xf32>", "!x.t<(i1) -> i1>", "tuple<i8, tuple<>>", "!tf_executor.control"]
 VALUES = ['"} %0 = \\"x\\" // {"', "[1, [2, 3]]", "{k = @f}", "affine_map<(d0) -> (d0)>", "dense<1> : tensor<2xi8>"]

@@ -6,7 +6,7 @@ import pytest
 
 from mlir_reading import FIXTURES, content, find, fixture, names, read
 from passlens.ir.model import INLINE
-from passlens.readers.mlir import read_mlir, split_chunks
+from passlens.plugins.mlir.reader import read_mlir, split_chunks
 
 
 def test_generic_op_keeps_its_span_location_and_both_kinds_of_attribute():

@@ -11,7 +11,7 @@ from passlens.analysis.calls import Calls
 from passlens.analysis.graph import function_graph
 from passlens.errors import NotFoundError
 from passlens.pipeline import Document, open_paths
-from passlens.view.state import ViewState
+from passlens.scene.state import ViewState
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -69,9 +69,9 @@ class Module:
         return f"<passlens.Module {self.index}: {self.title}>"
 
     def _draw(self, options: dict[str, str]) -> str:
-        from passlens.render.drawing import draw
-        from passlens.view.scene import build_scene
-        from passlens.view.subject import Subject
+        from passlens.output.drawing import draw
+        from passlens.scene.scene import build_scene
+        from passlens.scene.subject import Subject
 
         state = ViewState.from_query(options.items())
         return draw(build_scene(Subject(self.ir, dump=self.index), state)).svg(standalone=True)

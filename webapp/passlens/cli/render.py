@@ -13,12 +13,12 @@ import orjson
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
 from passlens.errors import NotFoundError
+from passlens.layout.engine import warm_up
+from passlens.output.drawing import Drawing
 from passlens.pipeline import Document, open_paths
-from passlens.render.drawing import Drawing
-from passlens.render.engine import warm_up
-from passlens.view.scene import Scene, build_scene
-from passlens.view.state import CHOICES, ViewState
-from passlens.view.subject import choose_subject
+from passlens.scene.scene import Scene, build_scene
+from passlens.scene.state import CHOICES, ViewState
+from passlens.scene.subject import choose_subject
 from passlens.workbench.views import picture
 
 Command = TypeVar("Command", bound=Callable[..., None])

@@ -30,7 +30,7 @@ def serve_command(
 
     Without a PATH, show the start page. The first line on stdout is the address to open.
     """
-    from passlens.render.engine import warm_up
+    from passlens.layout.engine import warm_up
 
     # The layout worker starts up beside the imports below, which take as long.
     warm_up()

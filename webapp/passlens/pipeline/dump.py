@@ -94,10 +94,10 @@ class Dump:
 
 def read_text(format: Format, text: str, file: str, first_line: int) -> Module:
     if format == "mlir":
-        from passlens.readers.mlir import read_mlir
+        from passlens.plugins.mlir.reader import read_mlir
 
         return read_mlir(text, file, first_line)
-    from passlens.readers import graphdef
+    from passlens.plugins.tensorflow import graphdef
 
     return graphdef.read_text(text, file, first_line)[0]
 

@@ -65,7 +65,7 @@ def _scan_text(file: InputFile, text: str) -> list[Dump]:
         return _chunks(file.name, text) if "// -----" in text else [Dump(file.name, "mlir", whole)]
     if PRINTED_START["graphdef"].match(text):
         return [Dump(file.name, "graphdef", whole)]
-    from passlens.readers import graphdef
+    from passlens.plugins.tensorflow import graphdef
 
     if graphdef.looks_like_text_proto(text[:_HEAD_BYTES]):
         return _meta_graphs(file.name, whole, lambda: graphdef.read_text(whole.text(), file.name))
@@ -87,7 +87,7 @@ def _scan_log(file: InputFile, data: Buffer) -> list[Dump]:
 
 
 def _scan_binary(file: InputFile, data: Buffer) -> list[Dump]:
-    from passlens.readers import graphdef
+    from passlens.plugins.tensorflow import graphdef
 
     content = Content(str, len(data))
     content.digest = hashlib.sha256(data).digest()
@@ -115,7 +115,7 @@ def _meta_graphs(name: str, content: Content, read: Callable[[], list[Module]]) 
 
 
 def _chunks(name: str, text: str) -> list[Dump]:
-    from passlens.readers.mlir import split_chunks
+    from passlens.plugins.mlir.reader import split_chunks
 
     dumps = []
     chunks = split_chunks(text)

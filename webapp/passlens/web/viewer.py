@@ -9,9 +9,9 @@ import orjson
 from flask import Blueprint, Response, abort, current_app, render_template, request, stream_with_context, url_for
 
 from passlens.errors import PasslensError
+from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
-from passlens.render.drawing import Drawing
-from passlens.view.state import ViewState
+from passlens.scene.state import ViewState
 from passlens.web import access, documents, links
 from passlens.workbench.page import FIRST_MODULES, boot, viewer_styles
 from passlens.workbench.refs import Json

@@ -8,9 +8,9 @@ from dataclasses import replace
 from passlens.ir import Operation, Value
 from passlens.pipeline import Document
 from passlens.pipeline.following import follow
-from passlens.view.scene import Scene, build_scene
-from passlens.view.state import ViewState
-from passlens.view.subject import Subject, Thing
+from passlens.scene.scene import Scene, build_scene
+from passlens.scene.state import ViewState
+from passlens.scene.subject import Subject, Thing
 
 _SAMPLE = 20
 """How many of a group's ops are followed to find it again."""

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 from passlens.diff.result import Diff
 from passlens.ir import Operation
 from passlens.pipeline.counting import MOVES, count_changes
-from passlens.view.scene import Scene
-from passlens.view.subject import Subject, Thing
+from passlens.scene.scene import Scene
+from passlens.scene.subject import Subject, Thing
 from passlens.workbench.refs import Json, as_drawn, some_refs
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, definer, terminator
 from passlens.analysis.names import Names
 from passlens.ir import Module, Operation, Value
-from passlens.view.scene import Scene
-from passlens.view.subject import Subject, Thing
+from passlens.scene.scene import Scene
+from passlens.scene.subject import Subject, Thing
 from passlens.workbench import constants
 from passlens.workbench.changes import status_of
 from passlens.workbench.facts import Facts

@@ -17,9 +17,9 @@ from passlens.ir import Module
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document
 from passlens.pipeline.timeline import Progress, Row, Timeline
-from passlens.view.scene import Scene, build_scene
-from passlens.view.state import ViewState
-from passlens.view.subject import Subject, Thing
+from passlens.scene.scene import Scene, build_scene
+from passlens.scene.state import ViewState
+from passlens.scene.subject import Subject, Thing
 from passlens.wording import counted
 from passlens.workbench.carrying import counterparts
 from passlens.workbench.changes import changes

@@ -14,7 +14,7 @@ from passlens.analysis.rendezvous import Rendezvous, other_device
 from passlens.analysis.resources import accesses, colocated_with
 from passlens.ir import Module, Operation
 from passlens.ir.module import TOP_LEVEL, is_function
-from passlens.view.subject import Subject, Thing
+from passlens.scene.subject import Subject, Thing
 from passlens.workbench.refs import Json, as_drawn, line_of, some_refs
 
 _ACCESS_TERMS = {"read": "Read by", "write": "Written by", "use": "Passed to"}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from passlens.analysis.calls import Calls
-from passlens.view.subject import Subject
+from passlens.scene.subject import Subject
 from passlens.workbench.refs import Json
 
 

@@ -12,7 +12,7 @@ from passlens.analysis.dataflow import Dataflow, definer
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
 from passlens.ir.attributes import STRING
-from passlens.view.subject import Subject, Thing
+from passlens.scene.subject import Subject, Thing
 from passlens.workbench.refs import Json, as_drawn, cut
 
 _LONGEST_LINE = 2000

@@ -7,7 +7,7 @@ from passlens.pipeline import Document
 from passlens.pipeline.history import history
 from passlens.pipeline.matches import Searches
 from passlens.pipeline.timeline import Progress, Row, Timeline
-from passlens.view.subject import Subject, Thing
+from passlens.scene.subject import Subject, Thing
 from passlens.wording import byte_count
 from passlens.workbench.query import parse
 from passlens.workbench.refs import Json

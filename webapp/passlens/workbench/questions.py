@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 
 from passlens.errors import NotFoundError, PasslensError
 from passlens.pipeline import Document
-from passlens.view.state import ViewState
-from passlens.view.subject import Subject, Thing, choose_subject
+from passlens.scene.state import ViewState
+from passlens.scene.subject import Subject, Thing, choose_subject
 from passlens.workbench import passes
 from passlens.workbench.changes import changes
 from passlens.workbench.details import details

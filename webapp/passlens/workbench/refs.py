@@ -8,7 +8,7 @@ from typing import Any
 from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.names import Names
 from passlens.ir import Module, Operation
-from passlens.view.subject import Subject, Thing
+from passlens.scene.subject import Subject, Thing
 
 Json = dict[str, Any]
 _MOST_LINKS = 200

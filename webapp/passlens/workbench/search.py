@@ -10,8 +10,8 @@ from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.devices import short_names
 from passlens.analysis.placement import Placements, own_device
 from passlens.ir import Module, Operation
-from passlens.view.scene import Scene
-from passlens.view.subject import Subject, Thing
+from passlens.scene.scene import Scene
+from passlens.scene.subject import Subject, Thing
 from passlens.workbench.query import FIELDS, Span, Term, parse
 from passlens.workbench.refs import Json, line_of, name_and_label, ref
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from urllib.parse import parse_qsl
 
+from passlens.output.drawing import Drawing, draw
 from passlens.pipeline import Document
-from passlens.render.drawing import Drawing, draw
-from passlens.view.scene import Scene, build_scene, reveal, unfold
-from passlens.view.state import ViewState
-from passlens.view.subject import Subject, choose_subject
+from passlens.scene.scene import Scene, build_scene, reveal, unfold
+from passlens.scene.state import ViewState
+from passlens.scene.subject import Subject, choose_subject
 from passlens.wording import counted, head
 from passlens.workbench.functions import list_functions
 from passlens.workbench.refs import Json, name_and_label

@@ -1,0 +1,1 @@
+"""From a scene to positions, by way of Graphviz."""

@@ -1,0 +1,1 @@
+"""From a scene and its positions to SVG, PNG, DOT and JSON."""

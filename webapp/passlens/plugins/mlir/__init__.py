@@ -1,0 +1,1 @@
+"""MLIR: its text, its upstream dialects, and the logs of its tools."""

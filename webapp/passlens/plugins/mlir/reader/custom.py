@@ -1,0 +1,130 @@
+"""Ops in custom syntax: a general rule reads them all, and a dialect's table refines it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from passlens.ir import Operation
+from passlens.plugins.mlir.reader.builder import Body, Builder, Jump, Steps
+from passlens.plugins.mlir.reader.declarations import declare_symbol, settle_function, split_bindings
+from passlens.plugins.mlir.reader.dialects import default_dialect, full_name, syntax_of
+from passlens.plugins.mlir.reader.lexis import RESULTS, SPACE, USE, expected, rest_of_line, skip_group
+from passlens.plugins.mlir.reader.meaning import form_of, take_apart
+from passlens.plugins.mlir.reader.statement import Statement
+from passlens.plugins.mlir.reader.syntax import Syntax
+from passlens.plugins.mlir.reader.terms import Argument, Form
+
+_USES = re.compile(f"({USE})")
+_SURELY_ENDS = re.compile(rf"{SPACE}(?:\}}|loc\(|{RESULTS} = [A-Za-z_\"])")
+_PASSED = re.compile(r"\s*+\(")
+
+
+def _reorder_operands(op: Operation, order: Sequence[int]) -> None:
+    """Unless that would lose one, as it may in malformed text."""
+    written = op.operands
+    if all(0 <= place < len(written) for place in order):
+        ordered = [written[place] for place in order]
+        if {value.name for value in ordered} == {value.name for value in written}:
+            op.operands = ordered
+
+
+class CustomReader:
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._terms = builder.terms
+        self._text = builder.terms.text
+        self._forms: dict[tuple[object, ...], Form] = {}
+        """For ops of one line, by all but the names of values."""
+
+    def read(self, written_name: str, results: list[str], start: int, pos: int) -> int | Steps:
+        """Reads the op whose name ends at `pos`. Gives its end, or the steps that are left."""
+        builder, name_offset = self._builder, pos - len(written_name)
+        name: str | None = written_name
+        if "." not in written_name:
+            name = full_name(written_name, builder.scope.dialect, bool(results), self._text.startswith(" @", pos))
+        if name is None:
+            raise expected(self._text, name_offset, "an operation")
+        op = builder.add(name, start, name_offset, builder.scope.block)
+        line = rest_of_line(self._text, pos)
+        parts = _USES.split(line)
+        key = (name, len(results), *parts[::2])
+        if line and key in self._forms and _SURELY_ENDS.match(self._text, pos + len(line)):
+            op.operands = [builder.use(op, use) for use in parts[1::2]]
+            return builder.complete(op, self._forms[key], results, pos + len(line))
+        return self._read_statement(op, results, pos, key, line)
+
+    def _read_statement(self, op: Operation, results: list[str], pos: int, key: tuple[object, ...], line: str) -> Steps:
+        builder, syntax = self._builder, syntax_of(op.name)
+        statement = Statement(self._terms, syntax, op, pos, builder.scope.dialect)
+        region = statement.read_to_region()
+        arguments = [] if results else declare_symbol(self._terms, statement, op, syntax, region is not None)
+        while region is not None:
+            if not (statement.regions and syntax.shares_arguments):
+                arguments = self._region_arguments(statement, op, syntax, region, arguments, len(results))
+            self._take_uses(statement, op)
+            if not statement.regions:  # an op whose regions are cut off keeps these
+                op.attributes, op.symbols, op.label, _, _ = self._terms.form(statement.attributes, (), ())
+            statement.add_region(region - 1, (yield Body(op, region, arguments, default_dialect(op.name))))
+            arguments = arguments if syntax.shares_arguments else []
+            region = statement.read_to_region()
+        jumps = self._take_uses(statement, op)
+        self._check_finished(statement, op, syntax, results)
+        written = take_apart(self._terms, statement.items, op, len(results))
+        form = form_of(self._terms, statement, written, syntax)
+        if syntax.operand_order:
+            _reorder_operands(op, syntax.operand_order(written))
+        elif statement.end == pos + len(line) and len(key) - 3 == len(op.operands) and not (op.regions or jumps):
+            self._forms[key] = form
+        end = builder.complete(op, form, results, statement.end)
+        if op.label is not None:
+            settle_function(op)
+        if syntax.last_region_first:
+            op.regions = [op.regions[-1], *op.regions[:-1]]
+            for index, moved in enumerate(op.regions):
+                moved.index = index
+        return end
+
+    def _region_arguments(
+        self, statement: Statement, op: Operation, syntax: Syntax, region: int, declared: list[Argument], count: int
+    ) -> list[Argument]:
+        if not (statement.mentions or syntax.arguments):
+            return declared
+        arguments = (
+            [] if syntax.rebinds_operands else declared + split_bindings(self._builder, statement, syntax, region)
+        )
+        if syntax.arguments is None:
+            return arguments
+        self._take_uses(statement, op)
+        return syntax.arguments(take_apart(self._terms, statement.items, op, count), arguments)
+
+    def _take_uses(self, statement: Statement, op: Operation) -> bool:
+        """Turns the mentions so far into operands and successors. Says whether there were successors."""
+        if not statement.mentions:
+            return False
+        operands, jumps = list(op.operands), []
+        passed_end = 0
+        for name, start, end, _ in statement.mentions:
+            if name[0] == "^":
+                passed = _PASSED.match(self._text, end)
+                passed_end = skip_group(self._text, passed.end() - 1) if passed else end
+                jumps.append(Jump(name, start, slice(len(operands), len(operands))))
+                continue
+            operands.append(self._builder.use(op, name))
+            if start < passed_end and (so_far := jumps[-1].operands):
+                jumps[-1] = jumps[-1]._replace(operands=slice(so_far.start, len(operands)))
+        op.operands, statement.mentions = operands, []
+        if jumps:
+            self._builder.scope.jumps.append((op, jumps))
+        return bool(jumps)
+
+    def _check_finished(self, statement: Statement, op: Operation, syntax: Syntax, results: list[str]) -> None:
+        last = statement.last
+        if statement.end == len(self._text) and op.parent:  # its last operand may be cut short
+            raise expected(self._text, statement.end, f"the rest of {op.name}")
+        if last in (",", "=", "attributes"):
+            raise expected(self._text, statement.end, f"more after {last!r}")
+        if (last == ":" and (results or op.operands)) or (last == "->" and (results or syntax.ends_with_region)):
+            raise expected(self._text, statement.end, "a type")
+        if syntax.has_regions and syntax.known and not (op.regions or syntax.optional_regions):
+            raise expected(self._text, statement.end, f"the '{{' that opens the region of {op.name}")

@@ -1,0 +1,141 @@
+"""Ops in generic syntax."""
+
+from __future__ import annotations
+
+import re
+
+from passlens.ir import Block, Operation, Value
+from passlens.ir.attributes import items, unquote
+from passlens.plugins.mlir.reader.builder import Body, Builder, Jump, Steps
+from passlens.plugins.mlir.reader.declarations import settle_function
+from passlens.plugins.mlir.reader.dialects import syntax_of
+from passlens.plugins.mlir.reader.lexis import LABEL, SPACE, USE, expected, rest_of_line, skip_space, skip_token
+from passlens.plugins.mlir.reader.terms import Form
+
+_PRINTED_OPERANDS = re.compile(rf"\(({USE}(?:, {USE})*+)?\)")
+_USE = re.compile(rf"{SPACE}({USE}){SPACE}(,)?")
+_SUCCESSOR = re.compile(rf"{SPACE}({LABEL}){SPACE}(,)?")
+_FIRST_REGION = re.compile(rf"{SPACE}\({SPACE}\{{")
+_AFTER_REGION = re.compile(rf"{SPACE}(?:\)|(,){SPACE}\{{)")
+_FunctionType = tuple[list[str], list[str]]
+
+
+class GenericReader:
+    """string `(` uses `)` successors? (`<` dictionary `>`)? (`(` regions `)`)? dictionary? `:` function-type"""
+
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._terms = builder.terms
+        self._text = builder.terms.text
+        self._names: dict[str, str] = {}
+        self._function_types: dict[str, _FunctionType] = {}
+        self._forms: dict[str, Form] = {}
+        """By the text from the operands or regions to the end of the line. Most lines of a dump repeat another's."""
+
+    def read(self, quoted: str, results: list[str], start: int, pos: int, block: Block) -> int | Steps:
+        """Reads the op whose name ends at `pos`. Gives its end, or the steps that are left."""
+        name = self._names.get(quoted) or self._names.setdefault(quoted, unquote(quoted))
+        op = self._builder.add(name, start, pos - len(quoted), block)
+        op.operands, pos = self.read_operands(op, pos)
+        if self._text.startswith(" ({", pos):
+            return self._read_regions(op, results, pos + 3, {})
+        line = rest_of_line(self._text, pos)
+        form = self._forms.get(line)
+        if form is None:
+            return self._read_rest(op, results, pos, line)
+        return self._complete(op, form, results, pos + len(line))
+
+    def read_operands(self, op: Operation, pos: int) -> tuple[list[Value], int]:
+        text, use = self._text, self._builder.use
+        if printed := _PRINTED_OPERANDS.match(text, pos):
+            return [use(op, name) for name in printed[1].split(", ")] if printed[1] else [], printed.end()
+        operands = []
+        pos = skip_token(text, pos, "(")
+        while match := _USE.match(text, pos):
+            operands.append(use(op, match[1]))
+            pos = match.end()
+            if not match[2]:
+                break
+        return operands, skip_token(text, pos, ")")
+
+    def _read_rest(self, op: Operation, results: list[str], start: int, line: str) -> int | Steps:
+        text = self._text
+        properties: dict[str, str] = {}
+        pos = skip_space(text, start)
+        jumps = text.startswith("[", pos)
+        if jumps:
+            pos = skip_space(text, self._read_successors(op, pos + 1))
+        if text.startswith("<", pos):
+            properties, pos = self._terms.read_dictionary(skip_token(text, pos + 1, "{") - 1)
+            pos = skip_token(text, pos, ">")
+        if region := _FIRST_REGION.match(text, pos):
+            return self._read_regions(op, results, region.end(), properties)
+        form, end = self._read_form(properties, pos)
+        if end == start + len(line) and not jumps:
+            self._forms[line] = form
+        return self._complete(op, form, results, end)
+
+    def _read_regions(self, op: Operation, results: list[str], pos: int, properties: dict[str, str]) -> Steps:
+        if properties:  # an op whose regions are cut off keeps these
+            op.attributes, op.symbols, op.label, _, _ = self._terms.form(properties, (), ())
+        while True:
+            pos = yield Body(op, pos, (), syntax_of(op.name).dialect)
+            after = _AFTER_REGION.match(self._text, pos)
+            if after is None:
+                raise expected(self._text, pos, "')' or another region")
+            pos = after.end()
+            if not after[1]:
+                break
+        form, end = self._read_form(properties, pos) if properties else self._recall_form(pos)
+        end = self._complete(op, form, results, end)
+        if op.label is not None:
+            settle_function(op)
+        return end
+
+    def _read_successors(self, op: Operation, pos: int) -> int:
+        jumps = []
+        while match := _SUCCESSOR.match(self._text, pos):
+            jumps.append(Jump(match[1], match.start(1), None))
+            pos = match.end()
+        self._builder.scope.jumps.append((op, jumps))
+        return skip_token(self._text, pos, "]")
+
+    def _recall_form(self, pos: int) -> tuple[Form, int]:
+        line = rest_of_line(self._text, pos)
+        if line in self._forms:
+            return self._forms[line], pos + len(line)
+        form, end = self._read_form({}, pos)
+        if end == pos + len(line):
+            self._forms[line] = form
+        return form, end
+
+    def _read_form(self, properties: dict[str, str], pos: int) -> tuple[Form, int]:
+        brace = skip_space(self._text, pos)
+        attributes, pos = self._terms.read_dictionary(brace) if self._text.startswith("{", brace) else ({}, pos)
+        line = rest_of_line(self._text, pos)
+        types, end = self._function_types.get(line), pos + len(line)
+        if types is None:
+            types, end = self._read_function_type(skip_token(self._text, pos, ":"))
+            if end == pos + len(line):
+                self._function_types[line] = types
+        return self._terms.form(properties | attributes, *types), end
+
+    def _read_function_type(self, start: int) -> tuple[_FunctionType, int]:
+        text, terms = self._text, self._terms
+        pos = skip_space(text, start)
+        if text.startswith("!", pos):
+            alias, end = terms.read_type(pos)
+            if alias.startswith("("):
+                operands = items(alias)
+                return (operands, terms.types_in(alias.removeprefix(f"({', '.join(operands)}) -> ")) or []), end
+        if not text.startswith("(", pos):
+            raise expected(text, pos, "a function type")
+        operands, pos = terms.read_types(pos)
+        results, pos = terms.read_types(skip_token(text, pos, "->"))
+        return (operands, results), pos
+
+    def _complete(self, op: Operation, form: Form, results: list[str], end: int) -> int:
+        if len(form.operand_types) != len(op.operands):
+            counts = f"{len(op.operands)} operands, but {len(form.operand_types)} operand types"
+            self._builder.warn(op.name_offset, f"{op.name} has {counts}")
+        return self._builder.complete(op, form, results, end)

@@ -1,0 +1,193 @@
+"""The terms in which a dialect's table describes the custom syntax of its ops."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from passlens.ir import Operation
+from passlens.ir.attributes import items
+from passlens.plugins.mlir.reader.lexis import STRING, SYMBOL
+from passlens.plugins.mlir.reader.spelling import splat
+from passlens.plugins.mlir.reader.terms import Argument
+
+TERMINATORS = frozenset({"yield", "return", "fetch", "terminator", "condition", "reduce", "in_parallel"})
+_SHAPED = re.compile(r"(tensor|memref|vector)<((?:(?:\d+|[?*]|\[\d+\])x)*)(.*)>")
+
+
+@dataclass(slots=True)
+class Written:
+    """An op's custom syntax, taken apart."""
+
+    op: Operation
+    count: int
+    """How many results are named."""
+    text: str = ""
+    """All but the types and dictionaries. Each value is `%` and each region `{}`."""
+    listed: Sequence[str] = ()
+    """The types after `:`."""
+    outputs: Sequence[str] | None = None
+    """The types after `->`, `to` or `into`."""
+    plain: bool = True
+    """Nothing unusual follows the types."""
+    signature: str = ""
+    """The text of those types."""
+
+
+Types = Sequence[str | None]
+ResultRule = Callable[[Written], Types]
+ArgumentRule = Callable[[Written, list[Argument]], list[Argument]]
+
+
+class Clause(NamedTuple):
+    """Syntax that stands for attributes. `meaning` is given the pattern's groups."""
+
+    pattern: str
+    meaning: Callable[..., dict[str, str]]
+
+
+def unambiguous(written: Written) -> Types:
+    """For an op that we do not know. A lone type may be an operand's, so it counts only where there are none."""
+    if not written.plain or not written.count:
+        return ()
+    if written.outputs is not None:
+        return written.outputs
+    return () if written.op.operands else written.listed
+
+
+def trailing(written: Written) -> Types:
+    """The types after the arrow, else a type for each result, else the last type for all."""
+    if written.outputs is not None:
+        return written.outputs
+    return written.listed if len(written.listed) == written.count else [*written.listed[-1:]] * written.count
+
+
+def outputs(written: Written) -> Types:
+    return written.outputs or ()
+
+
+def fixed(*types: str) -> ResultRule:
+    return lambda written: types
+
+
+def element(written: Written) -> Types:
+    """The element type of the first listed type."""
+    shaped = _SHAPED.fullmatch(written.listed[0]) if written.listed else None
+    return [_first_of(shaped[3])] if shaped else ()
+
+
+def boolean_like(type: str) -> str:
+    """The type of the same shape with `i1` elements."""
+    shaped = _SHAPED.fullmatch(type)
+    return f"{shaped[1]}<{shaped[2]}i1{shaped[3].removeprefix(_first_of(shaped[3]))}>" if shaped else "i1"
+
+
+def _first_of(parameters: str) -> str:
+    return next(iter(items(f"<{parameters}>")), "")
+
+
+def yielded(written: Written) -> Types:
+    """The types of what the op's last terminator is given."""
+    inside = written.op.children()
+    return [value.type for value in inside[-1].operands] if inside else ()
+
+
+def typed(arguments: list[Argument], types: Types) -> list[Argument]:
+    """The arguments with those types, if there is one for each."""
+    if len(arguments) != len(types):
+        return arguments
+    return [Argument(argument.name, type) for argument, type in zip(arguments, types, strict=True)]
+
+
+def listed_arguments(written: Written, arguments: list[Argument]) -> list[Argument]:
+    return typed(arguments, written.listed)
+
+
+def attribute(name: str, pattern: str, spelling: str = "{}") -> Clause:
+    """A clause whose groups fill in the value of one attribute."""
+    return Clause(pattern, lambda *groups: {name: spelling.format(*groups)})
+
+
+def ignored(pattern: str) -> Clause:
+    """Text that only repeats what operands, arguments or implied attributes say."""
+    return Clause(pattern, dict)
+
+
+def flag(name: str, keyword: str | None = None, value: str = "unit") -> Clause:
+    return attribute(name, rf"\b{keyword or name}\b", value)
+
+
+def integer(name: str, prefix: str, type: str = "i64") -> Clause:
+    return attribute(name, rf"{prefix}(-?\d+)", f"{{}} : {type}")
+
+
+def integers(name: str, prefix: str) -> Clause:
+    return Clause(rf"{prefix}\[([-\d, ]*)\]", lambda numbers: {name: array(numbers)})
+
+
+def array(numbers: str, type: str = "i64") -> str:
+    return f"array<{type}: {numbers}>" if numbers else f"array<{type}>"
+
+
+def dense(elements: str, shape: str, type: str = "i64") -> str:
+    return splat(f"dense<{elements}> : tensor<{shape}x{type}>")
+
+
+def string(name: str, prefix: str = "", suffix: str = "") -> Clause:
+    return attribute(name, f"{prefix}({STRING}){suffix}")
+
+
+def symbol(name: str) -> Clause:
+    return attribute(name, f"({SYMBOL})")
+
+
+@dataclass(frozen=True, eq=False)
+class Syntax:
+    """How one op is written. Whatever no field accounts for is kept in the attribute `INLINE`."""
+
+    results: ResultRule = unambiguous
+    clauses: Sequence[Clause] = ()
+    keywords: str = ""
+    """Words that say nothing, separated by spaces."""
+    value: str | None = None
+    """The attribute that the whole text spells, type and all."""
+    implied: Callable[[Written], dict[str, str]] | None = None
+    """Attributes that follow from the shape of the text."""
+    operand_order: Callable[[Written], Sequence[int]] | None = None
+    """The places, as written, of MLIR's first, second and further operands. A repeated one may be left out."""
+    arguments: ArgumentRule | None = None
+    """From the names that the text binds for a region to the region's arguments."""
+    shares_arguments: bool = False
+    """All regions have the arguments of the first."""
+    rebinds_operands: bool = False
+    """Its regions' arguments have the names of its operands."""
+    has_regions: bool | None = False
+    """None if that is not known."""
+    optional_regions: bool = False
+    last_region_first: bool = False
+    """The region that is written last is MLIR's first."""
+    ends_with_region: bool = False
+    dialect: str | None = None
+    """The dialect of the ops in its regions that are written without one."""
+    argument_token: str | None = None
+    """The type of a hidden argument `%x.ctl` that follows each argument `%x` of a function."""
+    induction: bool = False
+    """It starts with `%i =`, which is not a result."""
+    names_op: bool = False
+    """It holds `"name"(...)`, which is not the next op."""
+    leading_braces: bool = False
+    """Braces at its start hold neither a region nor attributes."""
+    known: bool = True
+    """The types in its text are all those of operands or results."""
+
+
+def each(names: str, syntax: Syntax) -> dict[str, Syntax]:
+    return dict.fromkeys(names.split(), syntax)
+
+
+UNKNOWN = Syntax(has_regions=None, known=False)
+CALL = Syntax(outputs, [symbol("callee")])
+TERMINATOR = Syntax(fixed())
+FUNCTION = Syntax(has_regions=True, ends_with_region=True, known=False)

@@ -1,0 +1,1 @@
+"""TensorFlow: its protos, its dialects and devices, and the dumps of its compilers."""

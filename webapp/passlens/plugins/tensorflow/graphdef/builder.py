@@ -1,0 +1,144 @@
+"""Makes a module of one graph."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from passlens.ir import Block, Module, Operation, Region, Value
+from passlens.ir.attributes import quote
+from passlens.plugins.tensorflow.graphdef import heads
+from passlens.plugins.tensorflow.graphdef.attributes import (
+    UNKNOWN,
+    Attribute,
+    Attributes,
+    digest,
+    full_type,
+    functions_in,
+)
+from passlens.plugins.tensorflow.graphdef.outline import Extent, FunctionOutline, GraphOutline, own_unknown_fields
+from passlens.plugins.tensorflow.graphdef.result_types import result_types
+from passlens.plugins.tensorflow.graphdef.schema import Message, decode, message_class
+from passlens.plugins.tensorflow.graphdef.scope import Scope
+
+
+class _Kind(NamedTuple):
+    """What nodes share that differ only in name and inputs."""
+
+    name: str
+    attributes: Mapping[str, str]
+    symbols: Sequence[tuple[str, str]]
+    types: Sequence[str]
+
+
+class Builder:
+    def __init__(self, module: Module, data: bytes, graph: GraphOutline) -> None:
+        self._module = module
+        self._data = data
+        self._library = {function.head.signature.name for function in graph.functions}
+        self._attributes: dict[bytes, Attribute] = {}
+        self._kinds: dict[tuple[str | bytes, ...], _Kind] = {}
+        self.origins: dict[Operation, int] = {}
+        """Where the bytes of each node and function start."""
+        self.warnings: list[tuple[Operation, str]] = []
+        self.damaged: list[int] = []
+        """Where the nodes start that could not be decoded."""
+
+        self._add_nodes(module.body, graph.nodes)
+        defined: set[str] = set()
+        for function in graph.functions:
+            op = self._add_function(function)
+            if op.label in defined:
+                self._warn(op, f"two functions are named `{op.label}`")
+            defined.add(op.label or "")
+        self._report_missing_functions()
+        module.signatures = heads.signatures(graph.head)
+        module.metadata = heads.metadata(graph.head)
+
+    def _warn(self, op: Operation, message: str) -> None:
+        self.warnings.append((op, message))
+
+    def _add(self, name: str, block: Block) -> Operation:
+        op = Operation(len(self._module.operations), name, block)
+        self._module.operations.append(op)
+        block.operations.append(op)
+        return op
+
+    def _add_nodes(self, block: Block, extents: list[Extent], returned: list[str] | None = None) -> None:
+        scope, data, parse = Scope(self._module, block, self._warn), self._data, message_class("ShallowNode").FromString
+        pending: list[tuple[Operation, list[str]]] = []
+        for start, stop in extents:
+            try:
+                node = parse(data[start:stop])
+                kind, location = self._kind(node), _location(node.experimental_debug_info)
+            except DecodeError:
+                self.damaged.append(start)
+                continue
+            op = self._add(kind.name, block)
+            op.label, op.location, op.attributes, op.symbols = node.name, location, kind.attributes, kind.symbols
+            self.origins[op] = start
+            scope.define(op, op.label or "", kind.types)
+            pending.append((op, node.input[:]))
+        if returned is not None:
+            pending.append((self._add("return", block), returned))
+        for op, inputs in pending:
+            scope.connect(op, inputs)
+        scope.finish()
+
+    def _kind(self, node: Message) -> _Kind:
+        key: tuple[Any, ...] = (node.op, node.device, node.experimental_type, own_unknown_fields(node), *node.attr[:])
+        return self._kinds.get(key) or self._kinds.setdefault(key, self._new_kind(*key))
+
+    def _new_kind(self, name: str, device: str, typed: bytes, unknown: bytes, *encoded: bytes) -> _Kind:
+        known = self._attributes
+        found = [known.get(entry) or known.setdefault(entry, Attribute(entry)) for entry in encoded]
+        by_key = {attribute.key: attribute for attribute in found}
+        entries: dict[str, Attribute | str] = {key: by_key[key] for key in sorted(by_key)}
+        if device:
+            if "device" in entries:
+                entries["attr.device"] = entries["device"]
+            entries["device"] = quote(device)
+        if typed:
+            entries["experimental_type"] = full_type(decode("FullType", typed))
+        if unknown:
+            entries[UNKNOWN] = digest(unknown)
+        symbols = [("callee", name)] if name in self._library else []
+        symbols += [(key, function) for key in sorted(by_key) for function in by_key[key].functions]
+        attributes = Attributes(entries)
+        return _Kind(name or "(no op)", attributes, symbols, result_types(name, attributes))
+
+    def _add_function(self, function: FunctionOutline) -> Operation:
+        head = function.head
+        op = self._add("function", self._module.body)
+        op.label = head.signature.name
+        self.origins[op] = function.start
+        region = Region(op, 0)
+        block = Block(region)
+        region.blocks.append(block)
+        op.regions = [region]
+        for index, (name, known, attributes) in enumerate(heads.arguments(head)):
+            block.arguments.append(Value(op, index, name, known, block=block))
+            block.arguments[-1].attributes = attributes
+        op.attributes = heads.function_attributes(head, [argument.type for argument in block.arguments])
+        op.symbols = [(entry.key, name) for entry in head.attr for name in functions_in(entry.value)]
+        returned, missing = heads.returned(head)
+        for name in missing:
+            self._warn(op, f"function `{op.label}` does not say what its output `{name}` is")
+        self._add_nodes(block, function.nodes, returned)
+        return op
+
+    def _report_missing_functions(self) -> None:
+        reported = set(self._library)
+        for op in self._module.operations:
+            for _, name in op.symbols:
+                if name not in reported:
+                    reported.add(name)
+                    self._warn(op, f"`{op.label}` refers to the function `{name}`, which the library lacks")
+
+
+def _location(debug_info: bytes) -> str | None:
+    """The nodes that an optimizer made this one from."""
+    names = [quote(name) for name in decode("DebugInfo", debug_info).original_node_names] if debug_info else []
+    return f"fused[{', '.join(names)}]" if len(names) > 1 else names[0] if names else None

@@ -1,0 +1,74 @@
+"""From a file's content to modules: which message it is, and where its problems lie."""
+
+from __future__ import annotations
+
+import re
+
+from passlens.errors import InputError
+from passlens.ir import Module, Problem, Source
+from passlens.ir.collector import collector_paused
+from passlens.plugins.tensorflow.graphdef.attributes import UNKNOWN
+from passlens.plugins.tensorflow.graphdef.builder import Builder
+from passlens.plugins.tensorflow.graphdef.outline import GraphOutline, Outline
+from passlens.plugins.tensorflow.graphdef.printer import Printer
+from passlens.plugins.tensorflow.graphdef.schema import FIELDS
+from passlens.plugins.tensorflow.graphdef.text import Translation
+
+_ROOTS = ("GraphDef", "MetaGraphDef", "SavedModel")
+_FIRST_NAME = re.compile(r"(?:\s++|#[^\n]*+)*+(\w*)")
+_MAX_WARNINGS = 100
+
+
+@collector_paused()
+def modules_of_binary(data: bytes, file: str) -> list[Module]:
+    outline = next(filter(Outline.is_plausible, (Outline(data, root) for root in _ROOTS)), None)
+    if outline is None:
+        raise InputError(f"{file}: this binary file is not a TensorFlow GraphDef, MetaGraphDef or SavedModel")
+    modules = [_binary_module(data, graph, file) for graph in outline.graphs]
+    if outline.damage:
+        modules[-1].error = Problem(outline.damage)
+    return modules
+
+
+def _binary_module(data: bytes, graph: GraphOutline, file: str) -> Module:
+    module = Module("graphdef", file, lambda: Printer(data, graph, origins).source(), binary=True)
+    builder = Builder(module, data, graph)
+    origins = builder.origins
+    if builder.damaged:
+        others = f", as are {len(builder.damaged) - 1} more" if len(builder.damaged) > 1 else ""
+        module.error = Problem(f"the node at byte {builder.damaged[0]:,} is damaged{others}")
+    warnings = [Problem(message) for _, message in builder.warnings]
+    if UNKNOWN in module.metadata or any(UNKNOWN in op.attributes for op in module.operations):
+        warnings.insert(0, Problem("some fields are unknown to passlens; they are compared but not shown"))
+    module.warnings = _capped(warnings[:_MAX_WARNINGS], len(warnings))
+    return module
+
+
+@collector_paused()
+def modules_of_text(text: str, file: str, first_line: int) -> list[Module]:
+    first = _FIRST_NAME.match(text)
+    root = next((root for root in _ROOTS if first and first[1] in FIELDS[root]), _ROOTS[0])
+    translation = Translation(text, root)
+    outline = Outline(translation.data, root)
+    graphs = outline.graphs or [GraphOutline()]
+    spans = dict(zip(outline.starts, translation.spans, strict=True))
+    source = Source(text, first_line)
+    modules: list[Module] = []
+    for graph in graphs:
+        module = Module("graphdef", file, lambda: source)
+        builder = Builder(module, translation.data, graph)
+        for op, start in builder.origins.items():
+            span = spans[start]
+            op.start, op.name_offset, op.end = span.start, span.name, span.end
+        found = [(offset, f"unknown {what}") for what, offset in translation.unknown.items()] if not modules else []
+        for op, message in builder.warnings:
+            found.append(((op.parent if op.parent and op.name_offset < 0 else op).name_offset, message))
+        module.warnings = _capped([source.problem(*warning) for warning in found[:_MAX_WARNINGS]], len(found))
+        modules.append(module)
+    if translation.error:
+        modules[-1].error = source.problem(*translation.error)
+    return modules
+
+
+def _capped(shown: list[Problem], total: int) -> list[Problem]:
+    return shown if total == len(shown) else [*shown, Problem(f"and {total - len(shown):,} more warnings")]

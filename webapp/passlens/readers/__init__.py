@@ -1,1 +1,0 @@
-"""Readers, which turn each input format into a `Module`."""

@@ -1,1 +1,0 @@
-"""From a scene to positions, by way of Graphviz, and on to SVG and the other formats."""

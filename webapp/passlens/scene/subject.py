@@ -1,0 +1,170 @@
+"""What a view is about: one module, the two sides of a diff, or the partitions of a function."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypedDict
+
+from passlens.analysis.calls import Calls
+from passlens.diff.result import Diff
+from passlens.errors import NotFoundError
+from passlens.ir import Function, Module, Operation, Value
+from passlens.ir.keys import Keys
+from passlens.pipeline import Document
+from passlens.pipeline.counting import countable
+from passlens.scene.state import ViewState
+
+Thing = Operation | Value
+"""What a node stands for: an op, a block argument or an undefined input."""
+
+
+class FunctionEntry(TypedDict):
+    name: str
+    size: int
+    changes: int
+
+
+@dataclass(frozen=True)
+class Versions:
+    """One function on either side of a diff. Outside a diff there is only `after`."""
+
+    after: Function | None
+    before: Function | None = None
+
+
+@dataclass(eq=False)
+class Subject:
+    module: Module
+    """The one shown; in a diff, the later one."""
+    diff: Diff | None = None
+    dump: int = 0
+    partitions: dict[int, Module] = field(default_factory=dict)
+    """By dump, `module` among them."""
+    preferred: str | None = None
+    """The function that the dump's header names."""
+
+    @property
+    def modules(self) -> list[Module]:
+        return [self.module, self.diff.before] if self.diff else list(self.partitions.values()) or [self.module]
+
+    def module_of(self, thing: Thing) -> Module:
+        op = thing if isinstance(thing, Operation) else thing.owner
+        for module in self.modules:
+            ops = module.operations
+            if (op.id < len(ops) and ops[op.id] is op) if op else thing in module.inputs:
+                return module
+        return self.module
+
+    def latest(self, thing: Thing) -> Thing:
+        """What the thing became, or the thing itself if it is not one of `before` that lives on."""
+        if self.diff is None:
+            return thing
+        if isinstance(thing, Operation):
+            return self.diff.after_of.get(thing, thing)
+        return self.diff.arguments.get(thing, thing)
+
+    def key(self, thing: Thing) -> str:
+        thing = self.latest(thing)
+        module = self.module_of(thing)
+        return self._prefix(module) + module.derived(Keys).of(thing)
+
+    def find(self, key: str) -> Thing | None:
+        for module in self.modules:
+            prefix = self._prefix(module)
+            if key.startswith(prefix) and (thing := module.derived(Keys).find(key[len(prefix) :])):
+                return self.latest(thing)
+        return None
+
+    def functions(self) -> list[FunctionEntry]:
+        return [
+            {"name": name, "size": max(side.size for side in (both.after, both.before) if side), "changes": changes}
+            for name, both in self.versions.items()
+            for changes in [self.changes[name]]
+        ]
+
+    @cached_property
+    def versions(self) -> dict[str, Versions]:
+        """Every function by name: those of `module`, then those that a diff removed."""
+        earlier = self._earlier_functions()
+        versions = {name: Versions(after, earlier.get(after)) for name, after in self.module.functions.items()}
+        kept = set(earlier.values())
+        for name, before in self.diff.before.functions.items() if self.diff else ():
+            if before not in kept:
+                versions[f"{name} (removed)" if name in versions else name] = Versions(None, before)
+        return versions
+
+    @cached_property
+    def _names(self) -> dict[Function | None, str]:
+        return {side: name for name, both in self.versions.items() for side in (both.after, both.before) if side}
+
+    def name_of(self, function: Function | None) -> str | None:
+        return self._names.get(function)
+
+    def function_of(self, thing: Thing) -> str | None:
+        """The name of the function whose view shows the thing."""
+        module = self.module_of(thing)
+        if isinstance(thing, Value) and thing.owner is None:
+            op = next((op for op in module.operations if thing in op.operands), None)
+        else:
+            op = thing if isinstance(thing, Operation) else thing.owner
+        return self.name_of(module.function_of(op)) if op else None
+
+    @cached_property
+    def changes(self) -> Counter[str | None]:
+        """How many ops differ in each function."""
+        diff = self.diff
+        counts: Counter[str | None] = Counter()
+        if diff:
+            counts.update(
+                self.name_of(diff.after.function_of(op)) for op in (*diff.changes, *countable(diff.after, diff.added))
+            )
+            counts.update(self.name_of(diff.before.function_of(op)) for op in countable(diff.before, diff.removed))
+        return counts
+
+    @cached_property
+    def first_function(self) -> str | None:
+        """The entry function, unless a diff changed only others."""
+        entry = self.name_of(self.module.derived(Calls).entry)
+        wanted = self.preferred if self.preferred in self.versions else entry
+        changed = [name for name in self.versions if self.changes[name]]
+        if changed and wanted not in changed:
+            return max(changed, key=lambda name: (self.versions[name].after is not None, self.changes[name]))
+        return wanted or next(iter(self.versions), None)
+
+    def _prefix(self, module: Module) -> str:
+        if module is self.module:
+            return ""
+        return next((f"{dump}|" for dump, partition in self.partitions.items() if partition is module), "-")
+
+    def _earlier_functions(self) -> dict[Function, Function]:
+        """Functions pair as their ops do. A top level has no op, so it goes where most of its ops went."""
+        diff, earlier = self.diff, {}
+        if diff is None:
+            return {}
+        rest = []
+        for before in diff.before.functions.values():
+            partner = diff.after_of.get(before.op) if before.op else None
+            if partner and (after := diff.after.function_of(partner)) and after.op is partner:
+                earlier[after] = before
+            else:
+                rest.append(before)
+        for before in rest:
+            votes = Counter(diff.after.function_of(diff.after_of[op]) for op in before.walk() if op in diff.after_of)
+            for after in [*(after for after, _ in votes.most_common(1)), diff.after.functions.get(before.name)]:
+                if after and after not in earlier and not (after.op and before.op):
+                    earlier[after] = before
+                    break
+        return earlier
+
+
+def choose_subject(document: Document, state: ViewState) -> Subject:
+    index = document.default_index if state.dump is None else state.dump
+    if not 0 <= index < len(document.dumps):
+        raise NotFoundError(f"there is no dump {index}; {document.title} has 0 to {len(document.dumps) - 1}")
+    if state.show == "partitions" and (dumps := document.partitions(index)):
+        partitions = {dump: document.module(dump) for dump in dumps}
+        return Subject(partitions.get(index) or document.module(index), None, index, partitions)
+    diff = None if state.base == index else document.comparison(index, state.base)
+    return Subject(diff.after if diff else document.module(index), diff, index, {}, document.dumps[index].function)
