@@ -1,10 +1,11 @@
 // Puts the first drawing on screen, and loads the panels only after that.
 
-/** @import { Backend, State, View } from "./types.js" */
-import { Canvas } from "./canvas.js";
-import { byId } from "./dom.js";
-import { Session } from "./session.js";
-import { showStatus } from "./status.js";
+import { Canvas } from "viewer/canvas/canvas.js";
+import { showStatus } from "viewer/panels/status.js";
+import { Session } from "viewer/session.js";
+import { byId } from "viewer/widgets/dom.js";
+
+/** @import { Backend, State, View } from "viewer/types.js" */
 
 const PATIENCE_MS = 1200;
 const PAINT_MS = 300;
@@ -31,7 +32,7 @@ export async function start(backend, state, firstView) {
   const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   await (session.boot.kind === "graph" ? drawn : Promise.race([drawn, patience]));
   await painted();
-  const { addPanels } = await import("./panels.js");
+  const { addPanels } = await import("viewer/panels.js");
   addPanels(session, canvas);
   await drawn;
   document.body.dataset.ready = "";

@@ -1,30 +1,31 @@
 // Everything that can wait until the first drawing is on screen, and the keys that drive it.
 
-/** @import { Canvas } from "./canvas.js" */
-/** @import { Binding } from "./keys.js" */
-/** @import { Session } from "./session.js" */
-import { historySection, trendSection } from "./across.js";
-import { addBreadcrumbs } from "./breadcrumbs.js";
-import { ChangesPanel } from "./changes.js";
-import { addControls, cycle, cycleSides } from "./controls.js";
-import { DetailsPanel } from "./details.js";
-import { byId, within } from "./dom.js";
-import { addGestures } from "./gestures.js";
-import { addKeys } from "./keys.js";
-import { addLegend } from "./legend.js";
-import { addMarks } from "./marks.js";
-import { addMinimap } from "./minimap.js";
-import { addPickers } from "./picker.js";
-import { activate, addPicking, clear, unfold } from "./picking.js";
-import { Search } from "./search.js";
-import { Share } from "./share.js";
-import { SourcePane } from "./source.js";
-import { WHOLE_GRAPH } from "./state.js";
-import { TimelinePanel } from "./timeline.js";
-import { addTooltip } from "./tooltip.js";
-import { addTransfers } from "./transfers.js";
-import { Travel } from "./travel.js";
-import { Walker } from "./walk.js";
+import { addGestures } from "viewer/canvas/gestures.js";
+import { addMarks } from "viewer/canvas/marks.js";
+import { addMinimap } from "viewer/canvas/minimap.js";
+import { activate, addPicking, clear, unfold } from "viewer/canvas/picking.js";
+import { addTooltip } from "viewer/canvas/tooltip.js";
+import { Travel } from "viewer/canvas/travel.js";
+import { Walker } from "viewer/canvas/walk.js";
+import { addBreadcrumbs } from "viewer/panels/breadcrumbs.js";
+import { ChangesPanel } from "viewer/panels/changes.js";
+import { addControls, cycle, cycleSides } from "viewer/panels/controls.js";
+import { DetailsPanel } from "viewer/panels/details.js";
+import { addLegend } from "viewer/panels/legend.js";
+import { addPickers } from "viewer/panels/picker.js";
+import { Search } from "viewer/panels/search.js";
+import { Share } from "viewer/panels/share.js";
+import { addTransfers } from "viewer/panels/transfers.js";
+import { historySection, trendSection } from "viewer/passes/across.js";
+import { TimelinePanel } from "viewer/passes/timeline.js";
+import { SourcePane } from "viewer/source/source.js";
+import { WHOLE_GRAPH } from "viewer/state.js";
+import { byId, within } from "viewer/widgets/dom.js";
+import { addKeys } from "viewer/widgets/keys.js";
+
+/** @import { Canvas } from "viewer/canvas/canvas.js" */
+/** @import { Session } from "viewer/session.js" */
+/** @import { Binding } from "viewer/widgets/keys.js" */
 
 const PAN_PIXELS = 120;
 

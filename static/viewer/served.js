@@ -1,10 +1,11 @@
 // The entry point of the served page.
 
-/** @import { Backend, View } from "./types.js" */
-import { byId } from "./dom.js";
-import { start } from "./main.js";
-import { Unreachable } from "./session.js";
-import { parseState, toQuery } from "./state.js";
+import { start } from "viewer/main.js";
+import { Unreachable } from "viewer/session.js";
+import { parseState, toQuery } from "viewer/state.js";
+import { byId } from "viewer/widgets/dom.js";
+
+/** @import { Backend, View } from "viewer/types.js" */
 
 /** @type {Backend} */
 const server = {

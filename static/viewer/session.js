@@ -1,7 +1,8 @@
 // What is being looked at, and the moves that change it. Panels listen here and never talk to each other.
 
-/** @import { Answers, Arrival, Backend, Boot, DrawnGroup, Extra, Point, State, View } from "./types.js" */
-import { parseState, toQuery, WHOLE_GRAPH } from "./state.js";
+import { parseState, toQuery, WHOLE_GRAPH } from "viewer/state.js";
+
+/** @import { Answers, Arrival, Backend, Boot, DrawnGroup, Extra, Point, State, View } from "viewer/types.js" */
 
 /** @typedef {"view" | "state" | "selection" | "marks" | "busy" | "seek" | "failure" | "remark"} Topic */
 /** @typedef {{extra?: Extra, arrival?: Arrival, trail?: State[], replace?: boolean}} Move */

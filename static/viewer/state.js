@@ -1,6 +1,6 @@
 // The view state, to and from a link's query.
 
-/** @import { Extra, State } from "./types.js" */
+/** @import { Extra, State } from "viewer/types.js" */
 
 const LISTS = ["open", "closed"];
 const NAMES = "dump base fn show color group control side open closed sel call focus of to only q at".split(" ");

@@ -154,7 +154,9 @@ def test_every_response_forbids_foreign_script_and_referrers(client, path):
         policy = dict(
             rule.strip().partition(" ")[::2] for rule in response.headers["Content-Security-Policy"].split(";")
         )
-        assert policy.get("script-src", policy["default-src"]) == ("'none'" if path.endswith(".svg") else "'self'")
+        sources = policy.get("script-src", policy["default-src"]).split()
+        unhashed = [source for source in sources if not source.startswith("'sha256-")]
+        assert unhashed == ["'none'" if path.endswith(".svg") else "'self'"]
         assert response.headers["Referrer-Policy"] == "no-referrer"
         assert response.headers["X-Content-Type-Options"] == "nosniff"
 

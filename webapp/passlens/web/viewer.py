@@ -13,7 +13,8 @@ from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
 from passlens.scene.state import ViewState
 from passlens.web import access, documents, links
-from passlens.workbench.page import FIRST_MODULES, boot, viewer_styles
+from passlens.workbench.assets import FIRST_MODULES, SERVED_IMPORT_MAP, inlined_assets, viewer_styles
+from passlens.workbench.page import boot
 from passlens.workbench.refs import Json
 from passlens.workbench.views import navigate, picture, scene_of
 
@@ -35,6 +36,7 @@ def page(upload_id: str) -> Response:
         "viewer.html",
         boot=boot(document, links.public_url(upload_id)),
         home=url_for("start.page") if access.has_token() else None,
+        import_map=SERVED_IMPORT_MAP,
         preloaded=FIRST_MODULES,
         pause=pause,
     ).partition(pause)
@@ -78,7 +80,6 @@ def file(upload_id: str, extension: str) -> Response:
 @blueprint.get("/<upload_id>.html")
 def export(upload_id: str) -> Response:
     from passlens.workbench.export import export_html
-    from passlens.workbench.inlining import inlined_assets
 
     policy = f"{inlined_assets()['policy']}; sandbox allow-scripts; frame-ancestors 'none'"
     return Response(export_html(documents.document(upload_id), _state()), headers={"Content-Security-Policy": policy})

@@ -21,10 +21,10 @@ from passlens.scene.scene import Scene, build_scene
 from passlens.scene.state import ViewState
 from passlens.scene.subject import Subject, Thing
 from passlens.wording import counted
+from passlens.workbench.assets import inlined_assets
 from passlens.workbench.carrying import counterparts
 from passlens.workbench.changes import changes
 from passlens.workbench.details import details
-from passlens.workbench.inlining import inlined_assets
 from passlens.workbench.lines import listing
 from passlens.workbench.page import EXPORT_LIMIT, boot
 from passlens.workbench.passes import describe_timeline

@@ -1,4 +1,4 @@
-"""The language of the search box. static/viewer/offline-search.js reads the same one."""
+"""The language of the search box. static/viewer/export/offline-search.js reads the same one."""
 
 from __future__ import annotations
 

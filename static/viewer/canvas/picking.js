@@ -1,0 +1,100 @@
+// What a click on the drawing does.
+
+import { centreOf, TEXT_VANISHES } from "viewer/canvas/camera.js";
+import { byId } from "viewer/widgets/dom.js";
+
+/** @import { Canvas } from "viewer/canvas/canvas.js" */
+/** @import { Session } from "viewer/session.js" */
+/** @import { Point } from "viewer/types.js" */
+
+/**
+ * @param {Session} session
+ * @param {Canvas} canvas
+ * @param {(ends: string[]) => unknown} offer Goes to the first of several elements.
+ */
+export function addPicking(session, canvas, offer) {
+  byId("panes").addEventListener("click", (event) => {
+    const target = /** @type {Element} */ (event.target);
+    const hit = target.closest(".stub, .edge, .badge, .node, .group");
+    const point = canvas.camera.toWorld(canvas.pixel(event));
+    const far = canvas.camera.zoom < TEXT_VANISHES;
+    // From too far out to read, a click on anything but an op means "closer".
+    if (far && !target.closest(".node, .closed") && target.closest(".graph"))
+      return canvas.camera.seek({ ...point, width: 0, height: 0 });
+    if (!(hit instanceof SVGElement)) return clear(session);
+    const { id = "", op, goto, target: otherEnds = "", from, to } = hit.dataset;
+    if (hit.matches(".stub")) return goto ? session.reveal(goto) : offer(otherEnds.split(" "));
+    if (hit.matches(".edge")) return visit(session, canvas, farther(canvas, point, [from, to]));
+    if (session.state.show === "calls" && hit.matches(".node"))
+      return event.detail === 1 && activate(session, canvas, id);
+    if (event.shiftKey && hit.matches(".group")) return unfold(session, canvas, id, point);
+    if (far) return visit(session, canvas, id);
+    const toggles = hit.matches(".group.closed:not(.op)") || Boolean(target.closest(".handle"));
+    // The second click of a double click would undo the first.
+    if (toggles && event.detail > 1) return;
+    if (toggles && !op) return activate(session, canvas, id, point);
+    session.select(id, op);
+    if (toggles || event.detail > 1) activate(session, canvas, id, point);
+    else if (!hit.matches(".open") && !canvas.root.contains(document.elementFromPoint(event.x, event.y))) {
+      canvas.seek(id); // The inspector has opened over it.
+    }
+  });
+}
+
+/** @param {Session} session */
+export function clear(session) {
+  session.mark("spotlight", []);
+  session.select(null);
+}
+
+/**
+ * Selects an element and brings it into sight.
+ * @param {Session} session
+ * @param {Canvas} canvas
+ * @param {string | undefined} id
+ */
+export function visit(session, canvas, id, replace = false) {
+  const element = canvas.element(id);
+  if (!element) return;
+  session.select(element.id, element.getAttribute("data-op") ?? undefined, replace);
+  canvas.seek(element.id);
+}
+
+/**
+ * Opens or closes a group, or opens the function that a node of the call graph stands for.
+ * @param {Session} session
+ * @param {Canvas} canvas
+ * @param {string} id
+ * @param {Point} [point]
+ */
+export function activate(session, canvas, id, point) {
+  const item = canvas.items.get(id);
+  const callee = canvas.element(id)?.getAttribute("data-function");
+  if (item && "open" in item) session.toggle(item, point ?? item);
+  else if (callee) session.openFunction(callee, true);
+}
+
+/**
+ * Opens all that is in a group, or in the view if the element is no group.
+ * @param {Session} session
+ * @param {Canvas} canvas
+ * @param {string | null} id
+ * @param {Point} [point]
+ */
+export function unfold(session, canvas, id, point) {
+  const item = canvas.items.get(id ?? "");
+  session.unfold(item && "open" in item ? item : undefined, point);
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {Point} point
+ * @param {(string | undefined)[]} ids
+ */
+function farther(canvas, point, ids) {
+  const [first = 0, second = 0] = ids.map((id) => {
+    const box = canvas.box(id);
+    return box ? Math.hypot(centreOf(box).x - point.x, centreOf(box).y - point.y) : 0;
+  });
+  return first > second ? ids[0] : ids[1];
+}

@@ -1,0 +1,32 @@
+// Shows the drawing's titles sooner than the browser would: at once for an edge, whose type is not drawn.
+
+import { byId, clamp } from "viewer/widgets/dom.js";
+
+const DELAY_MS = 450;
+const GAP = 14;
+
+export function addTooltip() {
+  const [surface, tooltip] = [byId("panes"), byId("tooltip")];
+  let timer = 0;
+  const hide = () => {
+    clearTimeout(timer);
+    tooltip.hidden = true;
+  };
+  surface.addEventListener("pointerover", (event) => {
+    hide();
+    const owner = /** @type {Element} */ (event.target).closest("g:has(> title), g[data-tip]");
+    if (!(owner instanceof SVGElement) || event.buttons) return;
+    const title = owner.querySelector(":scope > title");
+    owner.dataset.tip ??= title?.textContent ?? "";
+    title?.remove();
+    const show = () => {
+      tooltip.textContent = owner.dataset.tip ?? "";
+      tooltip.hidden = !owner.dataset.tip;
+      tooltip.style.left = `${clamp(event.x + GAP, 0, innerWidth - tooltip.offsetWidth - GAP)}px`;
+      tooltip.style.top = `${clamp(event.y + GAP, 0, innerHeight - tooltip.offsetHeight - GAP)}px`;
+    };
+    timer = setTimeout(show, owner.matches(".edge, .stub") ? 0 : DELAY_MS);
+  });
+  for (const type of ["pointerleave", "pointerdown", "wheel"]) surface.addEventListener(type, hide, { passive: true });
+  addEventListener("keydown", hide);
+}

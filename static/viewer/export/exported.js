@@ -1,0 +1,113 @@
+// The entry point of an exported file, which answers from the data that it carries.
+
+import { searchOffline } from "viewer/export/offline-search.js";
+import { start } from "viewer/main.js";
+import { parseState } from "viewer/state.js";
+import { byId } from "viewer/widgets/dom.js";
+
+/** @import { Answers, Backend, Bundle, Extra, State, View } from "viewer/types.js" */
+
+/** @type {{timeline: Answers["timeline"], state: [string, string][], bundles: [dump: number, packed: string][]}} */
+const contents = JSON.parse(byId("contents").textContent ?? "");
+const packed = new Map(contents.bundles);
+/** @type {Map<number, Promise<Bundle>>} */
+const unpacked = new Map();
+
+/** @param {string} what */
+const absent = (what) => new Error(`This file does not hold ${what}. Open the input with passlens to see it.`);
+
+/**
+ * @param {string | number | undefined} dump
+ * @returns {Promise<Bundle>}
+ */
+function bundleOf(dump) {
+  const [index, base64] = [Number(dump), packed.get(Number(dump))];
+  if (!base64) throw absent("that pass");
+  const unpack = () => {
+    const bytes = new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]);
+    return new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  };
+  const bundle = unpacked.get(index) ?? unpack();
+  unpacked.set(index, bundle);
+  return bundle;
+}
+
+/**
+ * @param {Bundle} bundle
+ * @param {string | undefined} name
+ */
+function pageOf({ pages }, name) {
+  return name === undefined ? pages[0] : pages.find(({ view }) => view.drawing.function === name);
+}
+
+/**
+ * @param {State} state
+ * @param {Extra} extra
+ * @returns {Promise<View>}
+ */
+async function view(state, { into, reveal, anchor }) {
+  const [from, bundle] = [await bundleOf(state.dump), await bundleOf(into ?? state.dump)];
+  const follow = (/** @type {unknown} */ key) =>
+    Object.keys(bundle.lineage).find((other) => bundle.lineage[other] === from.lineage[String(key)]);
+  const wanted = into === undefined ? (reveal?.toString() ?? state.sel) : follow(state.sel);
+  const sel = wanted && bundle.details[wanted] ? wanted : undefined;
+  const holding = bundle.pages.find(({ elements }) => sel !== undefined && Object.hasOwn(elements, sel));
+  const page = holding ?? pageOf(bundle, into === undefined ? state.fn : undefined);
+  if (!page || (reveal && !sel)) throw absent("that function");
+  const { drawing } = page.view;
+  const pairs = drawing.state.filter(([name]) => name !== "sel");
+  return {
+    ...page.view,
+    drawing: { ...drawing, state: sel ? [...pairs, ["sel", sel]] : pairs },
+    selected: page.elements[sel ?? ""] ?? null,
+    anchor: page.elements[follow(anchor) ?? ""] ?? null,
+    remark: state.sel && !sel ? "This file does not hold the selected op in this pass." : null,
+  };
+}
+
+/**
+ * @param {State} state
+ * @param {Extra} extra
+ */
+async function listing(state, { text }) {
+  const bundle = await bundleOf(state.dump);
+  const lines = bundle.texts[String(text)];
+  if (!lines) throw absent("that text");
+  return lines;
+}
+
+/** @type {{[Q in keyof Answers]?: (state: State, extra: Extra) => Promise<Answers[Q] | undefined>}} */
+const answers = {
+  view,
+  timeline: async () => contents.timeline,
+  details: async (state, { key }) => (await bundleOf(state.dump)).details[String(key)],
+  changes: async (state) => pageOf(await bundleOf(state.dump), state.fn)?.changes ?? undefined,
+  async search(state) {
+    const bundle = await bundleOf(state.dump);
+    return searchOffline(bundle, pageOf(bundle, state.fn)?.elements ?? {}, state.q ?? "");
+  },
+  async lines(state, extra) {
+    const lines = await listing(state, extra);
+    return { ...lines, rows: lines.rows.slice(Number(extra.start), Number(extra.start) + Number(extra.count)) };
+  },
+  async locate(state, extra) {
+    const { rows } = await listing(state, extra);
+    const own = rows.findIndex(({ cells }) => cells.some((cell) => cell?.key === extra.key));
+    const mentions = (/** @type {typeof rows[number]} */ { cells }) =>
+      cells.some((cell) => cell?.parts.some(([, key]) => key === extra.key));
+    const row = own < 0 ? rows.findIndex(mentions) : own;
+    return { text: String(extra.text), row: row < 0 ? null : row };
+  },
+};
+
+/** @type {Backend} */
+const file = {
+  live: false,
+  async ask(question, state, extra = {}) {
+    const answer = await answers[question]?.(state, extra);
+    if (answer === undefined) throw absent("that");
+    return answer;
+  },
+};
+
+start(file, parseState(contents.state));

@@ -1,0 +1,165 @@
+// The panel about the selected op or group.
+
+import { activate, clear } from "viewer/canvas/picking.js";
+import { attributeList, changeTable, factList, portList, section } from "viewer/panels/detail-parts.js";
+import { byId, fill, h, iconButton, plural } from "viewer/widgets/dom.js";
+import { copyButton, tally } from "viewer/widgets/widgets.js";
+
+/** @import { Canvas } from "viewer/canvas/canvas.js" */
+/** @import { Session } from "viewer/session.js" */
+/** @import { Details, DrawnGroup } from "viewer/types.js" */
+
+const FOCUS_BUTTONS = [
+  ["near", "Nearby", "Only this op's neighbourhood (O)"],
+  ["inputs", "Upstream", "Only what feeds this op (I)"],
+  ["users", "Downstream", "Only what this op feeds (U)"],
+];
+
+export class DetailsPanel {
+  /** @type {Details | null} */
+  current = null;
+  /** @type {Details | null} The op that a path was begun from, while its other end is being chosen. */
+  #pathStart = null;
+
+  /**
+   * @param {Session} session
+   * @param {Canvas} canvas
+   * @param {(key: string) => Node | false} historyOf
+   */
+  constructor(session, canvas, historyOf) {
+    this.session = session;
+    this.canvas = canvas;
+    this.historyOf = historyOf;
+    const ask = session.asker("details", (error) =>
+      this.#show("Not found", [], h("p", { class: "pad" }, error.message)),
+    );
+    session.watch(["selection"], async () => {
+      const key = session.state.sel;
+      const group = canvas.items.get(session.cursor ?? "");
+      this.current = null;
+      const name = session.state.show === "calls" && canvas.element(session.cursor)?.getAttribute("data-function");
+      if (name) {
+        ask(null);
+        return this.#show(name, [], this.#actions([{ role: "", name }], false));
+      }
+      if (!key && group && "open" in group) this.#showGroup(group);
+      const details = await ask(key ? { key } : null);
+      if (details) this.#showOp(details);
+    });
+  }
+
+  /** @param {string} focus */
+  focusOn(focus) {
+    const of = this.session.state.sel;
+    // The view goes to the op's own function, so it needs a way back.
+    const { session } = this;
+    const trail = session.callAround(session.cursor) ? [...session.trail, session.state] : undefined;
+    if (of) session.go({ focus, of, to: undefined }, { trail });
+  }
+
+  /** Begins a path at the selected op, or ends the one that was begun. */
+  path() {
+    const [start, end] = [this.#pathStart, this.current];
+    if (!end) return;
+    this.#pathStart = start ? null : end;
+    if (!start) this.session.say("Now select the op at the other end, and choose “Paths from…” in its details.");
+    else if (start.key !== end.key) this.session.go({ focus: "path", of: start.key, to: end.key });
+    this.#showOp(end);
+  }
+
+  /**
+   * @param {string} title
+   * @param {(Node | false)[]} beside
+   * @param {(Node | false | null | "" | (Node | false)[])[]} body
+   */
+  #show(title, beside, ...body) {
+    const panel = byId("details");
+    const close = iconButton("close", "Clear the selection", () => {
+      clear(this.session);
+      this.canvas.root.focus();
+    });
+    const head = h(
+      "div",
+      { class: "panel-head" },
+      h("h2", { class: "subject" }, title),
+      beside,
+      h("span", { class: "grow" }),
+      close,
+    );
+    const hadFocus = panel.contains(document.activeElement);
+    const scroll = h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": title }, ...body);
+    fill(panel, head, scroll);
+    if (hadFocus) scroll.focus();
+    fill(byId("announcer"), `Selected ${title}`);
+  }
+
+  /** @param {DrawnGroup} group */
+  #showGroup(group) {
+    const facts = [{ term: "Holds", text: plural(group.count, "op"), note: "", refs: [], more: 0 }];
+    const callees = group.function ? [{ role: "", name: group.function }] : [];
+    this.#show(group.title, [tally(group.changes)], factList(this.session, facts), this.#actions(callees, false));
+  }
+
+  /** @param {Details} details */
+  #showOp(details) {
+    const { session } = this;
+    const { key, name, label, status, inputs, results, attributes, location } = details;
+    this.current = details;
+    this.#show(
+      name,
+      [Boolean(status) && h("span", { class: `chip is-${status}` }, status)],
+      label && h("div", { class: "op-label row" }, h("code", { class: "grow" }, label), copyButton("the name", label)),
+      factList(session, details.facts),
+      this.#actions(details.callees, true),
+      section("What changed", details.changes.length > 0 && changeTable(details.changes)),
+      this.historyOf(key),
+      section("Inputs", inputs.length > 0 && portList(session, inputs, "from"), inputs.length),
+      section("Results", results.length > 0 && portList(session, results, "to"), results.length),
+      section("Attributes", attributes.length > 0 && attributeList(attributes), attributes.length),
+      location &&
+        section(
+          "Location",
+          h("div", { class: "row top" }, h("pre", { class: "grow" }, location), copyButton("the location", location)),
+        ),
+    );
+    if (details.related.length) session.mark("related", details.related);
+  }
+
+  /**
+   * @param {Details["callees"]} callees
+   * @param {boolean} isOp
+   */
+  #actions(callees, isOp) {
+    const { session, canvas } = this;
+    const button = (/** @type {string} */ text, /** @type {string} */ title, /** @type {() => unknown} */ onclick) =>
+      h("button", { class: "button", title, onclick }, h("span", { class: "clip" }, text));
+    const group = canvas.items.get(session.cursor ?? "");
+    const buttons = callees.map(({ role, name }) =>
+      button(`Open ${role} @${name}`, "Open this function on its own (Shift+Enter)", () =>
+        session.openFunction(name, true),
+      ),
+    );
+    for (const opener of buttons) opener.classList.add("callee");
+    if (session.backend.live && group && "open" in group) {
+      buttons.unshift(
+        button(group.open ? "Collapse" : "Expand", "Open or close the box (Enter)", () =>
+          activate(session, canvas, group.id),
+        ),
+        button("Expand all", "Open the box and all that is in it (*)", () => session.unfold(group)),
+      );
+    }
+    if (session.backend.live && isOp) {
+      const start = this.#pathStart;
+      const pathText = !start
+        ? "Paths…"
+        : start.key === this.current?.key
+          ? "Cancel the path"
+          : `Paths from ${start.label ?? start.name}`;
+      buttons.push(
+        ...FOCUS_BUTTONS.map(([focus = "", text = "", title = ""]) => button(text, title, () => this.focusOn(focus))),
+        button(pathText, "Only the paths between two ops (W)", () => this.path()),
+      );
+    }
+    return buttons.length > 0 && h("div", { class: "actions" }, buttons);
+  }
+}

@@ -1,0 +1,107 @@
+// Every state but the plain one: working, empty, partly read, failed, and server gone.
+
+import { Unreachable } from "viewer/session.js";
+import { byId, fill, h, iconButton } from "viewer/widgets/dom.js";
+
+/** @import { Session } from "viewer/session.js" */
+/** @import { Notice, View } from "viewer/types.js" */
+
+const REMARK_MS = 5000;
+const SLOW_MS = 1500;
+
+/** @param {Session} session */
+export function showStatus(session) {
+  /** @type {Set<string>} */
+  const dismissed = new Set();
+  let timer = 0;
+  const toast = (/** @type {string} */ level, /** @type {(Node | string | false)[]} */ ...parts) => {
+    clearTimeout(timer);
+    fill(byId("toast"), ...parts).className = level;
+  };
+
+  session.on(["busy"], () => {
+    document.body.classList.toggle("busy", Boolean(session.pending));
+    if (!session.view || session.failure) return;
+    if (byId("toast").className === "working") toast("");
+    if (session.pending) {
+      toast("");
+      timer = setTimeout(() => toast("working", h("span", { class: "spinner" }), "Working on that view…"), SLOW_MS);
+    } else if (!byId("toast").className) clearTimeout(timer);
+  });
+  session.on(["remark"], () => {
+    toast("remark", session.remark);
+    timer = setTimeout(() => toast(""), REMARK_MS);
+  });
+  session.on(["failure"], () => {
+    if (!session.failure) return toast("");
+    const { error, retry } = session.failure;
+    const gone = error instanceof Unreachable;
+    const message = gone
+      ? "The server does not answer. Start passlens again on this port; the link stays valid."
+      : error.message;
+    const again = h("button", { class: "button", onclick: retry }, "Try again");
+    if (session.view) {
+      const dismiss = iconButton("close", "Dismiss", () => {
+        session.failure = null;
+        toast("");
+      });
+      return toast("failure", h("span", {}, message), session.backend.live && again, dismiss);
+    }
+    const reset = h("a", { class: "button primary", href: location.pathname }, "Open the first view");
+    placard("This view could not be shown", message, again, !gone && Boolean(location.search) && reset);
+  });
+  session.watch(["view"], (view) => {
+    const notices = view.notices.filter((notice) => !dismissed.has(notice.title + notice.text));
+    fill(
+      byId("banners"),
+      notices.map((notice) => banner(notice, dismissed)),
+    );
+    showEmptiness(session, view);
+  });
+}
+
+/**
+ * @param {Session} session
+ * @param {View} view
+ */
+function showEmptiness(session, { drawing, functions, notices }) {
+  byId("placard").hidden = true;
+  if (drawing.nodes.length || drawing.groups.length) return;
+  const button = (/** @type {string} */ label, /** @type {string} */ id) =>
+    !byId(id).hidden && h("button", { class: "button", onclick: () => byId(id).click() }, label);
+  const unread = notices.some(({ level }) => level === "error");
+  const reason = unread
+    ? "No op could be read; the message above says why."
+    : `${drawing.function ?? "This module"} holds no ops.`;
+  const others = [functions.length > 1 && "function", session.boot.kind === "chunks" && "module"].filter(Boolean);
+  const advice = others.length ? `Choose another ${others.join(" or ")} at the top, or look at the text.` : "";
+  placard("Nothing to draw", `${reason} ${advice}`, button("Show the source", "toggle-source"));
+}
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {(Node | false)[]} actions
+ */
+function placard(title, text, ...actions) {
+  const card = h("div", { class: "card" }, h("h2", {}, title), h("p", {}, text), h("div", { class: "row" }, actions));
+  fill(byId("placard"), card).hidden = false;
+}
+
+/**
+ * @param {Notice} notice
+ * @param {Set<string>} dismissed
+ */
+function banner({ level, title, text }, dismissed) {
+  const body = text
+    ? h("details", { open: level === "error" }, h("summary", {}, title), h("pre", { tabindex: 0 }, text))
+    : h("div", {}, title);
+  const element = h("div", { class: `banner ${level}` }, body);
+  element.append(
+    iconButton("close", "Dismiss", () => {
+      dismissed.add(title + text);
+      element.remove();
+    }),
+  );
+  return element;
+}

@@ -1,0 +1,118 @@
+// Small pieces that several panels show.
+
+import { fill, h, icon, iconButton, number } from "viewer/widgets/dom.js";
+
+/** @import { Session } from "viewer/session.js" */
+/** @import { Counts, Ref } from "viewer/types.js" */
+
+const COPIED_MS = 1200;
+/** @type {Record<string, string>} */
+export const SIGNS = { added: "+", removed: "−", changed: "~", moved: "↷" };
+
+/** @param {Counts | null} counts */
+export function tally(counts) {
+  const present = Object.keys(SIGNS).flatMap((kind) =>
+    Object.entries(counts ?? {}).filter(([key, count]) => key === kind && count),
+  );
+  const parts = present.map(([kind, count]) =>
+    h("span", { class: `is-${kind}`, title: `${number(count)} ${kind}` }, `${SIGNS[kind]}${number(count)}`),
+  );
+  return h("span", { class: "tally" }, parts);
+}
+
+/**
+ * A link to an op.
+ * @param {Session} session
+ * @param {Ref} ref
+ */
+export function opLink(session, { key, name, label }, onclick = () => session.reveal(key)) {
+  const title = label ? `${name} ${label}` : name;
+  return h(
+    "button",
+    { class: "op-link", title, onclick },
+    h("span", {}, name),
+    label && h("span", { class: "tail" }, h("bdi", {}, label)),
+  );
+}
+
+/** @param {string} text */
+export async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // Browsers withhold the clipboard API from a team's server on plain HTTP.
+  const supply = (/** @type {ClipboardEvent} */ event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", supply, { once: true });
+  document.execCommand("copy");
+}
+
+/**
+ * @param {string} what
+ * @param {string} text
+ */
+export function copyButton(what, text) {
+  const button = iconButton("copy", `Copy ${what}`, async () => {
+    await copy(text);
+    fill(button, icon("check"));
+    setTimeout(() => fill(button, icon("copy")), COPIED_MS);
+  });
+  button.classList.add("copy");
+  return button;
+}
+
+/**
+ * Hangs a popover under its button, and fills it as it opens.
+ * @param {HTMLElement} popover
+ * @param {HTMLElement} button
+ * @param {() => unknown} build
+ */
+export function dropDown(popover, button, build) {
+  popover.addEventListener("beforetoggle", (event) => {
+    if (/** @type {ToggleEvent} */ (event).newState !== "open") return;
+    const { left, bottom } = button.getBoundingClientRect();
+    popover.style.top = `${bottom + 6}px`;
+    popover.style.left = `min(${left}px, 100vw - var(--width) - 8px)`;
+    build();
+  });
+}
+
+/** The arrow keys and Enter, for a text box that filters a list of options. */
+export class OptionList {
+  #active = 0;
+
+  /**
+   * @param {HTMLElement} input
+   * @param {string} id
+   * @param {string} label
+   */
+  constructor(input, id, label) {
+    this.input = input;
+    this.root = h("div", { id, class: "options", role: "listbox", "aria-label": label, tabindex: -1 });
+    input.addEventListener("keydown", (event) => {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (step) this.activate(this.#active + step);
+      else if (event.key === "Enter") this.#options[this.#active]?.click();
+      else return;
+      event.preventDefault();
+    });
+  }
+
+  get #options() {
+    return /** @type {HTMLElement[]} */ ([...this.root.querySelectorAll("[role=option]")]);
+  }
+
+  /** @param {number} index */
+  activate(index) {
+    const options = this.#options;
+    this.#active = (index + options.length) % options.length || 0;
+    options.forEach((option, place) => {
+      option.id = `${this.root.id}-${place}`;
+      option.ariaSelected = String(place === this.#active);
+    });
+    const active = options[this.#active];
+    if (active) this.input.setAttribute("aria-activedescendant", active.id);
+    else this.input.removeAttribute("aria-activedescendant");
+    active?.scrollIntoView({ block: "nearest" });
+  }
+}
