@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from passlens.diff import compare
-from passlens.diff.fields import changed_fields
-from passlens.diff.summary import summarize
-from passlens.diff.text import aligned_rows
+from passlens.diff.comparing.fields import changed_fields
+from passlens.diff.comparing.text import aligned_rows
+from passlens.diff.summary.lines import summarize
 from passlens.plugins.mlir.reader import read_mlir
 from programs import TENSOR, Printed, Step, edited, program, rewired
 

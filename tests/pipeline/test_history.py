@@ -9,10 +9,10 @@ from passlens import examples
 from passlens.ir.keys import Keys
 from passlens.pipeline import open_paths
 from passlens.pipeline.background import Job, foreground
-from passlens.pipeline.counting import count_changes
-from passlens.pipeline.following import follow
-from passlens.pipeline.history import history
-from passlens.pipeline.matches import Searches
+from passlens.pipeline.history.counts import count_changes
+from passlens.pipeline.history.op_history import history
+from passlens.pipeline.history.search import Searches
+from passlens.pipeline.history.selection import follow
 from passlens.pipeline.timeline import Timeline
 
 HERE = Path(__file__).parent

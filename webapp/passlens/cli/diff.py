@@ -10,14 +10,14 @@ import click
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.diff import compare
-from passlens.diff.fields import changed_fields, excerpts
+from passlens.diff.comparing.fields import changed_fields, excerpts
 from passlens.diff.result import Diff
-from passlens.diff.summary import SummaryLine, summarize
+from passlens.diff.summary.lines import SummaryLine, summarize
 from passlens.errors import InputError
 from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import open_paths
-from passlens.pipeline.counting import countable
+from passlens.pipeline.history.counts import countable
 
 _MARKS = {"added": "+", "removed": "-", "error": "!"}
 Record = dict[str, object]

@@ -12,7 +12,7 @@ from passlens.errors import NotFoundError
 from passlens.ir import Module, Operation
 from passlens.ir.keys import Keys
 from passlens.pipeline import open_paths
-from passlens.pipeline.history import history
+from passlens.pipeline.history.op_history import history
 
 
 @click.command()

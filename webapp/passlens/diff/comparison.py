@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from passlens.diff.derivation import Derivation
-from passlens.diff.differences import Differences
-from passlens.diff.duplicates import settle_duplicates
-from passlens.diff.flow import NONE, Flow
-from passlens.diff.functions import pair_functions
-from passlens.diff.implied import implied_ops
-from passlens.diff.matching import Matching
-from passlens.diff.merges import settle_merges
-from passlens.diff.order import reordered
-from passlens.diff.pairs import Pairs
+from passlens.diff.comparing.differences import Differences
+from passlens.diff.comparing.order import reordered
+from passlens.diff.lineage.derivation import Derivation
+from passlens.diff.lineage.duplicates import settle_duplicates
+from passlens.diff.matching.functions import pair_functions
+from passlens.diff.matching.graph import NONE, Flow
+from passlens.diff.matching.implied import implied_ops
+from passlens.diff.matching.merges import settle_merges
+from passlens.diff.matching.pairs import Pairs
+from passlens.diff.matching.stages import Matching
 from passlens.diff.result import Diff
 from passlens.diff.side import Side
 from passlens.ir import Function, Module, Operation, Value

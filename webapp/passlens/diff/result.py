@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from passlens.ir import Module, Operation, Value
 
 if TYPE_CHECKING:
-    from passlens.diff.differences import Differences
+    from passlens.diff.comparing.differences import Differences
 
 Change = Literal["op", "attributes", "types", "operands", "device", "parent", "order"]
 

@@ -10,7 +10,7 @@ from passlens.analysis.dataflow import Dataflow, data_only, is_token, port, repl
 from passlens.analysis.dialects import EXECUTOR_GRAPH, ISLAND, ITERATION_SINK, REPLICATE, WRAPPERS, region_form
 from passlens.analysis.placement import Placements
 from passlens.diff import importer
-from passlens.diff.spelling import Spelling
+from passlens.diff.comparing.spelling import Spelling
 from passlens.ir import Function, Module, Operation, Value
 
 DEVICE_ATTRIBUTES = ("device", "_mlir_assigned_device", "tac.device")

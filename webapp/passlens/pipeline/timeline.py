@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from passlens.pipeline.background import Job
-from passlens.pipeline.counting import Counts, count_ops
 from passlens.pipeline.document import Document
+from passlens.pipeline.history.counts import Counts, count_ops
+from passlens.pipeline.history.pass_diffs import Steps
+from passlens.pipeline.history.totals import Totals
 from passlens.pipeline.runs import Run
-from passlens.pipeline.steps import Steps
-from passlens.pipeline.totals import Totals
 
 Status = Literal["changed", "unchanged", "unknown", "failed", "pending"]
 _PATIENCE_SECONDS = 0.25

@@ -13,7 +13,7 @@ from passlens.errors import NotFoundError
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
 from passlens.pipeline import Document
-from passlens.pipeline.counting import countable
+from passlens.pipeline.history.counts import countable
 from passlens.scene.state import ViewState
 
 Thing = Operation | Value

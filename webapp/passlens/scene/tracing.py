@@ -11,7 +11,7 @@ from passlens.analysis.placement import Placements, crosses
 from passlens.analysis.rendezvous import Rendezvous
 from passlens.diff.result import Diff
 from passlens.ir import Function, Module, Operation, Value
-from passlens.pipeline.counting import MOVES
+from passlens.pipeline.history.counts import MOVES
 from passlens.scene.linking import links
 from passlens.scene.parts import Group, Item, Link, Wiring
 from passlens.scene.structure import Boxes, Structure

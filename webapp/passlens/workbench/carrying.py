@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from passlens.ir import Operation, Value
 from passlens.pipeline import Document
-from passlens.pipeline.following import follow
+from passlens.pipeline.history.selection import follow
 from passlens.scene.scene import Scene, build_scene
 from passlens.scene.state import ViewState
 from passlens.scene.subject import Subject, Thing

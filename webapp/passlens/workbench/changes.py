@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 
 from passlens.diff.result import Diff
 from passlens.ir import Operation
-from passlens.pipeline.counting import MOVES, count_changes
+from passlens.pipeline.history.counts import MOVES, count_changes
 from passlens.scene.scene import Scene
 from passlens.scene.subject import Subject, Thing
 from passlens.workbench.refs import Json, as_drawn, some_refs
 
 if TYPE_CHECKING:
-    from passlens.diff.summary import SummaryLine
+    from passlens.diff.summary.lines import SummaryLine
 
 _LINE_KINDS = {"added": "added", "removed": "removed", "error": "removed"} | dict.fromkeys(
     [*MOVES, "regrouped"], "moved"
@@ -32,7 +32,7 @@ def status_of(subject: Subject, thing: Thing) -> str | None:
 
 
 def changes(scene: Scene) -> Json | None:
-    from passlens.diff.summary import summarize
+    from passlens.diff.summary.lines import summarize
 
     subject, diff = scene.subject, scene.subject.diff
     if diff is None:

@@ -118,6 +118,6 @@ def _attributes(module: Module, attributes: Mapping[str, str]) -> list[Json]:
 def _changes(subject: Subject, op: Operation) -> list[Json]:
     if subject.diff is None:
         return []
-    from passlens.diff.fields import changed_fields
+    from passlens.diff.comparing.fields import changed_fields
 
     return [{"name": one.name, "old": one.old, "new": one.new} for one in changed_fields(subject.diff, op)]

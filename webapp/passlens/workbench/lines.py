@@ -115,7 +115,7 @@ class Alignment:
     """Both texts, with their lines paired as their ops are."""
 
     def __init__(self, diff: Diff) -> None:
-        from passlens.diff.text import aligned_rows
+        from passlens.diff.comparing.text import aligned_rows
 
         self.rows = aligned_rows(diff)
         self.before = {row.before_line: index for index, row in enumerate(self.rows) if row.before_line}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from passlens.ir import Operation
 from passlens.pipeline import Document
-from passlens.pipeline.history import history
-from passlens.pipeline.matches import Searches
+from passlens.pipeline.history.op_history import history
+from passlens.pipeline.history.search import Searches
 from passlens.pipeline.timeline import Progress, Row, Timeline
 from passlens.scene.subject import Subject, Thing
 from passlens.wording import byte_count

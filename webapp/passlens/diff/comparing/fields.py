@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 from passlens.analysis.dataflow import data_only, port
-from passlens.diff.flow import awaited
+from passlens.diff.matching.graph import awaited
 from passlens.diff.result import Change, Diff
 from passlens.diff.side import Side
 from passlens.ir import Block, Operation, Value

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from functools import cache
 
-from passlens.diff.fingerprints import Fingerprints
-from passlens.diff.flow import CONTROL, NONE, Edge, Flow
 from passlens.diff.importer import types_agree
+from passlens.diff.matching.fingerprints import Fingerprints
+from passlens.diff.matching.graph import CONTROL, NONE, Edge, Flow
 from passlens.ir import Operation
 
 SURE = 4.0

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
-from passlens.diff.flow import CONTROL, NONE, Flow
+from passlens.diff.matching.graph import CONTROL, NONE, Flow
 from passlens.diff.side import Side
 from passlens.ir import Operation
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from passlens.diff.numbers import dense, digest, float_bits
+from passlens.diff.comparing.numbers import dense, digest, float_bits
 from passlens.ir import Module
 from passlens.ir.attributes import STRING, entries, items, unquote
 

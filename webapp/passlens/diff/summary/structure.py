@@ -10,7 +10,7 @@ from passlens.analysis.dataflow import Dataflow, terminator
 from passlens.analysis.dialects import WRAPPERS
 from passlens.analysis.kinds import is_constant
 from passlens.diff.result import Diff
-from passlens.diff.wording import SummaryLine, listed, mixture, some, subject, times
+from passlens.diff.summary.wording import SummaryLine, listed, mixture, some, subject, times
 from passlens.ir import Module, Operation
 from passlens.ir.model import walk
 from passlens.wording import counted

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 
-from passlens.diff.evidence import ENOUGH, SURE, Evidence
-from passlens.diff.flow import NONE, Edge, Flow
+from passlens.diff.matching.evidence import ENOUGH, SURE, Evidence
+from passlens.diff.matching.graph import NONE, Edge, Flow
 
 _MAX_PAIRS = 36
 """Neighbours of one kind are all tried against each other only up to this many pairs."""

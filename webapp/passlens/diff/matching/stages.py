@@ -7,11 +7,11 @@ from collections.abc import Callable, Hashable, Mapping
 from passlens.analysis.dataflow import terminator
 from passlens.analysis.names import Names
 from passlens.diff import importer
-from passlens.diff.evidence import ENOUGH
-from passlens.diff.fingerprints import Fingerprints
-from passlens.diff.flow import NONE, Flow
+from passlens.diff.matching.evidence import ENOUGH
+from passlens.diff.matching.fingerprints import Fingerprints
+from passlens.diff.matching.graph import NONE, Flow
+from passlens.diff.matching.neighbours import Spread
 from passlens.diff.side import Side
-from passlens.diff.spread import Spread
 from passlens.ir import Function, Operation, Value
 
 _TRUSTED = 0.8

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from passlens.ir import Module, Operation
-from passlens.pipeline.counting import Counts, count_changes
 from passlens.pipeline.document import Document
-from passlens.pipeline.places import Layout, Place, Places
+from passlens.pipeline.history.addresses import Layout, Place, Places
+from passlens.pipeline.history.counts import Counts, count_changes
 from passlens.pipeline.versions import Version
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from passlens.analysis import devices
 from passlens.analysis.dataflow import data_only, definer, port
 from passlens.analysis.dialects import ISLANDS, REPLICATE
 from passlens.diff import importer
-from passlens.diff.custom_syntax import unexplained
-from passlens.diff.flow import awaited
-from passlens.diff.pairs import Pairs
+from passlens.diff.comparing.custom_syntax import unexplained
+from passlens.diff.matching.graph import awaited
+from passlens.diff.matching.pairs import Pairs
 from passlens.diff.result import Change
 from passlens.diff.side import DEVICE_ATTRIBUTES, Side
 from passlens.ir import Block, Operation, Value

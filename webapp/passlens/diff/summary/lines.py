@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from passlens.diff.result import Diff
-from passlens.diff.summary_changes import change_lines
-from passlens.diff.summary_structure import structure_lines
-from passlens.diff.wording import SummaryLine, brief
+from passlens.diff.summary.changes import change_lines
+from passlens.diff.summary.structure import structure_lines
+from passlens.diff.summary.wording import SummaryLine, brief
 
 __all__ = ["SummaryLine", "summarize"]
 

@@ -8,9 +8,9 @@ from passlens.ir import Module, Operation
 from passlens.ir.keys import Keys
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.places import Place, Places
+from passlens.pipeline.history.addresses import Place, Places
+from passlens.pipeline.history.pass_diffs import Steps
 from passlens.pipeline.runs import lane_of
-from passlens.pipeline.steps import Steps
 from passlens.pipeline.versions import Version
 
 _MOST_NEW_STEPS = 3

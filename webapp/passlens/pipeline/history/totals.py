@@ -8,8 +8,8 @@ from itertools import takewhile
 from passlens.ir import Module
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
+from passlens.pipeline.history.pass_diffs import Steps
 from passlens.pipeline.runs import Run, lane_of
-from passlens.pipeline.steps import Steps
 from passlens.pipeline.versions import Version
 
 Measure = Callable[[Module], int]

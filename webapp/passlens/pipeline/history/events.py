@@ -11,8 +11,8 @@ from passlens.ir import Operation
 from passlens.ir.keys import Keys
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.following import source_of
-from passlens.pipeline.places import Place, Places
+from passlens.pipeline.history.addresses import Place, Places
+from passlens.pipeline.history.selection import source_of
 from passlens.pipeline.runs import Run
 from passlens.pipeline.versions import Version
 
@@ -118,7 +118,7 @@ def _last_dump_of(state: Version, place: Place | None) -> Dump:
 
 
 def _describe(diff: Diff, old: Operation | None, new: Operation | None) -> tuple[Kind, str]:
-    from passlens.diff.fields import changed_fields
+    from passlens.diff.comparing.fields import changed_fields
 
     if (old or new) in diff.implied:
         return ("present", "first written out here") if old is None else ("lost", "only implied from here on")

@@ -7,13 +7,13 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 
 from passlens.ir import Module, Operation
-from passlens.pipeline.bridge import Conversions
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.events import Event, Events
-from passlens.pipeline.following import differs, holds, namesake, source_of
-from passlens.pipeline.places import Place, Places
-from passlens.pipeline.steps import Steps
+from passlens.pipeline.history.addresses import Place, Places
+from passlens.pipeline.history.conversions import Conversions
+from passlens.pipeline.history.events import Event, Events
+from passlens.pipeline.history.pass_diffs import Steps
+from passlens.pipeline.history.selection import differs, holds, namesake, source_of
 from passlens.pipeline.versions import Version
 
 

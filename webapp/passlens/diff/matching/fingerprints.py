@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from passlens.diff.flow import CONTROL, NONE, Edge, Flow
+from passlens.diff.matching.graph import CONTROL, NONE, Edge, Flow
 
 
 class Fingerprints:

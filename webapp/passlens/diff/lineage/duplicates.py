@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import cache
 
-from passlens.diff.flow import CONTROL, NONE, Flow
+from passlens.diff.matching.graph import CONTROL, NONE, Flow
 
 
 def settle_duplicates(flow: Flow, partner: list[int]) -> set[int]:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from passlens.pipeline.background import Job
 from passlens.pipeline.document import Document
+from passlens.pipeline.history.totals import Measure, Totals
 from passlens.pipeline.timeline import Progress
-from passlens.pipeline.totals import Measure, Totals
 
 _QUERIES_KEPT = 8
 

@@ -7,7 +7,7 @@ so it is the last that lives on.
 from __future__ import annotations
 
 from passlens.analysis.dataflow import terminator
-from passlens.diff.flow import CONTROL, NONE, Flow
+from passlens.diff.matching.graph import CONTROL, NONE, Flow
 from passlens.ir import Operation
 
 _MAX_CHAIN = 256

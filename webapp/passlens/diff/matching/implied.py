@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from passlens.analysis.dataflow import data_only, definer, terminator
 from passlens.analysis.dialects import ISLAND
 from passlens.diff import importer
-from passlens.diff.custom_syntax import names_body
-from passlens.diff.pairs import Pairs
+from passlens.diff.comparing.custom_syntax import names_body
+from passlens.diff.matching.pairs import Pairs
 from passlens.diff.side import Side
 from passlens.ir import Block, Operation, Value
 from passlens.ir.model import INLINE, walk

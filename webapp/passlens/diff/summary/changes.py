@@ -10,9 +10,9 @@ from passlens.analysis.dataflow import definer
 from passlens.analysis.devices import short_names
 from passlens.analysis.dialects import WRAPPERS
 from passlens.analysis.placement import crosses
-from passlens.diff.differences import CONTROL_INPUT, NAME, Input, Text
+from passlens.diff.comparing.differences import CONTROL_INPUT, NAME, Input, Text
 from passlens.diff.result import Change, Diff
-from passlens.diff.wording import SummaryLine, brief, some, subject
+from passlens.diff.summary.wording import SummaryLine, brief, some, subject
 from passlens.ir import Block, Operation, Value
 from passlens.ir.model import INLINE
 from passlens.ir.module import is_function

@@ -1,0 +1,1 @@
+"""How two matched ops differ."""

@@ -1,0 +1,1 @@
+"""Where added ops came from, and what became of removed ones."""

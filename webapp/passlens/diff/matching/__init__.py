@@ -1,0 +1,1 @@
+"""Which op of one module is which op of the other."""
