@@ -77,3 +77,27 @@ def test_vhlo_functions_are_functions_in_either_syntax():
 def test_a_use_at_another_type_is_reported():
     module = read('%a = "t.make"() : () -> f32\n"t.use"(%a) : (i32) -> ()')
     assert [(warning.line, warning.message) for warning in module.warnings] == [(2, "%a is used as i32, but is f32")]
+
+
+@pytest.mark.parametrize("after", ["", " tick(%ck) -> (i8)"])
+def test_a_typed_name_before_an_equals_sign_is_an_argument(after):
+    module = read(f"x.f @f(in %v : i8, in %ck : i1) {{\n x.stage(%p : i8 = %v){after} {{\n  x.add %p\n }}\n}}")
+    _, stage, add = module.operations
+    assert [value.name for value in stage.operands] == (["%v", "%ck"] if after else ["%v"])
+    assert (add.operands[0].owner, add.operands[0].type) == (stage, "i8")
+    assert not module.warnings
+
+
+def test_arguments_keep_their_locations_and_places():
+    text = """func.func @f(%w: i8 {k} loc("params['w']"), %x: i8) {
+      affine.for %i loc("i") = 0 to 4 {
+        x.with(%y: i8 loc(#loc3)) {
+        }
+      }
+    ^bb1(%z: i8 loc("z")):
+      return
+    }"""
+    blocks = [block for op in read(text).operations for region in op.regions for block in region.blocks]
+    arguments = [value for block in blocks for value in block.arguments]
+    assert [value.location for value in arguments] == ["\"params['w']\"", None, '"z"', '"i"', "#loc3"]
+    assert [value.start for value in arguments] == [text.index(value.name) for value in arguments]

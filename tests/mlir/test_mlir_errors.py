@@ -65,3 +65,24 @@ def test_brackets_nest_without_limit():
 def test_the_garbage_collector_is_left_as_it_was():
     read_mlir("}", "f")
     assert gc.isenabled()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "%v:100000 = a.b\n" * 200,
+        f"!t = () -> ({'i1, ' * 9999}i1)\n" + '"a.b"() : !t\n' * 200,
+        f"stablehlo.while({', '.join(f'%a{n} = %x' for n in range(2000))})" + " cond {\n}" * 200,
+    ],
+    ids=["counted results", "results in an alias", "arguments shared by regions"],
+)
+def test_a_short_module_cannot_define_millions_of_values(text):
+    module = read_mlir(text, "f")
+    assert "results and arguments, which is the limit" in module.error.message
+    assert sum(len(op.results) for op in module.operations) < 110_000
+
+
+def test_a_short_module_cannot_expand_to_gigabytes():
+    text = "#a = [" + ", ".join(['"' + "x" * 1000 + '"'] * 60) + "]\n"
+    text += "".join(f"a.b {{v = [#a, {n}]}}\n" for n in range(20_000))
+    assert "aliases expand to more than the limit" in read_mlir(text, "f").error.message

@@ -217,3 +217,18 @@ def test_chunks_keep_their_place_and_first_line():
         ('c.d "// -----"\n// ------------\ne.f // -----\n', 4),
         ("", 8),
     ]
+
+
+@pytest.mark.parametrize("value", ["#t<a//b>", "#t.url<[http://a/b], c // d>", "!t<x<a//b>>"])
+@pytest.mark.parametrize("op", ['"t.a"() {{k = {}}} : () -> () // c', "t.a {{k = {}}} // c"])
+def test_slashes_in_a_dialects_attribute_are_no_comment(op, value):
+    assert read(op.format(value)).operations[0].attributes == {"k": value}
+
+
+def test_a_comment_may_end_a_line_of_a_dialects_attribute():
+    assert read("t.a {k = #t<a, // first (\n b>}").operations[0].attributes == {"k": "#t<a, b>"}
+
+
+@pytest.mark.parametrize("text", ['"t.a"() <{k = 1}> {k = 2} : () -> ()', "t.a <{k = 1}> {k = 2}"])
+def test_a_property_and_an_attribute_may_share_a_name(text):
+    assert read(text).operations[0].attributes == {"k": "1 : i64", "k (attribute)": "2 : i64"}

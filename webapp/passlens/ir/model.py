@@ -15,6 +15,11 @@ class Value:
 
     __slots__ = ("attributes", "block", "control", "index", "name", "owner", "type")
 
+    location: str | None = None
+    """What stands inside a block argument's `loc(...)`. `Module.resolve` expands its aliases."""
+    start = -1
+    """The offset of a block argument's name in the module's source text, or -1."""
+
     def __init__(
         self,
         owner: Operation | None,
@@ -40,6 +45,19 @@ class Value:
 
     def __repr__(self) -> str:
         return f"<Value {self.name}>"
+
+
+class BlockArgument(Value):
+    """A value with a location and a place of its own. Results, which are far more, have their op's."""
+
+    __slots__ = ("location", "start")
+
+    def __init__(
+        self, block: Block, name: str, type: str | None, control: bool, location: str | None = None, start: int = -1
+    ) -> None:
+        super().__init__(block.owner, len(block.arguments), name, type, control, block)
+        self.location = location
+        self.start = start
 
 
 class Operation:

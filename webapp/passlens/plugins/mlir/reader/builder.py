@@ -7,13 +7,15 @@ from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from passlens.ir import Block, Module, Operation, Problem, Region, Value
+from passlens.ir.model import BlockArgument
 from passlens.ir.module import is_function
-from passlens.plugins.mlir.reader.dialects import CONTROL_TYPES
+from passlens.plugins.mlir.reader.dialects import is_control
 from passlens.plugins.mlir.reader.lexis import VALUE, ParseError
 from passlens.plugins.mlir.reader.terms import Argument, Form, Terms
 
 MAX_DEPTH = 1000
 MAX_RESULTS = 100_000
+_CHARACTERS_PER_VALUE = 16
 _MAX_WARNINGS = 100
 _PRINTED_NAMES = re.compile(r"%\w++(?:, %\w++)*+")
 _OF_SEVERAL_SPELLINGS = re.compile(r"#|!quant|affine_map|strided|!\w++<|!llvm")
@@ -64,6 +66,7 @@ class Builder:
         self.scope = Scope(None, module.body, "", 0)
         self._depth = 0
         self._warnings = 0
+        self._value_limit = self._values_left = MAX_RESULTS + len(terms.text) // _CHARACTERS_PER_VALUE
         self._awaited: dict[str, list[tuple[Operation, Value]]] = {}
         """Uses ahead of any definition, by name, each with the value that stands in meanwhile."""
         self._stand_ins: dict[Value, Value] = {}
@@ -86,26 +89,27 @@ class Builder:
     def complete(self, op: Operation, form: Form, results: list[str], end: int) -> int:
         """Gives the op its attributes, location and results. Returns the offset after it."""
         op.attributes, op.symbols, op.label, operand_types, types = form
-        op.location, op.end = self.terms.read_location(end)
+        op.location, end = self.terms.read_location(end)
         if operand_types:
             for operand, type in zip(op.operands, operand_types, strict=False):
                 if operand.type != type:
                     self._apply_operand_types(op, operand_types)
                     break
         self.define_results(op, results, types)
-        return op.end
+        op.end = end
+        return end
 
     def _apply_operand_types(self, op: Operation, types: Sequence[str]) -> None:
         """A use tells the type of a value whose definition does not. One that contradicts it is kept as written."""
         operands = op.operands
-        if op.name.startswith("tfg.") and len(operands) > len(types):
+        if len(operands) > len(types):  # custom syntax may leave out the types of control operands
             operands = [operand for operand in operands if not operand.control]
         if len(operands) != len(types):
             return
         contradicted: dict[str, str] = {}
         for slot, (operand, type) in enumerate(zip(operands, types, strict=True)):
             if operand.type is None:
-                operand.type, operand.control = type, type in CONTROL_TYPES
+                operand.type, operand.control = type, is_control(type)
             elif operand.type != type and not _OF_SEVERAL_SPELLINGS.search(type + operand.type):
                 self.warn(op.name_offset, f"{operand.name} is used as {type}, but is {operand.type}")
                 contradicted[f"(type of operand {slot})"] = type
@@ -137,19 +141,22 @@ class Builder:
                 names = [""] * len(types)
         if not names:
             return
+        if len(names) > 1:
+            self._count_values(len(names) - 1, op.start)
         results: list[Value] = []
         op.results = results
         for index, name in enumerate(names):
             type = types[index]
-            value = Value(op, index, name, type, type in CONTROL_TYPES)
+            value = Value(op, index, name, type, is_control(type))
             results.append(value)
             if name:
                 self._define(value, op.start)
 
     def define_arguments(self, block: Block, arguments: Sequence[Argument], offset: int) -> None:
+        self._count_values(max(len(arguments) - 1, 0), offset)
         for argument in arguments:
-            name, type = argument.name, argument.type
-            value = Value(block.owner, len(block.arguments), name, type, type in CONTROL_TYPES, block)
+            type = argument.type
+            value = BlockArgument(block, argument.name, type, is_control(type), argument.location, argument.start)
             if argument.attributes:
                 value.attributes = self.terms.spelling.mapping(argument.attributes)
             block.arguments.append(value)
@@ -157,9 +164,16 @@ class Builder:
 
     def define_inputs(self, arguments: Sequence[Argument], offset: int) -> None:
         for argument in arguments:
-            value = Value(None, None, argument.name, argument.type, argument.type in CONTROL_TYPES)
+            value = Value(None, None, argument.name, argument.type, is_control(argument.type))
             self.module.inputs.append(value)
             self._define(value, offset)
+
+    def _count_values(self, count: int, offset: int) -> None:
+        """A few characters, such as `%v:100000`, can define many values. Real IR spends text on each."""
+        self._values_left -= count
+        if self._values_left < 0:
+            limit = f"{self._value_limit:,} results and arguments, which is the limit for a module of this length"
+            raise ParseError(offset, f"its ops have more than {limit}")
 
     def _define(self, value: Value, offset: int) -> None:
         scope, name = self.scope, value.name.removesuffix("#0")

@@ -104,7 +104,7 @@ class CustomReader:
             return False
         operands, jumps = list(op.operands), []
         passed_end = 0
-        for name, start, end, _ in statement.mentions:
+        for name, start, end, *_ in statement.mentions:
             if name[0] == "^":
                 passed = _PASSED.match(self._text, end)
                 passed_end = skip_group(self._text, passed.end() - 1) if passed else end

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from passlens.ir import Operation, attributes
 from passlens.ir.attributes import dictionary, quote
@@ -16,7 +17,9 @@ from passlens.plugins.mlir.reader.terms import Argument, Terms, symbol_name
 
 _VISIBILITIES = ("public", "private", "nested")
 _ASSIGNED = re.compile(rf"{SPACE}=(?![=>])")
+_ASSIGNED_VALUE = re.compile(rf"{SPACE}={SPACE}%")
 _COLON = re.compile(rf"({SPACE}):(?!:)")
+_MORE_OF_ARGUMENT = re.compile(r" *+(?:loc\(|\{[\w.]++(?: =|,|\}))")
 _AFTER_AS = re.compile(rf"\bas{SPACE}\Z")
 _LABELLED = re.compile(rf"{SPACE}\^")
 _LABELLED_WITH_ARGUMENTS = re.compile(rf"{SPACE}{LABEL}{SPACE}\({SPACE}%")
@@ -108,7 +111,8 @@ def settle_function(op: Operation) -> None:
 def split_bindings(builder: Builder, statement: Statement, syntax: Syntax, region: int) -> list[Argument]:
     """Takes the names that are bound for the region at offset `region` out of the statement's mentions.
 
-    binding ::= `%a =` | `(%a, %b)` (`:` type)? `=` | `(%a, %b) in` | `as %a` (`:` type)? | `(%a:` type, if `%a` is new
+    binding ::= `%a` (`:` type)? `=` | `(%a, %b)` (`:` type)? `=` | `(%a, %b) in` | `as %a` (`:` type)?
+              | `(%a:` type, if `%a` is new
     """
     text, items = builder.terms.text, statement.items
     has_own_arguments = bool(_LABELLED.match(text, region))
@@ -118,14 +122,17 @@ def split_bindings(builder: Builder, statement: Statement, syntax: Syntax, regio
     for mention in statement.mentions:
         first_in_item = previous is None or previous.item != mention.item
         follows_binding = not first_in_item and not (uses and uses[-1] is previous)
+        argument, end = _as_argument(builder.terms, mention)
         is_bound = mention.name[0] == "%" and (
             syntax.ends_with_region  # what is like a function has no operands
             or _ASSIGNED.match(text, mention.end)
+            or _ASSIGNED_VALUE.match(text, end)
+            or (_ASSIGNED.match(text, end) and builder.find(mention.name) is None)
             or _AFTER_AS.search(text, max(mention.start - 200, 0), mention.start)
             or ((first_in_item or follows_binding) and _is_in_bound_group(builder, items, mention, has_own_arguments))
         )
         if is_bound:
-            arguments.append(Argument(mention.name, _declared_type(builder.terms, mention)))
+            arguments.append(argument)
         else:
             uses.append(mention)
         previous = mention
@@ -149,9 +156,11 @@ def _is_in_bound_group(builder: Builder, items: Sequence[Item], mention: Mention
     return looks_bound and builder.find(mention.name) is None
 
 
-def _declared_type(terms: Terms, mention: Mention) -> str | None:
-    colon = _COLON.match(terms.text, mention.end)
-    try:
-        return terms.read_type(colon.end())[0] if colon else None
-    except ParseError:
-        return None
+def _as_argument(terms: Terms, mention: Mention) -> tuple[Argument, int]:
+    """What the name declares if it is a region's argument, and the offset after that."""
+    argument, end = Argument(mention.name, location=mention.location, start=mention.start), mention.end
+    if colon := _COLON.match(terms.text, end):
+        with suppress(ParseError):
+            argument.type, end = terms.read_type(colon.end())
+            end = terms.read_argument_rest(argument, end) if _MORE_OF_ARGUMENT.match(terms.text, end) else end
+    return argument, end

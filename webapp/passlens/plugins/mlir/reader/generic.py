@@ -10,7 +10,7 @@ from passlens.plugins.mlir.reader.builder import Body, Builder, Jump, Steps
 from passlens.plugins.mlir.reader.declarations import settle_function
 from passlens.plugins.mlir.reader.dialects import syntax_of
 from passlens.plugins.mlir.reader.lexis import LABEL, SPACE, USE, expected, rest_of_line, skip_space, skip_token
-from passlens.plugins.mlir.reader.terms import Form
+from passlens.plugins.mlir.reader.terms import Form, merged
 
 _PRINTED_OPERANDS = re.compile(rf"\(({USE}(?:, {USE})*+)?\)")
 _USE = re.compile(rf"{SPACE}({USE}){SPACE}(,)?")
@@ -118,7 +118,7 @@ class GenericReader:
             types, end = self._read_function_type(skip_token(self._text, pos, ":"))
             if end == pos + len(line):
                 self._function_types[line] = types
-        return self._terms.form(properties | attributes, *types), end
+        return self._terms.form(merged(properties, attributes), *types), end
 
     def _read_function_type(self, start: int) -> tuple[_FunctionType, int]:
         text, terms = self._text, self._terms

@@ -21,12 +21,14 @@ LONGEST_REMEMBERED = 4096
 """Text up to this length is looked up among what has been read before."""
 
 _PLAIN = r'[^][(){}<>"/-]'
-_ATOMS = rf'"[^"\\\n]{{0,512}}+"|->?|<{_PLAIN}*+>|\[[^][(){{}}<>"/]*+\]|<=|(?<=\s)<(?=\s)|(?<=:)//|//[^\n]*+|/'
+_ATOMS = rf'"[^"\\\n]{{0,512}}+"|->?|<{_PLAIN}*+>|\[[^][(){{}}<>"/]*+\]|<=|(?<=\s)<(?=\s)|/(?!/)'
 _INSIDE_GROUP = re.compile(rf"(?:{_PLAIN}++|{_ATOMS})*+")
 _INSIDE_VALUE = re.compile(rf'(?:[^][(){{}}<>"/,=%^-]++|{_ATOMS})*+')
 _SPACE = re.compile(SPACE)
 _STRING = re.compile(STRING)
 _FOUND = re.compile(r"[%^@#!]?[\w$.]{1,40}|.", re.DOTALL)
+_DIALECT_NAME = re.compile(r"[#!][\w$.]++\Z")
+_ANGLES = re.compile(rf"{STRING}|->|[<>\n]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
@@ -84,6 +86,13 @@ def skip_group(text: str, pos: int) -> int:
         if char == '"':
             pos = skip_string(text, pos)
             continue
+        if char == "/":
+            pos = (
+                pos + 2
+                if any(dialect_body_end(text, opener) > pos for opener in openers[-8:])
+                else skip_space(text, pos)
+            )
+            continue
         if char == closer:
             openers.pop()
         elif char in _CLOSERS:
@@ -96,6 +105,20 @@ def skip_group(text: str, pos: int) -> int:
     return pos
 
 
+def dialect_body_end(text: str, opener: int) -> int:
+    """The end of `#dialect<...>` or `!dialect<...>` if it closes on its line, else -1. No `//` in it is a comment."""
+    if text[opener] != "<" or not _DIALECT_NAME.search(text, max(opener - 100, 0), opener):
+        return -1
+    depth = 0
+    for token in _ANGLES.finditer(text, opener, opener + LONGEST_REMEMBERED):
+        if token[0] == "\n":
+            break
+        depth += (token[0] == "<") - (token[0] == ">")
+        if not depth:
+            return token.end()
+    return -1
+
+
 def skip_attribute(text: str, pos: int) -> int:
     """The end of the attribute value at `pos`: the first thing outside brackets that cannot belong to it."""
     while True:
@@ -105,6 +128,8 @@ def skip_attribute(text: str, pos: int) -> int:
             pos = skip_string(text, pos)
         elif char in _CLOSERS:
             pos = skip_group(text, pos)
+        elif char == "/":
+            pos = skip_space(text, pos)
         else:
             return pos
 

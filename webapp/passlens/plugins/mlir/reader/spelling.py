@@ -8,10 +8,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from passlens.plugins.mlir.reader.lexis import ALIAS, LABEL, SPACE, USE, skip_group, skip_string
+from passlens.plugins.mlir.reader.lexis import (
+    ALIAS,
+    LABEL,
+    SPACE,
+    USE,
+    ParseError,
+    dialect_body_end,
+    skip_group,
+    skip_string,
+)
 
 _HUGE = 1024
 _LONGEST_EXPANSION = 1 << 16
+_LEAST_EXPANSION_LIMIT = 1 << 27
+_EXPANSION_PER_CHARACTER = 16
 _MARK = "\ud800"  # a lone surrogate, which no decoded text holds
 _MARKED = re.compile(rf"{_MARK}(\d+)_(\d+){_MARK}")
 _ALREADY_SPELLED = re.compile(r'[\w<>?*@]++|"[^"\\]*+"|\["[^"\\]*+"\]|-?\d++ : \w++')
@@ -35,6 +46,7 @@ class Spelling:
     def __init__(self, text: str) -> None:
         self.text = text
         self._expansions: dict[str, str] = {}
+        self._expansion_left = _LEAST_EXPANSION_LIMIT + _EXPANSION_PER_CHARACTER * len(text)
         self._has_marks = False
         self._known: dict[str, str] = {}
 
@@ -90,7 +102,9 @@ class Spelling:
         if kind == "use":
             return piece[0], end
         if kind == "alias" and not self.text.startswith("<", end):
-            return self._expansions.get(piece, piece), end
+            return self._expand(piece, start), end
+        if kind == "alias" and "//" in self.text[end : (close := max(dialect_body_end(self.text, end), end))]:
+            return self.text[start:close], close
         if kind in ("shaped", "array"):
             return "".join(piece.split()), end
         if kind == "elements" and (close := skip_group(self.text, end)) - end > _HUGE:
@@ -99,6 +113,13 @@ class Spelling:
             end = skip_string(self.text, start)
             return f'"{self._mark(start + 1, end - 1)}"' if end - start > _HUGE else self.text[start:end], end
         return piece, end
+
+    def _expand(self, alias: str, offset: int) -> str:
+        expansion = self._expansions.get(alias, alias)
+        self._expansion_left -= len(expansion)
+        if self._expansion_left < 0:
+            raise ParseError(offset, "its aliases expand to more than the limit for a module of this length")
+        return expansion
 
     def _mark(self, start: int, end: int) -> str:
         self._has_marks = True

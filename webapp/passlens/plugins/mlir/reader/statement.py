@@ -26,7 +26,7 @@ from passlens.plugins.mlir.reader.lexis import (
     skip_token,
 )
 from passlens.plugins.mlir.reader.syntax import TERMINATORS, Syntax
-from passlens.plugins.mlir.reader.terms import Terms
+from passlens.plugins.mlir.reader.terms import Terms, merged
 
 _CONTINUATIONS = frozenset(
     {"attributes", "to", "into", "from", "by", "then", "else", "do", "device", "name", "ins", "outs"}
@@ -77,6 +77,8 @@ class Mention(NamedTuple):
     start: int
     end: int
     item: int
+    location: str | None = None
+    """That of a loop's counter."""
 
 
 class Statement:
@@ -136,7 +138,7 @@ class Statement:
         location, end = self._terms.read_location(start)
         if location is not None:
             self.end = end
-            self.mentions[0] = self.mentions[0]._replace(end=end)
+            self.mentions[0] = self.mentions[0]._replace(end=end, location=location)
         return location is not None
 
     def add_region(self, start: int, end: int) -> None:
@@ -205,7 +207,7 @@ class Statement:
         if self._mentions(brace, end):
             return False
         del self.items[len(self.items) - keywords :]
-        self.attributes |= attributes
+        self.attributes = merged(self.attributes, attributes)
         self.end = skip_token(text, end, ">") if properties else end
         return True
 

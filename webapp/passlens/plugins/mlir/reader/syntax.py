@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from passlens.ir import Operation
@@ -98,7 +98,7 @@ def typed(arguments: list[Argument], types: Types) -> list[Argument]:
     """The arguments with those types, if there is one for each."""
     if len(arguments) != len(types):
         return arguments
-    return [Argument(argument.name, type) for argument, type in zip(arguments, types, strict=True)]
+    return [replace(argument, type=type) for argument, type in zip(arguments, types, strict=True)]
 
 
 def listed_arguments(written: Written, arguments: list[Argument]) -> list[Argument]:

@@ -47,6 +47,9 @@ class Argument:
     name: str
     type: str | None = None
     attributes: dict[str, str] = field(default_factory=dict)
+    location: str | None = None
+    start: int = -1
+    """The offset of its name."""
 
 
 class Form(NamedTuple):
@@ -150,11 +153,8 @@ class Terms:
             if not text.startswith("...", pos):
                 name = _ARGUMENT_NAME.match(text, pos)
                 type, pos = self.read_type(name.end() if name else pos)
-                arguments.append(Argument(name[1] if name else "", type))
-                pos = skip_space(text, pos)
-                if text.startswith("{", pos):
-                    arguments[-1].attributes, pos = self.read_dictionary(pos)
-                pos = skip_space(text, self.read_location(pos)[1])
+                arguments.append(Argument(name[1], type, start=name.start()) if name else Argument("", type))
+                pos = skip_space(text, self.read_argument_rest(arguments[-1], pos))
             if text.startswith("...", pos):
                 pos = skip_space(text, pos + 3)
             if text.startswith(",", pos):
@@ -162,6 +162,13 @@ class Terms:
             elif not text.startswith(")", pos):
                 raise expected(text, pos, "',' or ')'")
         return arguments, pos + 1
+
+    def read_argument_rest(self, argument: Argument, pos: int) -> int:
+        """Gives the argument the attributes and the location that follow its type."""
+        if self.text.startswith("{", brace := skip_space(self.text, pos)):
+            argument.attributes, pos = self.read_dictionary(brace)
+        argument.location, pos = self.read_location(pos)
+        return pos
 
     def form(self, entries: dict[str, str], operand_types: Sequence[str], result_types: Sequence[str | None]) -> Form:
         """Files the entries where the model keeps them, which is the same for generic and custom syntax."""
@@ -176,6 +183,13 @@ class Terms:
                 if "@" in value:
                     symbols += [(key, symbol_name(symbol)) for symbol in _SYMBOLS.findall(value) if symbol]
         return Form(self.spelling.mapping(attributes), symbols or (), label, operand_types, result_types)
+
+
+def merged(first: dict[str, str], second: dict[str, str]) -> dict[str, str]:
+    """Two dictionaries of one op, such as its properties and its attributes. They may share a name."""
+    if first.keys().isdisjoint(second):
+        return first | second
+    return first | {f"{key} (attribute)" if key in first else key: value for key, value in second.items()}
 
 
 def symbol_name(reference: str) -> str:

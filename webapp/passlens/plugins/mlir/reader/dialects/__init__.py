@@ -27,6 +27,10 @@ CONTROL_TYPES = frozenset(
 )
 
 
+def is_control(type: str | None) -> bool:
+    return type in CONTROL_TYPES
+
+
 @lru_cache(maxsize=4096)
 def syntax_of(name: str) -> Syntax:
     dialect, _, op = name.partition(".")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from passlens.plugins.mlir.reader.syntax import (
     TERMINATOR,
@@ -49,7 +50,7 @@ def _launch_operands(written: Written) -> Sequence[int]:
 
 def _unwrapped(written: Written, arguments: list[Argument]) -> list[Argument]:
     """`%value as %x: !async.value<T>` gives `%x` the type T."""
-    return [Argument(one.name, one.type and one.type[len("!async.value<") : -1]) for one in arguments]
+    return [replace(one, type=one.type and one.type[len("!async.value<") : -1]) for one in arguments]
 
 
 def _cases(written: Written) -> dict[str, str]:
