@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from passlens.inputs import InputFile
 from passlens.pipeline import open_document
-from passlens.scene.scene import build_scene
 from passlens.scene.state import ViewState
 from passlens.scene.subject import choose_subject
+from passlens.scene.view import build_view
 
 F32 = "tensor<8xf32>"
 
@@ -19,11 +19,11 @@ def subject_of(*texts):
 
 
 def scene_of(*texts, **state):
-    return build_scene(subject_of(*texts), ViewState(**state))
+    return build_view(subject_of(*texts), ViewState(**state))
 
 
 def changed(scene, **state):
-    return build_scene(scene.subject, replace(scene.state, **state))
+    return build_view(scene.subject, replace(scene.state, **state))
 
 
 def toggled(scene, element):

@@ -2,7 +2,7 @@
 
 import honesty
 from passlens.output.drawing import draw
-from passlens.scene.scene import unfold
+from passlens.scene.view import unfold
 from scenes import F32, changed, function, named, op, scene_of
 
 CALLEES = f"""

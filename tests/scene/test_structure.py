@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from dumps import graph, opened
-from passlens.scene.scene import reveal
+from passlens.scene.view import reveal
 from scenes import F32, changed, edges, function, named, nesting, op, scene_of, toggled
 
 HERE = Path(__file__).parent

@@ -70,11 +70,11 @@ class Module:
 
     def _draw(self, options: dict[str, str]) -> str:
         from passlens.output.drawing import draw
-        from passlens.scene.scene import build_scene
         from passlens.scene.subject import Subject
+        from passlens.scene.view import build_view
 
         state = ViewState.from_query(options.items())
-        return draw(build_scene(Subject(self.ir, dump=self.index), state)).svg(standalone=True)
+        return draw(build_view(Subject(self.ir, dump=self.index), state)).svg(standalone=True)
 
 
 class Function:

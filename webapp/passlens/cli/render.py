@@ -16,9 +16,9 @@ from passlens.errors import NotFoundError
 from passlens.layout.engine import warm_up
 from passlens.output.drawing import Drawing
 from passlens.pipeline import Document, open_paths
-from passlens.scene.scene import Scene, build_scene
 from passlens.scene.state import CHOICES, ViewState
 from passlens.scene.subject import choose_subject
+from passlens.scene.view import View, build_view
 from passlens.workbench.views import picture
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -72,7 +72,7 @@ def render_command(path: str, after: str | None, output: Path, view: str, **opti
     with progress(f"Drawing {path}"):
         document = open_paths([path, after] if after else [path])
         subject = choose_subject(document, state)
-        scene = build_scene(subject, state)
+        scene = build_view(subject, state)
         _check_names(scene, state)
         drawing = picture(scene)
         output.write_bytes(write(document, drawing))
@@ -83,7 +83,7 @@ def render_command(path: str, after: str | None, output: Path, view: str, **opti
         say(drawing.notes[-1], err=True)
 
 
-def _check_names(scene: Scene, state: ViewState) -> None:
+def _check_names(scene: View, state: ViewState) -> None:
     """A page passes over names that it cannot find, as it shows what it fell back on. A script would not notice."""
     subject = scene.subject
     if state.fn and state.fn not in subject.versions:

@@ -13,7 +13,7 @@ from passlens.layout.problem import PADDING, Arc, Cluster, Curve, Node, Problem,
 from passlens.layout.solving import Solver
 from passlens.layout.stubs import make_stubs
 from passlens.scene.elements import Edge, Element
-from passlens.scene.scene import Scene
+from passlens.scene.view import View
 
 MARGIN = 16
 _FEW_PORTS = 4
@@ -51,7 +51,7 @@ class _Solved:
         return round(self.left + self.solution.nodes[self.spots[port]].x) + 1
 
 
-def lay_out(scene: Scene) -> Layout:
+def lay_out(scene: View) -> Layout:
     solver = Solver()
     try:
         layout = _lay_out(scene, Plan(scene, nested=True), solver)
@@ -61,7 +61,7 @@ def lay_out(scene: Scene) -> Layout:
     return layout
 
 
-def _lay_out(scene: Scene, plan: Plan, solver: Solver) -> Layout:
+def _lay_out(scene: View, plan: Plan, solver: Solver) -> Layout:
     stubs = make_stubs(scene, plan.stubs)
     layout = Layout({element: set_card(element, stubs.get(element, [])) for element in scene.elements})
     solved: dict[Element | None, _Solved] = {}

@@ -15,7 +15,7 @@ from passlens.layout.pruning import Sketch, prune
 from passlens.layout.ranking import forward_order, in_cycles
 from passlens.scene.elements import Edge, Element
 from passlens.scene.parts import FOLDS
-from passlens.scene.scene import Scene
+from passlens.scene.view import View
 
 _MOST_NESTED = 190
 _MOST_PORTS = 12
@@ -68,7 +68,7 @@ class Unit:
 
 
 class Plan:
-    def __init__(self, scene: Scene, nested: bool) -> None:
+    def __init__(self, scene: View, nested: bool) -> None:
         self.units = [Unit(None)]
         """Each ahead of those inside it."""
         self.alone: dict[Element, Unit] = {}
@@ -93,7 +93,7 @@ class Plan:
             self._route(unit, own[unit])
         self._close_ports()
 
-    def _divide(self, scene: Scene, nested: bool) -> None:
+    def _divide(self, scene: View, nested: bool) -> None:
         for unit in self.units:  # Grows as boxes are found.
             unit.members = unit.box.children if unit.box else [one for one in scene.elements if one.parent is None]
             while nested and (tangled := _tangled(unit.members, scene.edges)):

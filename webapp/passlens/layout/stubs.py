@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from passlens.scene.elements import Edge, Element, Exit
-from passlens.scene.scene import Scene
+from passlens.scene.view import View
 from passlens.wording import counted, head, tail
 
 _MOST_NAMED = 2
@@ -24,7 +24,7 @@ class Stub:
     """The key of a far end that is not."""
 
 
-def make_stubs(scene: Scene, cut: dict[Edge, list[Element]]) -> dict[Element, list[Stub]]:
+def make_stubs(scene: View, cut: dict[Edge, list[Element]]) -> dict[Element, list[Stub]]:
     far_ends: dict[tuple[Element, str], dict[Element, list[Edge]]] = {}
     for edge, unreached in cut.items():
         for near, word, far in ((edge.target, "from", edge.source), (edge.source, "to", edge.target)):
@@ -39,7 +39,7 @@ def make_stubs(scene: Scene, cut: dict[Edge, list[Element]]) -> dict[Element, li
     return stubs
 
 
-def _outside(scene: Scene, way_out: Exit) -> Stub:
+def _outside(scene: View, way_out: Exit) -> Stub:
     far = list(dict.fromkeys(way_out.far))
     names = [item.op.name if item.op else "an argument" for item in far]
     what = head(names[0], 26) if len(far) == 1 else counted(len(far), "op")

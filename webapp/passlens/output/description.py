@@ -8,12 +8,12 @@ from passlens.layout.layout import Layout
 from passlens.output.svg import edge_types
 from passlens.scene import faces
 from passlens.scene.elements import Element
-from passlens.scene.scene import Scene
+from passlens.scene.view import View
 
 _MOST_LISTED = 200
 
 
-def describe(scene: Scene, layout: Layout, notes: list[str]) -> dict[str, Any]:
+def describe(scene: View, layout: Layout, notes: list[str]) -> dict[str, Any]:
     transfers = {side: _transfers(scene, side) for side in (("before", "after") if scene.subject.diff else ("after",))}
     sides = {
         side: {"legend": _legend(scene, side), "transfers": rows}
@@ -89,14 +89,14 @@ def _group(element: Element, layout: Layout) -> dict[str, Any]:
     }
 
 
-def _legend(scene: Scene, side: str) -> list[dict[str, Any]]:
+def _legend(scene: View, side: str) -> list[dict[str, Any]]:
     return [
         {"key": entry.key, "label": entry.label, "title": entry.title, "class": entry.css, "count": entry.count}
         for entry in scene.legend(side)
     ]
 
 
-def _transfers(scene: Scene, side: str) -> list[dict[str, Any]]:
+def _transfers(scene: View, side: str) -> list[dict[str, Any]]:
     short = scene.colouring.short
     rows = []
     for row in scene.transfers(side):
@@ -115,7 +115,7 @@ def _transfers(scene: Scene, side: str) -> list[dict[str, Any]]:
     return rows
 
 
-def _start(scene: Scene, layout: Layout) -> dict[str, float]:
+def _start(scene: View, layout: Layout) -> dict[str, float]:
     """Where to look first when the whole is too large to read: the first change, else where the main flow begins."""
     closed = [element for element in scene.elements if not element.is_open]
     marked = [one for one in closed if one.status or +one.changes or any(badge.item.status for badge in one.badges)]

@@ -6,14 +6,14 @@ import graphviz
 
 from passlens.layout.cards import MARKS
 from passlens.scene.elements import Edge, Element
-from passlens.scene.scene import Scene
+from passlens.scene.view import View
 from passlens.wording import printable
 
 _STATUS_COLOURS = {"added": "darkgreen", "removed": "red3", "changed": "darkorange3", "moved": "slateblue"}
 _LINE_STYLES = {"data": "solid", "control": "dashed", "back": "bold", "transfer": "dotted"}
 
 
-def write_dot(scene: Scene) -> str:
+def write_dot(scene: View) -> str:
     graph = graphviz.Digraph(
         graph_attr={"compound": "true", "newrank": "true", "fontname": "Helvetica"},
         node_attr={"shape": "box", "style": "rounded,filled", "fontname": "Helvetica", "colorscheme": "set312"},

@@ -11,12 +11,12 @@ from passlens.output.description import describe
 from passlens.output.dot_export import write_dot
 from passlens.output.raster import rasterise
 from passlens.output.svg import LEAST_WIDTH, write_svg
-from passlens.scene.scene import Scene
+from passlens.scene.view import View
 
 
 @dataclass
 class Drawing:
-    scene: Scene
+    scene: View
     layout: Layout
     matches: set[str] = field(default_factory=set)
     """The elements that a file marks as found by the search. The page marks them itself."""
@@ -43,5 +43,5 @@ class Drawing:
 
 
 @collector_paused()
-def draw(scene: Scene) -> Drawing:
+def draw(scene: View) -> Drawing:
     return Drawing(scene, lay_out(scene))

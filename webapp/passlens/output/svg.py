@@ -16,7 +16,7 @@ from passlens.layout.cards import MARKS, text_width
 from passlens.layout.layout import MARGIN, Layout
 from passlens.layout.problem import Curve, Rect
 from passlens.scene.elements import Edge
-from passlens.scene.scene import Scene
+from passlens.scene.view import View
 from passlens.wording import counted, head, printable
 
 LEAST_WIDTH = 480
@@ -38,7 +38,7 @@ class _Sample:
     y: int = 0
 
 
-def write_svg(scene: Scene, layout: Layout, notes: list[str], matches: set[str], standalone: bool) -> str:
+def write_svg(scene: View, layout: Layout, notes: list[str], matches: set[str], standalone: bool) -> str:
     width, height, samples = layout.width, layout.height, []
     if standalone:
         samples = _samples(scene, notes)
@@ -96,7 +96,7 @@ def _strokes(curves: list[Curve]) -> tuple[str, str]:
     return line, "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in corners) + "Z"
 
 
-def _samples(scene: Scene, notes: list[str]) -> list[_Sample]:
+def _samples(scene: View, notes: list[str]) -> list[_Sample]:
     samples = [
         _Sample("swatch", entry.css, head(entry.label, 80) + f" ({entry.count:,})" * bool(entry.count))
         for entry in scene.legend(scene.state.side)

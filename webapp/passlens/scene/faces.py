@@ -16,7 +16,7 @@ from passlens.analysis.resources import variable_name
 from passlens.ir import Operation, Value
 from passlens.ir.module import is_function
 from passlens.scene.badges import place_of
-from passlens.scene.colouring import Colouring, main_type
+from passlens.scene.palette import Palette, main_type
 from passlens.scene.parts import Group, Item
 from passlens.scene.subject import Subject
 from passlens.scene.tree import Branch, called_names
@@ -49,7 +49,7 @@ def name_of(item: Item) -> str | None:
     return names.of(item.thing) or variable_name(item.thing)
 
 
-def node_face(item: Item, subject: Subject, colouring: Colouring, scope: tuple[str, ...]) -> Face:
+def node_face(item: Item, subject: Subject, colouring: Palette, scope: tuple[str, ...]) -> Face:
     thing, name, device = item.thing, name_of(item), colouring.device_text(item.placement)
     if isinstance(thing, Value):
         face = Face(tail(name or thing.name, _WIDEST), tooltip=f"{thing.name} {name or ''}".strip())
@@ -79,7 +79,7 @@ def function_face(name: str, subject: Subject) -> Face:
     return Face(tail(name, 48), left=counted(function.size if function else 0, "op"), right=changes, tooltip=name)
 
 
-def group_face(branch: Branch, subject: Subject, colouring: Colouring, is_open: bool) -> Face:
+def group_face(branch: Branch, subject: Subject, colouring: Palette, is_open: bool) -> Face:
     content = branch.content
     if branch.callee:
         size = counted(branch.callee.function.size if branch.callee.function else 0, "op")
@@ -112,7 +112,7 @@ def badge_text(item: Item, user: Item) -> str:
     return f"{outer}read {tail(name_of(source) or name_of(item) or op.operands[0].name, _WIDEST - 6)}"
 
 
-def _add_history(face: Face, item: Item, earlier: Item, subject: Subject, colouring: Colouring) -> None:
+def _add_history(face: Face, item: Item, earlier: Item, subject: Subject, colouring: Palette) -> None:
     """One node serves both sides of a diff, so it says what was different before."""
     changes = subject.diff.changes.get(item.op, ()) if subject.diff and item.op else ()
     was = node_face(earlier, subject, colouring, ())
@@ -135,7 +135,7 @@ def _add_history(face: Face, item: Item, earlier: Item, subject: Subject, colour
         face.lines.append(f"was in {head(holder.name, _WIDEST)}" + (f", line {place[0]}" if place else ""))
 
 
-def _box_face(group: Group, colouring: Colouring) -> Face:
+def _box_face(group: Group, colouring: Palette) -> Face:
     device = colouring.device_text(group.owner.placement) if group.owner and group.kind in ("launch", "cluster") else ""
     if group.owner and group.owner.placement.pending and device:
         device = group.owner.placement.describe()
@@ -163,7 +163,7 @@ def _results(op: Operation) -> str:
     return head(types.short(results[0].type), _WIDEST) + (f" +{len(results) - 1}" if more else "")
 
 
-def _remarks(item: Item, op: Operation, subject: Subject, colouring: Colouring) -> list[str]:
+def _remarks(item: Item, op: Operation, subject: Subject, colouring: Palette) -> list[str]:
     module, remarks = item.module, []
     if is_constant(op.name) and (value := _constant_change(item)) != _results(op):
         remarks.append(f"= {value}")

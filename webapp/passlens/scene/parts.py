@@ -9,7 +9,7 @@ from functools import cached_property
 
 from passlens.analysis.placement import Placement, crosses
 from passlens.ir import Module, Operation, Value
-from passlens.scene.subject import Thing
+from passlens.scene.subject import OpOrArg
 
 FOLDS = frozenset({"scope", "repeat", "part", "unchanged"})
 """Kinds of group that the view makes up, as opposed to those that the IR has."""
@@ -20,7 +20,7 @@ _SIDES = {"added": "after", "arrived": "after", "removed": "before", "left": "be
 class Item:
     """An op or argument, drawn as a node, as a badge on its `host`, or (a `frame`) as the box that is its home."""
 
-    thing: Thing
+    thing: OpOrArg
     module: Module
     home: Group
     placement: Placement
@@ -92,7 +92,7 @@ class Group:
     kind: str
     title: str = ""
     note: str = ""
-    anchor: Thing | None = None
+    anchor: OpOrArg | None = None
     """What its key is made from, with `tag`; by default its first member."""
     tag: str = ""
     parent: Group | None = field(default=None, repr=False)
@@ -164,7 +164,7 @@ class Wiring:
     root: Group = field(default_factory=lambda: Group("root"))
     items: list[Item] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
-    item_of: dict[Thing, Item] = field(default_factory=dict)
+    item_of: dict[OpOrArg, Item] = field(default_factory=dict)
     """By latest version, riders included."""
     undrawn: list[Operation] = field(default_factory=list)
     """Ops that only frame the rest, such as `tf_executor.graph`."""

@@ -9,9 +9,10 @@ from passlens.analysis.dataflow import data_only, same_arity, terminator
 from passlens.analysis.dialects import Form
 from passlens.ir import Value
 from passlens.scene import faces
-from passlens.scene.colouring import legend_key, main_type
 from passlens.scene.elements import Badge, Edge, Element, Exit
+from passlens.scene.palette import legend_key, main_type
 from passlens.scene.parts import Group, Item, Link
+from passlens.scene.plain import element_id
 from passlens.scene.staging import Stage
 from passlens.scene.tree import Instance
 
@@ -69,7 +70,9 @@ class Routing:
             end.branch.is_group and "op" not in end.classes and not end.is_open for end in (source, target)
         )
         key = (source, target, link.kind, "" if is_summary else link.status)
-        edge = self._edges.get(key) or self._edges.setdefault(key, Edge(f"e{len(self._edges)}", *key))
+        edge = self._edges.get(key) or self._edges.setdefault(
+            key, Edge(element_id("e", source.id, target.id, *key[2:]), *key)
+        )
         edge.status = link.status if not edge.links or edge.status == link.status else "changed"
         edge.links.append(link)
         edge.crossing = edge.crossing or link.crossing
@@ -86,7 +89,7 @@ class Routing:
         marks = (stage.colouring.css(values[0]), item.status or link.status, link.crossing and "crossing")
         facts = (item.op and item.op.name, faces.name_of(item), main_type(item), ", ".join(item.placement.devices))
         badge = Badge(
-            f"{element.id}b{len(element.badges)}",
+            element_id("b", element.id, stage.subject.key(item.thing)),
             item,
             stage.subject.key(item.thing),
             faces.badge_text(item, link.target),

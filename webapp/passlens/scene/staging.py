@@ -8,16 +8,17 @@ from passlens.analysis.calls import Calls, DevicesReached
 from passlens.analysis.frames import role
 from passlens.ir import Value
 from passlens.scene import faces
-from passlens.scene.colouring import Colouring, legend_key
 from passlens.scene.elements import Element
+from passlens.scene.palette import Palette, legend_key
 from passlens.scene.parts import Child, Group, Item
+from passlens.scene.plain import element_id
 from passlens.scene.tree import Branch, Instance, Tree
 
 _SAY_DEVICES = ("while", "cond", "case", "island")
 
 
 class Stage:
-    def __init__(self, tree: Tree, opened: list[Branch], colouring: Colouring) -> None:
+    def __init__(self, tree: Tree, opened: list[Branch], colouring: Palette) -> None:
         self.subject, self.colouring = tree.subject, colouring
         self.elements: list[Element] = []
         """Each ahead of those inside it."""
@@ -36,7 +37,15 @@ class Stage:
     def _add(self, branch: Branch, parent: Element | None, is_open: bool) -> Element:
         content = branch.content
         item = content if isinstance(content, Item) else content.owner
-        element = Element(f"n{len(self.elements)}", branch, parent, is_open, item, self._face(branch, is_open))
+        name = branch.key if branch.is_group or not item else branch.instance.prefix + self.subject.key(item.thing)
+        element = Element(
+            element_id("g" if branch.is_group else "n", name),
+            branch,
+            parent,
+            is_open,
+            item,
+            self._face(branch, is_open),
+        )
         self.elements.append(element)
         if parent:
             parent.children.append(element)

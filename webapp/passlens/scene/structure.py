@@ -9,7 +9,7 @@ from passlens.analysis.names import Names
 from passlens.analysis.placement import Placements
 from passlens.ir import Block, Function, Module, Operation, Region, Value
 from passlens.scene.parts import Group, Item, Wiring
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
 from passlens.wording import tail
 
 Boxes = dict[tuple[object, ...], Group]
@@ -27,7 +27,7 @@ class Structure:
         self.dataflow, self.frames = module.derived(Dataflow), module.derived(Frames)
         self.placements = module.derived(Placements)
         self.homes: dict[Block, Group] = {}
-        self.items: dict[Thing, Item] = {}
+        self.items: dict[OpOrArg, Item] = {}
         """By this version's own ops and arguments."""
         self._context_homes: dict[tuple[Group, Context], Group] = {}
 
@@ -43,7 +43,7 @@ class Structure:
         for source in sources:
             self._add_source(source)
 
-    def item(self, thing: Thing, home: Group | None = None) -> Item:
+    def item(self, thing: OpOrArg, home: Group | None = None) -> Item:
         """The thing's item. One that the function uses but does not hold is put at its top."""
         item = self.items.get(thing)
         if item is None:
@@ -192,7 +192,7 @@ class Structure:
         position = self.module.position(op)
         return op.name + (f", line {position[0]}" if position else "")
 
-    def _box(self, kind: str, tag: str, anchor: Thing, title: str, home: Group) -> Group:
+    def _box(self, kind: str, tag: str, anchor: OpOrArg, title: str, home: Group) -> Group:
         key = (tag, self.subject.latest(anchor))
         if key not in self.boxes:
             self.boxes[key] = Group(kind, title, anchor=anchor, tag=tag, parent=home)

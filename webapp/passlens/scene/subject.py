@@ -16,7 +16,7 @@ from passlens.pipeline import Document
 from passlens.pipeline.history.counts import countable
 from passlens.scene.state import ViewState
 
-Thing = Operation | Value
+OpOrArg = Operation | Value
 """What a node stands for: an op, a block argument or an undefined input."""
 
 
@@ -49,7 +49,7 @@ class Subject:
     def modules(self) -> list[Module]:
         return [self.module, self.diff.before] if self.diff else list(self.partitions.values()) or [self.module]
 
-    def module_of(self, thing: Thing) -> Module:
+    def module_of(self, thing: OpOrArg) -> Module:
         op = thing if isinstance(thing, Operation) else thing.owner
         for module in self.modules:
             ops = module.operations
@@ -57,7 +57,7 @@ class Subject:
                 return module
         return self.module
 
-    def latest(self, thing: Thing) -> Thing:
+    def latest(self, thing: OpOrArg) -> OpOrArg:
         """What the thing became, or the thing itself if it is not one of `before` that lives on."""
         if self.diff is None:
             return thing
@@ -65,12 +65,12 @@ class Subject:
             return self.diff.after_of.get(thing, thing)
         return self.diff.arguments.get(thing, thing)
 
-    def key(self, thing: Thing) -> str:
+    def key(self, thing: OpOrArg) -> str:
         thing = self.latest(thing)
         module = self.module_of(thing)
         return self._prefix(module) + module.derived(Keys).of(thing)
 
-    def find(self, key: str) -> Thing | None:
+    def find(self, key: str) -> OpOrArg | None:
         for module in self.modules:
             prefix = self._prefix(module)
             if key.startswith(prefix) and (thing := module.derived(Keys).find(key[len(prefix) :])):
@@ -102,7 +102,7 @@ class Subject:
     def name_of(self, function: Function | None) -> str | None:
         return self._names.get(function)
 
-    def function_of(self, thing: Thing) -> str | None:
+    def function_of(self, thing: OpOrArg) -> str | None:
         """The name of the function whose view shows the thing."""
         module = self.module_of(thing)
         if isinstance(thing, Value) and thing.owner is None:

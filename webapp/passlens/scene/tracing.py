@@ -15,7 +15,7 @@ from passlens.pipeline.history.counts import MOVES
 from passlens.scene.linking import links
 from passlens.scene.parts import Group, Item, Link, Wiring
 from passlens.scene.structure import Boxes, Structure
-from passlens.scene.subject import Subject, Thing, Versions
+from passlens.scene.subject import OpOrArg, Subject, Versions
 
 
 def trace_function(subject: Subject, versions: Versions) -> Wiring:
@@ -116,7 +116,7 @@ def mark_changes(items: list[Item], diff: Diff) -> None:
     kept = {after: before for before, after in diff.arguments.items()}
     placements = diff.before.derived(Placements)
 
-    def status(thing: Thing, module: Module) -> str:
+    def status(thing: OpOrArg, module: Module) -> str:
         if thing in diff.implied:
             return ""
         if thing not in (kept if isinstance(thing, Value) else diff.before_of):

@@ -8,9 +8,9 @@ from dataclasses import replace
 from passlens.ir import Operation, Value
 from passlens.pipeline import Document
 from passlens.pipeline.history.selection import follow
-from passlens.scene.scene import Scene, build_scene
 from passlens.scene.state import ViewState
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
+from passlens.scene.view import View, build_view
 
 _SAMPLE = 20
 """How many of a group's ops are followed to find it again."""
@@ -18,7 +18,7 @@ _SHARE = 0.9
 _DEEPEST = 12
 
 
-def counterparts(document: Document, old: Subject, things: Sequence[Thing], new: Subject) -> list[Thing | None]:
+def counterparts(document: Document, old: Subject, things: Sequence[OpOrArg], new: Subject) -> list[OpOrArg | None]:
     """What each op or argument is in another pass, be it only on the before side of that pass's diff."""
     owners = [thing if isinstance(thing, Operation) else thing.owner for thing in things]
     found: dict[Operation | None, Operation] = {}
@@ -37,14 +37,14 @@ def carry_key(document: Document, old: Subject, key: str | None, new: Subject) -
     return new.key(other) if other else None
 
 
-def carry(document: Document, scene: Scene, new: Subject, state: ViewState) -> ViewState:
+def carry(document: Document, scene: View, new: Subject, state: ViewState) -> ViewState:
     """`state` is the scene's own, with the new dump and the selection already in it."""
     of, to = (carry_key(document, scene.subject, key, new) for key in (state.of, state.to))
     focus = state.focus if of and (to or state.focus != "path") else None
     # With no op to stay on, a pass opens where it changed something.
     stays = not (state.sel or focus) and (new.changes[state.fn] or not any(map(new.changes.get, new.versions)))
     bare = replace(state, focus=focus, of=focus and of, to=focus and to, open=(), closed=())
-    carried = build_scene(new, replace(bare, fn=state.fn if stays else None))
+    carried = build_view(new, replace(bare, fn=state.fn if stays else None))
     opened, closed = ([_sample(document, scene, key, new) for key in keys] for keys in (state.open, state.closed))
     for _ in range(_DEEPEST):
         keys = [
@@ -52,7 +52,7 @@ def carry(document: Document, scene: Scene, new: Subject, state: ViewState) -> V
         ]
         if not (keys := [key for key in keys if key not in (*carried.state.open, *carried.state.closed)]):
             break
-        carried = build_scene(new, replace(carried.state, open=(*carried.state.open, *keys)))
+        carried = build_view(new, replace(carried.state, open=(*carried.state.open, *keys)))
     shut = []
     for key, sample in zip(state.closed, closed, strict=True):
         size = len(scene.members(key))
@@ -61,7 +61,7 @@ def carry(document: Document, scene: Scene, new: Subject, state: ViewState) -> V
     return replace(carried.state, open=tuple(key for key in carried.state.open if key not in shut), closed=tuple(shut))
 
 
-def _same_place(thing: Thing, owner: Operation) -> Thing | None:
+def _same_place(thing: OpOrArg, owner: Operation) -> OpOrArg | None:
     if not isinstance(thing, Value):
         return owner
     blocks = (block for region in owner.regions for block in region.blocks)
@@ -74,16 +74,16 @@ def _place(argument: Value) -> tuple[int | None, ...]:
     return (block.region.index, block.index, argument.index) if block and block.region else ()
 
 
-def _sample(document: Document, scene: Scene, key: str, new: Subject) -> list[Thing]:
+def _sample(document: Document, scene: View, key: str, new: Subject) -> list[OpOrArg]:
     members = scene.members(key)
     spread = members[:: max(1, len(members) // _SAMPLE)]
     return list(filter(None, counterparts(document, scene.subject, spread, new)))
 
 
-def _groups(scene: Scene) -> list[tuple[str, bool, set[Thing]]]:
+def _groups(scene: View) -> list[tuple[str, bool, set[OpOrArg]]]:
     groups = (element for element in scene.elements if element.branch.is_group)
     return [(one.branch.key, one.is_open, {item.thing for item in one.branch.members if item.op}) for one in groups]
 
 
-def _holds(ops: set[Thing], sample: list[Thing]) -> bool:
+def _holds(ops: set[OpOrArg], sample: list[OpOrArg]) -> bool:
     return bool(sample) and sum(thing in ops for thing in sample) >= _SHARE * len(sample)

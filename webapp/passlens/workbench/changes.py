@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 from passlens.diff.result import Diff
 from passlens.ir import Operation
 from passlens.pipeline.history.counts import MOVES, count_changes
-from passlens.scene.scene import Scene
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
+from passlens.scene.view import View
 from passlens.workbench.refs import Json, as_drawn, some_refs
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _LINE_KINDS = {"added": "added", "removed": "removed", "error": "removed"} | dic
 _summaries: WeakKeyDictionary[Diff, tuple[list[SummaryLine], list[str]]] = WeakKeyDictionary()
 
 
-def status_of(subject: Subject, thing: Thing) -> str | None:
+def status_of(subject: Subject, thing: OpOrArg) -> str | None:
     diff = subject.diff
     if diff is None or not isinstance(thing, Operation) or thing in diff.implied:
         return None
@@ -31,7 +31,7 @@ def status_of(subject: Subject, thing: Thing) -> str | None:
     return None if not kinds else "moved" if MOVES.issuperset(kinds) else "changed"
 
 
-def changes(scene: Scene) -> Json | None:
+def changes(scene: View) -> Json | None:
     from passlens.diff.summary.lines import summarize
 
     subject, diff = scene.subject, scene.subject.diff
@@ -47,7 +47,7 @@ def changes(scene: Scene) -> Json | None:
     }
 
 
-def _line(scene: Scene, line: SummaryLine) -> Json:
+def _line(scene: View, line: SummaryLine) -> Json:
     things = list(dict.fromkeys(_visible(scene.subject, op) for op in (*line.after, *line.before)))
     return {
         "text": line.text,
@@ -58,7 +58,7 @@ def _line(scene: Scene, line: SummaryLine) -> Json:
     }
 
 
-def _visible(subject: Subject, op: Operation) -> Thing:
+def _visible(subject: Subject, op: Operation) -> OpOrArg:
     """What a reader sees of the op: the one in an island of one, or the op whose text implies it."""
     module = subject.module_of(op)
     written = op.parent if module.format == "mlir" and op.name_offset < 0 and op.parent else op

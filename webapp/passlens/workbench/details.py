@@ -10,8 +10,8 @@ from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, definer, terminator
 from passlens.analysis.names import Names
 from passlens.ir import Module, Operation, Value
-from passlens.scene.scene import Scene
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
+from passlens.scene.view import View
 from passlens.workbench import constants
 from passlens.workbench.changes import status_of
 from passlens.workbench.facts import Facts
@@ -22,7 +22,7 @@ _SCALES_SHOWN = 4
 _FLOAT = re.compile(r"^\d+\.\d+(?:[eE][-+]?\d+)?$")
 
 
-def details(scene: Scene, thing: Thing) -> Json:
+def details(scene: View, thing: OpOrArg) -> Json:
     subject = scene.subject
     module, facts = subject.module_of(thing), Facts(subject, thing)
     op = thing if isinstance(thing, Operation) else None
@@ -53,7 +53,7 @@ def _inputs(subject: Subject, module: Module, op: Operation) -> list[Json]:
     ]
 
 
-def _results(subject: Subject, module: Module, thing: Thing) -> list[Json]:
+def _results(subject: Subject, module: Module, thing: OpOrArg) -> list[Json]:
     dataflow = module.derived(Dataflow)
     values = list(thing.results) if isinstance(thing, Operation) else [thing]
     if isinstance(thing, Operation) and thing.parent and dataflow.sole_op(thing.parent) is thing:
@@ -67,7 +67,7 @@ def _results(subject: Subject, module: Module, thing: Thing) -> list[Json]:
     return ports
 
 
-def _port(subject: Subject, value: Value, ends: list[Thing] | list[Operation], name: str | None = None) -> Json:
+def _port(subject: Subject, value: Value, ends: list[OpOrArg] | list[Operation], name: str | None = None) -> Json:
     refs, more = some_refs(subject, ends)
     notes = [("Result name", name)] if name else []
     type = value.type and _shortened(value.type)

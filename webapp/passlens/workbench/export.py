@@ -17,9 +17,9 @@ from passlens.ir import Module
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document
 from passlens.pipeline.timeline import Progress, Row, Timeline
-from passlens.scene.scene import Scene, build_scene
 from passlens.scene.state import ViewState
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
+from passlens.scene.view import View, build_view
 from passlens.wording import counted
 from passlens.workbench.assets import inlined_assets
 from passlens.workbench.carrying import counterparts
@@ -79,7 +79,7 @@ def _rows(document: Document) -> list[Row]:
     return timeline.rows
 
 
-def _with_other_functions(scene: Scene, unchanged: int) -> list[Scene]:
+def _with_other_functions(scene: View, unchanged: int) -> list[View]:
     """Those that the pass changed, and up to `unchanged` more."""
     subject, state = scene.subject, scene.state
     whole = state.show != "calls"
@@ -87,10 +87,10 @@ def _with_other_functions(scene: Scene, unchanged: int) -> list[Scene]:
     changed = [name for name in names if subject.changes[name]]
     kept = [*changed, *[name for name in names if not subject.changes[name]][:unchanged]][:_MOST_FUNCTIONS]
     plain = ViewState(state.dump, state.base, color=state.color, group=state.group, control=state.control)
-    return [scene, *(build_scene(subject, replace(plain, fn=name)) for name in kept if not subject.partitions)]
+    return [scene, *(build_view(subject, replace(plain, fn=name)) for name in kept if not subject.partitions)]
 
 
-def _statement(document: Document, scenes: list[Scene], passes: int, wanted: int, limit: int) -> str:
+def _statement(document: Document, scenes: list[View], passes: int, wanted: int, limit: int) -> str:
     subject = scenes[0].subject
     drawn = len({scene.state.fn for scene in scenes})
     text = (
@@ -108,11 +108,11 @@ class _Packer:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._numbers = count()
-        self._packed: list[tuple[Subject, dict[Thing, int]]] = []
+        self._packed: list[tuple[Subject, dict[OpOrArg, int]]] = []
         """The earliest and the latest pass so far, with the numbers of their ops."""
 
     @collector_paused()
-    def pack(self, scenes: list[Scene]) -> str:
+    def pack(self, scenes: list[View]) -> str:
         subject = scenes[0].subject
         things = list(dict.fromkeys(subject.latest(thing) for module in subject.modules for thing in _things(module)))
         pages = [self._page(scene, things) for scene in scenes]
@@ -130,14 +130,14 @@ class _Packer:
         }
         return base64.b64encode(gzip.compress(orjson.dumps(bundle), 6, mtime=0)).decode()
 
-    def _page(self, scene: Scene, things: list[Thing]) -> Json:
+    def _page(self, scene: View, things: list[OpOrArg]) -> Json:
         elements = {scene.subject.key(thing): element for thing in things if (element := scene.element_of(thing))}
         view = describe_view(self._document, scene)
         # The names of the files that lay beside the input are no part of the view.
         view["notices"] = [notice for notice in view["notices"] if notice["level"] != "info"]
         return {"view": view, "elements": elements, "changes": changes(scene)}
 
-    def _lineage(self, subject: Subject, things: list[Thing]) -> dict[Thing, int]:
+    def _lineage(self, subject: Subject, things: list[OpOrArg]) -> dict[OpOrArg, int]:
         """Numbers by which the file finds an op again in the next pass."""
         if self._document.kind != "pipeline":
             return {}
@@ -151,7 +151,7 @@ class _Packer:
         return numbers
 
 
-def _things(module: Module) -> Iterator[Thing]:
+def _things(module: Module) -> Iterator[OpOrArg]:
     yield from module.inputs
     for op in module.operations:
         yield op

@@ -14,7 +14,7 @@ from passlens.analysis.rendezvous import Rendezvous, other_device
 from passlens.analysis.resources import accesses, colocated_with
 from passlens.ir import Module, Operation
 from passlens.ir.module import TOP_LEVEL, is_function
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
 from passlens.workbench.refs import Json, as_drawn, line_of, some_refs
 
 _ACCESS_TERMS = {"read": "Read by", "write": "Written by", "use": "Passed to"}
@@ -22,7 +22,7 @@ _KINDS_NAMED = 6
 
 
 class Facts:
-    def __init__(self, subject: Subject, thing: Thing) -> None:
+    def __init__(self, subject: Subject, thing: OpOrArg) -> None:
         self._subject = subject
         self._thing = thing
         self._module = subject.module_of(thing)
@@ -44,11 +44,11 @@ class Facts:
             found.append(self._fact("Source", place))
         return found
 
-    def related(self) -> list[Thing]:
+    def related(self) -> list[OpOrArg]:
         """What lights up with it: a variable's reads and writes."""
         return [op for _, op in self._accesses]
 
-    def _fact(self, term: str, text: str = "", note: str = "", things: Iterable[Thing] = ()) -> Json:
+    def _fact(self, term: str, text: str = "", note: str = "", things: Iterable[OpOrArg] = ()) -> Json:
         refs, more = some_refs(self._subject, things)
         return {"term": term, "text": text, "note": note, "refs": refs, "more": more}
 

@@ -12,7 +12,7 @@ from passlens.analysis.dataflow import Dataflow, definer
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
 from passlens.ir.attributes import STRING
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
 from passlens.workbench.refs import Json, as_drawn, cut
 
 _LONGEST_LINE = 2000
@@ -57,11 +57,11 @@ class Text:
             "rows": [{"status": "same", "cells": [self.cell(line)]} for line in numbers],
         }
 
-    def row_of(self, thing: Thing) -> int | None:
+    def row_of(self, thing: OpOrArg) -> int | None:
         line = self.line_of(thing)
         return None if line is None else line - self.positions.source.first_line
 
-    def line_of(self, thing: Thing) -> int | None:
+    def line_of(self, thing: OpOrArg) -> int | None:
         """Where this module has the thing, if it does. An op that the text only implies is on its parent's line."""
         op = thing if isinstance(thing, Operation) else thing.owner
         if op and self._subject.module_of(op) is not self._module:
@@ -93,11 +93,11 @@ class Text:
         parts.append((text[done:], None))
         return {"line": line, "key": main and self._key(main), "parts": parts, "omitted": omitted}
 
-    def _key_of(self, thing: Thing) -> str | None:
+    def _key_of(self, thing: OpOrArg) -> str | None:
         drawn = as_drawn(self._module, thing)
         return self._subject.key(drawn) if self._subject.function_of(drawn) else None
 
-    def _links(self, text: str, offset: int, ops: list[Operation]) -> Iterator[tuple[int, int, Thing]]:
+    def _links(self, text: str, offset: int, ops: list[Operation]) -> Iterator[tuple[int, int, OpOrArg]]:
         """The values on a line lead to their producers. Where several ops share it, each one's name leads to it."""
         pattern = _MLIR_VALUE if self._module.format == "mlir" else _NODE_INPUT
         for match in pattern.finditer(text):
@@ -144,7 +144,7 @@ class TextDiff:
             ],
         }
 
-    def row_of(self, thing: Thing) -> int | None:
+    def row_of(self, thing: OpOrArg) -> int | None:
         after, before = self._after.line_of(thing), self._before.line_of(thing)
         return self._alignment.after.get(after) if after else self._alignment.before.get(before or 0)
 

@@ -7,7 +7,7 @@ from passlens.pipeline import Document
 from passlens.pipeline.history.op_history import history
 from passlens.pipeline.history.search import Searches
 from passlens.pipeline.timeline import Progress, Row, Timeline
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
 from passlens.wording import byte_count
 from passlens.workbench.query import parse
 from passlens.workbench.refs import Json
@@ -31,7 +31,7 @@ def modules(document: Document) -> Json:
     return {"dumps": [{"title": dump.title, "size": byte_count(dump.content.size)} for dump in document.dumps]}
 
 
-def op_history(document: Document, subject: Subject, thing: Thing) -> Json:
+def op_history(document: Document, subject: Subject, thing: OpOrArg) -> Json:
     if not isinstance(thing, Operation):
         return {"events": [], "complete": True}
     return vars(history(document, subject.module_of(thing), thing, _HISTORY_SECONDS))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from passlens.errors import NotFoundError, PasslensError
 from passlens.pipeline import Document
 from passlens.scene.state import ViewState
-from passlens.scene.subject import Subject, Thing, choose_subject
+from passlens.scene.subject import OpOrArg, Subject, choose_subject
 from passlens.workbench import passes
 from passlens.workbench.changes import changes
 from passlens.workbench.details import details
@@ -44,7 +44,7 @@ def _history(document: Document, state: ViewState, extra: Extra) -> Json:
     return passes.op_history(document, subject, _thing(subject, extra))
 
 
-def _thing(subject: Subject, extra: Extra) -> Thing:
+def _thing(subject: Subject, extra: Extra) -> OpOrArg:
     key = extra.get("key", "")
     thing = subject.find(key)
     if thing is None:

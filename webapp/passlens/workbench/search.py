@@ -10,8 +10,8 @@ from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.devices import short_names
 from passlens.analysis.placement import Placements, own_device
 from passlens.ir import Module, Operation
-from passlens.scene.scene import Scene
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
+from passlens.scene.view import View
 from passlens.workbench.query import FIELDS, Span, Term, parse
 from passlens.workbench.refs import Json, line_of, name_and_label, ref
 
@@ -29,12 +29,12 @@ class Index:
         arguments = [argument for function in module.functions.values() for argument in function.arguments]
         written = [op for op in module.operations if module.format != "mlir" or op.name_offset >= 0]
         self._sole_op = module.derived(Dataflow).sole_op
-        self.things: list[Thing] = [*(op for op in written if not self._sole_op(op)), *arguments]
+        self.things: list[OpOrArg] = [*(op for op in written if not self._sole_op(op)), *arguments]
         self._short = short_names(set(module.derived(Placements).devices))
         self._places: dict[str, dict[str, list[int]]] = {}
         self._attributes: dict[int, list[str]] = {}
 
-    def matching(self, terms: list[Term]) -> list[Thing]:
+    def matching(self, terms: list[Term]) -> list[OpOrArg]:
         """In the order of the text."""
         kept = set(range(len(self.things) if terms else 0))
         for term in terms:
@@ -43,7 +43,7 @@ class Index:
             kept = kept - hits if term.negated else kept & hits
         return [self.things[place] for place in sorted(kept)]
 
-    def texts(self, thing: Thing, field: str) -> list[str]:
+    def texts(self, thing: OpOrArg, field: str) -> list[str]:
         """An island of one op is drawn as that op, so what it says counts as the op's."""
         island = thing.parent if isinstance(thing, Operation) else None
         own = self._own_texts(thing, field)
@@ -51,7 +51,7 @@ class Index:
             return own
         return list(dict.fromkeys([*own, *self._own_texts(island, field)]))
 
-    def _own_texts(self, thing: Thing, field: str) -> list[str]:
+    def _own_texts(self, thing: OpOrArg, field: str) -> list[str]:
         module = self._module
         op = thing if isinstance(thing, Operation) else None
         values = thing.results if isinstance(thing, Operation) else [thing]
@@ -78,7 +78,7 @@ class Index:
             found = [f"@{function.name}"] if function else []
         return list(dict.fromkeys(filter(None, found)))
 
-    def _attribute_texts(self, thing: Thing) -> list[str]:
+    def _attribute_texts(self, thing: OpOrArg) -> list[str]:
         attributes = thing.attributes  # Ops that are written alike share this object.
         if id(attributes) not in self._attributes:
             texts = [f"{name} = {value[:_SEARCHED_CHARACTERS]}" for name, value in attributes.items()]
@@ -95,9 +95,9 @@ class Index:
         return self._places[field]
 
 
-def search(scene: Scene, query: str) -> Json:
+def search(scene: View, query: str) -> Json:
     subject, terms = scene.subject, parse(query)
-    found: dict[Thing, Thing] = {}
+    found: dict[OpOrArg, OpOrArg] = {}
     for module in subject.modules:
         for thing in module.derived(Index).matching(terms):
             found.setdefault(subject.latest(thing), thing)
@@ -113,9 +113,9 @@ def search(scene: Scene, query: str) -> Json:
     }
 
 
-def searchable(subject: Subject) -> Iterator[tuple[Thing, Json]]:
+def searchable(subject: Subject) -> Iterator[tuple[OpOrArg, Json]]:
     """What an exported file searches in."""
-    entries: dict[Thing, Json] = {}
+    entries: dict[OpOrArg, Json] = {}
     for module in subject.modules:
         index = module.derived(Index)
         for thing in index.things:
@@ -129,7 +129,7 @@ def searchable(subject: Subject) -> Iterator[tuple[Thing, Json]]:
     return iter(entries.items())
 
 
-def _rank(subject: Subject, thing: Thing, terms: list[Term]) -> int:
+def _rank(subject: Subject, thing: OpOrArg, terms: list[Term]) -> int:
     """First an op that is called just what was typed, then those with it in their names, then the rest."""
     term = next((term for term in terms if not term.negated), None)
     names = filter(None, name_and_label(subject.module_of(thing), thing))
@@ -139,12 +139,12 @@ def _rank(subject: Subject, thing: Thing, terms: list[Term]) -> int:
     return 1 if spans else 2
 
 
-def _match(subject: Subject, thing: Thing, terms: list[Term]) -> Json:
+def _match(subject: Subject, thing: OpOrArg, terms: list[Term]) -> Json:
     module = subject.module_of(thing)
     return {**ref(subject, thing), "line": line_of(module, thing), "excerpt": _excerpt(module, thing, terms)}
 
 
-def _excerpt(module: Module, thing: Thing, terms: list[Term]) -> tuple[str, str, str]:
+def _excerpt(module: Module, thing: OpOrArg, terms: list[Term]) -> tuple[str, str, str]:
     """The source line that holds the match or, where none does, the fact that matched."""
     lines = []
     if isinstance(thing, Operation) and not module.binary and module.source and thing.start >= 0:

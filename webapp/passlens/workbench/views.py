@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl
 
 from passlens.output.drawing import Drawing, draw
 from passlens.pipeline import Document
-from passlens.scene.scene import Scene, build_scene, reveal, unfold
 from passlens.scene.state import ViewState
 from passlens.scene.subject import Subject, choose_subject
+from passlens.scene.view import View, build_view, reveal, unfold
 from passlens.wording import counted, head
 from passlens.workbench.functions import list_functions
 from passlens.workbench.refs import Json, name_and_label
@@ -19,9 +19,9 @@ _LONGEST_NOTICE = 20_000
 _MOST_WARNINGS = 50
 
 
-def scene_of(document: Document, state: ViewState) -> Scene:
+def scene_of(document: Document, state: ViewState) -> View:
     subject = choose_subject(document, state)
-    return build_scene(subject, replace(state, dump=subject.dump))
+    return build_view(subject, replace(state, dump=subject.dump))
 
 
 def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> Json:
@@ -35,7 +35,7 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
         scene, anchor, remark = _travel(document, state, move)
     elif key := move.get("reveal"):
         subject = choose_subject(document, state)
-        scene = build_scene(subject, reveal(subject, replace(state, dump=subject.dump), key))
+        scene = build_view(subject, reveal(subject, replace(state, dump=subject.dump), key))
     elif "unfold" in move:
         scene, whole = unfold(scene_of(document, state), move["unfold"])
         remark = None if whole else "That is as deep as fits in one view. Open the rest one box at a time."
@@ -44,7 +44,7 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
     return describe_view(document, scene) | {"anchor": _element(scene, anchor), "remark": remark}
 
 
-def picture(scene: Scene) -> Drawing:
+def picture(scene: View) -> Drawing:
     """For a file, which has no script to mark what the search finds."""
     drawing = draw(scene)
     if scene.state.q:
@@ -54,7 +54,7 @@ def picture(scene: Scene) -> Drawing:
     return drawing
 
 
-def describe_view(document: Document, scene: Scene) -> Json:
+def describe_view(document: Document, scene: View) -> Json:
     subject, drawing = scene.subject, draw(scene)
     dump = scene.state.dump or 0
     return {
@@ -72,12 +72,12 @@ def describe_view(document: Document, scene: Scene) -> Json:
     }
 
 
-def _element(scene: Scene, key: str | None) -> str | None:
+def _element(scene: View, key: str | None) -> str | None:
     thing = scene.subject.find(key) if key else None
     return scene.element_of(thing) if thing else None
 
 
-def _travel(document: Document, state: ViewState, move: Mapping[str, str]) -> tuple[Scene, str | None, str | None]:
+def _travel(document: Document, state: ViewState, move: Mapping[str, str]) -> tuple[View, str | None, str | None]:
     """The scene in the other pass, the anchor's key there, and what to say if the selection is not."""
     from passlens.workbench.carrying import carry, carry_key
 
@@ -92,7 +92,7 @@ def _travel(document: Document, state: ViewState, move: Mapping[str, str]) -> tu
     if not selected and (lost := state.sel and scene.subject.find(state.sel)):
         name = name_and_label(scene.subject.module_of(lost), lost)[0]
         remark = f"{name} is not in this dump. It will be selected again in a pass that has it."
-    return build_scene(new, moved), carry_key(document, scene.subject, move.get("anchor"), new), remark
+    return build_view(new, moved), carry_key(document, scene.subject, move.get("anchor"), new), remark
 
 
 def _notices(document: Document, subject: Subject, dump: int) -> Iterator[Json]:

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from passlens.analysis.calls import DevicesReached
 from passlens.analysis.frames import Frames
 from passlens.analysis.transfers import Transfer
 from passlens.ir import Operation
 from passlens.ir.collector import collector_paused
-from passlens.scene.colouring import Colouring, Entry
 from passlens.scene.elements import Edge, Element, Exit
 from passlens.scene.focus import focus_function
+from passlens.scene.model import Scene
 from passlens.scene.opening import Opening, apply_choices, open_within, with_open
+from passlens.scene.palette import Entry, Palette
+from passlens.scene.plain import plain
 from passlens.scene.routing import Routing
 from passlens.scene.staging import Stage
 from passlens.scene.state import ViewState
-from passlens.scene.subject import Subject, Thing
+from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.tallies import Crossing, colours_on, transfers_on
 from passlens.scene.tree import Tree
 from passlens.scene.trees import planted
@@ -25,7 +28,7 @@ from passlens.wording import counted
 
 
 @dataclass(eq=False)
-class Scene:
+class View:
     subject: Subject
     state: ViewState
     """As asked for, with the function named and the way to the selection open."""
@@ -33,6 +36,10 @@ class Scene:
     stage: Stage
     routing: Routing
     notes: list[str]
+
+    @cached_property
+    def scene(self) -> Scene:
+        return plain(self)
 
     @property
     def elements(self) -> list[Element]:
@@ -47,7 +54,7 @@ class Scene:
         return self.routing.exits
 
     @property
-    def colouring(self) -> Colouring:
+    def colouring(self) -> Palette:
         return self.stage.colouring
 
     def legend(self, side: str = "both") -> list[Entry]:
@@ -59,7 +66,7 @@ class Scene:
     def transfers(self, side: str = "after") -> list[Transfer[Crossing]]:
         return transfers_on("before" if self.subject.diff and side == "before" else "after", self.stage, self.routing)
 
-    def elements_of(self, thing: Thing) -> list[str]:
+    def elements_of(self, thing: OpOrArg) -> list[str]:
         """The ids of the nodes, badges or groups that show the op or argument: one for each call that is open to it."""
         thing = self.subject.latest(thing)
         found: dict[str, str] = {}
@@ -70,7 +77,7 @@ class Scene:
         call = self.state.call
         return sorted(found, key=lambda id: not (call and found[id].startswith(call)))
 
-    def element_of(self, thing: Thing) -> str | None:
+    def element_of(self, thing: OpOrArg) -> str | None:
         return next(iter(self.elements_of(thing)), None)
 
     @property
@@ -88,7 +95,7 @@ class Scene:
 
 
 @collector_paused()
-def build_scene(subject: Subject, state: ViewState) -> Scene:
+def build_view(subject: Subject, state: ViewState) -> View:
     state = _with_function(subject, state)
     entry = planted(subject, state)
     with entry.lock:
@@ -100,13 +107,13 @@ def build_scene(subject: Subject, state: ViewState) -> Scene:
                 state, open=(*(key for key in state.open if key not in shut), *filter(shut.__contains__, way))
             )
             opening = apply_choices(tree, defaults, state.open, state.closed)
-        colouring = Colouring(state.color or _first_colouring(tree), subject.modules)
+        colouring = Palette(state.color or _first_colouring(tree), subject.modules)
         stage = Stage(tree, opening.branches, colouring)
         routing = Routing(stage, state.control == "hide")
     if evicted := [branch.key for branch in opening.evicted]:
         closed = (*state.closed, *(branch.key for branch in opening.evicted if branch in defaults))
         state = replace(state, open=tuple(key for key in state.open if key not in evicted), closed=closed)
-    return Scene(tree.subject, state, tree, stage, routing, list(_notes(tree, state, opening)))
+    return View(tree.subject, state, tree, stage, routing, list(_notes(tree, state, opening)))
 
 
 def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
@@ -117,7 +124,7 @@ def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
     state = replace(state, sel=None)
     if (
         state.show == "calls"
-        or build_scene(subject, state).element_of(thing) is None
+        or build_view(subject, state).element_of(thing) is None
         or not _way_exists(subject, state, thing)
     ):
         function = subject.function_of(thing) or state.fn
@@ -130,10 +137,10 @@ def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
     entry = planted(subject, state)
     with entry.lock:
         way = _way_to(entry.tree(state)[0], key)
-    return build_scene(subject, replace(state, sel=key, closed=tuple(k for k in state.closed if k not in way))).state
+    return build_view(subject, replace(state, sel=key, closed=tuple(k for k in state.closed if k not in way))).state
 
 
-def unfold(scene: Scene, key: str) -> tuple[Scene, bool]:
+def unfold(scene: View, key: str) -> tuple[View, bool]:
     """With everything in that group open, or in the view if there is none such; and whether all of it did fit."""
     state = scene.state
     entry = planted(scene.subject, state)
@@ -142,12 +149,12 @@ def unfold(scene: Scene, key: str) -> tuple[Scene, bool]:
         tops = [one.branch for one in scene.elements if one.branch.is_group and one.branch.key == key]
         keys, whole = open_within(tree, defaults, state.open, state.closed, tops or tree.root.children)
     opened, closed = with_open(state.open, state.closed, keys)
-    return build_scene(scene.subject, replace(state, open=opened, closed=closed)), whole
+    return build_view(scene.subject, replace(state, open=opened, closed=closed)), whole
 
 
-def _way_exists(subject: Subject, state: ViewState, thing: Thing) -> bool:
+def _way_exists(subject: Subject, state: ViewState, thing: OpOrArg) -> bool:
     """An op of a callee is revealed in place only if it is drawn already."""
-    scene = build_scene(subject, state)
+    scene = build_view(subject, state)
     if subject.latest(thing) in scene.tree.root.instance.outline.wiring.item_of:
         return True
     shown = scene.element_of(thing)
