@@ -4,6 +4,7 @@ import pytest
 
 from mlir_reading import content, find, fixture, names, read
 from passlens.ir.model import INLINE
+from passlens.plugins.mlir.reader.syntax import SYNTAX, Dialect
 
 CONTROL = "!tf_executor.control"
 
@@ -218,3 +219,8 @@ def test_names_of_values_and_spacing_are_no_difference():
 def test_the_type_of_an_unknown_ops_attribute_is_not_taken_for_its_results():
     (op,) = read("%b = vm.rodata.inline : !vm.buffer = dense<[1, 2]> : vector<2xi8>").operations
     assert types(op) == [None]
+
+
+def test_every_dialect_that_a_plugin_names_has_a_table():
+    assert {"func", "tf_executor", "tfrt", "stablehlo", "tfl"} <= set(SYNTAX)
+    assert all(isinstance(dialect, Dialect) for dialect in SYNTAX.values())

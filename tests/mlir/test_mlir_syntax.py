@@ -232,3 +232,18 @@ def test_a_comment_may_end_a_line_of_a_dialects_attribute():
 @pytest.mark.parametrize("text", ['"t.a"() <{k = 1}> {k = 2} : () -> ()', "t.a <{k = 1}> {k = 2}"])
 def test_a_property_and_an_attribute_may_share_a_name(text):
     assert read(text).operations[0].attributes == {"k": "1 : i64", "k (attribute)": "2 : i64"}
+
+
+@pytest.mark.parametrize("print_", ["locations.pretty", "locations.pretty_local"])
+def test_pretty_debug_information_reads_as_the_usual_kind(print_):
+    """The three fixtures are what mlir-opt prints for one module."""
+
+    def locations(module):
+        blocks = [block for op in module.operations for region in op.regions for block in region.blocks]
+        located = [*module.operations, *(value for block in blocks for value in block.arguments)]
+        return [module.resolve(one.location or "") for one in located]
+
+    usual, pretty = fixture("locations"), fixture(print_)
+    assert content(pretty) == content(usual)
+    assert locations(pretty) == locations(usual)
+    assert "[unknown]" in pretty.source.text

@@ -10,8 +10,8 @@ from passlens.ir import Block, Module, Operation, Problem, Region, Value
 from passlens.ir.model import BlockArgument
 from passlens.ir.module import is_function
 from passlens.plugins.mlir.reader.dialects import is_control
-from passlens.plugins.mlir.reader.lexis import VALUE, ParseError
-from passlens.plugins.mlir.reader.terms import Argument, Form, Terms
+from passlens.plugins.mlir.reader.terms import Argument, OpFields, Terms
+from passlens.plugins.mlir.reader.tokens import VALUE, ParseError
 
 MAX_DEPTH = 1000
 MAX_RESULTS = 100_000
@@ -38,7 +38,7 @@ Steps = Generator[Body, int, int]
 """Reads an op. It yields each region, is sent the offset after it, and returns the offset after the op."""
 
 
-class Jump(NamedTuple):
+class Successor(NamedTuple):
     label: str
     offset: int
     operands: slice | None
@@ -56,7 +56,7 @@ class Scope:
         self.dialect = dialect
         self.first_id = first_id
         self.values: dict[str, Value] = {}
-        self.jumps: list[tuple[Operation, list[Jump]]] = []
+        self.jumps: list[tuple[Operation, list[Successor]]] = []
 
 
 class Builder:
@@ -67,11 +67,11 @@ class Builder:
         self._depth = 0
         self._warnings = 0
         self._value_limit = self._values_left = MAX_RESULTS + len(terms.text) // _CHARACTERS_PER_VALUE
-        self._awaited: dict[str, list[tuple[Operation, Value]]] = {}
-        """Uses ahead of any definition, by name, each with the value that stands in meanwhile."""
-        self._stand_ins: dict[Value, Value] = {}
-        self._users_of_stand_ins: set[Operation] = set()
-        self._jumps: list[tuple[Operation, list[Jump], list[Block]]] = []
+        self._forward_uses: dict[str, list[tuple[Operation, Value]]] = {}
+        """Uses ahead of any definition, by name, each with the placeholder that is its operand meanwhile."""
+        self._placeholders: dict[Value, Value] = {}
+        self._users_of_placeholders: set[Operation] = set()
+        self._jumps: list[tuple[Operation, list[Successor], list[Block]]] = []
 
     def warn(self, offset: int, message: str) -> None:
         self._warnings += 1
@@ -86,9 +86,9 @@ class Builder:
         block.operations.append(op)
         return op
 
-    def complete(self, op: Operation, form: Form, results: list[str], end: int) -> int:
+    def complete(self, op: Operation, fields: OpFields, results: list[str], end: int) -> int:
         """Gives the op its attributes, location and results. Returns the offset after it."""
-        op.attributes, op.symbols, op.label, operand_types, types = form
+        op.attributes, op.symbols, op.label, operand_types, types = fields
         op.location, end = self.terms.read_location(end)
         if operand_types:
             for operand, type in zip(op.operands, operand_types, strict=False):
@@ -100,7 +100,7 @@ class Builder:
         return end
 
     def _apply_operand_types(self, op: Operation, types: Sequence[str]) -> None:
-        """A use tells the type of a value whose definition does not. One that contradicts it is kept as written."""
+        """Fills in types that definitions left out. A type that contradicts the definition is kept as an attribute."""
         operands = op.operands
         if len(operands) > len(types):  # custom syntax may leave out the types of control operands
             operands = [operand for operand in operands if not operand.control]
@@ -180,10 +180,10 @@ class Builder:
         if name in scope.values:
             self.warn(offset, f"{name} is defined again; later uses mean this definition")
         scope.values[name] = value
-        if name in self._awaited:
-            uses = self._awaited[name]
+        if name in self._forward_uses:
+            uses = self._forward_uses[name]
             while uses and uses[-1][0].id >= scope.first_id:
-                self._stand_ins[uses.pop()[1]] = value
+                self._placeholders[uses.pop()[1]] = value
 
     def find(self, name: str) -> Value | None:
         name = name.removesuffix("#0")
@@ -198,8 +198,8 @@ class Builder:
         value = self.find(name)
         if value is None:
             value = Value(None, None, name)
-            self._awaited.setdefault(name.removesuffix("#0"), []).append((op, value))
-            self._users_of_stand_ins.add(op)
+            self._forward_uses.setdefault(name.removesuffix("#0"), []).append((op, value))
+            self._users_of_placeholders.add(op)
         return value
 
     def add_region(self, owner: Operation) -> Block:
@@ -253,12 +253,12 @@ class Builder:
                 op.end = max(end, op.name_offset)
 
     def finish(self) -> None:
-        """Settles what had to wait for the whole text: forward references, inputs and branch targets."""
+        """Resolves what had to wait for the whole text: forward references, inputs and branch targets."""
         while self._depth >= 0:
             self.close_region()
         self._make_inputs()
-        for op in self._users_of_stand_ins:
-            op.operands = [self._stand_ins.get(operand, operand) for operand in op.operands]
+        for op in self._users_of_placeholders:
+            op.operands = [self._placeholders.get(operand, operand) for operand in op.operands]
         labelled: dict[int, dict[str | None, Block]] = {}
         for op, jumps, blocks in self._jumps:
             if id(blocks) not in labelled:
@@ -269,17 +269,19 @@ class Builder:
 
     def _make_inputs(self) -> None:
         inputs: dict[tuple[str, Operation | None], Value] = {}
-        uses = [(op, name, value) for name, waiting in self._awaited.items() for op, value in waiting if op.end >= 0]
+        uses = [
+            (op, name, value) for name, waiting in self._forward_uses.items() for op, value in waiting if op.end >= 0
+        ]
         for op, name, value in sorted(uses, key=lambda use: use[0].id):
             function = next(filter(is_function, op.ancestors()), None)
-            shared = self._stand_ins[value] = inputs.setdefault((name, function), value)
+            shared = self._placeholders[value] = inputs.setdefault((name, function), value)
             if shared.type is None:
                 shared.type, shared.control = value.type, value.control
             if shared is value and function and not self.module.error:
                 self.warn(op.name_offset, f"{value.name} is not defined")
         self.module.inputs += inputs.values()
 
-    def _link(self, op: Operation, jumps: list[Jump], blocks: dict[str | None, Block]) -> None:
+    def _link(self, op: Operation, jumps: list[Successor], blocks: dict[str | None, Block]) -> None:
         successors: list[tuple[Block, Sequence[Value]]] = []
         end = len(op.operands)
         for label, offset, passed in reversed(jumps):

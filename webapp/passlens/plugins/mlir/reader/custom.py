@@ -6,14 +6,14 @@ import re
 from collections.abc import Sequence
 
 from passlens.ir import Operation
-from passlens.plugins.mlir.reader.builder import Body, Builder, Jump, Steps
-from passlens.plugins.mlir.reader.declarations import declare_symbol, settle_function, split_bindings
+from passlens.plugins.mlir.reader.builder import Body, Builder, Steps, Successor
+from passlens.plugins.mlir.reader.declarations import declare_symbol, normalize_function, split_bindings
 from passlens.plugins.mlir.reader.dialects import default_dialect, full_name, syntax_of
-from passlens.plugins.mlir.reader.lexis import RESULTS, SPACE, USE, expected, rest_of_line, skip_group
-from passlens.plugins.mlir.reader.meaning import form_of, take_apart
+from passlens.plugins.mlir.reader.generic_form import generic_fields, split_types
 from passlens.plugins.mlir.reader.statement import Statement
 from passlens.plugins.mlir.reader.syntax import Syntax
-from passlens.plugins.mlir.reader.terms import Argument, Form
+from passlens.plugins.mlir.reader.terms import Argument, OpFields
+from passlens.plugins.mlir.reader.tokens import RESULTS, SPACE, USE, expected, rest_of_line, skip_group
 
 _USES = re.compile(f"({USE})")
 _SURELY_ENDS = re.compile(rf"{SPACE}(?:\}}|loc\(|{RESULTS} = [A-Za-z_\"])")
@@ -34,7 +34,7 @@ class CustomReader:
         self._builder = builder
         self._terms = builder.terms
         self._text = builder.terms.text
-        self._forms: dict[tuple[object, ...], Form] = {}
+        self._known_fields: dict[tuple[object, ...], OpFields] = {}
         """For ops of one line, by all but the names of values."""
 
     def read(self, written_name: str, results: list[str], start: int, pos: int) -> int | Steps:
@@ -49,9 +49,9 @@ class CustomReader:
         line = rest_of_line(self._text, pos)
         parts = _USES.split(line)
         key = (name, len(results), *parts[::2])
-        if line and key in self._forms and _SURELY_ENDS.match(self._text, pos + len(line)):
+        if line and key in self._known_fields and _SURELY_ENDS.match(self._text, pos + len(line)):
             op.operands = [builder.use(op, use) for use in parts[1::2]]
-            return builder.complete(op, self._forms[key], results, pos + len(line))
+            return builder.complete(op, self._known_fields[key], results, pos + len(line))
         return self._read_statement(op, results, pos, key, line)
 
     def _read_statement(self, op: Operation, results: list[str], pos: int, key: tuple[object, ...], line: str) -> Steps:
@@ -64,21 +64,21 @@ class CustomReader:
                 arguments = self._region_arguments(statement, op, syntax, region, arguments, len(results))
             self._take_uses(statement, op)
             if not statement.regions:  # an op whose regions are cut off keeps these
-                op.attributes, op.symbols, op.label, _, _ = self._terms.form(statement.attributes, (), ())
+                op.attributes, op.symbols, op.label, _, _ = self._terms.fields(statement.attributes, (), ())
             statement.add_region(region - 1, (yield Body(op, region, arguments, default_dialect(op.name))))
             arguments = arguments if syntax.shares_arguments else []
             region = statement.read_to_region()
         jumps = self._take_uses(statement, op)
         self._check_finished(statement, op, syntax, results)
-        written = take_apart(self._terms, statement.items, op, len(results))
-        form = form_of(self._terms, statement, written, syntax)
+        written = split_types(self._terms, statement.items, op, len(results))
+        fields = generic_fields(self._terms, statement, written, syntax)
         if syntax.operand_order:
             _reorder_operands(op, syntax.operand_order(written))
         elif statement.end == pos + len(line) and len(key) - 3 == len(op.operands) and not (op.regions or jumps):
-            self._forms[key] = form
-        end = builder.complete(op, form, results, statement.end)
+            self._known_fields[key] = fields
+        end = builder.complete(op, fields, results, statement.end)
         if op.label is not None:
-            settle_function(op)
+            normalize_function(op)
         if syntax.last_region_first:
             op.regions = [op.regions[-1], *op.regions[:-1]]
             for index, moved in enumerate(op.regions):
@@ -88,7 +88,7 @@ class CustomReader:
     def _region_arguments(
         self, statement: Statement, op: Operation, syntax: Syntax, region: int, declared: list[Argument], count: int
     ) -> list[Argument]:
-        if not (statement.mentions or syntax.arguments):
+        if not (statement.references or syntax.arguments):
             return declared
         arguments = (
             [] if syntax.rebinds_operands else declared + split_bindings(self._builder, statement, syntax, region)
@@ -96,24 +96,24 @@ class CustomReader:
         if syntax.arguments is None:
             return arguments
         self._take_uses(statement, op)
-        return syntax.arguments(take_apart(self._terms, statement.items, op, count), arguments)
+        return syntax.arguments(split_types(self._terms, statement.items, op, count), arguments)
 
     def _take_uses(self, statement: Statement, op: Operation) -> bool:
-        """Turns the mentions so far into operands and successors. Says whether there were successors."""
-        if not statement.mentions:
+        """Turns the references so far into operands and successors. Says whether there were successors."""
+        if not statement.references:
             return False
         operands, jumps = list(op.operands), []
         passed_end = 0
-        for name, start, end, *_ in statement.mentions:
+        for name, start, end, *_ in statement.references:
             if name[0] == "^":
                 passed = _PASSED.match(self._text, end)
                 passed_end = skip_group(self._text, passed.end() - 1) if passed else end
-                jumps.append(Jump(name, start, slice(len(operands), len(operands))))
+                jumps.append(Successor(name, start, slice(len(operands), len(operands))))
                 continue
             operands.append(self._builder.use(op, name))
             if start < passed_end and (so_far := jumps[-1].operands):
                 jumps[-1] = jumps[-1]._replace(operands=slice(so_far.start, len(operands)))
-        op.operands, statement.mentions = operands, []
+        op.operands, statement.references = operands, []
         if jumps:
             self._builder.scope.jumps.append((op, jumps))
         return bool(jumps)

@@ -10,16 +10,16 @@ from passlens.ir import Operation, attributes
 from passlens.ir.attributes import dictionary, quote
 from passlens.ir.module import is_function
 from passlens.plugins.mlir.reader.builder import Builder
-from passlens.plugins.mlir.reader.lexis import LABEL, SPACE, ParseError
-from passlens.plugins.mlir.reader.statement import Item, Mention, Statement
+from passlens.plugins.mlir.reader.statement import Item, Reference, Statement
 from passlens.plugins.mlir.reader.syntax import Syntax
 from passlens.plugins.mlir.reader.terms import Argument, Terms, symbol_name
+from passlens.plugins.mlir.reader.tokens import LABEL, SPACE, ParseError
 
 _VISIBILITIES = ("public", "private", "nested")
 _ASSIGNED = re.compile(rf"{SPACE}=(?![=>])")
 _ASSIGNED_VALUE = re.compile(rf"{SPACE}={SPACE}%")
 _COLON = re.compile(rf"({SPACE}):(?!:)")
-_MORE_OF_ARGUMENT = re.compile(r" *+(?:loc\(|\{[\w.]++(?: =|,|\}))")
+_ARGUMENT_ATTRIBUTES = re.compile(r" *+\{[\w.]++(?: =|,|\})")
 _AFTER_AS = re.compile(rf"\bas{SPACE}\Z")
 _LABELLED = re.compile(rf"{SPACE}\^")
 _LABELLED_WITH_ARGUMENTS = re.compile(rf"{SPACE}{LABEL}{SPACE}\({SPACE}%")
@@ -66,8 +66,8 @@ def _read_signature(terms: Terms, statement: Statement, syntax: Syntax, at: int,
     results: list[Argument] = []
     if at + 2 < len(items) and items[at + 1].text == "->":
         written = items[at + 2]
-        if any(mention.item > at for mention in statement.mentions[-1:]) and "%" in written.text:
-            statement.mentions = []  # results that are tied to arguments, which stay as they are written
+        if any(reference.item > at for reference in statement.references[-1:]) and "%" in written.text:
+            statement.references = []  # results that are tied to arguments, which stay as they are written
             return arguments
         is_list = written.text.startswith("(") and written.kind == "group"
         results = (
@@ -91,10 +91,12 @@ def _set_dictionaries(statement: Statement, name: str, parts: Sequence[Argument]
 def _remove(statement: Statement, taken: set[int]) -> None:
     places = {old: new for new, old in enumerate(index for index in range(len(statement.items)) if index not in taken)}
     statement.items = [statement.items[index] for index in places]
-    statement.mentions = [each._replace(item=places[each.item]) for each in statement.mentions if each.item in places]
+    statement.references = [
+        each._replace(item=places[each.item]) for each in statement.references if each.item in places
+    ]
 
 
-def settle_function(op: Operation) -> None:
+def normalize_function(op: Operation) -> None:
     """Makes functions look alike in either syntax: a declaration has no region, and arguments hold their attributes."""
     if not (op.regions and is_function(op)):
         return
@@ -109,7 +111,7 @@ def settle_function(op: Operation) -> None:
 
 
 def split_bindings(builder: Builder, statement: Statement, syntax: Syntax, region: int) -> list[Argument]:
-    """Takes the names that are bound for the region at offset `region` out of the statement's mentions.
+    """Takes the names that are bound for the region at offset `region` out of the statement's references.
 
     binding ::= `%a` (`:` type)? `=` | `(%a, %b)` (`:` type)? `=` | `(%a, %b) in` | `as %a` (`:` type)?
               | `(%a:` type, if `%a` is new
@@ -117,50 +119,52 @@ def split_bindings(builder: Builder, statement: Statement, syntax: Syntax, regio
     text, items = builder.terms.text, statement.items
     has_own_arguments = bool(_LABELLED.match(text, region))
     arguments: list[Argument] = []
-    uses: list[Mention] = []
-    previous: Mention | None = None
-    for mention in statement.mentions:
-        first_in_item = previous is None or previous.item != mention.item
+    uses: list[Reference] = []
+    previous: Reference | None = None
+    for reference in statement.references:
+        first_in_item = previous is None or previous.item != reference.item
         follows_binding = not first_in_item and not (uses and uses[-1] is previous)
-        argument, end = _as_argument(builder.terms, mention)
-        is_bound = mention.name[0] == "%" and (
+        argument, end = _as_argument(builder.terms, reference)
+        is_bound = reference.name[0] == "%" and (
             syntax.ends_with_region  # what is like a function has no operands
-            or _ASSIGNED.match(text, mention.end)
+            or _ASSIGNED.match(text, reference.end)
             or _ASSIGNED_VALUE.match(text, end)
-            or (_ASSIGNED.match(text, end) and builder.find(mention.name) is None)
-            or _AFTER_AS.search(text, max(mention.start - 200, 0), mention.start)
-            or ((first_in_item or follows_binding) and _is_in_bound_group(builder, items, mention, has_own_arguments))
+            or (_ASSIGNED.match(text, end) and builder.find(reference.name) is None)
+            or _AFTER_AS.search(text, max(reference.start - 200, 0), reference.start)
+            or ((first_in_item or follows_binding) and _is_in_bound_group(builder, items, reference, has_own_arguments))
         )
         if is_bound:
             arguments.append(argument)
         else:
-            uses.append(mention)
-        previous = mention
-    statement.mentions = uses
+            uses.append(reference)
+        previous = reference
+    statement.references = uses
     return [] if _LABELLED_WITH_ARGUMENTS.match(text, region) else arguments
 
 
-def _is_in_bound_group(builder: Builder, items: Sequence[Item], mention: Mention, has_own_arguments: bool) -> bool:
-    group = items[mention.item].text
-    before = items[mention.item - 1].text if mention.item else ""
-    after = items[mention.item + 1].text if mention.item + 1 < len(items) else ""
-    if after == ":" and [item.text for item in items[mention.item + 3 : mention.item + 4]] == ["="]:
+def _is_in_bound_group(builder: Builder, items: Sequence[Item], reference: Reference, has_own_arguments: bool) -> bool:
+    group = items[reference.item].text
+    before = items[reference.item - 1].text if reference.item else ""
+    after = items[reference.item + 1].text if reference.item + 1 < len(items) else ""
+    if after == ":" and [item.text for item in items[reference.item + 3 : reference.item + 4]] == ["="]:
         after = "="
     if after in ("=", "in") and group.startswith("(%") and ":" not in group[:4]:
-        return "=" not in group and (after == "=" or builder.find(mention.name) is None)
-    colon = _COLON.match(builder.terms.text, mention.end)
+        return "=" not in group and (after == "=" or builder.find(reference.name) is None)
+    colon = _COLON.match(builder.terms.text, reference.end)
     if colon is None or has_own_arguments or not group.startswith("(") or before in _TYPED_USES:
         return False
     # MLIR prints `%a: type` for an argument and `%a : type` for a use, but people write either.
     looks_bound = not colon[1] or after in ("", "->") or after.startswith("(") or before in _TYPED_ARGUMENTS
-    return looks_bound and builder.find(mention.name) is None
+    return looks_bound and builder.find(reference.name) is None
 
 
-def _as_argument(terms: Terms, mention: Mention) -> tuple[Argument, int]:
+def _as_argument(terms: Terms, reference: Reference) -> tuple[Argument, int]:
     """What the name declares if it is a region's argument, and the offset after that."""
-    argument, end = Argument(mention.name, location=mention.location, start=mention.start), mention.end
+    argument, end = Argument(reference.name, location=reference.location, start=reference.start), reference.end
     if colon := _COLON.match(terms.text, end):
         with suppress(ParseError):
             argument.type, end = terms.read_type(colon.end())
-            end = terms.read_argument_rest(argument, end) if _MORE_OF_ARGUMENT.match(terms.text, end) else end
+            end = terms.read_argument_rest(argument, end) if _ARGUMENT_ATTRIBUTES.match(terms.text, end) else end
+    if argument.location is None:
+        argument.location, end = terms.read_location(end)
     return argument, end

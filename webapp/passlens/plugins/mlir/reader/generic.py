@@ -6,11 +6,11 @@ import re
 
 from passlens.ir import Block, Operation, Value
 from passlens.ir.attributes import items, unquote
-from passlens.plugins.mlir.reader.builder import Body, Builder, Jump, Steps
-from passlens.plugins.mlir.reader.declarations import settle_function
+from passlens.plugins.mlir.reader.builder import Body, Builder, Steps, Successor
+from passlens.plugins.mlir.reader.declarations import normalize_function
 from passlens.plugins.mlir.reader.dialects import syntax_of
-from passlens.plugins.mlir.reader.lexis import LABEL, SPACE, USE, expected, rest_of_line, skip_space, skip_token
-from passlens.plugins.mlir.reader.terms import Form, merged
+from passlens.plugins.mlir.reader.terms import OpFields, merged
+from passlens.plugins.mlir.reader.tokens import LABEL, SPACE, USE, expected, rest_of_line, skip_space, skip_token
 
 _PRINTED_OPERANDS = re.compile(rf"\(({USE}(?:, {USE})*+)?\)")
 _USE = re.compile(rf"{SPACE}({USE}){SPACE}(,)?")
@@ -29,7 +29,7 @@ class GenericReader:
         self._text = builder.terms.text
         self._names: dict[str, str] = {}
         self._function_types: dict[str, _FunctionType] = {}
-        self._forms: dict[str, Form] = {}
+        self._known_fields: dict[str, OpFields] = {}
         """By the text from the operands or regions to the end of the line. Most lines of a dump repeat another's."""
 
     def read(self, quoted: str, results: list[str], start: int, pos: int, block: Block) -> int | Steps:
@@ -40,10 +40,10 @@ class GenericReader:
         if self._text.startswith(" ({", pos):
             return self._read_regions(op, results, pos + 3, {})
         line = rest_of_line(self._text, pos)
-        form = self._forms.get(line)
-        if form is None:
+        fields = self._known_fields.get(line)
+        if fields is None:
             return self._read_rest(op, results, pos, line)
-        return self._complete(op, form, results, pos + len(line))
+        return self._complete(op, fields, results, pos + len(line))
 
     def read_operands(self, op: Operation, pos: int) -> tuple[list[Value], int]:
         text, use = self._text, self._builder.use
@@ -70,14 +70,14 @@ class GenericReader:
             pos = skip_token(text, pos, ">")
         if region := _FIRST_REGION.match(text, pos):
             return self._read_regions(op, results, region.end(), properties)
-        form, end = self._read_form(properties, pos)
+        fields, end = self._read_fields(properties, pos)
         if end == start + len(line) and not jumps:
-            self._forms[line] = form
-        return self._complete(op, form, results, end)
+            self._known_fields[line] = fields
+        return self._complete(op, fields, results, end)
 
     def _read_regions(self, op: Operation, results: list[str], pos: int, properties: dict[str, str]) -> Steps:
         if properties:  # an op whose regions are cut off keeps these
-            op.attributes, op.symbols, op.label, _, _ = self._terms.form(properties, (), ())
+            op.attributes, op.symbols, op.label, _, _ = self._terms.fields(properties, (), ())
         while True:
             pos = yield Body(op, pos, (), syntax_of(op.name).dialect)
             after = _AFTER_REGION.match(self._text, pos)
@@ -86,30 +86,30 @@ class GenericReader:
             pos = after.end()
             if not after[1]:
                 break
-        form, end = self._read_form(properties, pos) if properties else self._recall_form(pos)
-        end = self._complete(op, form, results, end)
+        fields, end = self._read_fields(properties, pos) if properties else self._recall_fields(pos)
+        end = self._complete(op, fields, results, end)
         if op.label is not None:
-            settle_function(op)
+            normalize_function(op)
         return end
 
     def _read_successors(self, op: Operation, pos: int) -> int:
         jumps = []
         while match := _SUCCESSOR.match(self._text, pos):
-            jumps.append(Jump(match[1], match.start(1), None))
+            jumps.append(Successor(match[1], match.start(1), None))
             pos = match.end()
         self._builder.scope.jumps.append((op, jumps))
         return skip_token(self._text, pos, "]")
 
-    def _recall_form(self, pos: int) -> tuple[Form, int]:
+    def _recall_fields(self, pos: int) -> tuple[OpFields, int]:
         line = rest_of_line(self._text, pos)
-        if line in self._forms:
-            return self._forms[line], pos + len(line)
-        form, end = self._read_form({}, pos)
+        if line in self._known_fields:
+            return self._known_fields[line], pos + len(line)
+        fields, end = self._read_fields({}, pos)
         if end == pos + len(line):
-            self._forms[line] = form
-        return form, end
+            self._known_fields[line] = fields
+        return fields, end
 
-    def _read_form(self, properties: dict[str, str], pos: int) -> tuple[Form, int]:
+    def _read_fields(self, properties: dict[str, str], pos: int) -> tuple[OpFields, int]:
         brace = skip_space(self._text, pos)
         attributes, pos = self._terms.read_dictionary(brace) if self._text.startswith("{", brace) else ({}, pos)
         line = rest_of_line(self._text, pos)
@@ -118,7 +118,7 @@ class GenericReader:
             types, end = self._read_function_type(skip_token(self._text, pos, ":"))
             if end == pos + len(line):
                 self._function_types[line] = types
-        return self._terms.form(merged(properties, attributes), *types), end
+        return self._terms.fields(merged(properties, attributes), *types), end
 
     def _read_function_type(self, start: int) -> tuple[_FunctionType, int]:
         text, terms = self._text, self._terms
@@ -134,8 +134,8 @@ class GenericReader:
         results, pos = terms.read_types(skip_token(text, pos, "->"))
         return (operands, results), pos
 
-    def _complete(self, op: Operation, form: Form, results: list[str], end: int) -> int:
-        if len(form.operand_types) != len(op.operands):
-            counts = f"{len(op.operands)} operands, but {len(form.operand_types)} operand types"
+    def _complete(self, op: Operation, fields: OpFields, results: list[str], end: int) -> int:
+        if len(fields.operand_types) != len(op.operands):
+            counts = f"{len(op.operands)} operands, but {len(fields.operand_types)} operand types"
             self._builder.warn(op.name_offset, f"{op.name} has {counts}")
-        return self._builder.complete(op, form, results, end)
+        return self._builder.complete(op, fields, results, end)

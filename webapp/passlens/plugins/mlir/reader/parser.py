@@ -8,8 +8,12 @@ from passlens.ir import Module, Source
 from passlens.ir.collector import collector_paused
 from passlens.plugins.mlir.reader.builder import Builder, Steps
 from passlens.plugins.mlir.reader.custom import CustomReader
+from passlens.plugins.mlir.reader.definitions import Definitions
+from passlens.plugins.mlir.reader.dialects import syntax_of
 from passlens.plugins.mlir.reader.generic import GenericReader
-from passlens.plugins.mlir.reader.lexis import (
+from passlens.plugins.mlir.reader.pretty_locations import blank_pretty_locations
+from passlens.plugins.mlir.reader.terms import Terms
+from passlens.plugins.mlir.reader.tokens import (
     LABEL,
     NAME,
     RESULTS,
@@ -21,9 +25,7 @@ from passlens.plugins.mlir.reader.lexis import (
     skip_space,
     skip_token,
 )
-from passlens.plugins.mlir.reader.preamble import Preamble
-from passlens.plugins.mlir.reader.terms import Terms
-from passlens.plugins.mlir.reader.wrappers import WRAPPERS, WrapperReader
+from passlens.plugins.mlir.reader.wrappers import WrapperReader
 
 _NEXT = re.compile(rf"{SPACE}()(?:(\}})|(?:({RESULTS}){SPACE}={SPACE})?+(?:({STRING})|({NAME})))")
 _LABEL = re.compile(LABEL)
@@ -40,11 +42,12 @@ def read_mlir(text: str, file: str, first_line: int = 1) -> Module:
 
 class _Parser:
     def __init__(self, text: str, module: Module) -> None:
+        text, locations, aliases = blank_pretty_locations(text)
         self._text = text
         self._module = module
-        self._terms = Terms(text)
+        self._terms = Terms(text, locations)
         self._builder = Builder(module, self._terms)
-        self._preamble = Preamble(self._terms)
+        self._definitions = Definitions(self._terms, aliases)
         self._generic = GenericReader(self._builder)
         self._custom = CustomReader(self._builder)
         self._wrappers = WrapperReader(self._builder, self._generic)
@@ -59,8 +62,8 @@ class _Parser:
                 self._unfinished.pop().close()
             self._builder.abandon(error.offset)
         self._builder.finish()
-        self._module.aliases = self._terms.spelling.mapping(self._preamble.aliases)
-        self._module.metadata = self._terms.spelling.mapping(self._preamble.metadata)
+        self._module.aliases = self._terms.spelling.mapping(self._definitions.aliases)
+        self._module.metadata = self._terms.spelling.mapping(self._definitions.metadata)
 
     def _read_operations(self) -> None:
         """operation ::= (results `=`)? (generic-operation | custom-operation)"""
@@ -85,7 +88,9 @@ class _Parser:
             results = builder.result_names(written_results, start)
             if quoted:
                 outcome = self._generic.read(quoted, results, start, pos, builder.scope.block)
-            elif name in WRAPPERS and (wrapped := self._wrappers.read(name, results, start, pos)):
+            elif (short := syntax_of(name).one_line) and (
+                wrapped := self._wrappers.read(name, short, results, start, pos)
+            ):
                 outcome = wrapped
             else:
                 outcome = self._custom.read(name, results, start, pos)
@@ -106,7 +111,7 @@ class _Parser:
         text = self._text
         if label := _LABEL.match(text, pos):
             return self._read_block_label(label)
-        if (end := self._preamble.read(pos)) is not None:
+        if (end := self._definitions.read(pos)) is not None:
             return end
         if (end := match_end(_RESULTS, text, pos)) > pos:
             raise expected(text, skip_token(text, end, "="), "an operation's name")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from passlens.plugins.mlir.reader.lexis import (
+from passlens.plugins.mlir.reader.tokens import (
     ALIAS,
     LABEL,
     SPACE,

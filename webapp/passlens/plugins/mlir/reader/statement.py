@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from passlens.ir import Operation
 from passlens.ir.attributes import entries
-from passlens.plugins.mlir.reader.dialects import STANDARD_DEFAULTS, UNPREFIXED
-from passlens.plugins.mlir.reader.lexis import (
+from passlens.plugins.mlir.reader.dialects import STANDARD_DEFAULTS, UNPREFIXED, dialect_named
+from passlens.plugins.mlir.reader.syntax import TERMINATORS, Syntax
+from passlens.plugins.mlir.reader.terms import Terms, merged
+from passlens.plugins.mlir.reader.tokens import (
     ALIAS,
     LABEL,
     NAME,
@@ -25,8 +27,6 @@ from passlens.plugins.mlir.reader.lexis import (
     skip_string,
     skip_token,
 )
-from passlens.plugins.mlir.reader.syntax import TERMINATORS, Syntax
-from passlens.plugins.mlir.reader.terms import Terms, merged
 
 _CONTINUATIONS = frozenset(
     {"attributes", "to", "into", "from", "by", "then", "else", "do", "device", "name", "ins", "outs"}
@@ -41,12 +41,12 @@ _TOKEN = re.compile(
     r"|(?P<number>-?\d(?:[eE][-+]\d|[\w.])*+)|(?P<string>\")|(?P<group>[([{]|<(?![\s=]))"
     r"|(?P<mark>->|=>|::|[<>=]=|\.\.\.|[-,:=*+?|<>/&~])|(?P<closer>[])]))"
 )
-_MENTION = re.compile(rf"{STRING}|//[^\n]*+|({USE}|{LABEL})")
+_REFERENCE = re.compile(rf"{STRING}|//[^\n]*+|({USE}|{LABEL})")
 _ASSIGNS_OP = rf"{SPACE}=(?![=>]){SPACE}(?:(\w++\.[A-Za-z_]|{STRING}{SPACE}\()|(?=[A-Za-z_]))"
 _RESULTS = re.compile(RESULTS + _ASSIGNS_OP)
 _LAST_RESULT = re.compile(rf"{VALUE}(?::\d++)?+{_ASSIGNS_OP}")
 _GENERIC = re.compile(rf"{STRING}{SPACE}\(")
-_PREAMBLE = re.compile(rf"{ALIAS}{SPACE}=")
+_ALIAS_DEFINITION = re.compile(rf"{ALIAS}{SPACE}=")
 _OPENS_REGION = re.compile(r"(?!\w++ %)[^\n{]{0,400}\{\s*\n")
 """A keyword with a further region of the same op. A word that is followed by a value is the next op's name."""
 _CLOSED_ON_LINE = re.compile(r"\{[^\n{}]{0,400}\}")
@@ -70,7 +70,7 @@ class Item(NamedTuple):
     end: int
 
 
-class Mention(NamedTuple):
+class Reference(NamedTuple):
     """A value's name or a block's label."""
 
     name: str
@@ -97,7 +97,7 @@ class Statement:
         self.end = end
         self.regions = 0
         self.items: list[Item] = []
-        self.mentions: list[Mention] = []
+        self.references: list[Reference] = []
         self.attributes: dict[str, str] = {}
 
     def read_to_region(self) -> int | None:
@@ -138,7 +138,7 @@ class Statement:
         location, end = self._terms.read_location(start)
         if location is not None:
             self.end = end
-            self.mentions[0] = self.mentions[0]._replace(end=end, location=location)
+            self.references[0] = self.references[0]._replace(end=end, location=location)
         return location is not None
 
     def add_region(self, start: int, end: int) -> None:
@@ -156,17 +156,17 @@ class Statement:
         if kind == "word" and spelled.startswith("{") and self.last != "=":  # an alias of a dictionary
             self.attributes |= entries(spelled)
         else:
-            self.mentions += self._mentions(start, end)
+            self.references += self._references(start, end)
             self.items.append(Item(kind, spelled, start, end))
             self._typed = self._typed or spelled in (":", "->")
         self.end = end
 
-    def _mentions(self, start: int, end: int) -> list[Mention]:
+    def _references(self, start: int, end: int) -> list[Reference]:
         text = self._text
         if text.find("%", start, end) < 0 and text.find("^", start, end) < 0:
             return []
-        found = _MENTION.finditer(text, start, end)
-        return [Mention(match[1], *match.span(), len(self.items)) for match in found if match[1]]
+        found = _REFERENCE.finditer(text, start, end)
+        return [Reference(match[1], *match.span(), len(self.items)) for match in found if match[1]]
 
     def _read_group(self, start: int) -> None:
         text = self._text
@@ -204,7 +204,7 @@ class Statement:
             if self._is_other_syntax(brace, error.offset):
                 return False
             raise
-        if self._mentions(brace, end):
+        if self._references(brace, end):
             return False
         del self.items[len(self.items) - keywords :]
         self.attributes = merged(self.attributes, attributes)
@@ -275,14 +275,14 @@ class Statement:
         if word == "loc":
             return text.startswith("(", skip_space(text, start + 3))
         if word[0] in "#!":
-            return new_line and self.last not in _BEFORE_TYPES and bool(_PREAMBLE.match(text, start))
+            return new_line and self.last not in _BEFORE_TYPES and bool(_ALIAS_DEFINITION.match(text, start))
         finished = self._typed or self.last == "{}"
         if "." in word or word in UNPREFIXED:
             described = syntax.known or syntax.ends_with_region
             return new_line or finished or described or word.rpartition(".")[2] in TERMINATORS
         if word in _CONTINUATIONS or self.last in _BEFORE_TYPES:
             return False
-        if self._dialect == "tfg":
+        if dialect_named(self._dialect).any_word_is_op:
             return True
         awaits_region = syntax.has_regions and (syntax.known or not self.regions)
         if not new_line or awaits_region or _OPENS_REGION.match(text, start):

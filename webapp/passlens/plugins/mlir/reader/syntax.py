@@ -1,25 +1,26 @@
-"""The terms in which a dialect's table describes the custom syntax of its ops."""
+"""What a plugin needs to describe the custom syntax of a dialect's ops. See `Dialect` and `Syntax`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from passlens.ir import Operation
 from passlens.ir.attributes import items
-from passlens.plugins.mlir.reader.lexis import STRING, SYMBOL
 from passlens.plugins.mlir.reader.spelling import splat
 from passlens.plugins.mlir.reader.terms import Argument
+from passlens.plugins.mlir.reader.tokens import STRING, SYMBOL
+from passlens.registry import Seam
 
 TERMINATORS = frozenset({"yield", "return", "fetch", "terminator", "condition", "reduce", "in_parallel"})
 _SHAPED = re.compile(r"(tensor|memref|vector)<((?:(?:\d+|[?*]|\[\d+\])x)*)(.*)>")
 
 
 @dataclass(slots=True)
-class Written:
-    """An op's custom syntax, taken apart."""
+class CustomForm:
+    """The text of an op in custom syntax, split into its types and the rest."""
 
     op: Operation
     count: int
@@ -37,8 +38,8 @@ class Written:
 
 
 Types = Sequence[str | None]
-ResultRule = Callable[[Written], Types]
-ArgumentRule = Callable[[Written, list[Argument]], list[Argument]]
+ResultRule = Callable[[CustomForm], Types]
+ArgumentRule = Callable[[CustomForm, list[Argument]], list[Argument]]
 
 
 class Clause(NamedTuple):
@@ -48,7 +49,7 @@ class Clause(NamedTuple):
     meaning: Callable[..., dict[str, str]]
 
 
-def unambiguous(written: Written) -> Types:
+def unambiguous(written: CustomForm) -> Types:
     """For an op that we do not know. A lone type may be an operand's, so it counts only where there are none."""
     if not written.plain or not written.count:
         return ()
@@ -57,14 +58,14 @@ def unambiguous(written: Written) -> Types:
     return () if written.op.operands else written.listed
 
 
-def trailing(written: Written) -> Types:
+def trailing(written: CustomForm) -> Types:
     """The types after the arrow, else a type for each result, else the last type for all."""
     if written.outputs is not None:
         return written.outputs
     return written.listed if len(written.listed) == written.count else [*written.listed[-1:]] * written.count
 
 
-def outputs(written: Written) -> Types:
+def outputs(written: CustomForm) -> Types:
     return written.outputs or ()
 
 
@@ -72,7 +73,7 @@ def fixed(*types: str) -> ResultRule:
     return lambda written: types
 
 
-def element(written: Written) -> Types:
+def element(written: CustomForm) -> Types:
     """The element type of the first listed type."""
     shaped = _SHAPED.fullmatch(written.listed[0]) if written.listed else None
     return [_first_of(shaped[3])] if shaped else ()
@@ -88,7 +89,7 @@ def _first_of(parameters: str) -> str:
     return next(iter(items(f"<{parameters}>")), "")
 
 
-def yielded(written: Written) -> Types:
+def yielded(written: CustomForm) -> Types:
     """The types of what the op's last terminator is given."""
     inside = written.op.children()
     return [value.type for value in inside[-1].operands] if inside else ()
@@ -101,7 +102,7 @@ def typed(arguments: list[Argument], types: Types) -> list[Argument]:
     return [replace(argument, type=type) for argument, type in zip(arguments, types, strict=True)]
 
 
-def listed_arguments(written: Written, arguments: list[Argument]) -> list[Argument]:
+def listed_arguments(written: CustomForm, arguments: list[Argument]) -> list[Argument]:
     return typed(arguments, written.listed)
 
 
@@ -143,19 +144,30 @@ def symbol(name: str) -> Clause:
     return attribute(name, f"({SYMBOL})")
 
 
+class OneLine(NamedTuple):
+    """The short form `name keyword "op"(...)`, which stands for a region with that op and a terminator."""
+
+    keyword: str
+    terminator: str
+    token: str
+    """The type of the result that follows those of the wrapped op."""
+
+
 @dataclass(frozen=True, eq=False)
 class Syntax:
     """How one op is written. Whatever no field accounts for is kept in the attribute `INLINE`."""
 
     results: ResultRule = unambiguous
+    """Gives the types of its results."""
     clauses: Sequence[Clause] = ()
+    """The parts of its text that stand for attributes."""
     keywords: str = ""
-    """Words that say nothing, separated by spaces."""
+    """Words that are only punctuation, such as `to` and `step`, separated by spaces."""
     value: str | None = None
-    """The attribute that the whole text spells, type and all."""
-    implied: Callable[[Written], dict[str, str]] | None = None
+    """The name of the attribute that the whole text stands for, as with a constant."""
+    implied: Callable[[CustomForm], dict[str, str]] | None = None
     """Attributes that follow from the shape of the text."""
-    operand_order: Callable[[Written], Sequence[int]] | None = None
+    operand_order: Callable[[CustomForm], Sequence[int]] | None = None
     """The places, as written, of MLIR's first, second and further operands. A repeated one may be left out."""
     arguments: ArgumentRule | None = None
     """From the names that the text binds for a region to the region's arguments."""
@@ -179,8 +191,33 @@ class Syntax:
     """It holds `"name"(...)`, which is not the next op."""
     leading_braces: bool = False
     """Braces at its start hold neither a region nor attributes."""
+    one_line: OneLine | None = None
     known: bool = True
     """The types in its text are all those of operands or results."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    ops: Mapping[str, Syntax] = field(default_factory=dict)
+    """By name without the dialect. `a.b` also stands for `a.b.c`, and the empty name for all other ops."""
+    control_types: Sequence[str] = ()
+    """Its types whose values only order ops, such as tokens and chains."""
+    any_word_is_op: bool = False
+    """Its ops are written without the dialect and may have any name, even `module`."""
+
+
+SYNTAX = Seam[Dialect]("SYNTAX")
+"""By the dialect's name."""
+
+
+def wrapper(keyword: str, terminator: str, token: str) -> Syntax:
+    """An op whose results are what its region yields, then a token. It has a one-line form too."""
+
+    def results(written: CustomForm) -> Types:
+        inside = written.op.children()
+        return [*(yielded(written) if inside and inside[-1].name == terminator else ()), token]
+
+    return Syntax(results, has_regions=True, one_line=OneLine(keyword, terminator, token))
 
 
 def each(names: str, syntax: Syntax) -> dict[str, Syntax]:

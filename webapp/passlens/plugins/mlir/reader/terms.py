@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from passlens.ir.attributes import items, unquote
-from passlens.plugins.mlir.reader.lexis import (
+from passlens.plugins.mlir.reader.spelling import Spelling
+from passlens.plugins.mlir.reader.tokens import (
     ALIAS,
     LONGEST_REMEMBERED,
     NAME,
@@ -23,7 +24,6 @@ from passlens.plugins.mlir.reader.lexis import (
     skip_space,
     skip_token,
 )
-from passlens.plugins.mlir.reader.spelling import Spelling
 
 _TYPE = re.compile(rf"(?={TYPE_START})(?:{ALIAS}|\w++)(\s*+<)?")
 _TYPE_START = re.compile(rf"{TYPE_START}|\(")
@@ -52,8 +52,8 @@ class Argument:
     """The offset of its name."""
 
 
-class Form(NamedTuple):
-    """All that an op's text says apart from the names of values. Ops that are written alike share one."""
+class OpFields(NamedTuple):
+    """An op's attributes, symbols and types. Ops whose texts differ only in the names of values share one."""
 
     attributes: Mapping[str, str]
     symbols: Sequence[tuple[str, str]]
@@ -65,8 +65,9 @@ class Form(NamedTuple):
 class Terms:
     """Each `read_*` method takes an offset and gives what stands there with the offset after it."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, blanked_locations: Mapping[int, tuple[str, int]]) -> None:
         self.text = text
+        self._blanked_locations = blanked_locations
         self.spelling = Spelling(text)
         self._dictionaries: dict[str, dict[str, str]] = {}
         self._type_lists: dict[str, list[str] | None] = {}
@@ -138,7 +139,7 @@ class Terms:
         """location ::= (`loc` `(` ... `)`)?"""
         match = _LOCATION.match(self.text, pos)
         if match is None:
-            return None, pos
+            return self._blanked_locations.get(pos) or (None, pos)
         if match[2]:
             return match[2], match.end()
         end = skip_group(self.text, match.start(1))
@@ -170,8 +171,10 @@ class Terms:
         argument.location, pos = self.read_location(pos)
         return pos
 
-    def form(self, entries: dict[str, str], operand_types: Sequence[str], result_types: Sequence[str | None]) -> Form:
-        """Files the entries where the model keeps them, which is the same for generic and custom syntax."""
+    def fields(
+        self, entries: dict[str, str], operand_types: Sequence[str], result_types: Sequence[str | None]
+    ) -> OpFields:
+        """Sorts an op's dictionary entries into its label, its attributes and the symbols that they name."""
         attributes: dict[str, str] = {}
         symbols: list[tuple[str, str]] = []
         label = None
@@ -182,7 +185,7 @@ class Terms:
                 attributes[_RENAMED.get(key, key)] = value
                 if "@" in value:
                     symbols += [(key, symbol_name(symbol)) for symbol in _SYMBOLS.findall(value) if symbol]
-        return Form(self.spelling.mapping(attributes), symbols or (), label, operand_types, result_types)
+        return OpFields(self.spelling.mapping(attributes), symbols or (), label, operand_types, result_types)
 
 
 def merged(first: dict[str, str], second: dict[str, str]) -> dict[str, str]:

@@ -1,26 +1,15 @@
-"""The one-line form of an island or a control node, which implies a region and a terminator."""
+"""One-line forms such as `tf_executor.island wraps`. Each implies a region and a terminator."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from passlens.ir import Operation
 from passlens.plugins.mlir.reader.builder import Builder, Steps
 from passlens.plugins.mlir.reader.generic import GenericReader
-from passlens.plugins.mlir.reader.lexis import SPACE, STRING, skip_space
+from passlens.plugins.mlir.reader.syntax import OneLine
+from passlens.plugins.mlir.reader.tokens import SPACE, STRING, skip_space
 
-
-class Wrapper(NamedTuple):
-    keyword: str
-    terminator: str
-    token: str
-
-
-WRAPPERS = {
-    "tf_executor.island": Wrapper("wraps", "tf_executor.yield", "!tf_executor.control"),
-    "tfl.control_node": Wrapper("controls", "tfl.yield", "!tfl.control"),
-}
 _HEAD = re.compile(rf"{SPACE}(\([^()]*+\))?{SPACE}(\w++){SPACE}({STRING})")
 _ATTRIBUTES = re.compile(r"[^\S\n]*+\{")
 
@@ -33,9 +22,9 @@ class WrapperReader:
         self._generic = generic
         self._text = builder.terms.text
 
-    def read(self, name: str, results: list[str], start: int, pos: int) -> int | Steps | None:
+    def read(self, name: str, wrapper: OneLine, results: list[str], start: int, pos: int) -> int | Steps | None:
         """None if the op is written with a region instead."""
-        builder, wrapper = self._builder, WRAPPERS[name]
+        builder = self._builder
         head = _HEAD.match(self._text, pos)
         if head is None or head[2] != wrapper.keyword:
             return None
@@ -47,10 +36,10 @@ class WrapperReader:
             return self._complete(op, wrapper, results, outcome)
         return self._read_rest(op, wrapper, results, outcome)
 
-    def _read_rest(self, op: Operation, wrapper: Wrapper, results: list[str], steps: Steps) -> Steps:
+    def _read_rest(self, op: Operation, wrapper: OneLine, results: list[str], steps: Steps) -> Steps:
         return self._complete(op, wrapper, results, (yield from steps))
 
-    def _complete(self, op: Operation, wrapper: Wrapper, results: list[str], end: int) -> int:
+    def _complete(self, op: Operation, wrapper: OneLine, results: list[str], end: int) -> int:
         builder, block = self._builder, op.regions[0].blocks[0]
         wrapped = block.operations[0]
         builder.add(wrapper.terminator, -1, -1, block).operands = wrapped.results
@@ -60,7 +49,7 @@ class WrapperReader:
             value.name = name
         if not self._text.startswith("\n", end) and _ATTRIBUTES.match(self._text, end):
             attributes, end = builder.terms.read_dictionary(skip_space(self._text, end))
-            end = builder.complete(op, builder.terms.form(attributes, (), types), results, end)
+            end = builder.complete(op, builder.terms.fields(attributes, (), types), results, end)
         else:
             builder.define_results(op, results, types)
             if wrapped.location is not None:  # the wrapper's own may follow

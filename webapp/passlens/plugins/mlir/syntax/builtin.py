@@ -4,27 +4,28 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from passlens.plugins.mlir.reader.dialects import numeric
 from passlens.plugins.mlir.reader.syntax import (
     CALL,
     FUNCTION,
     TERMINATOR,
+    CustomForm,
+    Dialect,
     Syntax,
     Types,
-    Written,
     array,
     fixed,
     outputs,
     string,
     symbol,
 )
+from passlens.plugins.mlir.syntax import numeric
 
 
-def _function_type(written: Written) -> Types:
+def _function_type(written: CustomForm) -> Types:
     return [written.signature.removeprefix(": ")] if written.signature else ()
 
 
-def _branch_segments(written: Written) -> dict[str, str]:
+def _branch_segments(written: CustomForm) -> dict[str, str]:
     sizes = ", ".join(str(part.count("%")) for part in written.text.split("^"))
     return {"operandSegmentSizes": array(sizes, "i32")}
 
@@ -37,24 +38,28 @@ _CF = {
 }
 _MODULE = Syntax(fixed(), has_regions=True, ends_with_region=True)
 
-DIALECTS = {
-    "builtin": {
+BUILTIN = Dialect(
+    {
         "module": _MODULE,
         "unrealized_conversion_cast": Syntax(outputs),
-    },
-    "func": {
+    }
+)
+FUNC = Dialect(
+    {
         "func": replace(FUNCTION, dialect="func"),
         "call": CALL,
         "call_indirect": Syntax(outputs),
         "constant": Syntax(_function_type, [symbol("value")]),
         "return": TERMINATOR,
-    },
-    "cf": _CF,
-    "std": {
+    }
+)
+CF = Dialect(_CF)
+STD = Dialect(
+    {
         **_CF,
         **numeric.COMPARISONS,
         "constant": numeric.CONSTANT,
         "store": Syntax(fixed()),
         "dealloc": Syntax(fixed()),
-    },
-}
+    }
+)

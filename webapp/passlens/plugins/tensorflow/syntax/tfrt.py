@@ -8,10 +8,11 @@ from dataclasses import replace
 from passlens.ir import Value
 from passlens.plugins.mlir.reader.syntax import (
     CALL,
+    CustomForm,
+    Dialect,
     ResultRule,
     Syntax,
     Types,
-    Written,
     attribute,
     each,
     fixed,
@@ -33,7 +34,7 @@ def _all(type: str, chained: bool = False) -> ResultRule:
     return lambda written: [*[CHAIN] * chained, *[type] * (written.count - chained)]
 
 
-def _named_type(written: Written) -> Types:
+def _named_type(written: CustomForm) -> Types:
     """The type that ends the op's name, as in `tfrt.add.i32`."""
     return [written.op.name.rpartition(".")[2]] * written.count
 
@@ -45,7 +46,7 @@ def _chain_then(rule: ResultRule) -> ResultRule:
 def _rebinding(results: ResultRule, passed: Callable[[Sequence[Value]], Sequence[Value]], keywords: str = "") -> Syntax:
     """An op whose regions take some of its operands under the same names."""
 
-    def arguments(written: Written, _: list[Argument]) -> list[Argument]:
+    def arguments(written: CustomForm, _: list[Argument]) -> list[Argument]:
         values = passed(written.op.operands)
         listed: Types = [None] * len(values) + list(written.listed)
         types = listed[len(listed) - len(values) :]
@@ -82,8 +83,8 @@ _FALLBACK = {
     "batch_function": Syntax(_all(_FALLBACK_TENSOR), [_DEVICE, symbol("f"), _RESULT_COUNT]),
 }
 
-DIALECTS = {
-    "tfrt": {
+TFRT = Dialect(
+    {
         **each("call once", CALL),
         **each("new.chain merge.chains print", _CHAINED),
         "constant": Syntax(_named_type, value="value"),
@@ -97,15 +98,20 @@ DIALECTS = {
         "parallel_for": _rebinding(fixed(CHAIN), lambda operands: [*operands[:2], *operands[3:]], "to fixed"),
         "parallel_call": Syntax(fixed(CHAIN), [symbol("callee")], "to fixed"),
     },
-    "tfrt_test": {
+    control_types=(CHAIN,),
+)
+TFRT_TEST = Dialect(
+    {
         "do.async": _rebinding(outputs, lambda operands: operands),
         "benchmark": replace(_rebinding(_all(CHAIN), lambda operands: operands), names_op=True),
-    },
-    "tfrt_dht": each(
-        "print_tensor print_tensor_shape fill_tensor_with_constant set_tensor_with_constant_values", _CHAINED
-    ),
-    "tfrt_fallback_async": _FALLBACK,
-    "corert": {
+    }
+)
+TFRT_DHT = Dialect(
+    each("print_tensor print_tensor_shape fill_tensor_with_constant set_tensor_with_constant_values", _CHAINED)
+)
+TFRT_FALLBACK_ASYNC = Dialect(_FALLBACK)
+CORERT = Dialect(
+    {
         "executeop": _execute(_all(_HANDLE)),
         "executeop.seq": _execute(_all(_HANDLE, chained=True)),
         "get_op_handler": Syntax(fixed("!corert.ophandler"), [string("op_handler_name")]),
@@ -115,11 +121,13 @@ DIALECTS = {
         "tensorhandle_to_int32": Syntax(fixed("i32")),
         "cond": Syntax(_chain_then(outputs), [symbol("a_true_fn"), symbol("b_false_fn")]),
         "while": Syntax(_chain_then(outputs), [symbol("a_cond_fn"), symbol("b_body_fn")]),
-    },
-    "mlrt": {
+    }
+)
+MLRT = Dialect(
+    {
         "cond": Syntax(outputs, [symbol("a_true_fn"), symbol("b_false_fn")]),
         "while": Syntax(outputs, [symbol("body_fn")]),
         "case": Syntax(outputs, [attribute("branches", r"(\[@[^]]*\])")]),
-    },
-    "tf_mlrt": each("await await_all", Syntax(_all("!tf_mlrt.tensor"))),
-}
+    }
+)
+TF_MLRT = Dialect(each("await await_all", Syntax(_all("!tf_mlrt.tensor"))))

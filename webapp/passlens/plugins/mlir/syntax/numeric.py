@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from passlens.plugins.mlir.reader.syntax import (
     Clause,
+    CustomForm,
+    Dialect,
     Syntax,
     Types,
-    Written,
     attribute,
     boolean_like,
     each,
@@ -22,15 +23,15 @@ def _comparison(predicates: str) -> Syntax:
     return Syntax(lambda written: [boolean_like(type) for type in written.listed], [predicate, *_FLAGS])
 
 
-def _constant_type(written: Written) -> Types:
+def _constant_type(written: CustomForm) -> Types:
     return ["i1"] if written.text in ("true", "false") else written.listed
 
 
-def _with_overflow(written: Written) -> Types:
+def _with_overflow(written: CustomForm) -> Types:
     return written.listed if len(written.listed) == 2 else ()
 
 
-def _component(written: Written) -> Types:
+def _component(written: CustomForm) -> Types:
     return [type[len("complex<") : -1] for type in written.listed if type.startswith("complex<")]
 
 
@@ -46,25 +47,29 @@ COMPARISONS = {
 }
 _CLASSIFICATION = Syntax(lambda written: [boolean_like(type) for type in written.listed], _FLAGS)
 
-DIALECTS = {
-    "llvm": {"mlir.constant": Syntax(trailing, [attribute("value", r"^\((.*)\)$")])},
-    "arith": {"": _ELEMENTWISE, "constant": CONSTANT, "addui_extended": Syntax(_with_overflow), **COMPARISONS},
-    "math": {
+LLVM = Dialect({"mlir.constant": Syntax(trailing, [attribute("value", r"^\((.*)\)$")])})
+ARITH = Dialect({"": _ELEMENTWISE, "constant": CONSTANT, "addui_extended": Syntax(_with_overflow), **COMPARISONS})
+MATH = Dialect(
+    {
         "": _ELEMENTWISE,
         "fpowi": Syntax(lambda written: written.listed[:1], _FLAGS),
         **each("isnan isinf isfinite isnormal", _CLASSIFICATION),
-    },
-    "complex": {
+    }
+)
+COMPLEX = Dialect(
+    {
         "": _ELEMENTWISE,
         "powi": Syntax(lambda written: written.listed[:1], _FLAGS),
         **each("abs re im angle", Syntax(_component, _FLAGS)),
         "constant": Syntax(trailing, [attribute("value", r"(\[.*\])")]),
         **each("eq neq", Syntax(fixed("i1"))),
-    },
-    "index": {
+    }
+)
+INDEX = Dialect(
+    {
         "": Syntax(fixed("index")),
         **each("cmp bool.constant", Syntax(fixed("i1"))),
         **each("casts castu", Syntax(outputs)),
-    },
-    "quant": each("qcast dcast scast", Syntax(outputs)),
-}
+    }
+)
+QUANT = Dialect(each("qcast dcast scast", Syntax(outputs)))

@@ -8,9 +8,10 @@ from dataclasses import replace
 from passlens.plugins.mlir.reader.syntax import (
     FUNCTION,
     TERMINATOR,
+    CustomForm,
+    Dialect,
     Syntax,
     Types,
-    Written,
     attribute,
     fixed,
     flag,
@@ -21,14 +22,14 @@ from passlens.plugins.mlir.reader.syntax import (
 CONTROL = "!tf_type.control"
 
 
-def _data_and_control(written: Written) -> Types:
+def _data_and_control(written: CustomForm) -> Types:
     data: Types = written.outputs or ()
     if written.count and len(data) != written.count - 1:
         data = [None] * (written.count - 1)
     return [*data, CONTROL]
 
 
-def _bounds_first(written: Written) -> Sequence[int]:
+def _bounds_first(written: CustomForm) -> Sequence[int]:
     others = len(written.op.operands) - 3
     return [*range(others, others + 3), *range(others)]
 
@@ -36,8 +37,8 @@ def _bounds_first(written: Written) -> Sequence[int]:
 _NODE = Syntax(_data_and_control, [string("device", r"\bdevice\(", r"\)"), string("_mlir_name", r"\bname\(", r"\)")])
 _WITH_REGIONS = replace(_NODE, keywords="then else do from to by", has_regions=True, dialect="tfg")
 
-DIALECTS = {
-    "tfg": {
+TFG = Dialect(
+    {
         "": _NODE,
         "graph": Syntax(
             fixed(), [attribute("version", r"(#\S+<.*>)")], has_regions=True, ends_with_region=True, dialect="tfg"
@@ -51,5 +52,8 @@ DIALECTS = {
             for construct in ("If", "Case", "While")
         },
         "ForRegion": replace(_WITH_REGIONS, operand_order=_bounds_first),
-    }
-}
+    },
+    control_types=("!tfg.control",),
+    any_word_is_op=True,
+)
+TF_TYPE = Dialect(control_types=(CONTROL,))

@@ -10,9 +10,10 @@ from passlens.ir.attributes import items
 from passlens.plugins.mlir.reader.syntax import (
     TERMINATOR,
     Clause,
+    CustomForm,
+    Dialect,
     Syntax,
     Types,
-    Written,
     array,
     attribute,
     dense,
@@ -36,7 +37,7 @@ def _group(text: str, keyword: str) -> list[str]:
     return items(text[start.end() - 1 :]) if start else []
 
 
-def _destinations(written: Written) -> Types:
+def _destinations(written: CustomForm) -> Types:
     """A structured op has a result for each tensor that it writes into."""
     if written.outputs is not None:
         return written.outputs
@@ -44,7 +45,7 @@ def _destinations(written: Written) -> Types:
     return [type for type in types if type.startswith("tensor<")]
 
 
-def _segments(written: Written) -> dict[str, str]:
+def _segments(written: CustomForm) -> dict[str, str]:
     sizes = (sum(part.startswith("%") for part in _group(written.text, keyword)) for keyword in ("ins", "outs"))
     return {"operandSegmentSizes": array(", ".join(map(str, sizes)), "i32")}
 
@@ -58,7 +59,7 @@ def _mixed(pattern: str, *names: str) -> Clause:
     return Clause(pattern.replace("LIST", r"\[([-%\d, ]*)\]"), meaning)
 
 
-def _destination_second(written: Written) -> Sequence[int]:
+def _destination_second(written: CustomForm) -> Sequence[int]:
     places = list(range(len(written.op.operands)))
     return places[:1] + places[1:][-1:] + places[1:-1]
 
@@ -83,8 +84,8 @@ _NAMED_STRUCTURED = Syntax(
 )
 _WITNESS = fixed("!shape.witness")
 
-DIALECTS = {
-    "tensor": {
+TENSOR = Dialect(
+    {
         **each("dim rank", _INDEX),
         "extract": Syntax(element),
         **each("empty from_elements splat insert cast bitcast reshape concat", _TRAILING),
@@ -93,8 +94,10 @@ DIALECTS = {
         **each("collapse_shape expand_shape", _RESHAPE),
         "generate": Syntax(trailing, has_regions=True),
         "pad": Syntax(outputs, [_mixed("lowLIST highLIST", "static_low", "static_high")], has_regions=True),
-    },
-    "memref": {
+    }
+)
+MEMREF = Dialect(
+    {
         **each("dim rank", _INDEX),
         "load": Syntax(element),
         "generic_atomic_rmw": Syntax(element, has_regions=True),
@@ -105,24 +108,30 @@ DIALECTS = {
         "subview": _SLICE,
         "reinterpret_cast": Syntax(outputs, [_mixed("to offset : LIST, sizes : LIST, strides : LIST", *_WINDOW)]),
         **each("collapse_shape expand_shape", _RESHAPE),
-    },
-    "bufferization": each("alloc_tensor clone", _TRAILING),
-    "linalg": {
+    }
+)
+BUFFERIZATION = Dialect(each("alloc_tensor clone", _TRAILING))
+LINALG = Dialect(
+    {
         "": replace(_NAMED_STRUCTURED, implied=_segments),
         **each("broadcast transpose softmax", _NAMED_STRUCTURED),
         **each("map reduce", replace(_NAMED_STRUCTURED, leading_braces=True)),
         "index": Syntax(trailing, [attribute("dim", r"(\d+)", "{} : i64")]),
         **each("pack unpack", Syntax(outputs, keywords="into", operand_order=_destination_second)),
         "init_tensor": _TRAILING,
-    },
-    "vector": {
+    }
+)
+VECTOR = Dialect(
+    {
         "extract": Syntax(lambda written: written.listed if " from " in written.signature else ()),
         **each("fma from_elements splat step create_mask constant_mask load transfer_read", _TRAILING),
         "transfer_write": Syntax(lambda written: written.listed[1:] if written.count else ()),
         **each("reduction insert broadcast shape_cast", Syntax(outputs)),
         "mask": Syntax(outputs, has_regions=True),
-    },
-    "shape": {
+    }
+)
+SHAPE = Dialect(
+    {
         **each("cstr_broadcastable cstr_eq assuming_all const_witness", Syntax(_WITNESS)),
         "cstr_require": Syntax(_WITNESS, [string("msg")]),
         **each("shape_eq is_broadcastable", Syntax(fixed("i1"))),
@@ -135,5 +144,5 @@ DIALECTS = {
         **each("assuming reduce", Syntax(outputs, has_regions=True)),
         "function_library": Syntax(has_regions=True, dialect="shape", known=False),
         "assuming_yield": TERMINATOR,
-    },
-}
+    }
+)

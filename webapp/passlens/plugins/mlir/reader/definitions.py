@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from passlens.ir.attributes import unquote
-from passlens.plugins.mlir.reader.lexis import (
+from passlens.plugins.mlir.reader.terms import Terms
+from passlens.plugins.mlir.reader.tokens import (
     ALIAS,
     SPACE,
     STRING,
@@ -15,7 +16,6 @@ from passlens.plugins.mlir.reader.lexis import (
     skip_space,
     skip_string,
 )
-from passlens.plugins.mlir.reader.terms import Terms
 
 _DEFINITION = re.compile(rf"({ALIAS}){SPACE}={SPACE}(?:type\s++)?")
 _ATOM = re.compile(rf"(?:{ALIAS}|[-+@:\w$.]*[\w$.])?+")
@@ -23,11 +23,11 @@ _JOINER = re.compile(rf"{SPACE}(?::|->){SPACE}")
 _SECTION_ENTRY = re.compile(rf"{SPACE}(?:([\w$.-]++|{STRING}){SPACE}:{SPACE}(\{{)?|(\}})|,)")
 
 
-class Preamble:
-    def __init__(self, terms: Terms) -> None:
+class Definitions:
+    def __init__(self, terms: Terms, aliases: dict[str, str]) -> None:
         self._text = terms.text
         self._spelling = terms.spelling
-        self.aliases: dict[str, str] = {}
+        self.aliases = aliases
         self.metadata: dict[str, str] = {}
         """By path, as in `dialect_resources.builtin.weights`."""
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from passlens.plugins.mlir.reader.dialects.loops import BRANCH, PARALLEL, loop
 from passlens.plugins.mlir.reader.syntax import (
+    CustomForm,
+    Dialect,
     ResultRule,
     Syntax,
-    Written,
     attribute,
     each,
     element,
@@ -17,6 +17,7 @@ from passlens.plugins.mlir.reader.syntax import (
     ignored,
     trailing,
 )
+from passlens.plugins.mlir.syntax.loops import BRANCH, PARALLEL, loop
 
 _IDENTIFIER = re.compile(r"(symbol\(%\))|%")
 _Use = tuple[int, str]
@@ -40,7 +41,7 @@ def _map_of(subscripts: str, uses: Iterator[_Use]) -> tuple[str, list[int]]:
     return f"affine_map<({dimensions}){f'[{symbols}]' if symbols else ''} -> ({results})>", places["d"] + places["s"]
 
 
-def _maps_and_operands(written: Written) -> tuple[list[str], Sequence[int]]:
+def _maps_and_operands(written: CustomForm) -> tuple[list[str], Sequence[int]]:
     operands = written.op.operands
     if written.text.count("%") != len(operands):
         return [], range(len(operands))
@@ -66,8 +67,8 @@ def _access(results: ResultRule, maps: str = "map") -> Syntax:
     )
 
 
-DIALECTS = {
-    "affine": {
+AFFINE = Dialect(
+    {
         "for": loop("to iter_args"),
         "parallel": PARALLEL,
         "if": BRANCH,
@@ -79,4 +80,4 @@ DIALECTS = {
         "dma_wait": _access(fixed(), "tag_map"),
         **each("delinearize_index linearize_index", Syntax(trailing)),
     }
-}
+)

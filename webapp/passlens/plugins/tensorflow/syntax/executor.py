@@ -1,4 +1,4 @@
-"""tf_executor, tf_device, tfl and tfr. The ops of tf and tf_saved_model have generic syntax only."""
+"""tf_executor, tf_device and tfr. The ops of tf and tf_saved_model have generic syntax only."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ from passlens.ir.attributes import items
 from passlens.plugins.mlir.reader.syntax import (
     CALL,
     TERMINATOR,
+    CustomForm,
+    Dialect,
     ResultRule,
     Syntax,
     Types,
-    Written,
     array,
     attribute,
     each,
@@ -24,6 +25,7 @@ from passlens.plugins.mlir.reader.syntax import (
     string,
     symbol,
     trailing,
+    wrapper,
     yielded,
 )
 from passlens.plugins.mlir.reader.terms import Argument
@@ -34,7 +36,7 @@ CONTROL = "!tf_executor.control"
 def _executor(*others: str) -> ResultRule:
     """In the short form one type stands for all data results, and those of `others` and the token go unwritten."""
 
-    def results(written: Written) -> Types:
+    def results(written: CustomForm) -> Types:
         if written.outputs is not None:
             return written.outputs
         data = [written.listed[0] if written.listed else None] * (written.count - len(others) - 1)
@@ -43,51 +45,43 @@ def _executor(*others: str) -> ResultRule:
     return results
 
 
-def _yielded_and(token: str) -> ResultRule:
-    def results(written: Written) -> Types:
-        inside = written.op.children()
-        return [*(yielded(written) if inside and inside[-1].name.endswith(".yield") else ()), token]
-
-    return results
-
-
-def _fetched(written: Written) -> Types:
+def _fetched(written: CustomForm) -> Types:
     types = yielded(written)
     return types[: written.count] if written.count else [type for type in types if type not in (CONTROL, None)]
 
 
-def _replica_inputs(written: Written) -> list[str]:
+def _replica_inputs(written: CustomForm) -> list[str]:
     return items(written.text) if written.text.startswith("(") else []
 
 
-def _replicated_first(written: Written) -> list[int]:
+def _replicated_first(written: CustomForm) -> list[int]:
     """The places of the inputs, with those written `[%a, %b] as %x` ahead of the packed ones."""
     inputs = _replica_inputs(written)
     return sorted(range(len(inputs)), key=lambda place: not inputs[place].startswith("["))
 
 
-def _replicate_arguments(written: Written, arguments: list[Argument]) -> list[Argument]:
+def _replicate_arguments(written: CustomForm, arguments: list[Argument]) -> list[Argument]:
     order = _replicated_first(written)
     return [arguments[place] for place in order] if len(order) == len(arguments) else arguments
 
 
-def _replicate_operands(written: Written) -> Sequence[int]:
+def _replicate_operands(written: CustomForm) -> Sequence[int]:
     starts = [0, *accumulate(part.partition(" as")[0].count("%") for part in _replica_inputs(written))]
     return [index for place in _replicated_first(written) for index in range(starts[place], starts[place + 1])]
 
 
-def _replicate_segments(written: Written) -> dict[str, str]:
+def _replicate_segments(written: CustomForm) -> dict[str, str]:
     packed = sum(not part.startswith("[") for part in _replica_inputs(written))
     return {"operandSegmentSizes": array(f"{len(written.op.operands) - packed}, {packed}", "i32")}
 
 
-def _replicated(written: Written) -> Types:
+def _replicated(written: CustomForm) -> Types:
     """Each value that the body returns gives one result for each replica."""
     types = yielded(written)
     return [type for type in types for _ in range(written.count // len(types))]
 
 
-def _enter_defaults(written: Written) -> dict[str, str]:
+def _enter_defaults(written: CustomForm) -> dict[str, str]:
     return {"is_constant": "false", "parallel_iterations": "10 : i64"}
 
 
@@ -97,10 +91,10 @@ _ENTER = [
     flag("is_constant", "constant", "true"),
 ]
 
-DIALECTS = {
-    "tf_executor": {
+TF_EXECUTOR = Dialect(
+    {
         "graph": Syntax(_fetched, has_regions=True),
-        "island": Syntax(_yielded_and(CONTROL), has_regions=True),
+        "island": wrapper("wraps", "tf_executor.yield", CONTROL),
         **each("fetch NextIteration.Sink", TERMINATOR),
         **each("Switch Exit LoopCond", Syntax(_executor())),
         **each("_SwitchN SwitchN", Syntax(_executor(), [integer("num_outs", "of ")])),
@@ -109,7 +103,10 @@ DIALECTS = {
         "NextIteration.Source": Syntax(_executor("!tf_executor.token")),
         "ControlTrigger": Syntax(fixed(CONTROL)),
     },
-    "tf_device": {
+    control_types=(CONTROL,),
+)
+TF_DEVICE = Dialect(
+    {
         "replicate": Syntax(
             _replicated,
             [ignored(r"^\(.*\)")],
@@ -121,15 +118,13 @@ DIALECTS = {
         "send": Syntax(fixed(), [string("key"), string("dst_host")]),
         "receive": Syntax(trailing, [string("key"), string("src_host")]),
         "remote_run": Syntax(outputs, [string("host"), symbol("callee")]),
-    },
-    "tfl": {
-        "": Syntax(trailing, has_regions=None),
-        "control_node": Syntax(_yielded_and("!tfl.control"), has_regions=True),
-    },
-    "tfr": {
+    }
+)
+TFR = Dialect(
+    {
         "call": CALL,
         "constant": Syntax(outputs, [attribute("value", r"(.+)")]),
         "get_shape": Syntax(outputs),
         "get_length": Syntax(outputs),
-    },
-}
+    }
+)

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from passlens.plugins.mlir.reader.syntax import (
     TERMINATOR,
+    CustomForm,
+    Dialect,
     Syntax,
-    Written,
     array,
     each,
     fixed,
@@ -22,24 +23,24 @@ from passlens.plugins.mlir.reader.syntax import (
 from passlens.plugins.mlir.reader.terms import Argument
 
 
-def _counters_then_carried(written: Written, arguments: list[Argument]) -> list[Argument]:
+def _counters_then_carried(written: CustomForm, arguments: list[Argument]) -> list[Argument]:
     carried = written.outputs or ()
     counter = written.listed[0] if written.listed else "index"
     return typed(arguments, [*[counter] * (len(arguments) - len(carried)), *carried])
 
 
-def _counters(written: Written, arguments: list[Argument]) -> list[Argument]:
+def _counters(written: CustomForm, arguments: list[Argument]) -> list[Argument]:
     return typed(arguments, ["index"] * len(arguments))
 
 
-def _launch_arguments(written: Written, arguments: list[Argument]) -> list[Argument]:
+def _launch_arguments(written: CustomForm, arguments: list[Argument]) -> list[Argument]:
     """Block and thread ids come ahead of their sizes, and clusters, which are written first, after both."""
     clustered = 6 * ("clusters" in written.text)
     clusters, rest = arguments[:clustered], arguments[clustered:]
     return _counters(written, [*rest[0:3], *rest[6:9], *rest[3:6], *rest[9:12], *clusters]) + rest[12:]
 
 
-def _launch_operands(written: Written) -> Sequence[int]:
+def _launch_operands(written: CustomForm) -> Sequence[int]:
     places = list(range(len(written.op.operands)))
     awaited, clustered, _ = written.text.partition("clusters")
     first = awaited.count("%")
@@ -48,12 +49,12 @@ def _launch_operands(written: Written) -> Sequence[int]:
     return places
 
 
-def _unwrapped(written: Written, arguments: list[Argument]) -> list[Argument]:
+def _unwrapped(written: CustomForm, arguments: list[Argument]) -> list[Argument]:
     """`%value as %x: !async.value<T>` gives `%x` the type T."""
     return [replace(one, type=one.type and one.type[len("!async.value<") : -1]) for one in arguments]
 
 
-def _cases(written: Written) -> dict[str, str]:
+def _cases(written: CustomForm) -> dict[str, str]:
     return {"cases": array(", ".join(re.findall(r"case (-?\d+)", written.text)))}
 
 
@@ -64,8 +65,8 @@ def loop(keywords: str) -> Syntax:
 BRANCH = Syntax(outputs, keywords="else", has_regions=True)
 PARALLEL = Syntax(outputs, keywords="to step init", arguments=_counters, has_regions=True)
 
-DIALECTS = {
-    "scf": {
+SCF = Dialect(
+    {
         "for": loop("to step iter_args"),
         **each("forall foreach_thread", loop("to step in shared_outs")),
         "forall.in_parallel": BRANCH,
@@ -77,10 +78,12 @@ DIALECTS = {
         "while": Syntax(outputs, keywords="do", arguments=listed_arguments, has_regions=True),
         "reduce": Syntax(fixed(), has_regions=True, optional_regions=True),
         "condition": TERMINATOR,
-    },
-    "async": {"execute": Syntax(arguments=_unwrapped, has_regions=True, known=False)},
-    "gpu": {
+    }
+)
+ASYNC = Dialect({"execute": Syntax(arguments=_unwrapped, has_regions=True, known=False)})
+GPU = Dialect(
+    {
         "launch": Syntax(arguments=_launch_arguments, operand_order=_launch_operands, has_regions=True),
         "launch_func": Syntax(clauses=[symbol("kernel")], known=False),
-    },
-}
+    }
+)

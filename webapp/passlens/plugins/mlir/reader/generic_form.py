@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from passlens.ir import Operation
 from passlens.ir.model import INLINE
 from passlens.plugins.mlir.reader.statement import Item, Statement
-from passlens.plugins.mlir.reader.syntax import TERMINATOR, Syntax, Written
-from passlens.plugins.mlir.reader.terms import Form, Terms
+from passlens.plugins.mlir.reader.syntax import TERMINATOR, CustomForm, Syntax
+from passlens.plugins.mlir.reader.terms import OpFields, Terms
 
 _WORDS = re.compile(r"[^][(){}%^,:=\s]+")
 _PLAIN_OPERANDS = re.compile(r"\(?[%, ]*\)?(?: ?\{\})?")
@@ -17,9 +17,9 @@ _OUTPUT_MARKS = ("->", "to", "into")
 _TYPED_OPERANDS = re.compile(r"(?<=%) : (?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+(?=\))")
 
 
-def take_apart(terms: Terms, items: Sequence[Item], op: Operation, count: int) -> Written:
+def split_types(terms: Terms, items: Sequence[Item], op: Operation, count: int) -> CustomForm:
     """Separates the types, wherever they stand, from the rest."""
-    written = Written(op, count)
+    written = CustomForm(op, count)
     rest: list[Item] = []
     signature: list[Item] = []
     index, after_types = 0, False
@@ -68,7 +68,7 @@ def _join(items: Sequence[Item]) -> str:
     return "".join(pieces)
 
 
-def form_of(terms: Terms, statement: Statement, written: Written, syntax: Syntax) -> Form:
+def generic_fields(terms: Terms, statement: Statement, written: CustomForm, syntax: Syntax) -> OpFields:
     types = syntax.results(written)
     understood = len(types) == written.count or (not written.count and syntax.known)
     attributes = syntax.implied(written) if syntax.implied else {}
@@ -82,17 +82,17 @@ def form_of(terms: Terms, statement: Statement, written: Written, syntax: Syntax
     elif inline := _left_over(text, written, syntax, understood):
         attributes[INLINE] = inline
     result_types = types if understood else [None] * written.count
-    return terms.form(attributes | statement.attributes, _operand_types(written, syntax), result_types)
+    return terms.fields(attributes | statement.attributes, _operand_types(written, syntax), result_types)
 
 
-def _operand_types(written: Written, syntax: Syntax) -> Sequence[str]:
+def _operand_types(written: CustomForm, syntax: Syntax) -> Sequence[str]:
     if written.outputs is None:
         return written.listed if syntax is TERMINATOR else ()
     return written.listed if syntax.known and syntax is not TERMINATOR and written.signature.startswith(": (") else ()
 
 
-def _left_over(text: str, written: Written, syntax: Syntax, understood: bool) -> str:
-    """What the text says beyond operands, types and named attributes, so that no change to it goes unseen."""
+def _left_over(text: str, written: CustomForm, syntax: Syntax, understood: bool) -> str:
+    """The text that no operand, type or named attribute accounts for. It is kept so that a diff sees it."""
     if syntax.known:
         text = _TYPED_OPERANDS.sub("", text)
         says_nothing = set(_WORDS.findall(text)) <= set(syntax.keywords.split())

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from passlens.ir.attributes import entries, items, quote
-from passlens.plugins.mlir.reader.lexis import SYMBOL
 from passlens.plugins.mlir.reader.syntax import (
     Clause,
+    CustomForm,
+    Dialect,
     Syntax,
-    Written,
     array,
     attribute,
     dense,
@@ -22,18 +22,19 @@ from passlens.plugins.mlir.reader.syntax import (
     trailing,
 )
 from passlens.plugins.mlir.reader.terms import Argument, symbol_name
+from passlens.plugins.mlir.reader.tokens import SYMBOL
 
 _LIST = r"\[([-\d, ]*)\]"
 _COMMON = {"": Syntax(trailing, has_regions=None), "constant": Syntax(trailing, value="value")}
 _WINDOW_FIELDS = {"stride": "window_strides", "lhs_dilate": "lhs_dilation", "rhs_dilate": "rhs_dilation"}
 
 
-def _inputs_then_inits(written: Written) -> Sequence[int]:
+def _inputs_then_inits(written: CustomForm) -> Sequence[int]:
     count = len(written.op.operands)
     return [*range(0, count, 2), *range(1, count, 2)]
 
 
-def _reducer_arguments(written: Written, arguments: list[Argument]) -> list[Argument]:
+def _reducer_arguments(written: CustomForm, arguments: list[Argument]) -> list[Argument]:
     return arguments[::2] + arguments[1::2]
 
 
@@ -161,15 +162,15 @@ _MANUAL_CLAUSES = [
     attribute("manual_axes", r"manual_axes = (\{[^}]*\})", "#sdy<manual_axes{}>"),
 ]
 
-DIALECTS = {
-    "stablehlo": _Hlo("stablehlo").table(),
-    "mhlo": _Hlo("mhlo").table(),
-    "chlo": {**_COMMON, "top_k": Syntax(trailing, [integer("k", r"\bk = ")])},
-    "sdy": {
+STABLEHLO = Dialect(_Hlo("stablehlo").table(), control_types=("!stablehlo.token",))
+MHLO = Dialect(_Hlo("mhlo").table(), control_types=("!mhlo.token",))
+CHLO = Dialect({**_COMMON, "top_k": Syntax(trailing, [integer("k", r"\bk = ")])})
+SDY = Dialect(
+    {
         **_COMMON,
         "all_reduce": Syntax(trailing, leading_braces=True),
         "mesh": Syntax(fixed(), [attribute("mesh", r"= (<.*>)", "#sdy.mesh{}")]),
         **each("sharding_constraint reshard", Syntax(trailing, [attribute("sharding", r"(<@.*>)", "#sdy.sharding{}")])),
         "manual_computation": Syntax(trailing, _MANUAL_CLAUSES, has_regions=True),
-    },
-}
+    }
+)

@@ -1,0 +1,1 @@
+"""The custom syntax of MLIR's own dialects."""

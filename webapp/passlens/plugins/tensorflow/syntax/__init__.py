@@ -1,0 +1,1 @@
+"""The custom syntax of the dialects of TensorFlow and its runtime."""

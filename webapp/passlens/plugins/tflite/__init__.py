@@ -1,0 +1,3 @@
+"""TensorFlow Lite (LiteRT): its flatbuffers, the tfl dialect and the converter's dumps."""
+
+SYNTAX = {"tfl": f"{__name__}.syntax:TFL"}
