@@ -1,62 +1,61 @@
-"""The switches that make a compiler dump its IR at every pass."""
+"""The seam for capture recipes: the switches that make a compiler dump its IR at every pass."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path, PurePath
 
-_OPT_TOOL = re.compile(r"(?:.*:)?[\w.-]+[-_]opt(?:-\d+)?(?:\.exe)?")
-_IREE = re.compile(r"(?:.*:)?iree-compile(?:\.exe)?")
-_TENSORFLOW_GROUPS = "main,graph_opt_pass,bridge_phase1_clustering,runtime_lowering,bridge_phase1_executor_export"
+from passlens.registry import Seam
 
 
 @dataclass(frozen=True)
 class Plan:
     command: list[str]
     environment: dict[str, str]
-    dumps_on_stderr: bool
-    advice: str
+    directory: Path
+    """Where the dumps belong."""
+    dumps_on_stderr: bool = False
+    advice: str = ""
     """What to check if nothing was dumped."""
 
 
-def plan_capture(command: Sequence[str], environment: Mapping[str, str], directory: Path, mlir: bool) -> Plan:
-    """With `mlir`, the command takes MLIR's switches whatever it is called. What the user has set is kept."""
+@dataclass(frozen=True)
+class Recipe:
+    prepare: Callable[[Plan], Plan]
+    """Adds switches or variables, and keeps those that the user has set."""
+    advice: str
+    tools: str | None = None
+    """A pattern for the names of the programs that it knows. Without one it is for any script, beside the others."""
+
+
+RECIPES = Seam[Recipe]("RECIPES")
+
+
+def tool_recipes() -> list[str]:
+    return [name for name in RECIPES if RECIPES[name].tools]
+
+
+def plan_capture(
+    command: Sequence[str], environment: Mapping[str, str], directory: Path, recipe: str | None = None
+) -> Plan:
+    """With `recipe`, the command takes that tool's switches whatever it is called."""
+    plan = Plan(list(command), dict(environment), directory)
+    tool = _tool_of(command) or recipe
+    recipes = [RECIPES[tool]] if tool else [one for one in RECIPES.values() if one.tools is None]
+    for one in recipes:
+        plan = one.prepare(plan)
+    advice = [one.advice for one in recipes]
+    if not tool:
+        switches = " or ".join(f"--{name}" for name in tool_recipes())
+        advice.append(f"For a compiler whose name passlens does not know, add {switches}.")
+    return replace(plan, advice=" ".join(advice))
+
+
+def _tool_of(command: Sequence[str]) -> str | None:
     # The tool may follow `time` or `bazel run`, but what follows a switch or a script is that program's argument.
     words = takewhile(lambda word: not word.startswith("-") and not word.endswith(".py"), command)
-    names = [PurePath(word).name for word in words]
-    iree = any(map(_IREE.fullmatch, names))
-    if mlir or iree or any(map(_OPT_TOOL.fullmatch, names)):
-        switches = _mlir_switches(command, module_scope=not iree)
-        return Plan([*command, *switches], dict(environment), True, "Does the command run any pass?")
-    return Plan(
-        list(command),
-        _script_environment(environment, directory),
-        False,
-        "TensorFlow dumps when a tf.function or a Session runs, and JAX when it compiles. "
-        "For a tool that takes MLIR's switches, add --mlir.",
-    )
-
-
-def _mlir_switches(command: Sequence[str], module_scope: bool) -> list[str]:
-    """IREE runs hundreds of passes on each dispatch, too many to print the whole module at each."""
-    given = {word.lstrip("-").partition("=")[0] for word in command if word.startswith("-")}
-    wanted = ["mlir-disable-threading", *["mlir-print-ir-module-scope"] * module_scope]
-    if not any(name.startswith(("mlir-print-ir-before", "mlir-print-ir-after")) for name in given):
-        wanted += ["mlir-print-ir-before-all", "mlir-print-ir-after-all"]
-    return [f"--{name}" for name in wanted if name not in given]
-
-
-def _script_environment(environment: Mapping[str, str], directory: Path) -> dict[str, str]:
-    verbose = filter(None, [environment.get("TF_CPP_VMODULE"), "meta_optimizer=4"])
-    return {
-        "TF_DUMP_GRAPH_NAME_FILTER": "*",
-        "TF_DUMP_GRAPH_GROUPS": _TENSORFLOW_GROUPS,
-        **environment,
-        "TF_DUMP_GRAPH_PREFIX": str(directory),
-        "TF_CPP_VMODULE": ",".join(verbose),
-        "TF_CPP_MIN_LOG_LEVEL": "0",  # Its log gives the order of Grappler's dumps.
-        "JAX_DUMP_IR_TO": str(directory),
-    }
+    names = [PurePath(word).name.rpartition(":")[2].removesuffix(".exe") for word in words]
+    return next((one for one in tool_recipes() for name in names if re.fullmatch(RECIPES[one].tools or "", name)), None)

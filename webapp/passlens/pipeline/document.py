@@ -166,7 +166,7 @@ class Document:
 
 
 def _narrowed(dump: Dump, other: Dump) -> Version:
-    if dump.format == other.format == "mlir" and dump.origin != "file" and not other.whole and other.function:
+    if dump.format == other.format and dump.origin != "file" and not other.whole and other.function:
         units = [unit for unit in dump.content.root.inner() if unit.key == other.content.root.key]
         if len(units) == 1:
             return Version(dump, units[0])

@@ -3,51 +3,73 @@
 from __future__ import annotations
 
 import hashlib
+import posixpath
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from passlens.errors import LimitError
+from passlens.inputs import Buffer, InputFile
+from passlens.inputs.text import decode
 from passlens.ir import Module, Problem
-from passlens.pipeline.outline import Unit, outline
+from passlens.pipeline.formats import FORMATS
+from passlens.pipeline.units import Unit
 
 T = TypeVar("T")
-Format = Literal["mlir", "graphdef"]
 When = Literal["before", "after"]
 MAX_MODULE_BYTES = 2 << 30
+_EXTENSION = re.compile(r"(?:\.[a-z]{2,9})?(?:\.(?:gz|bz2|xz|zst))?$")
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Content:
     """A dump's IR. The text is made anew for each use, so that an open log takes little memory."""
 
+    format: str
     text: Callable[[], str]
     size: int
     complete: bool = True
-    """False if the log breaks off inside it."""
-    _derived: dict[Callable[[str], Any], Any] = field(default_factory=dict, repr=False)
+    """False if the input breaks off inside it."""
+    data: Callable[[], Buffer] | None = None
+    """Set for a binary file, whose text is empty."""
+    parse: Callable[[], Module] | None = None
+    """Set where the text or data holds other modules too."""
+    known: dict[Callable[[str], Any], Any] = field(default_factory=dict, repr=False)
+    """The results of `derived`. Contents with the same text may share them."""
+
+    @classmethod
+    def of_text(cls, format: str, text: str, complete: bool = True) -> Content:
+        return cls(format, partial(str, text), len(text), complete)
+
+    @classmethod
+    def of_file(cls, format: str, file: InputFile, binary: bool) -> Content:
+        if binary:
+            return cls(format, str, len(file.data), data=lambda: file.data)
+        return cls(format, lambda: decode(file.data), len(file.data))
 
     def derived(self, compute: Callable[[str], T]) -> T:
         """`compute(text)`, worked out once."""
-        if compute not in self._derived:
-            self._derived[compute] = compute(self.text())
-        result: T = self._derived[compute]
+        if compute not in self.known:
+            self.known[compute] = compute(self.text())
+        result: T = self.known[compute]
         return result
 
-    @cached_property
+    @property
     def digest(self) -> bytes:
-        return digest_of(self.text())
+        if self.data and digest_of not in self.known:
+            self.known[digest_of] = hashlib.sha256(self.data()).digest()
+        return self.derived(digest_of)
 
-    @cached_property
+    @property
     def root(self) -> Unit:
-        return outline(self.text())
+        return self.derived(FORMATS[self.format].outline)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Dump:
     file: str
-    format: Format
     content: Content = field(repr=False)
     line: int = 1
     """Of its header, if it has one."""
@@ -63,7 +85,9 @@ class Dump:
     function: str | None = None
     """The symbol that a nested pass ran on."""
     stream: str | None = None
-    """Dumps are states of the same IR only within a stream: one function, partition, Grappler run or log."""
+    """Dumps are states of the same IR only within a stream: one function, partition, module or log."""
+    within: tuple[str, ...] = ()
+    """The pipelines around its pass, outermost first, where its name tells them."""
     diagnostics: str = ""
     """What the tool printed while the pass ran."""
     origin: Literal["file", "chunk", "pass", "stage"] = "file"
@@ -72,34 +96,43 @@ class Dump:
     """False where it may hold only the op that a nested pass ran on."""
     after_if_changed: bool = False
     """Its producer writes an after dump only if the pass changed something."""
+    role: Literal["inliner", "cleanup"] | None = None
+    """An inliner runs its cleanup pass on each function, before and after it inlines into it."""
     partition_of: str | None = None
     """The stream that was cut up to give this one."""
     mtime: float | None = None
-    warnings: list[Problem] = field(default_factory=list, repr=False)
-    parse: Callable[[], Module] | None = field(default=None, repr=False)
-    """Set where the text is not one module: a binary file, or one of several MetaGraphs."""
+    warnings: tuple[Problem, ...] = field(default=(), repr=False)
 
-    def qualify(self, label: str) -> None:
-        """Keeps its stream apart from those of other logs or folders."""
-        self.stream = f"{label}: {self.stream}" if self.stream else label
-        self.partition_of = self.partition_of and f"{label}: {self.partition_of}"
+    @property
+    def format(self) -> str:
+        return self.content.format
+
+    @property
+    def stem(self) -> str:
+        return stem_of(self.file)
+
+    def qualified(self, label: str) -> Dump:
+        """With its stream kept apart from those of other logs or folders."""
+        stream = f"{label}: {self.stream}" if self.stream else label
+        return replace(self, stream=stream, partition_of=self.partition_of and f"{label}: {self.partition_of}")
 
     def read(self) -> Module:
-        module = self.parse() if self.parse else read_text(self.format, self.content.text(), self.file, self.first_line)
+        content, format = self.content, FORMATS[self.format]
+        if content.parse:
+            module = content.parse()
+        elif content.data:
+            module = format.read_binary(content.data(), self.file)
+        else:
+            module = format.read(content.text(), self.file, self.first_line)
         module.warnings += self.warnings
-        if not self.content.complete and module.error is None:
+        if not content.complete and module.error is None:
             module.error = module.source.problem(len(module.source.text), "the log breaks off in this dump")
         return module
 
 
-def read_text(format: Format, text: str, file: str, first_line: int) -> Module:
-    if format == "mlir":
-        from passlens.plugins.mlir.reader import read_mlir
-
-        return read_mlir(text, file, first_line)
-    from passlens.plugins.tensorflow import graphdef
-
-    return graphdef.read_text(text, file, first_line)[0]
+def stem_of(name: str) -> str:
+    """The file's own name, without its extension and that of its compression."""
+    return _EXTENSION.sub("", posixpath.basename(name.replace("\\", "/")), count=1)
 
 
 def digest_of(text: str) -> bytes:
@@ -109,6 +142,6 @@ def digest_of(text: str) -> bytes:
 def check_size(file: str, size: int) -> None:
     if size > MAX_MODULE_BYTES:
         raise LimitError(
-            f"{file}: holds a module of more than {MAX_MODULE_BYTES >> 30} GiB. Leave its large constants out, "
-            "for MLIR with --mlir-elide-elementsattrs-if-larger=16"
+            f"{file}: holds a module of more than {MAX_MODULE_BYTES >> 30} GiB. "
+            "Have the compiler leave its large constants out"
         )

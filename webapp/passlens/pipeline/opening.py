@@ -5,15 +5,17 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from passlens.inputs import InputFile, gather
 from passlens.inputs.files import printable
 from passlens.pipeline.document import Document, Kind
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.scanning import scan
+from passlens.pipeline.indexing.scanning import scan
 
 Skipped = list[tuple[str, str]]
+_NAMESPACES_AND_OPTIONS = re.compile(r"(?:\w+|\(anonymous namespace\)|\{anonymous\})::|(?<=\w)\{.*")
 
 
 def open_paths(paths: Sequence[str]) -> Document:
@@ -36,23 +38,15 @@ def open_document(sides: Sequence[Sequence[InputFile]], title: str) -> Document:
     if kind == "pair":
         dumps = [_plain(dump) for dump in dumps]
     elif len(found) > 1:
-        for number, side in enumerate(found, 1):
-            for dump in side:
-                dump.qualify(f"input {number}")
-    for index, dump in enumerate(dumps):
-        dump.index = index
-        if kind in ("pair", "graph"):
-            dump.title = posixpath.basename(dump.file)
-        elif not dump.title:
-            unnamed = f"line {dump.line}" if dump.origin == "pass" else posixpath.basename(dump.file)
-            dump.title = _short(dump.pass_name) if dump.pass_name else unnamed
+        dumps = [dump.qualified(f"input {number}") for number, side in enumerate(found, 1) for dump in side]
+    dumps = [replace(dump, index=index, title=_title(dump, kind)) for index, dump in enumerate(dumps)]
     return Document(title, kind, dumps, skipped)
 
 
 def _index(files: Sequence[InputFile], title: str, skipped: Skipped) -> list[Dump]:
     if len(files) == 1:
         return scan(files[0])
-    from passlens.pipeline.directory import index_files
+    from passlens.pipeline.indexing.directory import index_files
 
     return index_files(files, title, skipped)
 
@@ -69,13 +63,14 @@ def _kind(sides: Sequence[list[Dump]]) -> Kind:
 
 def _plain(dump: Dump) -> Dump:
     """Two files that were picked for comparison are compared, whatever their names and headers say."""
-    dump.origin, dump.whole, dump.failed = "file", True, False
-    dump.when = dump.stream = dump.partition_of = None
-    return dump
+    return replace(dump, origin="file", whole=True, failed=False, when=None, stream=None, partition_of=None)
 
 
-def _short(pass_name: str) -> str:
-    """Without C++ namespaces and without options."""
-    if pass_name.endswith(("OpToOpPassAdaptor", "OpPipelineAdaptorPass")):
-        return "nested passes"
-    return re.sub(r"(?:\w+|\(anonymous namespace\)|\{anonymous\})::|(?<=\w)\{.*", "", pass_name)
+def _title(dump: Dump, kind: Kind) -> str:
+    if kind in ("pair", "graph"):
+        return posixpath.basename(dump.file)
+    if dump.title:
+        return dump.title
+    if dump.pass_name:
+        return _NAMESPACES_AND_OPTIONS.sub("", dump.pass_name)
+    return f"line {dump.line}" if dump.origin == "pass" else posixpath.basename(dump.file)

@@ -11,9 +11,6 @@ from passlens.pipeline.dump import Dump
 from passlens.pipeline.tracking import last_known_states
 from passlens.pipeline.versions import Version
 
-_CANONICALIZER = ("Canonicalizer", "CanonicalizerPass")
-_INLINER = ("Inliner", "InlinerPass")
-
 
 @dataclass(eq=False)
 class Run:
@@ -43,7 +40,7 @@ class Run:
 
     @property
     def depth(self) -> int:
-        return self.parent.depth + 1 if self.parent else 0
+        return self.parent.depth + 1 if self.parent else len(self.last.within)
 
     @property
     def diagnostics(self) -> str:
@@ -77,7 +74,7 @@ class Runs:
         """Stream after stream, each in the order in which its passes start."""
         _nest(self.all)
         for run in self.all:
-            if run.parent and (run.parent.last.pass_name in _INLINER or run.parent.last in self._mid_inlining):
+            if run.parent and (run.parent.last.role == "inliner" or run.parent.last in self._mid_inlining):
                 self._mid_inlining |= {run.first, run.last}
 
     def route(self, *ends: Dump) -> Route:
@@ -97,13 +94,11 @@ class Runs:
     def _add_lane(self, lane: list[Dump]) -> None:
         self.previous |= last_known_states(lane)
         runs = _pair(lane, self.previous)
-        if _printed_only_changes(runs):
-            for dump in lane:
-                dump.after_if_changed = True
+        only_changes = _printed_only_changes(runs)
         following = last_known_states(lane[::-1]) if any(run.after is None for run in runs) else {}
         for run in runs:
             run.input = _own(run.before) if run.before else self.previous.get(run.last)
-            run.output = _own(run.after) if run.after else _missing_output(run, following)
+            run.output = _own(run.after) if run.after else _missing_output(run, following, only_changes)
             self.of[run.first] = self.of[run.last] = run
         sides = {dump.when for dump in lane}
         if sides == {"after"}:
@@ -124,14 +119,14 @@ class Runs:
         seen: dict[str | None, Dump] = {}
         stretch: list[Dump] = []
         for dump in lane:
-            if dump.pass_name in _CANONICALIZER and dump.function:
+            if dump.role == "cleanup" and dump.function:
                 if dump.function in seen:
                     mixed.append(dump)
                 if mixed:
                     stretch.append(dump)
                 seen.setdefault(dump.function, dump)
                 continue
-            if dump.pass_name in _INLINER and mixed:
+            if dump.role == "inliner" and mixed:
                 inliners.append(dump)
                 hidden.update(stretch)
                 for nested in mixed:
@@ -145,7 +140,7 @@ class Runs:
 
 
 def lane_of(dump: Dump) -> Hashable:
-    """TensorFlow's bridge turns a GraphDef into MLIR and back; each is compared with its own kind."""
+    """A stream may change its format on the way, and back. Each dump is compared with those of its own format."""
     if dump.origin == "chunk":
         return dump
     return dump.stream, None if dump.origin == "file" else dump.format
@@ -156,7 +151,7 @@ def _own(dump: Dump) -> Version | None:
 
 
 def _printed_only_changes(runs: Sequence[Run]) -> bool:
-    """`--mlir-print-ir-after-change` shows in a pass that has no after dump in one run, and has one in a later run."""
+    """Whether after dumps are printed only on change: a pass has none in one run, and has one in a later run."""
     last = runs[-1].last
     if last.failed or not last.content.complete:  # The passes that were running never ended.
         return False
@@ -169,11 +164,11 @@ def _printed_only_changes(runs: Sequence[Run]) -> bool:
     return False
 
 
-def _missing_output(run: Run, following: Mapping[Dump, Version]) -> Version | None:
+def _missing_output(run: Run, following: Mapping[Dump, Version], only_changes: bool) -> Version | None:
     dump = run.first
     if dump.failed or not dump.pass_name:
         return None
-    return run.input if dump.after_if_changed and dump.origin == "pass" else following.get(dump)
+    return run.input if (only_changes or dump.after_if_changed) and dump.origin == "pass" else following.get(dump)
 
 
 def _pair(lane: Sequence[Dump], previous: Mapping[Dump, Version]) -> list[Run]:

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Set
+from collections.abc import Callable, Set
+from functools import cache
 
-from passlens.pipeline.dump import digest_of
+from passlens.pipeline.dump import Dump, digest_of
+from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.versions import Version
 
-_TOP_LEVEL = re.compile(r"\n(?=\w)")
-_FUNCTION = "\n  function {"
-_FUNCTION_FIELD = re.compile(r"\n    (?=\w)")
 
 
 def same_text(first: Version, second: Version) -> bool | None:
     """None where the text cannot tell: files that no compiler printed may differ in comments and layout alone."""
     if first.key == second.key:
         return True
-    if "file" in (first.dump.origin, second.dump.origin) or first.dump.parse or second.dump.parse:
+    one, other = first.dump, second.dump
+    if one.format != other.format or any(map(_not_printed, (one, other))):
         return None
-    if first.dump.format == "graphdef":
-        return first.dump.content.derived(_unordered) == second.dump.content.derived(_unordered)
-    if first.plain and second.plain and first.dump.origin == second.dump.origin == "pass":
+    if not FORMATS[one.format].prints_alike and first.plain and second.plain:
+        digest = _normalized_digest(one.format)
+        return one.content.derived(digest) == other.content.derived(digest)
+    if first.plain and second.plain and one.origin == other.origin == "pass":
         return False
     return first.canonical_text() == second.canonical_text()
 
@@ -32,13 +32,11 @@ def overlap(first: Set[object], second: Set[object]) -> float:
     return shared / max(1, len(first) + len(second) - shared)
 
 
-def _unordered(graph: str) -> bytes:
-    """TensorFlow prints nodes and functions in no fixed order, and stamps some dumps with another version."""
-    fields = []
-    for field in _TOP_LEVEL.split(graph.strip()):
-        if field.startswith("library {"):
-            functions = field.removesuffix("\n}").split(_FUNCTION)[1:]
-            fields += ["".join(sorted(_FUNCTION_FIELD.split(one.removesuffix("\n  }")))) for one in functions]
-        elif not field.startswith(("versions {", "debug_info {")):
-            fields.append(field)
-    return digest_of("".join(sorted(fields)))
+def _not_printed(dump: Dump) -> bool:
+    return dump.origin == "file" or bool(dump.content.data or dump.content.parse)
+
+
+@cache
+def _normalized_digest(format: str) -> Callable[[str], bytes]:
+    """Always the same function, as `derived` keeps its results by that."""
+    return lambda text: digest_of(FORMATS[format].normalized(text))

@@ -12,13 +12,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.outline import Unit
+from passlens.pipeline.formats import FORMATS
+from passlens.pipeline.units import Unit
 from passlens.pipeline.sameness import overlap
 from passlens.pipeline.versions import Version
 
 _WORD = re.compile(r"(?<![%\w])@?[\w$.-]+")
-_SIGNATURE = re.compile(r"func (?:\w+ )?@.*")
-_OP_NAME = re.compile(r'(?:= |wraps )"?(\w+\.[\w.]+)')
 
 
 def last_known_states(dumps: Iterable[Dump]) -> dict[Dump, Version]:
@@ -154,16 +153,14 @@ class _Index:
 
 
 def _unrelated(previous: Version, current: Version) -> bool:
-    """With `--split-input-file`, the passes start over on another input, whose functions may have the same names."""
+    """Whether the passes started over on another input, whose functions may have the same names."""
     if previous.assumed or previous.key == current.key:
         return False
     if previous.top.symbols and current.top.symbols and previous.top.symbols.isdisjoint(current.top.symbols):
         return True
     if previous.dump.pass_name == current.dump.pass_name:  # Printed for one pass alone, a log skips whole lowerings.
         return False
-    texts = previous.text(expand=False), current.text(expand=False)
-    old, new = ({line.strip() for line in _SIGNATURE.findall(text)} for text in texts)
-    return bool(old and new) and old.isdisjoint(new) and overlap(*(set(_OP_NAME.findall(text)) for text in texts)) < 0.3
+    return FORMATS[current.dump.format].unrelated(previous.text(expand=False), current.text(expand=False))
 
 
 def _same_module(known: Unit, new: Unit) -> bool:

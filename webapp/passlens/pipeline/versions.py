@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from passlens.ir import Module, Source
-from passlens.pipeline.dump import Content, Dump, read_text
-from passlens.pipeline.outline import ALIAS_VALUE, Unit
-
-_DEFINITION = re.compile(rf"^([#!][\w$.-]+) = ({ALIAS_VALUE})", re.MULTILINE)
-_ALIAS_USE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[#!][\w$.-]+')
-_LOCAL_NAME = re.compile(r"%[\w$.-]+")
-_LAYOUT = re.compile(r"\n *+(?:builtin\.)?")
-_DISTINCT = re.compile(r"distinct\[\d+\]")
-_ATTRIBUTE_KIND = re.compile(r"#\w++\.[\w.]++(?=<)")
+from passlens.ir import Module
+from passlens.pipeline.dump import Content, Dump
+from passlens.pipeline.formats import FORMATS
+from passlens.pipeline.units import Unit
 
 
 @dataclass(eq=False)
@@ -59,16 +52,16 @@ class Version:
     def read(self) -> Module:
         if self.plain:
             return self.dump.read()
-        dump = self.dump
+        dump, read = self.dump, FORMATS[self.dump.format].read
         if self.patches or self.extras:
-            return read_text("mlir", self.text(expand=self.unit is not None), f"{dump.file} (pieced together)", 1)
+            return read(self.text(expand=self.unit is not None), f"{dump.file} (pieced together)", 1)
         line = dump.first_line + _text_of(dump.content).count("\n", 0, self.top.start)
-        return read_text("mlir", self.text(expand=True), dump.file, line)
+        return read(self.text(expand=True), dump.file, line)
 
     def text(self, expand: bool) -> str:
         """With `expand`, the op alone, unindented and free of aliases, as a nested pass would print it."""
         source, top = _text_of(self.dump.content), self.top
-        resolve = _alias_expander(source) if expand else str
+        resolve = FORMATS[self.dump.format].detacher(source) if expand else str
         position, end = (top.start, top.end) if expand else (0, len(source))
         parts = []
         for unit, patch in sorted(self.patches.items(), key=lambda item: item[0].start):
@@ -84,39 +77,9 @@ class Version:
 
     def canonical_text(self) -> str:
         """The same whether the op was printed alone or inside its module."""
-        return _canonical(self.text(expand=True))
-
-
-def _canonical(text: str) -> str:
-    # Where an op fixes an attribute's kind, the printer writes `<...>` alone, but an alias is defined in full.
-    text = _ATTRIBUTE_KIND.sub("", _LAYOUT.sub("\n", "\n" + text))
-    text = _DISTINCT.sub("distinct", text)  # Numbered afresh in each dump.
-    if not text.startswith('\n"'):
-        return text
-    # In generic form, the numbering of values runs on from one function to the next.
-    numbers: dict[str, str] = {}
-
-    def renumber(line: str) -> str:
-        if "sym_name = " in line:
-            numbers.clear()
-        return _LOCAL_NAME.sub(lambda name: numbers.setdefault(name[0], f"%{len(numbers)}"), line)
-
-    return "\n".join(map(renumber, text.split("\n")))
+        return FORMATS[self.dump.format].normalized(self.text(expand=True))
 
 
 @lru_cache(maxsize=2)
 def _text_of(content: Content) -> str:
     return content.text()
-
-
-def _alias_expander(source: str) -> Callable[[str], str]:
-    aliases = _aliases(source)
-    if not aliases:
-        return str
-    resolve = cache(Module("mlir", "", lambda: Source(""), aliases=aliases).resolve)
-    return lambda text: _ALIAS_USE.sub(lambda use: resolve(use[0]) if use[0] in aliases else use[0], text)
-
-
-@lru_cache(maxsize=2)
-def _aliases(source: str) -> dict[str, str]:
-    return dict(_DEFINITION.findall(source))

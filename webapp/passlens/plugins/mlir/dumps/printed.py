@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from passlens.inputs.marks import LOG_LINE
 from passlens.ir.attributes import STRING
-from passlens.pipeline.dump import Format
-from passlens.pipeline.outline import ALIAS_VALUE, line_end
+from passlens.pipeline.formats import Printed
+from passlens.plugins.mlir.dumps.outline import ALIAS_VALUE, line_end
 
 _ALIAS = r"[#!][\w$.-]+ ?="
 MLIR_START = re.compile(
@@ -16,34 +15,16 @@ MLIR_START = re.compile(
     r"|[A-Za-z_][\w$]*+(?:\.[\w$]++)++(?![.:/\\-]| *=)"
 )
 """How a file of MLIR may begin, after its comments. A diagnostic's `file.mlir:3:1` does not match."""
-PRINTED_START = {
-    "mlir": re.compile(
-        rf'^(?:{_ALIAS}|\{{-#|module (?:@|\{{|attributes)|"builtin\.module"|"?\w+\.(?:func|graph)[ "])', re.MULTILINE
-    ),
-    "graphdef": re.compile(r"^(?:node|library|versions|signature) \{", re.MULTILINE),
-}
+_PRINTED_START = re.compile(
+    rf'^(?:{_ALIAS}|\{{-#|module (?:@|\{{|attributes)|"builtin\.module"|"?\w+\.(?:func|graph)[ "])', re.MULTILINE
+)
 _DEFINITIONS = re.compile(rf"(?:\s*+(?:{_ALIAS}{ALIAS_VALUE}|\{{-#(?s:.*?)#-\}}|//.*))*+")
 _TRAILING_DEFINITIONS = re.compile(rf"(?:\n{_ALIAS}{ALIAS_VALUE}|\s*+\{{-#(?s:.*?)#-\}})*+")
 """An alias that follows an empty line starts the tool's result."""
 _COMMENTS = re.compile(r"(?:\s++|//.*+)*+")
 _UNINDENTED = re.compile(r"\n(?=[^ \n])")
-_PROTO_END = re.compile(
-    r"\n(?![ \n]|\w+ \{$|\}$)"  # A foreign line,
-    r"|\n(?<!\n\}\n)(?<!\n\n)(?=node \{)"  # or the next graph, after one that was cut short
-    r"|\nversions \{\n(?: .*\n)*+\}(?=\n+node \{)",  # or after a whole one.
-    re.MULTILINE,
-)
 _LOGGED = re.compile(LOG_LINE + ".*")
 _STRING = re.compile(STRING + r"|->|[<>]=")
-
-
-class Printed(NamedTuple):
-    lead: str
-    ir: str
-    tail: str
-    complete: bool = True
-    mended: int | None = None
-    """The first line of `ir`, from 0, that other output had cut into."""
 
 
 def past_comments(text: str) -> int:
@@ -54,15 +35,15 @@ def starts_as_mlir(text: str) -> bool:
     return bool(MLIR_START.match(text, past_comments(text)))
 
 
-def split_printed(text: str, format: Format, headed: bool) -> Printed:
+def split_printed(text: str, headed: bool) -> Printed:
     """The first dump in the text. One that follows a header may be any op."""
     start = past_comments(text)
     if not (headed and MLIR_START.match(text, start)):
-        found = PRINTED_START[format].search(text)
+        found = _PRINTED_START.search(text)
         if found is None:
             return Printed("", "", text, complete=False)
         start = found.start()
-    end, complete, strays = (_mlir_extent if format == "mlir" else _proto_extent)(text, start)
+    end, complete, strays = _extent(text, start)
     if not strays:
         return Printed(text[:start], text[start:end], text[end:], complete)
     ir, logged = _mend(text[start:end])
@@ -70,16 +51,7 @@ def split_printed(text: str, format: Format, headed: bool) -> Printed:
     return Printed(text[:start], ir, logged + text[end:], complete, line)
 
 
-def split_last_printed(text: str, format: Format) -> Printed:
-    """The last dump in the text. A verbose log quotes other graphs ahead of the one that it dumps."""
-    leads, printed = [], split_printed(text, format, headed=False)
-    while (following := split_printed(printed.tail, format, headed=False)).ir:
-        leads.append(printed.lead + "\n" * printed.ir.count("\n"))
-        printed = following
-    return printed._replace(lead="".join(leads) + printed.lead)
-
-
-def _mlir_extent(text: str, start: int) -> tuple[int, bool, list[int]]:
+def _extent(text: str, start: int) -> tuple[int, bool, list[int]]:
     """Where the dump ends, whether it is all there, and where foreign lines start in it.
 
     The printer indents all of an op's lines but its first, its block labels, and the ends of regions and lists.
@@ -103,13 +75,6 @@ def _mlir_extent(text: str, start: int) -> tuple[int, bool, list[int]]:
         elif text[at] not in "^]":
             strays.append(at)
     return strays[0] if strays else len(text), False, []
-
-
-def _proto_extent(text: str, start: int) -> tuple[int, bool, list[int]]:
-    """A graph is written at once, so nothing cuts into it."""
-    found = _PROTO_END.search(text, start)
-    end = start + len(text[start : found.end() if found else len(text)].rstrip())
-    return end, text.endswith("\n}", start, end), []
 
 
 def _mend(ir: str) -> tuple[str, str]:

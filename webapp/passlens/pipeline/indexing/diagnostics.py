@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from passlens.inputs.marks import LOG_LINE
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.printed import split_printed
+from passlens.pipeline.formats import FORMATS
 
 _FATAL = re.compile(r"\berror: |^F\d{4} |Stack dump|PLEASE submit a bug|LLVM ERROR|Assertion .* failed", re.MULTILINE)
 _NOTABLE = re.compile(r"\b(?:error|warning|remark): ")
@@ -21,8 +22,9 @@ _ROUTINE = re.compile(
 _MAX_LENGTH = 20_000
 
 
-def attach_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> None:
+def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
     """`gaps` holds the text ahead of each dump, and then the text after the last."""
+    told = {dump: dump for dump in dumps}
     for position, gap in enumerate(gaps):
         previous = dumps[position - 1] if position else None
         following = dumps[position] if position < len(dumps) else None
@@ -32,14 +34,15 @@ def attach_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> None:
             notable = _NOTABLE.search(gap)
             gap = gap[gap.rfind("\n", 0, notable.start()) + 1 :] if notable else ""
         elif following is None and "see current operation" not in gap:
-            result = split_printed(gap, "mlir", headed=False)
+            result = FORMATS[previous.format].split_printed(gap, headed=False)
             gap = result.lead + result.tail
         # A pass reports while it runs, which is ahead of its after dump and behind its before dump.
         owner = following if following and following.when == "after" else previous or following
         if owner and (text := worth_showing(gap)):
-            owner.diagnostics = f"{owner.diagnostics}\n{text}".lstrip("\n")
-            if following is None and owner.when == "before" and owner.origin == "pass" and _FATAL.search(text):
-                owner.failed = True
+            crashed = following is None and (owner.when, owner.origin) == ("before", "pass") and _FATAL.search(text)
+            text = f"{told[owner].diagnostics}\n{text}".lstrip("\n")
+            told[owner] = replace(owner, diagnostics=text, failed=owner.failed or bool(crashed))
+    return [told[dump] for dump in dumps]
 
 
 def worth_showing(output: str) -> str:

@@ -6,12 +6,13 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.sameness import overlap, same_text
-from passlens.pipeline.tensorflow import node_names
+from passlens.plugins.tensorflow.dumps.names import node_names
 from passlens.pipeline.versions import Version
 
 _PLACER = re.compile(r"(?P<function>.*)placer_(?P<side>input|output)(?P<use>_\d+)?")
@@ -56,46 +57,49 @@ class Slot(NamedTuple):
         return (self.iteration, self.step) == (0, _START)
 
 
-def name_from_placer(dump: Dump, stem: str) -> int | None:
-    found = _PLACER.fullmatch(stem)
+def from_placer(dump: Dump) -> tuple[Dump, bool] | None:
+    found = _PLACER.fullmatch(dump.stem)
     if found is None:
         return None
-    dump.origin, dump.pass_name = "pass", "placer"
-    dump.when = "before" if found["side"] == "input" else "after"
-    dump.stream = f"{found['function']}{found['use'] or ''} (placer)".lstrip()
-    return int(dump.when == "after")
+    after = found["side"] == "output"
+    stream = f"{found['function']}{found['use'] or ''} (placer)".lstrip()
+    return replace(dump, origin="pass", pass_name="placer", when="after" if after else "before", stream=stream), after
 
 
-def name_from_grappler(dump: Dump, stem: str) -> Slot | None:
-    """Fills in what the name tells. None if it is no such name."""
-    found = _GRAPPLER.fullmatch(stem)
+def from_grappler(dump: Dump) -> tuple[Dump, Slot] | None:
+    """The dump with what its name tells, and its slot. None if it is no such name."""
+    found = _GRAPPLER.fullmatch(dump.stem)
     if found is None:
         return None
     iteration, optimizer = found["iteration"], found["optimizer"]
-    dump.when = "before" if found["when"] == "before" else "after"
-    dump.origin = "pass" if optimizer else "stage"
-    dump.pass_name = optimizer or ("MetaOptimizer" if iteration is None else f"MetaOptimizer_iteration_{iteration}")
+    dump = replace(
+        dump,
+        when="before" if found["when"] == "before" else "after",
+        origin="pass" if optimizer else "stage",
+        pass_name=optimizer or ("MetaOptimizer" if iteration is None else f"MetaOptimizer_iteration_{iteration}"),
+    )
     step = _START if dump.when == "before" else _END
     if optimizer:
         known = (place for place, name in enumerate(_DEFAULT_SEQUENCE) if optimizer.startswith(name))
         step = next(known, len(_DEFAULT_SEQUENCE))
     address = f"{posixpath.dirname(dump.file)}/{found['address']}"
-    return Slot(address, step if iteration is None else int(iteration), step, int((found["use"] or "_0")[1:]))
+    return dump, Slot(address, step if iteration is None else int(iteration), step, int((found["use"] or "_0")[1:]))
 
 
-def order_grappler_dumps(slots: Mapping[Dump, Slot], logged: Mapping[Dump, int]) -> list[Dump]:
+def order_grappler_dumps(slots: Mapping[Dump, Slot], logged: Mapping[str, int]) -> list[Dump]:
     """By TensorFlow's log if it is there, else by file times if they are the original ones, else by default."""
-    moments: Moments = logged if logged.keys() >= slots.keys() else {dump: dump.mtime or 0 for dump in slots}
+    by_log = all(dump.file in logged for dump in slots)
+    moments = {dump: logged[dump.file] if by_log else dump.mtime or 0 for dump in slots}
     runs = _separate_runs(slots, moments)
-    if moments is not logged and not all(_times_hold(run, slots) for run in runs):
+    if not by_log and not all(_times_hold(run, slots) for run in runs):
         moments = dict.fromkeys(slots, 0)
         runs = _separate_runs(slots, moments)
     runs.sort(key=lambda run: moments[run[0]])
-    for number, run in enumerate(runs, 1):
-        run.sort(key=lambda dump: (moments[dump], slots[dump]))
-        for dump in run:
-            dump.stream = f"Grappler run {number}"
-    return [dump for run in runs for dump in run]
+    return [
+        replace(dump, stream=f"Grappler run {number}")
+        for number, run in enumerate(runs, 1)
+        for dump in sorted(run, key=lambda dump: (moments[dump], slots[dump]))
+    ]
 
 
 def _separate_runs(slots: Mapping[Dump, Slot], moments: Moments) -> list[list[Dump]]:

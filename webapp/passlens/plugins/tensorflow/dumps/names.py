@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 
+from passlens.inputs.marks import LOG_LINE
+from passlens.pipeline.conventions import LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.sameness import overlap
 
@@ -17,30 +19,56 @@ _NODE_DEVICE = re.compile(r'\n  device: "(.*)"')
 _RECENT_GRAPHS = 16
 
 
-def name_from_tensorflow(dump: Dump, stem: str) -> int | None:
-    """Fills in what the name tells, and returns its counter. None if it is no such name."""
+def from_debug_name(dump: Dump, stem: str) -> tuple[Dump, int] | None:
+    """The dump with what the name tells, and its counter. None if it is no such name."""
     found = _NAME.fullmatch(stem)
     if found is None:
         return None
-    dump.stream = found["function"]
-    partition = _PARTITION.fullmatch(found["function"])
-    dump.partition_of = partition[1] if partition else None
-    dump.origin = "stage" if found["group"] == "main" else "pass"
-    if dump.pass_name:
-        dump.after_if_changed = True
+    if dump.pass_name:  # From the header of one of the bridge's passes.
+        dump = replace(dump, after_if_changed=True)
     elif tag := _TAG.fullmatch(found["tag"]):
-        dump.pass_name = tag[2] or tag[3]
-        dump.when = "before" if (tag[1] or tag[4]) == "before" else "after"
+        dump = replace(dump, pass_name=tag[2] or tag[3], when="before" if (tag[1] or tag[4]) == "before" else "after")
     else:
-        dump.pass_name = found["tag"]
-    return int(found["counter"])
+        dump = replace(dump, pass_name=found["tag"])
+    partition = _PARTITION.fullmatch(found["function"])
+    dump = replace(
+        dump,
+        stream=found["function"],
+        partition_of=partition[1] if partition else None,
+        origin="stage" if found["group"] == "main" else "pass",
+    )
+    return dump, int(found["counter"])
 
 
-def separate_unnamed_graphs(dumps: Sequence[Dump]) -> None:
+class Footers(LogConvention):
+    """With `TF_DUMP_GRAPH_PREFIX=-`, a log line follows each dump on stderr."""
+
+    needle = " to (stderr"
+    pattern = re.compile(
+        rf"(?:{LOG_LINE})?Dumped (?P<what>[\w ]+) to \(stderr(?:; requested filename: '(?P<name>.*)')?\)"
+    )
+    above = False
+
+    def format_of(self, match: re.Match[str]) -> str:
+        return "mlir" if "MLIR" in match["what"] else "graphdef"
+
+    def describe(self, dump: Dump, match: re.Match[str]) -> Dump:
+        named = from_debug_name(dump, match["name"] or "")
+        return named[0] if named else dump
+
+    def finish(self, dumps: list[Dump]) -> list[Dump]:
+        told = _separate_unnamed_graphs([dump for dump in dumps if dump.format == "graphdef" and not dump.stream])
+        return [told.get(dump, dump) for dump in dumps]
+
+
+FOOTERS = Footers()
+
+
+def _separate_unnamed_graphs(dumps: list[Dump]) -> dict[Dump, Dump]:
     """On stderr, the GraphDefs of all functions and partitions come mixed and unnamed. Their nodes tell them apart."""
     latest: dict[str, tuple[set[int], set[str]]] = {}
     parents: dict[str, str] = {}
-    graphs = 0
+    graphs, told = 0, {}
     for dump in dumps:
         text = dump.content.text()
         nodes, devices = node_names(text), set(_NODE_DEVICE.findall(text))
@@ -60,7 +88,8 @@ def separate_unnamed_graphs(dumps: Sequence[Dump]) -> None:
             parents[stream] = parent
         latest.pop(stream, None)
         latest[stream] = nodes, devices
-        dump.stream, dump.partition_of = stream, parents.get(stream)
+        told[dump] = replace(dump, stream=stream, partition_of=parents.get(stream))
+    return told
 
 
 def _akin(nodes: set[int], others: set[int], is_partition: bool) -> bool:

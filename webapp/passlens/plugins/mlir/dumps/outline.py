@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+
+from passlens.pipeline.units import Unit
 
 ALIAS_VALUE = r".*(?:(?<=\[)(?:\n .*)*+\n\].*)?"
 """One line, unless it opens a list, as IREE's composite constants do."""
@@ -16,38 +16,6 @@ _HEAD = re.compile(rf' *"?([\w$.]*)"?(?: (?:[a-z_]+ ){{0,4}}@({_NAME}))?')
 _SYMBOL_ATTRIBUTE = re.compile(rf"\bsym_name = ({_NAME})")
 _LEAVES = ("func", "function", "initializer", "graph")
 _MAX_DEPTH = 8
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Unit:
-    """An op that passes can run on. It spans whole lines, without the last line end."""
-
-    name: str
-    symbol: str | None
-    start: int
-    end: int
-    indent: int
-    children: tuple[Unit, ...]
-    holds_modules: bool
-    symbols: frozenset[str]
-    """Those defined anywhere inside it."""
-
-    @property
-    def key(self) -> tuple[str, str | None]:
-        return self.name, self.symbol
-
-    @property
-    def is_module(self) -> bool:
-        return self.name == "module"
-
-    @property
-    def is_function(self) -> bool:
-        return self.name.endswith(_LEAVES)
-
-    def inner(self) -> Iterator[Unit]:
-        for child in self.children:
-            yield child
-            yield from child.inner()
 
 
 def outline(text: str) -> Unit:
@@ -76,10 +44,10 @@ def _unit(text: str, start: int, indent: int) -> Unit:
         last_line = text.rfind("\n", 0, end) + 1
         found = _SYMBOL_ATTRIBUTE.search(text, start, head_end) or _SYMBOL_ATTRIBUTE.search(text, last_line, end)
         symbol = found[1] if found else None
-    kept = tuple(child for child in children if child.symbol or child.is_function or child.is_module)
+    kept = tuple(child for child in children if child.symbol or child.name.endswith(_LEAVES) or child.is_module)
     holds_modules = any(child.is_module or child.holds_modules for child in kept)
     symbols = frozenset(inner for child in kept for inner in (child.symbol, *child.symbols) if inner)
-    return Unit(name, symbol and symbol.strip('"'), start, end, indent, kept, holds_modules, symbols)
+    return Unit(name, symbol and symbol.strip('"'), start, end, indent, name == "module", kept, holds_modules, symbols)
 
 
 @cache

@@ -1,0 +1,98 @@
+"""The seam for formats: how to tell one by its content, split it into dumps, and read them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from passlens.inputs import Buffer, InputFile
+from passlens.ir import Module
+from passlens.pipeline.units import Unit
+from passlens.registry import Seam
+
+if TYPE_CHECKING:
+    from passlens.pipeline.dump import Dump
+
+
+class Sample(NamedTuple):
+    """What a format is told by."""
+
+    data: Buffer
+    """The whole file."""
+    text: str
+    """Its first 64 KiB, decoded."""
+    binary: bool
+
+
+class Printed(NamedTuple):
+    """A piece of a tool's output, cut into the IR and what comes before and after it."""
+
+    lead: str
+    ir: str
+    tail: str
+    complete: bool = True
+    mended: int | None = None
+    """The first line of `ir`, from 0, that other output had cut into."""
+
+
+class Format:
+    """A subclass needs a name, a title, `detect`, and `read` or `read_binary`."""
+
+    name: str
+    title: str
+    """For messages."""
+    certain = True
+    """False if `detect` would also accept a log or another format. It is then asked after those."""
+    prints_alike = False
+    """Its tools print the same IR as the same text, so two whole dumps with different texts differ."""
+
+    def detect(self, sample: Sample) -> bool:
+        raise NotImplementedError
+
+    def read(self, text: str, file: str, first_line: int) -> Module:
+        """Bad text gives the ops before the fault, and sets the module's `error`."""
+        raise NotImplementedError
+
+    def read_binary(self, data: Buffer, file: str) -> Module:
+        raise NotImplementedError
+
+    def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
+        """The dumps of a file that may hold several. None makes the whole file one."""
+        return None
+
+    def is_complete(self, text: str) -> bool:
+        """False if a file of this format evidently ends too soon. Asked of every file, so it must not parse."""
+        return True
+
+    def normalized(self, text: str) -> str:
+        """The text without what varies between two prints of the same IR."""
+        return text
+
+    # The rest is for formats that tools print among other output.
+
+    def split_printed(self, text: str, headed: bool) -> Printed:
+        """The first dump in a piece of a log. With `headed`, a header stood just above the text."""
+        return Printed("", text, "") if headed else Printed("", "", text, complete=False)
+
+    def find_in_text(self, file: str, text: str) -> list[Dump]:
+        """The graphs in a text that is neither IR nor a log of passes, such as a bug report."""
+        return []
+
+    # The rest is for formats whose passes may print one function alone.
+
+    def outline(self, text: str) -> Unit:
+        """The outermost op, with the functions and modules in it."""
+        return Unit("", None, 0, len(text))
+
+    def detacher(self, text: str) -> Callable[[str], str]:
+        """A function that makes a piece of this text readable without the rest, such as by expanding aliases."""
+        return str
+
+    def unrelated(self, first: str, second: str) -> bool:
+        """Whether two dumps with the same symbols come from different inputs."""
+        return False
+
+
+FORMATS = Seam[Format]("FORMATS")
+UNREAD_FORMATS = Seam[tuple[str | bytes, str]]("UNREAD_FORMATS")
+"""Formats that are only named: a pattern for the start of the text or bytes, and what to tell the user."""

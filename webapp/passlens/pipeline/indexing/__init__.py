@@ -1,0 +1,1 @@
+"""From files to dumps, without parsing any."""

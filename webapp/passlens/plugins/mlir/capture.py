@@ -1,0 +1,23 @@
+"""The switches that make MLIR's tools print their IR at every pass."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from passlens.pipeline.capture import Plan, Recipe
+
+
+def _with_switches(plan: Plan, module_scope: bool) -> Plan:
+    given = {word.lstrip("-").partition("=")[0] for word in plan.command if word.startswith("-")}
+    wanted = ["mlir-disable-threading", *["mlir-print-ir-module-scope"] * module_scope]
+    if not any(name.startswith(("mlir-print-ir-before", "mlir-print-ir-after")) for name in given):
+        wanted += ["mlir-print-ir-before-all", "mlir-print-ir-after-all"]
+    switches = [f"--{name}" for name in wanted if name not in given]
+    return replace(plan, command=[*plan.command, *switches], dumps_on_stderr=True)
+
+
+_ADVICE = "Does the command run any pass?"
+OPT = Recipe(partial(_with_switches, module_scope=True), _ADVICE, r"[\w.-]+[-_]opt(?:-\d+)?")
+# IREE runs hundreds of passes on each dispatch, too many to print the whole module at each.
+IREE = Recipe(partial(_with_switches, module_scope=False), _ADVICE, "iree-compile")

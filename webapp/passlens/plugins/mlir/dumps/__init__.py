@@ -1,0 +1,1 @@
+"""What MLIR's tools print: their logs, their dump directories and their errors."""

@@ -1,0 +1,76 @@
+"""The header that MLIR's pass manager prints above each dump, and the directory tree that it can print to."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import replace
+from typing import Any, Literal
+
+from passlens.pipeline.conventions import Folder, LogConvention
+from passlens.pipeline.dump import Dump
+from passlens.plugins.mlir.dumps.printed import starts_as_mlir
+
+_HEADER_END = re.compile(r" ?(?://-+ //|\*\*\*).*")
+_SCOPE = re.compile(r" \('[\w$.]+' operation(?:: @(.+))?\)")
+# `CSE (cse)`, `CSEPass: cse{options}` or, before 2022, `CSE` alone.
+_PASS = re.compile(r"(?P<name>.*?)(?P<failed> Failed)?(?: \((?P<old>[\w.-]*)\)|: (?P<new>[\w.-]*)(?:[{<].*)?)?")
+_MODULE = re.compile(r'^(?:module |"builtin.module")', re.MULTILINE)
+_TREE_FILE = re.compile(r"((?:\d+_)+)[\w-]+")
+_ROLES: dict[str, Literal["inliner", "cleanup"]] = {"Inliner": "inliner", "Canonicalizer": "cleanup"}
+
+
+class Headers(LogConvention):
+    needle = " IR Dump "
+    pattern = re.compile(r"// (?:-----//|\*\*\*) IR Dump (?P<when>Before|After) (?P<header>.*)")
+
+    def format_of(self, match: re.Match[str]) -> str:
+        return "mlir"
+
+    def describe(self, dump: Dump, match: re.Match[str]) -> Dump:
+        scope = _SCOPE.search(match["header"])
+        found = _PASS.fullmatch(_HEADER_END.sub("", _SCOPE.sub("", match["header"])).strip())
+        assert found
+        return of_pass(
+            dump,
+            found["name"] or None,
+            when="before" if match["when"] == "Before" else "after",
+            argument=found["old"] or found["new"] or None,
+            failed=bool(found["failed"]),
+            whole=scope is not None,
+            function=scope[1] and scope[1].strip('"') if scope else printed_function(dump),
+        )
+
+    def is_comment(self, lead: str, tail: str) -> bool:
+        # A module after the dump is the tool's result.
+        return starts_as_mlir(lead) or (starts_as_mlir(tail) and not _MODULE.search(tail))
+
+
+HEADERS = Headers()
+
+
+def of_pass(dump: Dump, name: str | None, **fields: Any) -> Dump:
+    """The dump with its pass's name, and what that name tells."""
+    title = "nested passes" if name and name.endswith(("OpToOpPassAdaptor", "OpPipelineAdaptorPass")) else dump.title
+    return replace(dump, pass_name=name, title=title, role=_ROLES.get((name or "").removesuffix("Pass")), **fields)
+
+
+def printed_function(dump: Dump) -> str | None:
+    """The symbol that a nested pass ran on, where it printed that op alone."""
+    root = dump.content.root
+    return None if root.is_module else root.symbol
+
+
+def arrange_tree(folder: Folder) -> list[Dump]:
+    """`--mlir-print-ir-tree-dir` writes a folder and a counter for each level of nesting."""
+    places = {dump: place for dump in folder.dumps if dump.pass_name and (place := _place_in_tree(dump))}
+    return sorted(places, key=places.__getitem__)
+
+
+def _place_in_tree(dump: Dump) -> list[tuple[str, int]]:
+    found = _TREE_FILE.fullmatch(dump.stem)
+    if found is None:
+        return []
+    counters = [int(counter) for counter in found[1].split("_")[:-1]]
+    levels = [*[""] * len(counters), *posixpath.dirname(dump.file).split("/")][-len(counters) :]
+    return list(zip(["", *levels[1:]], counters, strict=True))

@@ -1,0 +1,57 @@
+"""MLIR's text as a format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from passlens.inputs import InputFile
+from passlens.inputs.text import decode
+from passlens.ir import Module
+from passlens.pipeline.dump import Dump
+from passlens.pipeline.formats import Format, Printed, Sample
+from passlens.pipeline.units import Unit
+from passlens.plugins.mlir.dumps import files, likeness, printed
+from passlens.plugins.mlir.dumps.outline import outline
+
+
+class Mlir(Format):
+    name = "mlir"
+    title = "MLIR"
+    certain = False
+    prints_alike = True
+
+    def detect(self, sample: Sample) -> bool:
+        if sample.binary:
+            return False
+        # A test may open with more comments than the sample holds.
+        text = sample.text if printed.past_comments(sample.text) < len(sample.text) - 100 else decode(sample.data)
+        return printed.starts_as_mlir(text.replace("\xa0", " "))
+
+    def read(self, text: str, file: str, first_line: int) -> Module:
+        from passlens.plugins.mlir.reader import read_mlir
+
+        return read_mlir(text, file, first_line)
+
+    def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
+        return files.chunks(file.name, decode(sample.data))
+
+    def normalized(self, text: str) -> str:
+        return likeness.normalized(text)
+
+    def split_printed(self, text: str, headed: bool) -> Printed:
+        return printed.split_printed(text, headed)
+
+    def find_in_text(self, file: str, text: str) -> list[Dump]:
+        return files.among_other_text(file, text)
+
+    def outline(self, text: str) -> Unit:
+        return outline(text)
+
+    def detacher(self, text: str) -> Callable[[str], str]:
+        return likeness.alias_expander(text)
+
+    def unrelated(self, first: str, second: str) -> bool:
+        return likeness.unrelated(first, second)
+
+
+FORMAT = Mlir()

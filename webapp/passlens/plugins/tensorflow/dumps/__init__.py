@@ -1,0 +1,1 @@
+"""What TensorFlow dumps, to a directory or to stderr."""

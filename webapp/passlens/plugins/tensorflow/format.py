@@ -1,0 +1,98 @@
+"""GraphDef, MetaGraphDef and SavedModel as a format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from passlens.inputs import Buffer, InputFile
+from passlens.ir import Module
+from passlens.pipeline.dump import Content, Dump
+from passlens.pipeline.formats import Format, Printed, Sample
+from passlens.pipeline.indexing.embedded import embedded_dumps
+from passlens.plugins.tensorflow import graphdef
+
+_FIRST_NODE = re.compile(rb"\n[\x80-\xff]{0,4}[^\x80-\xff]\n[\x01-\x7f][ -~]+\x12[\x01-\x7f]\w")
+_NODE_START = re.compile(r"node \{$", re.MULTILINE)
+_PRINTED_START = re.compile(r"^(?:node|library|versions|signature) \{", re.MULTILINE)
+_PRINTED_END = re.compile(
+    r"\n(?![ \n]|\w+ \{$|\}$)"  # A foreign line,
+    r"|\n(?<!\n\}\n)(?<!\n\n)(?=node \{)"  # or the next graph, after one that was cut short
+    r"|\nversions \{\n(?: .*\n)*+\}(?=\n+node \{)",  # or after a whole one.
+    re.MULTILINE,
+)
+_TOP_LEVEL = re.compile(r"\n(?=\w)")
+_FUNCTION = "\n  function {"
+_FUNCTION_FIELD = re.compile(r"\n    (?=\w)")
+
+
+class GraphDef(Format):
+    name = "graphdef"
+    title = "GraphDef"
+    certain = False
+
+    def detect(self, sample: Sample) -> bool:
+        """The binary protos have no magic number, so only reading tells."""
+        return sample.binary or bool(_PRINTED_START.match(sample.text)) or graphdef.looks_like_text_proto(sample.text)
+
+    def read(self, text: str, file: str, first_line: int) -> Module:
+        return graphdef.read_text(text, file, first_line)[0]
+
+    def read_binary(self, data: Buffer, file: str) -> Module:
+        return graphdef.read_binary(data[:], file)[0]
+
+    def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
+        if _FIRST_NODE.match(sample.data[:256]) if sample.binary else _PRINTED_START.match(sample.text):
+            return None  # One graph for certain, so a directory of them need not be read to open.
+        whole = Content.of_file(self.name, file, sample.binary)
+        if sample.binary:
+            return _meta_graphs(file.name, whole, lambda: graphdef.read_binary(file.data[:], file.name))
+        return _meta_graphs(file.name, whole, lambda: graphdef.read_text(whole.text(), file.name))
+
+    def normalized(self, text: str) -> str:
+        """TensorFlow prints nodes and functions in no fixed order, and stamps some dumps with another version."""
+        fields = []
+        for field in _TOP_LEVEL.split(text.strip()):
+            if field.startswith("library {"):
+                functions = field.removesuffix("\n}").split(_FUNCTION)[1:]
+                fields += ["".join(sorted(_FUNCTION_FIELD.split(one.removesuffix("\n  }")))) for one in functions]
+            elif not field.startswith(("versions {", "debug_info {")):
+                fields.append(field)
+        return "".join(sorted(fields))
+
+    def split_printed(self, text: str, headed: bool) -> Printed:
+        """A graph is written at once, so nothing cuts into it."""
+        first = _PRINTED_START.search(text)
+        if first is None:
+            return Printed("", "", text, complete=False)
+        start, found = first.start(), _PRINTED_END.search(text, first.start())
+        end = start + len(text[start : found.end() if found else len(text)].rstrip())
+        return Printed(text[:start], text[start:end], text[end:], text.endswith("\n}", start, end))
+
+    def find_in_text(self, file: str, text: str) -> list[Dump]:
+        return embedded_dumps(file, text, self.name, _NODE_START, partial(self.split_printed, headed=False))
+
+
+FORMAT = GraphDef()
+
+
+def _meta_graphs(file: str, whole: Content, read: Callable[[], list[Module]]) -> list[Dump]:
+    unclaimed = dict(enumerate(read()))
+
+    def parse(number: int) -> Module:
+        # Only reading the file tells how many graphs it holds, so that first reading is handed on.
+        return unclaimed.pop(number, None) or read()[number]
+
+    if len(unclaimed) == 1:
+        return [Dump(file, Content(whole.format, whole.text, whole.size, data=whole.data, parse=partial(parse, 0)))]
+    return [
+        Dump(
+            file,
+            # The text stands in for the graph's own, so that each has its own digest.
+            Content(whole.format, partial(str, (whole.digest, number)), whole.size, parse=partial(parse, number)),
+            title=f"MetaGraph {number}",
+            origin="chunk",
+        )
+        for number in unclaimed
+    ]
