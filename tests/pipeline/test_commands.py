@@ -79,13 +79,13 @@ def test_history_says_where_to_look_instead(arguments, message):
     ],
 )
 def test_capture_adds_the_switches_that_are_missing(command, added, tmp_path):
-    switches = plan_capture(command.split(), {}, tmp_path, mlir=False).command[len(command.split()) :]
+    switches = plan_capture(command.split(), {}, tmp_path).command[len(command.split()) :]
     assert [switch.removeprefix("--mlir-").removeprefix("print-ir-") for switch in switches] == added.split()
 
 
 def test_capture_keeps_a_scripts_own_filter_but_directs_its_dumps(tmp_path):
     own = {"TF_DUMP_GRAPH_NAME_FILTER": "step", "TF_DUMP_GRAPH_PREFIX": "-"}
-    environment = plan_capture(["python", "x.py"], own, tmp_path, mlir=False).environment
+    environment = plan_capture(["python", "x.py"], own, tmp_path).environment
     assert (environment["TF_DUMP_GRAPH_NAME_FILTER"], environment["TF_DUMP_GRAPH_PREFIX"]) == ("step", str(tmp_path))
 
 

@@ -6,7 +6,6 @@ import pytest
 from dumps import after, function, graph, module, names, opened, verdicts
 from passlens.errors import InputError, LimitError, NotFoundError
 from passlens.pipeline import dump, open_paths
-from passlens.pipeline.cache import Cache
 
 ONE = module(function("main", "math.exp"))
 OPS = ["builtin.module", "func.func", "math.exp", "func.return"]
@@ -34,8 +33,8 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(text, encoding):
         (b"HloModule jit_f, entry", "XLA HLO.*hlo-translate"),
         (b"// RUN: hlo-translate %s\n\nHloModule main", "XLA HLO"),
         (ONE.encode("utf-16-le"), "UTF-16 text with no byte-order mark"),
-        (b"in.mlir:2:3: error: unknown op\n  %0 = a.b %1\n  ^\n", "holds no MLIR.*\nIt starts: in.mlir:2:3"),
-        (b"server.port = 80\n", "holds no MLIR"),
+        (b"in.mlir:2:3: error: unknown op\n  %0 = a.b %1\n  ^\n", "holds no IR.*\nIt starts: in.mlir:2:3"),
+        (b"server.port = 80\n", "holds no IR"),
     ],
 )
 def test_what_cannot_be_read_is_named(data, cause):
@@ -104,30 +103,12 @@ def test_a_saved_model_directory_is_one_graph():
 
 def test_files_that_are_passed_over_are_listed_but_not_quoted():
     document = opened({"a.mlir": ONE, "notes": "password hunter2"})
-    assert document.skipped == [("notes", "holds no MLIR, TensorFlow graph or pass dump")]
+    assert document.skipped == [("notes", "holds no IR or pass dump that passlens reads")]
 
 
 def test_a_directory_with_nothing_to_read_names_what_it_holds():
     with pytest.raises(InputError, match=r"none of its 2 files.*\n  m.txt: is XLA HLO"):
         opened({"a": "words", "m.txt": "HloModule m"})
-
-
-def test_the_cache_lets_go_of_the_oldest_but_not_of_what_is_held():
-    class Value:
-        made = 0
-
-        def __init__(self):
-            Value.made += 1
-
-    cache = Cache(budget=1)
-    held = cache.get(0, Value, 1)
-    for key in range(1, 6):
-        cache.get(key, Value, 1)
-    assert cache.get(0, Value, None) is held
-    cache.get(5, Value, None)
-    assert Value.made == 6
-    cache.get(1, Value, None)
-    assert Value.made == 7
 
 
 @pytest.mark.parametrize("text", [graph("a", "b"), after("One", ONE) + after("Two", ONE)])

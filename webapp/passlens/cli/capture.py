@@ -18,13 +18,17 @@ from passlens.cli.terminal import say
 from passlens.errors import InputError, LimitError, PasslensError
 from passlens.inputs.text import decode
 from passlens.pipeline import open_paths
-from passlens.pipeline.capture import Plan, plan_capture
-from passlens.pipeline.diagnostics import worth_showing
+from passlens.pipeline.capture import Plan, plan_capture, tool_recipes
+from passlens.pipeline.indexing.diagnostics import worth_showing
 
 _SERVE_OPTIONS = [parameter for parameter in serve_command.params if isinstance(parameter, click.Option)]
+_TOOL_OPTIONS = [
+    click.Option([f"--{name}", "recipe"], flag_value=name, help=f"Set {name}'s switches, whatever the command is called.")
+    for name in tool_recipes()
+]
 
 
-@click.command(params=[*_SERVE_OPTIONS], context_settings={"allow_interspersed_args": False})
+@click.command(params=[*_SERVE_OPTIONS, *_TOOL_OPTIONS], context_settings={"allow_interspersed_args": False})
 @click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
 @click.option(
     "-o",
@@ -32,10 +36,9 @@ _SERVE_OPTIONS = [parameter for parameter in serve_command.params if isinstance(
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the dumps in this new or empty directory.",
 )
-@click.option("--mlir", is_flag=True, help="The command takes MLIR's switches, although it is not named *-opt.")
 @click.pass_context
 def capture_command(
-    context: click.Context, /, command: tuple[str, ...], output: Path | None, mlir: bool, **serve_options: Any
+    context: click.Context, /, command: tuple[str, ...], output: Path | None, recipe: str | None, **serve_options: Any
 ) -> None:
     """Run a TensorFlow or JAX script, an *-opt tool or iree-compile, and open its passes, even if it fails."""
     with ExitStack() as stack:
@@ -44,7 +47,7 @@ def capture_command(
         directory.mkdir(parents=True, exist_ok=True)
         if any(directory.iterdir()):
             raise PasslensError(f"{output}: is not empty, and its files would be mixed with the dumps")
-        plan = plan_capture(command, os.environ, directory, mlir)
+        plan = plan_capture(command, os.environ, directory, recipe)
         log = directory / "stderr.log"
         status = _run(plan, log)
         _report(plan, log, status)

@@ -9,7 +9,7 @@ import click
 
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document, Dump, open_paths
-from passlens.pipeline.runs import Run
+from passlens.pipeline.states.runs import Run
 from passlens.pipeline.timeline import status_of
 from passlens.wording import counted
 

@@ -12,7 +12,7 @@ from typing import IO
 
 from passlens.errors import InputError, LimitError
 from passlens.inputs.files import CUT_OFF, InputFile, Shelf
-from passlens.inputs.kinds import BESIDE_SAVED_MODEL, SAVED_MODEL_FILES, packing
+from passlens.inputs.kinds import not_input_beside, packing
 
 MAX_UNPACKED_BYTES = 8 << 30
 MAX_FILES = 100_000
@@ -42,13 +42,13 @@ def unpack(file: InputFile, max_bytes: int = MAX_UNPACKED_BYTES, among_others: b
 
 
 def _walk(root: Path) -> Iterator[str]:
-    """Relative names, without hidden entries and without a SavedModel's weights and other parts that hold no graph."""
+    """Relative names, without hidden entries and without a saved model's weights and other parts that hold no graph."""
 
     def fail(error: OSError) -> None:
         raise error
 
     for directory, folders, names in os.walk(root, onerror=fail):
-        unwanted = BESIDE_SAVED_MODEL if SAVED_MODEL_FILES.intersection(names) else ()
+        unwanted = not_input_beside(names)
         folders[:] = sorted(name for name in folders if not _hidden(name) and name not in unwanted)
         inside = Path(directory).relative_to(root)
         yield from ((inside / name).as_posix() for name in sorted(names) if not _hidden(name) and name not in unwanted)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 from passlens.analysis.rendezvous import Channel, Rendezvous
+from passlens.cache import CACHE
 from passlens.errors import NotFoundError
 from passlens.ir import Module
-from passlens.pipeline.cache import Cache
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.runs import Run, Runs
-from passlens.pipeline.sameness import same_text
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.runs import Run, Runs
+from passlens.pipeline.states.sameness import same_text
+from passlens.pipeline.states.versions import Version
 
 if TYPE_CHECKING:
     from passlens.diff.result import Diff
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Kind = Literal["graph", "chunks", "pair", "pipeline"]
 _SMALL_SHARE = 10
-_CACHED_TEXT_BYTES = 16 << 20
-"""A module that has been read and compared can take forty times the memory of its text."""
+_MOST_JOINED_BYTES = 16 << 20
+_BYTES_PER_OP = 1200
 
 
 class Document:
@@ -37,7 +37,6 @@ class Document:
         self.dumps = dumps
         self.skipped = skipped
         """The files that were passed over, each with the reason."""
-        self._cache = Cache(_CACHED_TEXT_BYTES)
         self._versions: WeakKeyDictionary[Module, Version] = WeakKeyDictionary()
         self._differs: dict[Hashable, bool] = {}
         self._derived: dict[Callable[[Document], Any], Any] = {}
@@ -125,7 +124,7 @@ class Document:
         files = [one for one in self.dumps if one.origin == "file"]
         if (
             dump not in files
-            or sum(one.content.size for one in files) > _CACHED_TEXT_BYTES
+            or sum(one.content.size for one in files) > _MOST_JOINED_BYTES
             or sent(dump) == received(dump)
         ):
             return []
@@ -138,7 +137,8 @@ class Document:
         return [] if repeated or len(joined) < 2 else sorted(one.index for one in joined)
 
     def read(self, version: Version, keep: bool = True) -> Module:
-        module = self._cache.get(_identity(version), version.read, _weight(version) if keep else None)
+        size = version.unit.end - version.unit.start if version.unit else version.dump.content.size
+        module = CACHE.get(_identity(version), version.read, partial(_weigh_module, size), (self,), keep)
         self._versions[module] = version
         return module
 
@@ -151,7 +151,7 @@ class Document:
 
         modules = self.read(before, keep), self.read(after, keep)
         key = _identity(before), _identity(after), "comparison"
-        return self._cache.get(key, lambda: compare(*modules), _weight(before) + _weight(after) if keep else None)
+        return CACHE.get(key, lambda: compare(*modules), _weigh_diff, modules, keep)
 
     def differs(self, before: Version, after: Version) -> bool:
         key = before.key, after.key
@@ -182,5 +182,9 @@ def _identity(version: Version) -> Hashable:
     return version.dump if version.plain else (version.dump, version.key)
 
 
-def _weight(version: Version) -> int:
-    return version.unit.end - version.unit.start if version.unit else version.dump.content.size
+def _weigh_module(size: int, module: Module) -> int:
+    return _BYTES_PER_OP * len(module.operations) + 2 * size
+
+
+def _weigh_diff(diff: Diff) -> int:
+    return _BYTES_PER_OP * (len(diff.before.operations) + len(diff.after.operations))

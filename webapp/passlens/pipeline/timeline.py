@@ -12,7 +12,7 @@ from passlens.pipeline.document import Document
 from passlens.pipeline.history.counts import Counts, count_ops
 from passlens.pipeline.history.pass_diffs import Steps
 from passlens.pipeline.history.totals import Totals
-from passlens.pipeline.runs import Run
+from passlens.pipeline.states.runs import Run
 
 Status = Literal["changed", "unchanged", "unknown", "failed", "pending"]
 _PATIENCE_SECONDS = 0.25

@@ -13,8 +13,8 @@ from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.history.addresses import Place, Places
 from passlens.pipeline.history.selection import source_of
-from passlens.pipeline.runs import Run
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.runs import Run
+from passlens.pipeline.states.versions import Version
 
 if TYPE_CHECKING:
     from passlens.diff.result import Diff

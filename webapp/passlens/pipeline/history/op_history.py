@@ -14,7 +14,7 @@ from passlens.pipeline.history.conversions import Conversions
 from passlens.pipeline.history.events import Event, Events
 from passlens.pipeline.history.pass_diffs import Steps
 from passlens.pipeline.history.selection import differs, holds, namesake, source_of
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.versions import Version
 
 
 @dataclass

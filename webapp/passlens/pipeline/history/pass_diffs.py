@@ -12,7 +12,7 @@ from passlens.ir import Module, Operation
 from passlens.pipeline.document import Document
 from passlens.pipeline.history.addresses import Layout, Place, Places
 from passlens.pipeline.history.counts import Counts, count_changes
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.versions import Version
 
 if TYPE_CHECKING:
     from passlens.diff.result import Diff

@@ -10,8 +10,8 @@ from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.history.addresses import Place, Places
 from passlens.pipeline.history.pass_diffs import Steps
-from passlens.pipeline.runs import lane_of
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.runs import lane_of
+from passlens.pipeline.states.versions import Version
 
 _MOST_NEW_STEPS = 3
 """Beyond this many comparisons, one direct comparison has to do."""

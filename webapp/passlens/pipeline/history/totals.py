@@ -9,8 +9,8 @@ from passlens.ir import Module
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.history.pass_diffs import Steps
-from passlens.pipeline.runs import Run, lane_of
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.runs import Run, lane_of
+from passlens.pipeline.states.versions import Version
 
 Measure = Callable[[Module], int]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from passlens.ir import Module, Source
-from passlens.pipeline.sameness import overlap
+from passlens.pipeline.states.sameness import overlap
 from passlens.plugins.mlir.dumps.outline import ALIAS_VALUE
 
 _DEFINITION = re.compile(rf"^([#!][\w$.-]+) = ({ALIAS_VALUE})", re.MULTILINE)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from passlens.inputs.marks import LOG_LINE
 from passlens.pipeline.conventions import LogConvention
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.sameness import overlap
+from passlens.pipeline.states.sameness import overlap
 
 _NAME = re.compile(r"(?P<function>.*)\.(?P<counter>\d{4,})\.(?P<group>[a-z]\w*)\.(?P<tag>[^/]+)")
 _TAG = re.compile(r"(before|after)_(?:opt_group_\w+?_phase_\d+_)?(.+)|(.+)_(before|after)")

@@ -14,8 +14,8 @@ from collections.abc import Hashable, Iterable
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.units import Unit
-from passlens.pipeline.sameness import overlap
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.sameness import overlap
+from passlens.pipeline.states.versions import Version
 
 _WORD = re.compile(r"(?<![%\w])@?[\w$.-]+")
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.tracking import last_known_states
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.tracking import last_known_states
+from passlens.pipeline.states.versions import Version
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from functools import cache
 
 from passlens.pipeline.dump import Dump, digest_of
 from passlens.pipeline.formats import FORMATS
-from passlens.pipeline.versions import Version
+from passlens.pipeline.states.versions import Version
 
 
 
