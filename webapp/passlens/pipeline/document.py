@@ -138,7 +138,7 @@ class Document:
 
     def read(self, version: Version, keep: bool = True) -> Module:
         size = version.unit.end - version.unit.start if version.unit else version.dump.content.size
-        module = CACHE.get(_identity(version), version.read, partial(_weigh_module, size), (self,), keep)
+        module: Module = CACHE.get(_identity(version), version.read, partial(_weigh_module, size), (self,), keep)
         self._versions[module] = version
         return module
 

@@ -100,6 +100,8 @@ class Dump:
     """An inliner runs its cleanup pass on each function, before and after it inlines into it."""
     partition_of: str | None = None
     """The stream that was cut up to give this one."""
+    continues: str | None = None
+    """The stream whose last state this one starts from."""
     mtime: float | None = None
     warnings: tuple[Problem, ...] = field(default=(), repr=False)
 
@@ -113,8 +115,12 @@ class Dump:
 
     def qualified(self, label: str) -> Dump:
         """With its stream kept apart from those of other logs or folders."""
-        stream = f"{label}: {self.stream}" if self.stream else label
-        return replace(self, stream=stream, partition_of=self.partition_of and f"{label}: {self.partition_of}")
+        return replace(
+            self,
+            stream=f"{label}: {self.stream}" if self.stream else label,
+            partition_of=self.partition_of and f"{label}: {self.partition_of}",
+            continues=self.continues and f"{label}: {self.continues}",
+        )
 
     def read(self) -> Module:
         content, format = self.content, FORMATS[self.format]

@@ -16,6 +16,7 @@ class Unit:
     end: int
     indent: int = 0
     is_module: bool = True
+    is_function: bool = False
     children: tuple[Unit, ...] = ()
     holds_modules: bool = False
     symbols: frozenset[str] = frozenset()

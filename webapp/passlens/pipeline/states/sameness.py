@@ -10,7 +10,6 @@ from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.states.versions import Version
 
 
-
 def same_text(first: Version, second: Version) -> bool | None:
     """None where the text cannot tell: files that no compiler printed may differ in comments and layout alone."""
     if first.key == second.key:

@@ -13,9 +13,9 @@ from collections.abc import Hashable, Iterable
 
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
-from passlens.pipeline.units import Unit
 from passlens.pipeline.states.sameness import overlap
 from passlens.pipeline.states.versions import Version
+from passlens.pipeline.units import Unit
 
 _WORD = re.compile(r"(?<![%\w])@?[\w$.-]+")
 

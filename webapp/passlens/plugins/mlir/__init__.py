@@ -12,3 +12,7 @@ SYNTAX = {
     for module, dialects in _SYNTAX_MODULES.items()
     for dialect in dialects.split()
 }
+FORMATS = {"mlir": f"{__name__}.format:FORMAT"}
+LOG_MARKERS = {"mlir": f"{__name__}.dumps.headers:HEADERS"}
+CONVENTIONS = {"mlir-tree": f"{__name__}.dumps.headers:arrange_tree"}
+RECIPES = {"mlir": f"{__name__}.capture:OPT", "iree": f"{__name__}.capture:IREE"}

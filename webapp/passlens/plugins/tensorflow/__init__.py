@@ -10,3 +10,10 @@ SYNTAX = {
     for module, dialects in _SYNTAX_MODULES.items()
     for dialect in dialects.split()
 }
+FORMATS = {"graphdef": f"{__name__}.format:FORMAT"}
+NOT_INPUT_BESIDE = dict.fromkeys(
+    ["saved_model.pb", "saved_model.pbtxt"], frozenset({"variables", "assets", "fingerprint.pb", "keras_metadata.pb"})
+)
+LOG_MARKERS = {"tensorflow": f"{__name__}.dumps.names:FOOTERS"}
+CONVENTIONS = {"tensorflow": f"{__name__}.dumps.directory:arrange"}
+RECIPES = {"tensorflow": f"{__name__}.capture:RECIPE"}

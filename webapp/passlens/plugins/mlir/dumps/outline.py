@@ -44,10 +44,11 @@ def _unit(text: str, start: int, indent: int) -> Unit:
         last_line = text.rfind("\n", 0, end) + 1
         found = _SYMBOL_ATTRIBUTE.search(text, start, head_end) or _SYMBOL_ATTRIBUTE.search(text, last_line, end)
         symbol = found[1] if found else None
-    kept = tuple(child for child in children if child.symbol or child.name.endswith(_LEAVES) or child.is_module)
+    kept = tuple(child for child in children if child.symbol or child.is_function or child.is_module)
     holds_modules = any(child.is_module or child.holds_modules for child in kept)
     symbols = frozenset(inner for child in kept for inner in (child.symbol, *child.symbols) if inner)
-    return Unit(name, symbol and symbol.strip('"'), start, end, indent, name == "module", kept, holds_modules, symbols)
+    kinds = name == "module", name.endswith(_LEAVES)
+    return Unit(name, symbol and symbol.strip('"'), start, end, indent, *kinds, kept, holds_modules, symbols)
 
 
 @cache

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.sameness import overlap, same_text
-from passlens.plugins.tensorflow.dumps.names import node_names
 from passlens.pipeline.states.versions import Version
+from passlens.plugins.tensorflow.dumps.names import node_names
 
 _PLACER = re.compile(r"(?P<function>.*)placer_(?P<side>input|output)(?P<use>_\d+)?")
 _GRAPPLER = re.compile(
