@@ -2,34 +2,51 @@
 
 from __future__ import annotations
 
+import shutil
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from passlens.cli.terminal import say
+from passlens.activity import activity, activity_of
+from passlens.cli.terminal import say, show_status
 
 _SLOW_SECONDS = 1.5
+_REDRAW_SECONDS = 0.25
+_LOG_SECONDS = 10
 _announced: dict[str, threading.Event] = {}
 
 
 @contextmanager
-def progress(activity: str) -> Iterator[None]:
-    """Silent for quick work. Slow work is announced and then its end, unless the same is already under way."""
-    began, done = time.monotonic(), threading.Event()
+def progress(title: str) -> Iterator[None]:
+    """Silent for quick work. Slow work shows what it is busy with, unless work of that title already does."""
+    began, done, thread = time.monotonic(), threading.Event(), threading.get_ident()
+
+    def status() -> str:
+        return f"{activity_of(thread) or title}... {time.monotonic() - began:.0f} s"
 
     def watch() -> None:
-        if not done.wait(_SLOW_SECONDS) and _announced.setdefault(activity, done) is done:
-            say(f"{activity}...", err=True)
+        if done.wait(_SLOW_SECONDS) or _announced.setdefault(title, done) is not done:
+            return
+        if sys.stderr.isatty():
+            while not done.wait(_REDRAW_SECONDS):
+                show_status(f"{status()} (Ctrl+C stops)"[-(shutil.get_terminal_size().columns - 1) :])
+            show_status("")
+        else:
+            say(f"{title}...", err=True)
+            while not done.wait(_LOG_SECONDS):
+                say(status(), err=True)
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        yield
+        with activity(title):
+            yield
     finally:
         done.set()
         watcher.join()
-        if was_announced := _announced.get(activity) is done:
-            del _announced[activity]
+        if was_announced := _announced.get(title) is done:
+            del _announced[title]
     if was_announced:
-        say(f"{activity} took {time.monotonic() - began:.1f} s", err=True)
+        say(f"{title} took {time.monotonic() - began:.1f} s", err=True)
