@@ -90,7 +90,7 @@ def test_a_cut_off_archive_is_an_error(pack):
 
 
 def test_what_does_not_fit_in_memory_reads_back_from_disk(monkeypatch, tmp_path):
-    monkeypatch.setattr(files, "_MEMORY_BYTES", 10)
+    monkeypatch.setattr(files, "MEMORY_BYTES", 10)
     members = {name: name.encode() * size for name, size in zip("abcd", (5, 70_000, 0, 9), strict=True)}
     for name, data in members.items():
         (tmp_path / name).write_bytes(data)

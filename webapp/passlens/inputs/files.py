@@ -1,32 +1,62 @@
-"""Input files, and keeping many or large ones without filling memory or running out of descriptors."""
+"""Input files, and keeping many or large ones without filling memory or running out of descriptors.
+
+A user's own file is never mapped: a compiler that is run again would change or truncate it under the reader.
+"""
 
 from __future__ import annotations
 
 import mmap
+import os
+import threading
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
+
+from passlens.errors import PasslensError
 
 Buffer = bytes | mmap.mmap
-Loader = Callable[[], Buffer]
 CUT_OFF = " (cut off)"
 """Ends the name of a file that could be unpacked only in part. As a part of the name, it outlives storing."""
-_MEMORY_BYTES = 64 << 20
+MEMORY_BYTES = 64 << 20
+_BLOCK = 1 << 20
+
+
+class Contents(Protocol):
+    """Bytes that are not in memory."""
+
+    @property
+    def size(self) -> int: ...
+
+    def read(self, start: int, end: int) -> bytes: ...
+
+    def whole(self) -> Buffer: ...
 
 
 class InputFile:
-    def __init__(self, name: str, data: Buffer | Loader, mtime: float | None = None) -> None:
-        """`data` may be a function, which is then called for every use."""
+    def __init__(self, name: str, contents: bytes | Contents, mtime: float | None = None) -> None:
         self.name = printable(name)
         """As given, or relative inside a directory or archive. A label only: never a path to open."""
+        self.contents = contents
         self.mtime = mtime
-        self._data = data
+        self.problem: str | None = None
+        """Why it could not be converted to something that passlens reads."""
+
+    @property
+    def size(self) -> int:
+        return len(self.contents) if isinstance(self.contents, bytes) else self.contents.size
 
     @property
     def data(self) -> Buffer:
-        return self._data() if callable(self._data) else self._data
+        """All of it, which may have to be copied or unpacked first. `read` is cheaper for a part."""
+        return self.contents if isinstance(self.contents, bytes) else self.contents.whole()
+
+    def read(self, start: int, end: int) -> bytes:
+        if isinstance(self.contents, bytes):
+            return self.contents[start:end]
+        end = min(end, self.size)
+        return self.contents.read(start, end) if start < end else b""
 
     def __repr__(self) -> str:
         return f"<InputFile {self.name}>"
@@ -37,19 +67,34 @@ def printable(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
-class Shelf:
-    """Keeps the first contents in memory. Later ones stay on disk, and are mapped only while in use."""
+def blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(stream.read, _BLOCK), b"")
+
+
+class Spool:
+    """Keeps the first contents in memory, and later ones in one temporary file."""
 
     def __init__(self) -> None:
-        self._room = _MEMORY_BYTES
+        self._room = MEMORY_BYTES
+        self._lock = threading.Lock()
 
-    def keep_file(self, path: Path, size: int) -> Buffer | Loader:
-        if size > self._room:
-            return partial(_map_file, path)
-        self._room -= size
-        return path.read_bytes()
+    def keep_file(self, path: Path) -> bytes | Contents:
+        """A copy. The file may grow meanwhile, as a log does while its compiler runs."""
+        with path.open("rb") as file:
+            before = _version(file)
+            copy = InputFile("", self.keep_blocks(blocks_of(file)))
+            if _version(file) != before:
+                file.seek(0)
+                blocks = (copy.read(start, start + _BLOCK) for start in range(0, copy.size, _BLOCK))
+                if copy.size < before[0] or any(file.read(len(block)) != block for block in blocks):
+                    raise _changed(path)
+        return copy.contents
 
-    def keep_blocks(self, blocks: Iterable[bytes]) -> Buffer | Loader:
+    def keep_member(self, path: Path) -> bytes | Contents:
+        """A directory may hold gigabytes, so the files that find no room in memory are read when they are needed."""
+        return self.keep_file(path) if path.stat().st_size <= self._room else _OnDisk(path, self)
+
+    def keep_blocks(self, blocks: Iterable[bytes]) -> bytes | Contents:
         held, size, rest = [], 0, iter(blocks)
         for block in rest:
             held.append(block)
@@ -59,25 +104,70 @@ class Shelf:
         self._room -= size
         return b"".join(held)
 
-    def _spill(self, held: list[bytes], rest: Iterable[bytes]) -> Loader:
-        spool = self._spool
-        end = spool.seek(0, 2)
-        start = spool.seek(end + -end % mmap.ALLOCATIONGRANULARITY)
-        spool.writelines(held)
-        spool.writelines(rest)
-        spool.flush()
-        size = spool.tell() - start
-        return lambda: mmap.mmap(self._spool.fileno(), size, access=mmap.ACCESS_READ, offset=start)
+    def _spill(self, held: list[bytes], rest: Iterable[bytes]) -> Contents:
+        with self._lock:
+            end = self.file.seek(0, 2)
+            start = self.file.seek(end + -end % mmap.ALLOCATIONGRANULARITY)
+            self.file.writelines(held)
+            self.file.writelines(rest)
+            self.file.flush()
+            return _Spooled(self, start, self.file.tell() - start)
 
     @cached_property
-    def _spool(self) -> IO[bytes]:
+    def file(self) -> IO[bytes]:
         import tempfile
 
-        spool = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the files that lie in it
-        weakref.finalize(self, spool.close)
-        return spool
+        file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the contents that lie in it
+        weakref.finalize(self, file.close)
+        return file
 
 
-def _map_file(path: Path) -> Buffer:
-    with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.seek(0, 2) else b""
+class _Spooled:
+    def __init__(self, spool: Spool, offset: int, size: int) -> None:
+        self._spool, self._offset, self.size = spool, offset, size
+
+    def read(self, start: int, end: int) -> bytes:
+        return self.whole()[start:end]
+
+    def whole(self) -> Buffer:
+        """Mapped only while in use, as each mapping takes a descriptor."""
+        return mmap.mmap(self._spool.file.fileno(), self.size, access=mmap.ACCESS_READ, offset=self._offset)
+
+
+class _OnDisk:
+    """A user's file, checked at each reading to be the one that was opened."""
+
+    def __init__(self, path: Path, spool: Spool) -> None:
+        self._path, self._spool = path.absolute(), spool
+        with path.open("rb") as file:
+            self._version = _version(file)
+        self.size = self._version[0]
+
+    def read(self, start: int, end: int) -> bytes:
+        try:
+            with self._path.open("rb") as file:
+                file.seek(start)
+                data = file.read(end - start)
+                if _version(file) == self._version:
+                    return data
+        except FileNotFoundError:
+            pass
+        raise _changed(self._path)
+
+    def whole(self) -> Buffer:
+        return self.read(0, self.size) if self.size <= MEMORY_BYTES else self._copy.data
+
+    @cached_property
+    def _copy(self) -> InputFile:
+        blocks = (self.read(start, start + _BLOCK) for start in range(0, self.size, _BLOCK))
+        return InputFile("", self._spool.keep_blocks(blocks))
+
+
+def _version(file: IO[bytes]) -> tuple[int, int, int]:
+    status = os.fstat(file.fileno())
+    return status.st_size, status.st_mtime_ns, status.st_ino
+
+
+def _changed(path: Path) -> PasslensError:
+    """No InputError, which would only have this file passed over."""
+    return PasslensError(f"{path}: changed while passlens was reading it. Open it again once it has been written.")

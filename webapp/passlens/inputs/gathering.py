@@ -6,12 +6,12 @@ import os
 import posixpath
 import sys
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import IO
 
-from passlens.errors import InputError, LimitError
-from passlens.inputs.files import CUT_OFF, InputFile, Shelf
+from passlens.errors import NO_ROOM, InputError, LimitError, ToolsRefusedError
+from passlens.inputs.converters import CONVERTERS, HEAD_BYTES
+from passlens.inputs.files import CUT_OFF, InputFile, Spool, blocks_of
 from passlens.inputs.kinds import not_input_beside, packing
 
 MAX_UNPACKED_BYTES = 8 << 30
@@ -21,7 +21,7 @@ _MAX_NESTING = 3
 
 def gather(path: str) -> list[InputFile]:
     """The files of a path: a file, a directory, an archive, or `-` for standard input."""
-    gatherer = _Gatherer(path, MAX_UNPACKED_BYTES)
+    gatherer = _Gatherer(path, MAX_UNPACKED_BYTES, run_tools=True)
     try:
         if path == "-":
             return gatherer.expand(gatherer.from_stream(path, sys.stdin.buffer))
@@ -29,15 +29,19 @@ def gather(path: str) -> list[InputFile]:
             return gatherer.expand(gatherer.from_path(path, Path(path)))
         files = [file for name in _walk(Path(path)) for file in gatherer.from_directory(Path(path), name)]
     except OSError as error:
+        if error.errno in NO_ROOM:
+            raise InputError(f"{path}: no room for a temporary copy. Set TMPDIR to a directory that has some") from None
         raise InputError(f"{error.filename or path}: {error.strerror}") from None
     if not files:
         raise InputError(f"{path}: the directory holds no files")
     return files
 
 
-def unpack(file: InputFile, max_bytes: int = MAX_UNPACKED_BYTES, among_others: bool = False) -> list[InputFile]:
-    """The file itself, or what it holds if it is compressed or an archive."""
-    gatherer = _Gatherer(file.name, max_bytes)
+def unpack(
+    file: InputFile, max_bytes: int = MAX_UNPACKED_BYTES, among_others: bool = False, run_tools: bool = False
+) -> list[InputFile]:
+    """The file itself, or what it holds if it is compressed or an archive. `run_tools` allows converters."""
+    gatherer = _Gatherer(file.name, max_bytes, run_tools)
     return gatherer.expand_inner(file, 0) if among_others else gatherer.expand(file)
 
 
@@ -59,29 +63,31 @@ def _hidden(name: str) -> bool:
 
 
 class _Gatherer:
-    def __init__(self, title: str, max_bytes: int) -> None:
-        self._title, self._max_bytes = title, max_bytes
+    def __init__(self, title: str, max_bytes: int, run_tools: bool) -> None:
+        self._title, self._max_bytes, self._run_tools = title, max_bytes, run_tools
         self._bytes = self._files = 0
-        self._shelf = Shelf()
+        self._spool = Spool()
 
     def from_stream(self, name: str, stream: IO[bytes]) -> InputFile:
-        return InputFile(name, self._shelf.keep_blocks(self._counted(iter(partial(stream.read, 1 << 20), b""))))
+        return InputFile(name, self._spool.keep_blocks(self._counted(blocks_of(stream))))
 
     def from_path(self, name: str, path: Path) -> InputFile:
         if not path.is_file():  # A pipe, as `<(command)` gives.
             with path.open("rb") as stream:
                 return self.from_stream(name, stream)
-        status = path.stat()
-        return InputFile(name, self._shelf.keep_file(path, status.st_size), status.st_mtime)
+        return InputFile(name, self._spool.keep_file(path), path.stat().st_mtime)
 
     def from_directory(self, root: Path, name: str) -> list[InputFile]:
         self._count_file()
         path = root / name
-        return self.expand_inner(self.from_path(name, path), 0) if path.is_file() else [InputFile(name, b"")]
+        if not path.is_file():
+            return [InputFile(name, b"")]
+        return self.expand_inner(InputFile(name, self._spool.keep_member(path), path.stat().st_mtime), 0)
 
     def expand(self, file: InputFile, depth: int = 0, inner: bool = False) -> list[InputFile]:
-        if packing(file.data) is None or depth == _MAX_NESTING:
-            return [file]
+        head = file.read(0, HEAD_BYTES)
+        if packing(head) is None or depth == _MAX_NESTING:
+            return [self._converted(file, head)]
         from passlens.inputs.archives import members
 
         files = []
@@ -91,7 +97,7 @@ class _Gatherer:
             if member.name is None:
                 files += self.expand(self._decompressed(file, member.blocks, salvage=not inner), depth + 1, inner)
                 continue
-            content = self._shelf.keep_blocks(self._counted(member.blocks))
+            content = self._spool.keep_blocks(self._counted(member.blocks))
             parts = [part for part in member.name.split("/") if part not in ("", ".", "..")]
             if parts and not any(map(_hidden, parts)):
                 name = posixpath.join(file.name if inner else "", *parts)
@@ -104,10 +110,27 @@ class _Gatherer:
         """One bad archive among other files stays packed, and is later listed as passed over."""
         try:
             return self.expand(file, depth, inner=True)
-        except LimitError:
+        except (LimitError, ToolsRefusedError):
             raise
         except InputError:
             return [file]
+
+    def _converted(self, file: InputFile, head: bytes) -> InputFile:
+        converter = next((one for one in CONVERTERS.values() if one.matches(head)), None)
+        if converter is None:
+            return file
+        if not self._run_tools:
+            raise ToolsRefusedError(
+                f"{file.name}: is {converter.title}, which only another tool can read, and this server runs none on "
+                "uploads. Send it with `passlens share`, which converts it on your machine, or start the server "
+                "with --run-tools."
+            )
+        try:
+            text = converter.convert(file.data[:])
+        except InputError as error:
+            file.problem = str(error)
+            return file
+        return InputFile(file.name, self._spool.keep_blocks(self._counted([text])), file.mtime)
 
     def _decompressed(self, file: InputFile, blocks: Iterator[bytes], salvage: bool) -> InputFile:
         """A log that was being compressed when its compiler was killed is worth reading as far as it goes."""
@@ -124,7 +147,7 @@ class _Gatherer:
                     raise
                 name += CUT_OFF
 
-        content = self._shelf.keep_blocks(self._counted(until_cut() if salvage else blocks))
+        content = self._spool.keep_blocks(self._counted(until_cut() if salvage else blocks))
         return InputFile(name, content, file.mtime)
 
     def _counted(self, blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from passlens.errors import NotFoundError, StoreError
 from passlens.inputs import InputFile
-from passlens.inputs.files import Shelf
+from passlens.inputs.files import Spool
 from passlens.inputs.zstandard import zstd
 from passlens.store.database import Database
 from passlens.store.packing import Packed
@@ -99,11 +99,11 @@ class Store:
             recipes = [(row[1:], [blob for (blob,) in db.execute(pieces, row[:1])]) for row in files]
             needed = {blob for _, recipe in recipes for blob in recipe}
             blobs = {id: db.execute("SELECT zstd FROM blobs WHERE id = ?", (id,)).fetchone()[0] for id in needed}
-        shelf = Shelf()
+        spool = Spool()
         sides: dict[int, list[InputFile]] = {}
         try:
             for (side, name, mtime), recipe in recipes:
-                data = shelf.keep_blocks(zstd.decompress(blobs[blob]) for blob in recipe)
+                data = spool.keep_blocks(zstd.decompress(blobs[blob]) for blob in recipe)
                 sides.setdefault(side, []).append(InputFile(name, data, mtime))
         except zstd.ZstdError as error:
             raise StoreError(f"this upload is damaged in {self.path} ({error}). Restore a backup.") from error

@@ -50,7 +50,7 @@ def _by_manifest(files: list[InputFile], manifest: str) -> list[list[InputFile]]
     for entry, file in zip(entries, files, strict=True):
         match entry:
             case {"name": str(name), "side": int(side), "mtime": int() | float() | None as mtime}:
-                sides.setdefault(side, []).append(InputFile(name, file.data, mtime and float(mtime)))
+                sides.setdefault(side, []).append(InputFile(name, file.contents, mtime and float(mtime)))
             case _:
                 abort(400, _MANIFEST)
     return [sides[side] for side in sorted(sides)]

@@ -29,6 +29,8 @@ def scan(file: InputFile) -> list[Dump]:
 
 
 def _scan(file: InputFile) -> list[Dump]:
+    if file.problem:
+        raise InputError(f"{file.name}: {file.problem}")
     data = file.data
     head = decode(data[:_HEAD_BYTES])
     sample = Sample(data, head, bool(_BINARY.search(head, 0, 1024)))
