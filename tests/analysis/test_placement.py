@@ -78,4 +78,4 @@ def test_a_tensor_with_two_users_on_another_device_is_sent_once():
     lines += [op(name, "tf.Neg", "%a", attributes='device = "/gpu:0"') for name in ("%b", "%c")]
     module = subject_of(function(*lines)).module
     (row,) = transfers(module, module.functions["main"])
-    assert (row.source, row.target, len(row.edges), row.bytes) == (("/device:CPU:0",), ("/device:GPU:0",), 2, 32)
+    assert (row.source, row.target, len(row.tensors), row.bytes) == (("/device:CPU:0",), ("/device:GPU:0",), 1, 32)

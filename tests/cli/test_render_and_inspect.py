@@ -65,7 +65,7 @@ def test_render_refuses_names_that_do_not_exist(words, cause, tmp_path):
 
 def test_inspect_reports_devices_transfers_and_loops():
     report = passlens("inspect", LOOPS).stdout
-    for fact in ("109 ops", "CPU:0 27, GPU:0 45, GPU:1 26", "GPU:1 -> GPU:0: 6 edges", "3 loops, 3 conds"):
+    for fact in ("109 ops", "CPU:0 27, GPU:0 45, GPU:1 26", "GPU:1 -> GPU:0: 3 tensors", "3 loops, 3 conds"):
         assert fact in report
 
 

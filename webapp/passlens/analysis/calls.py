@@ -5,16 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from passlens.analysis.dialects import FUNCTION_ROLES, Form, function_form, tensorflow_name
+from passlens.analysis.attributes import known_attributes, read_first, readers
 from passlens.analysis.placement import Placements
 from passlens.ir import Function, Module, Operation
-from passlens.ir.attributes import strings
 from passlens.ir.keys import Keys
-from passlens.ir.module import TOP_LEVEL
+from passlens.ir.model import INLINE
+from passlens.ir.traits import Flow
 
-_FUNCTION_ATTRIBUTES = frozenset({*FUNCTION_ROLES, "f", "func", "callee", "branches"})
 _ROLE_ORDER = {"cond": 0, "true": 0, "body": 1, "false": 1}
-_PLUMBING = frozenset({"Identity", "IdentityN", "NoOp", "return"})
+_CALL_BY_NAME = Flow("call")
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,8 @@ class Callee:
     name: str
     function: Function | None
     """None if the module lacks it."""
+    runs: bool
+    """The op's flow says how values reach it. Otherwise the op is only known to name it."""
 
 
 class Calls:
@@ -38,35 +39,29 @@ class Calls:
                     name = f"{holder.label}::{name}" if holder and holder.label else name
         self.callees: dict[Operation, list[Callee]] = {}
         """For each op that names a function."""
-        direct = {name for _, name in self._by_symbol}
         for op in module.operations:
-            if op.symbols:
-                if found := self._named_by(op):
-                    self.callees[op] = found
-            elif (
-                op.label is not None
-                and direct
-                and (name := self._as_op_type(op)) in direct
-                and (callee := self._resolve(op, name))
-            ):
-                self.callees[op] = [Callee("callee", name, callee)]
+            if op.symbols and (found := self._named_by(op)):
+                self.callees[op] = found
+            elif op.traits.calls_by_name and (callee := self._resolve(op, op.traits.canonical)):
+                self.callees[op] = [Callee("callee", op.traits.canonical, callee, runs=True)]
 
-    def form(self, op: Operation) -> Form | None:
-        """How the op's operands reach its callees, where that is known."""
-        return function_form(op.name) or (Form("call") if op in self.callees and not op.symbols else None)
+    def flow(self, op: Operation) -> Flow | None:
+        """How the op runs its regions or callees, where that is known."""
+        by_name = op.traits.calls_by_name and any(callee.runs for callee in self.callees.get(op, ()))
+        return op.traits.flow or (_CALL_BY_NAME if by_name else None)
 
     @cached_property
     def signatures(self) -> dict[Function, list[str]]:
-        """The names that functions are exported under, or that SignatureDefs give their work."""
+        """The names that functions are exported under, or of the signatures whose work they do."""
         module = self._module
         found: dict[Function, list[str]] = {}
         for signature in module.signatures:
             nodes = {module.derived(Keys).find(tensor.partition(":")[0]) for tensor in signature.outputs.values()}
             if len(nodes) == 1 and isinstance(node := nodes.pop(), Operation) and (function := self._worker(node)):
                 found.setdefault(function, []).append(signature.name)
+        exported = readers(module, lambda traits: traits.exported_as)
         for function in module.functions.values():
-            exported = strings(function.op.attributes.get("tf_saved_model.exported_names", "")) if function.op else []
-            if names := [name for name in exported if not name.startswith("__tf_saved_model")]:
+            if function.op and (names := read_first(exported, function.op.attributes)):
                 found.setdefault(function, []).extend(names)
         return found
 
@@ -74,20 +69,21 @@ class Calls:
     def entry(self) -> Function | None:
         """The function to open first: one that is exported, else `main`, else the largest that nothing calls."""
         called = {callee.function for callees in self.callees.values() for callee in callees}
+        known = self._module.derived(known_attributes)
 
         def rank(function: Function) -> tuple[object, ...]:
             attributes = function.op.attributes if function.op else {}
+            said = [traits for name, traits in known.items() if name in attributes]
             signatures = self.signatures.get(function, ())
-            main = function.name in ("main", "tfg.graph") or (
-                function.name == TOP_LEVEL
-                and (self._module.format == "graphdef" or any(map(_is_wired, function.roots)))
+            main = function.name == "main" or (
+                function.op.traits.entry if function.op else self._module.named or any(map(_is_wired, function.roots))
             )
             return (
                 bool(function.roots),
                 "serving_default" in signatures,
                 bool(signatures),
                 main,
-                "tf.entry_function" in attributes and "tf_saved_model.initializer_type" not in attributes,
+                any(one.signature for one in said) and not any(one.initializer for one in said),
                 function.op is not None,
                 function not in called,
                 attributes.get("sym_visibility") != '"private"',
@@ -97,6 +93,16 @@ class Calls:
         best = max(map(rank, functions), default=None)
         leaders = [function for function in functions if rank(function) == best]
         return max(leaders, key=lambda function: function.size) if len(leaders) > 1 else next(iter(leaders), None)
+
+    @cached_property
+    def outermost(self) -> list[Function]:
+        """The functions that no loop, branch or call in another function runs."""
+        function_of = self._module.function_of
+        calls = ((op, callee) for op, callees in self.callees.items() for callee in callees if callee.runs)
+        inner = {callee.function for op, callee in calls if callee.function is not function_of(op)}
+        return [
+            function for function in self._module.functions.values() if function not in inner or function is self.entry
+        ]
 
     def reached_from(self, function: Function) -> list[Function]:
         """The function, and all that it calls directly or not."""
@@ -118,22 +124,21 @@ class Calls:
             if function is None or function in passed:
                 break
             passed.append(function)
-            ops = [op for op in function.roots if tensorflow_name(op.name) not in _PLUMBING]
+            ops = [op for op in function.roots if not (op.traits.identity or op.traits.no_op or op.traits.terminator)]
         return passed[-1] if passed else None
 
-    def _as_op_type(self, op: Operation) -> str:
-        """A GraphDef node may call a function by having its name as the op type."""
-        is_node = self._module.format == "graphdef" or op.name.startswith("tfg.")
-        return tensorflow_name(op.name) if is_node and not op.regions else ""
-
     def _named_by(self, op: Operation) -> list[Callee]:
-        form = function_form(op.name)
+        flow = op.traits.flow
         found: list[Callee] = []
+        stated = flow.callees if flow else {}
+        # Custom syntax may name a function without naming the attribute that holds it.
+        unnamed = flow is not None and not any(attribute in stated for attribute, _ in op.symbols)
         for attribute, name in op.symbols:
             function = self._resolve(op, name)
-            if function or (name and form and attribute in _FUNCTION_ATTRIBUTES):
-                by_place = form.role(op, len(found)) if form and form.kind != "call" else attribute
-                found.append(Callee(FUNCTION_ROLES.get(attribute, by_place), name, function))
+            runs = attribute in stated or (unnamed and (attribute == INLINE or not stated))
+            if function or (name and attribute in stated):
+                role = flow.role(op, len(found)) if flow and runs and flow.kind != "call" else attribute
+                found.append(Callee(stated.get(attribute) or role, name, function, runs))
         return sorted(found, key=lambda callee: _ROLE_ORDER.get(callee.role, 2))
 
     def _resolve(self, op: Operation, name: str) -> Function | None:

@@ -1,8 +1,7 @@
-"""The loops and branches around each op, in V1 and region form alike."""
+"""The loops and branches around each op, whether they are regions or gates in a graph."""
 
 from __future__ import annotations
 
-from passlens.analysis.dialects import region_form
 from passlens.analysis.frames import Construct, Frames, Step
 from passlens.ir import Module, Operation
 
@@ -15,9 +14,9 @@ class ControlFlow:
         self._paths: list[tuple[str, ...]] = []
         for op in module.operations:
             path = self._paths[op.parent.id] if op.parent else ()
-            if op.parent and op.block.region and (form := region_form(op.parent.name)):
-                side = "" if form.kind == "while" else f":{form.role(op.parent, op.block.region.index)}"
-                path = (*path, f"{form.kind}:{op.parent.id}{side}")
+            if op.parent and op.block.region and (flow := op.parent.traits.flow) and flow.kind != "call":
+                side = "" if flow.kind == "while" else f":{flow.role(op.parent, op.block.region.index)}"
+                path = (*path, f"{flow.kind}:{op.parent.id}{side}")
             if context := contexts.get(op):
                 path = (*path, *map(self._entry, context))
             self._paths.append(path)

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from passlens.analysis.dialects import ISLAND, ISLANDS, REPLICATE, WRAPPERS
 from passlens.ir import Block, Module, Operation, Value
-
-_TERMINATORS = frozenset({"yield", "Yield", "return", "fetch", "condition", "assuming_yield", "return_v1"})
 
 
 def terminator(block: Block) -> Operation | None:
     """The op that hands the block's values out; None in a block that was cut off or has no such op."""
     last = block.operations[-1] if block.operations else None
-    return last if last and last.label is None and last.name.rpartition(".")[2] in _TERMINATORS else None
+    return last if last and last.traits.terminator else None
 
 
 def data_only(values: Sequence[Value]) -> list[Value]:
@@ -28,9 +24,7 @@ def definer(value: Value) -> Operation | Value:
 
 
 def replicas(op: Operation) -> int:
-    """The `n` of a `tf_device.replicate`."""
-    count = re.match(r"[0-9]{1,9}", op.attributes.get("n", ""))
-    return max(1, int(count[0])) if count else 1
+    return op.traits.replicas(op) if op.traits.replicas else 1
 
 
 class Dataflow:
@@ -44,7 +38,7 @@ class Dataflow:
         """All those terminators."""
         self._sole_ops: dict[Operation, Operation] = {}
         for op in reversed(module.operations):  # Inner wrappers first, so that most chains are one step long.
-            if op.name in WRAPPERS and not self._see_through_wraps(op):
+            if op.traits.wrapper and not self._see_through_implied(op):
                 self._see_through(op)
 
     def source(self, value: Value) -> Value:
@@ -53,6 +47,17 @@ class Dataflow:
         steps = len(forwarded)  # Malformed wrappers can yield each other's results in a circle.
         while value in forwarded and steps:
             value, steps = forwarded[value], steps - 1
+        return value
+
+    def original(self, value: Value) -> Value:
+        """The value ahead of the ops that only copy it."""
+        seen = set()
+        while (value := self.source(value)) not in seen and value.owner and not value.block:
+            seen.add(value)
+            copied = data_only(value.owner.operands) if value.owner.traits.identity else ()
+            if port(value) >= len(copied):
+                break
+            value = copied[port(value)]
         return value
 
     def inputs(self, op: Operation) -> list[Value]:
@@ -69,10 +74,10 @@ class Dataflow:
         """The op of a one-op island, which is drawn in the island's place."""
         return self._sole_ops.get(wrapper)
 
-    def _see_through_wraps(self, op: Operation) -> bool:
-        """`island wraps`, of which an imported graph has one for each op, needs none of the checks below."""
+    def _see_through_implied(self, op: Operation) -> bool:
+        """An imported graph has an island with an implied terminator for each op. It needs none of the checks below."""
         held = op.children()
-        if len(held) != 2 or held[1].name_offset >= 0 or op.name != ISLAND or held[0].name in WRAPPERS:
+        if len(held) != 2 or not held[1].implied or op.traits.wrapper != "island" or held[0].traits.wrapper:
             return False
         self._sole_ops[op] = held[0]
         self.forwarders[op] = held[1:]
@@ -89,7 +94,7 @@ class Dataflow:
                 return
             ends.append(end)
             given += _without_tokens(end.operands)
-        if op.name == REPLICATE:
+        if op.traits.replicas:
             given = [value for value in given for _ in range(min(replicas(op), len(op.results)))]
         results = _without_tokens(op.results)
         if ends and len(results) == len(given):
@@ -97,7 +102,7 @@ class Dataflow:
             self.ends.update(ends)
             self.forwarded.update(zip(results, given, strict=True))
             held = ends[0].block.operations
-            if len(held) == 2 and op.name in ISLANDS and held[0].name not in WRAPPERS:
+            if len(held) == 2 and op.traits.wrapper == "island" and not held[0].traits.wrapper:
                 self._sole_ops[op] = held[0]
 
     @cached_property
@@ -117,7 +122,7 @@ class Dataflow:
 def is_token(value: Value) -> bool:
     """A wrapper's own control token, which orders the wrapper as a whole. Other tokens pass through like data."""
     owner = value.owner
-    return value.control and owner is not None and owner.name.startswith(("tf_executor.", "tfl.control_node"))
+    return value.control and owner is not None and owner.traits.own_token
 
 
 def _without_tokens(values: Sequence[Value]) -> list[Value]:
@@ -125,7 +130,7 @@ def _without_tokens(values: Sequence[Value]) -> list[Value]:
 
 
 def port(value: Value) -> int:
-    """Which output it is. In a GraphDef function, only which one of those with its name."""
+    """Which output it is. Where outputs are used by name, only which one of those with its name."""
     if value.index is not None:
         return value.index
     number = value.name.rpartition(":")[2]

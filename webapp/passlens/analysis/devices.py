@@ -1,85 +1,95 @@
-"""TensorFlow's device names: one spelling for each device, short names, and when two cannot be the same."""
+"""Device names: one spelling for each device, short names, and when two names are or cannot be one device."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
-_PART = re.compile(
-    r"job:(?P<job>[\w.-]+|\*)|replica:(?P<replica>[0-9]{1,9}|\*)|task:(?P<task>[0-9]{1,9}|\*)"
-    r"|(?:device:(?P<type>\w+|\*)|(?P<legacy>(?i:[cgt]pu)))(?::(?P<index>[0-9]{1,9}|\*))?"
-)
-_HOST_PARTS = ((), (0,), (2,), (1,), (0, 2), (0, 1), (1, 2), (0, 1, 2))
-"""Choices among job, replica and task, the most telling first."""
+from passlens.registry import Seam
 
 
 class Device(NamedTuple):
-    """The stated parts of a device name; an absent one is empty."""
+    """The stated parts of a device's name; an absent one is empty."""
 
-    job: str = ""
-    replica: str = ""
-    task: str = ""
+    canonical: str
+    host: tuple[tuple[str, str], ...] = ()
+    """Outermost first, such as `(("job", "worker"), ("task", "1"))`."""
     type: str = ""
     number: str = ""
-
-    @property
-    def host(self) -> str:
-        parts = (("job", self.job), ("replica", self.replica), ("task", self.task))
-        return "".join(f"/{name}:{value}" for name, value in parts if value)
+    virtual: bool = False
+    """The name stands for devices that are not chosen yet."""
 
     @property
     def unit(self) -> str:
         return f"{self.type or '*'}:{self.number}" if self.number else self.type
 
+    @property
+    def parts(self) -> dict[str, str]:
+        return {key: value for key, value in (*self.host, ("type", self.type), ("number", self.number)) if value}
+
+
+DEVICES = Seam[Callable[[str], Device | None]]("DEVICES")
+"""By a regular expression for how a name starts."""
+
 
 @lru_cache(maxsize=4096)
-def parse(name: str) -> Device | None:
-    """None for a string that is no TensorFlow device name, such as an alias or TFLite's `GPU`."""
-    if not name.startswith("/"):
-        return None
-    found: dict[str, str] = {}
-    for part in filter(None, name.split("/")):
-        match = _PART.fullmatch(part)
-        if match is None:
-            return None
-        found |= {key: value for key, value in match.groupdict().items() if value and value != "*"}
-    kind = found.get("type") or found.get("legacy", "").upper()
-    replica, task, number = (str(int(found[key])) if key in found else "" for key in ("replica", "task", "index"))
-    device = Device(found.get("job", ""), replica, task, kind.upper() if kind in ("cpu", "gpu") else kind, number)
-    return device if any(device) else None
+def parse(name: str) -> Device:
+    """A name that no plugin knows has no parts."""
+    parsed = (DEVICES[start](name) for start in DEVICES if re.match(start, name))
+    return next(filter(None, parsed), Device(name))
 
 
 def canonical(name: str) -> str:
-    device = parse(name)
-    if device is None:
-        return name
-    return device.host + (f"/device:{device.unit}" if device.unit else "")
+    return parse(name).canonical
 
 
 def conflict(first: str, second: str) -> bool:
     """Whether the names are known to be different devices: `/device:GPU:0` may well be `/job:w/device:GPU:0`."""
-    one, other = parse(first), parse(second)
-    if one is None or other is None:
-        return one is other and first != second
-    return any(a and b and a != b for a, b in zip(one, other, strict=True))
+    one, other = parse(first).parts, parse(second).parts
+    if not (one and other):
+        return not (one or other) and first != second
+    return any(one[key] != other[key] for key in one.keys() & other.keys())
+
+
+def fullest_names(names: Iterable[str]) -> dict[str, str]:
+    """For each canonical name, the fullest of them that is the same device.
+
+    `CPU:1` is `localhost/CPU:1` if no other host has a `CPU:1`. Otherwise it is left as it is.
+    """
+    parsed = {name: parse(name) for name in names}
+    by_unit: dict[str, list[str]] = {}
+    for name, device in parsed.items():
+        if device.type and device.number:
+            by_unit.setdefault(device.unit, []).append(name)
+    fullest = {name: name for name in parsed}
+    for alike in by_unit.values():
+        for name in alike:
+            possible = [other for other in alike if not conflict(name, other)]
+            longest = max(possible, key=lambda other: len(parsed[other].host))
+            if all(set(parsed[other].host) <= set(parsed[longest].host) for other in possible):
+                fullest[name] = longest
+    return fullest
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
-    """For each canonical name, the shortest one that still tells these devices apart."""
-    parsed = {name: parse(name) for name in names}
-    devices = {device for device in parsed.values() if device and device.unit}
+    """For each canonical name, the shortest one that tells these devices apart. Names of one device share it."""
+    devices = {name: parse(fullest) for name, fullest in fullest_names(names).items()}
+    units = {device for device in devices.values() if device.unit}
+    keys = list(
+        dict.fromkeys(key for device in sorted(units, key=lambda one: -len(one.host)) for key, _ in device.host)
+    )
+    # The outermost and the innermost part tell the most.
+    keys = [*keys[:1], *keys[:0:-1]]
 
-    def tells_apart(parts: tuple[int, ...]) -> bool:
-        return len({(device.unit, *(device[part] for part in parts)) for device in devices}) == len(devices)
-
-    varying = next(filter(tells_apart, _HOST_PARTS))
-
-    def shorten(device: Device) -> str:
+    def shorten(device: Device, shown: Iterable[str]) -> str:
         if not device.unit:
-            return device.host[1:]
-        host = (device.job, device.replica and f"replica:{device.replica}", device.task and f"task:{device.task}")
-        return "/".join([*(host[part] for part in varying if host[part]), device.unit])
+            return device.canonical.removeprefix("/") if device.host else device.canonical
+        host = (f"{key}:{value}" if value.isdecimal() else value for key, value in device.host if key in shown)
+        return "/".join([*host, device.unit])
 
-    return {name: shorten(device) if device else name for name, device in parsed.items()}
+    choices = (choice for count in range(len(keys) + 1) for choice in combinations(keys, count))
+    shown = next((one for one in choices if len({shorten(device, one) for device in units}) == len(units)), keys)
+    return {name: shorten(device, shown) for name, device in devices.items()}

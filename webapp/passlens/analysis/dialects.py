@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from passlens.ir import Operation
+from passlens.ir.traits import traits_of
 
 ISLAND = "tf_executor.island"
 EXECUTOR_GRAPH = "tf_executor.graph"
@@ -101,3 +102,22 @@ def tensorflow_name(name: str) -> str:
     """An op's name as a GraphDef has it: `tf.Add`, `tfg.Add` and `Add` are one op."""
     dialect, _, rest = name.partition(".")
     return rest if rest and dialect in ("tf", "tfg", "tf_executor", "_tf") else name
+
+
+def kind(name: str) -> str:
+    traits = traits_of(name, "" if "." in name else "tf")
+    return "control flow" if traits.flow else traits.kind if isinstance(traits.kind, str) else "other"
+
+
+def is_constant(name: str) -> bool:
+    return traits_of(name, "" if "." in name else "tf").constant
+
+
+def is_variable_read(name: str) -> bool:
+    return traits_of(name, "" if "." in name else "tf").loads
+
+
+def role(op: Operation) -> str | None:
+    return op.traits.gate and {"next": "NextIteration", "condition": "LoopCond"}.get(
+        op.traits.gate, op.traits.gate.title()
+    )

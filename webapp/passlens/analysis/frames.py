@@ -1,4 +1,4 @@
-"""V1 loops and branches, recovered from the edges among Enter, Exit, Switch, Merge and NextIteration."""
+"""Loops and branches that are written as dataflow, recovered from the edges among their gates."""
 
 from __future__ import annotations
 
@@ -7,21 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from passlens.analysis.dataflow import Dataflow, data_only
-from passlens.analysis.dialects import ITERATION_SINK, ITERATION_SOURCE, RECEIVES, tensorflow_name
+from passlens.analysis.dataflow import Dataflow, data_only, port
 from passlens.analysis.rendezvous import Rendezvous
 from passlens.ir import Block, Module, Operation, Value
-from passlens.ir.attributes import string_attribute
 from passlens.ir.model import walk
 
-_ROLES = {
-    **{prefix + name: name for name in ("Enter", "Exit", "Switch", "Merge", "NextIteration") for prefix in ("", "Ref")},
-    "_SwitchN": "Switch",
-    "_XlaMerge": "Merge",
-    "NextIteration.Source": "NextIteration",
-    "LoopCond": "LoopCond",
-    "ControlTrigger": "ControlTrigger",
-}
 _MAX_SWEEPS = 8
 
 
@@ -31,7 +21,7 @@ class Construct:
 
     kind: str
     first: Operation
-    """Its first Enter or Switch."""
+    """Its first `enter` or `switch` gate."""
     frame: str = ""
     condition: Value | None = None
     """A loop's condition, or what a branch switches on."""
@@ -47,23 +37,16 @@ class Step(NamedTuple):
 Context = tuple[Step, ...]
 
 
-def role(op: Operation) -> str | None:
-    """The op's part in V1 control flow, whatever its dialect or `Ref` form."""
-    return _ROLES.get(tensorflow_name(op.name))
-
-
 class Frames:
     def __init__(self, module: Module) -> None:
         self.contexts: dict[Operation, Context] = {}
-        """For the ops of each block that has V1 control flow. In `tf_executor` an island counts as one op."""
+        """For the ops of each block that has gates. An island counts as one op."""
         self.borders: dict[Operation, Construct] = {}
-        """The branch that a Switch opens or a Merge closes."""
+        """The branch that a `switch` opens or a `merge` closes."""
         self.sinks: dict[Operation, Operation] = {}
-        """The Sink of each NextIteration.Source."""
+        """The sink of each `next` gate that is written as a source and a sink."""
         self.faults: list[tuple[Operation, str]] = []
-        names = {name for name in {op.name for op in module.operations} if tensorflow_name(name) in _ROLES}
-        blocks = {op.block: None for op in module.operations if op.name in names} if names else {}
-        for block in blocks:
+        for block in {op.block: None for op in module.operations if op.traits.gate}:
             _Sweep(self, block, module).run()
 
 
@@ -80,7 +63,7 @@ class _Sweep:
 
     def run(self) -> None:
         order = self._order()
-        for _ in range(_MAX_SWEEPS):  # A loop lies where its deepest Enter does, and that one may come last.
+        for _ in range(_MAX_SWEEPS):  # A loop lies where its deepest `enter` does, and that one may come last.
             self.deepened = False
             for op in order:
                 self.frames.contexts[op] = self._context(op)
@@ -94,9 +77,9 @@ class _Sweep:
                 owner = value.owner
                 if not owner or owner.block is not self.block or value.block or owner is op:
                     continue
-                if not (role(owner) == "NextIteration" and (role(op) == "Merge" or owner.name == ITERATION_SOURCE)):
+                if not (owner.traits.gate == "next" and (op.traits.gate == "merge" or owner.traits.half == "source")):
                     yield owner, value
-            if tensorflow_name(user.name) in RECEIVES:
+            if user.traits.receives:
                 for send in partners.of(user):
                     yield from ((unit, None) for unit in (send, *send.ancestors()) if unit.block is self.block)
 
@@ -114,45 +97,47 @@ class _Sweep:
                 if not waiting[user]:
                     ready.append(user)
         if stuck := [op for op, count in waiting.items() if count]:
-            self.frames.faults.append((stuck[0], "a cycle has no NextIteration, so loops and branches may be off"))
+            self.frames.faults.append(
+                (stuck[0], "a cycle has no op that starts the next iteration, so loops and branches may be off")
+            )
         return order + stuck
 
     def _context(self, op: Operation) -> Context:
-        part, inputs = role(op), self.inputs[op]
-        if part == "Merge":
+        part, inputs = op.traits.gate, self.inputs[op]
+        if part == "merge":
             data = [(producer, value) for producer, value in inputs if value and not value.control]
             return self._merge(op, [self._output(*edge) for edge in data or inputs])
         context = max((self._output(*edge) for edge in inputs), key=len, default=())
-        if part == "Enter":
+        if part == "enter":
             return self._enter(op, context)
-        if part in ("Exit", "ControlTrigger", "LoopCond"):
+        if part in ("exit", "trigger", "condition"):
             inside = context
             while inside and inside[-1].side:
                 inside = inside[:-1]
-            if part == "LoopCond" and inside and op.operands:
+            if part == "condition" and inside and op.operands:
                 inside[-1].construct.condition = self.dataflow.source(op.operands[0])
-            if not inside and part != "ControlTrigger":
-                self.frames.faults.append((op, f"{part} lies in no loop"))
+            if not inside and part != "trigger":
+                self.frames.faults.append((op, f"{op.traits.canonical} lies in no loop"))
                 return context
             return inside
-        if part == "Switch" and not self._drives_loop(op):
+        if part == "switch" and not self._drives_loop(op):
             self.frames.borders[op] = self._branch(op, context)
         return context
 
     def _output(self, producer: Operation, value: Value | None) -> Context:
         context = self.frames.contexts.get(producer, ())
-        part = role(producer)
-        if part == "Exit" and context and not context[-1].side:
+        part = producer.traits.gate
+        if part == "exit" and context and not context[-1].side:
             return context[:-1]
         construct = self.frames.borders.get(producer)
-        if part != "Switch" or construct is None or value is None or value.control:
+        if part != "switch" or construct is None or value is None or value.control:
             return context
-        port = _port(value)
-        step = Step(construct, str(port) if construct.kind == "case" else "true" if port else "false")
+        side = (producer.traits.output or port)(value)
+        step = Step(construct, str(side) if construct.kind == "case" else "true" if side else "false")
         return context if step in context else (*construct.outer, step)
 
     def _enter(self, op: Operation, context: Context) -> Context:
-        name = string_attribute(op, "frame_name") or ""
+        name = op.traits.frame(op) if op.traits.frame else ""
         key = (name, *(step.construct for step in context if not step.side))
         loop = self.constructs.setdefault(key, Construct("while", op, name, outer=context))
         if len(context) > len(loop.outer):
@@ -161,7 +146,7 @@ class _Sweep:
 
     def _branch(self, switch: Operation, context: Context) -> Construct:
         predicate = self._predicate(switch)
-        kind = "case" if switch.name.endswith("_SwitchN") else "cond"
+        kind = "case" if switch.traits.many_sided else "cond"
         if context and context[-1].side and context[-1].construct.condition is predicate:
             return context[-1].construct
         key = (kind, predicate or switch, context)
@@ -179,42 +164,26 @@ class _Sweep:
 
     def _predicate(self, switch: Operation) -> Value | None:
         operands = data_only(switch.operands)
-        value = self.dataflow.source(operands[1]) if len(operands) > 1 else None
-        seen = set()
-        while value and value not in seen and value.owner and not value.block:
-            seen.add(value)
-            behind = data_only(value.owner.operands)
-            if tensorflow_name(value.owner.name) not in ("Identity", "RefIdentity") or not behind:
-                break
-            value = self.dataflow.source(behind[0])
-        return value
+        return self.dataflow.original(operands[1]) if len(operands) > 1 else None
 
     def _drives_loop(self, switch: Operation) -> bool:
         predicate = self._predicate(switch)
         giver = predicate.owner if predicate else None
-        if giver is None or role(giver) == "LoopCond":
+        if giver is None or giver.traits.gate == "condition":
             return giver is not None
-        # In a partition the LoopCond may be on another device.
+        # In a partition the loop's condition may be on another device.
         merge = switch.operands[0].owner
-        fed_back = merge and role(merge) == "Merge" and any(map(_is_fed_back, merge.operands))
-        return bool(fed_back) and tensorflow_name(giver.name) in RECEIVES
+        fed_back = merge and merge.traits.gate == "merge" and any(map(_is_fed_back, merge.operands))
+        return bool(fed_back and giver.traits.receives)
 
     def _join_iterations(self) -> None:
-        """A Source has no inputs; it lies where its Sink does."""
+        """A source has no inputs; it lies where its sink does."""
         for op in self.block.operations:
-            source = op.operands[0].owner if op.name == ITERATION_SINK and op.operands else None
-            if source and source.name == ITERATION_SOURCE:
+            source = op.operands[0].owner if op.traits.half == "sink" and op.operands else None
+            if source and source.traits.half == "source":
                 self.frames.sinks[source] = op
                 self.frames.contexts[source] = self.frames.contexts[op]
 
 
 def _is_fed_back(value: Value) -> bool:
-    return value.owner is not None and role(value.owner) == "NextIteration"
-
-
-def _port(value: Value) -> int:
-    """Which output of a Switch the value is. In a GraphDef function it is `node:output_true:0` or `node:outputs:2`."""
-    if value.index is not None:
-        return value.index
-    head, _, number = value.name.rpartition(":")
-    return 1 if head.endswith(":output_true") else int(number) if number.isdecimal() and len(number) < 10 else 0
+    return value.owner is not None and value.owner.traits.gate == "next"

@@ -7,7 +7,7 @@ import networkx as nx
 from passlens.analysis.control_flow import ControlFlow
 from passlens.analysis.dataflow import Dataflow, definer, is_token
 from passlens.analysis.names import Names
-from passlens.analysis.placement import Placements, crosses, own_device
+from passlens.analysis.placement import Placements, crosses
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
 
@@ -70,7 +70,7 @@ class _Builder:
             "column": column,
             "parent": self._holder(op.parent),
             "types": tuple(value.type for value in op.results if not value.control),
-            "device": own_device(op),
+            "device": self._placements.written(op),
             "control_flow": module.derived(ControlFlow).of(op),
         }
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import zip_longest
 
+from passlens.analysis.attributes import Readers, read_first, readers, result_attributes
 from passlens.ir import Function, Module, Operation, Value
-from passlens.ir.attributes import STRING, entries, items, strings, unquote
+from passlens.ir.attributes import STRING, unquote
 
-# A name location is a string that no `:line` follows. TensorFlow fuses a marker such as "MatMul:" ahead of the name.
+# A name location is a string that no `:line` follows. One that ends in a colon only marks the op's type.
 _NAME_LOCATION = re.compile(rf"({STRING})(\s*:)?|(#[\w$.-]+)")
-_SIGNATURE_ATTRIBUTES = ("tf_saved_model.index_path", "tf._user_specified_name", "tfg.name", "jax.result_info")
 _MAX_ALIAS_DEPTH = 32
 
 
@@ -19,35 +20,47 @@ class Names:
     def __init__(self, module: Module) -> None:
         self._module = module
         self._by_location: dict[str, str | None] = {}
+        self._signatures: dict[Operation, tuple[Sequence[str], Sequence[str]]] = {}
 
     def of(self, op: Operation) -> str | None:
         """A node's or symbol's name, else the one in the op's location."""
         if op.label is not None or op.location is None:
             return op.label
         name = self._in_location(op.location, 0)
-        # TensorFlow's importer appends the function: `dense/MatMul@forward`.
+        # Importers append the function: `dense/MatMul@forward`.
         return name.rpartition("@")[0] or name if name else None
 
     def of_argument(self, argument: Value) -> str | None:
-        if name := _signature_name(argument.attributes):
+        """Its name in its attributes, in its function's signature, or in its location."""
+        if name := read_first(self._in_attributes, argument.attributes):
             return name
-        if bound := argument.attributes.get("tf_saved_model.bound_input"):
-            return bound
         owner, index = argument.owner, argument.index or 0
-        listed = _entry_names(owner, "inputs") if owner and argument.block and not argument.block.index else []
-        return listed[index] if index < len(listed) else None
+        listed = self._signature(owner)[0] if owner and argument.block and not argument.block.index else []
+        if index < len(listed):
+            return listed[index]
+        # A region's arguments are mostly given the location of their op.
+        name = self._in_location(argument.location, 0) if argument.location else None
+        return name if owner is None or owner.traits.function or name != self.of(owner) else None
 
     def of_results(self, function: Function) -> list[str | None]:
         """The name of each result, as far as any is named."""
         if function.op is None:
             return []
-        stated = [_signature_name(entries(item)) for item in items(function.op.attributes.get("res_attrs", "[]"))]
-        listed = _entry_names(function.op, "outputs")
-        padded = stated + [None] * (len(listed) - len(stated))
-        return [name or (listed[index] if index < len(listed) else None) for index, name in enumerate(padded)]
+        stated = (read_first(self._in_attributes, one) for one in result_attributes(function.op.attributes))
+        return [name or listed for name, listed in zip_longest(stated, self._signature(function.op)[1])]
+
+    def _signature(self, function: Operation) -> tuple[Sequence[str], Sequence[str]]:
+        if function not in self._signatures:
+            said = read_first(readers(self._module, lambda traits: traits.signature), function.attributes)
+            self._signatures[function] = said or ((), ())
+        return self._signatures[function]
+
+    @cached_property
+    def _in_attributes(self) -> Readers[str | None]:
+        return readers(self._module, lambda traits: traits.name)
 
     def in_signatures(self, op: Operation) -> list[str]:
-        """What SignatureDefs call the node's outputs, such as `input x of serving_default`."""
+        """What exported signatures call the node's outputs, such as `input x of serving_default`."""
         return self._signature_names.get(op.label or "", []) if op.parent is None else []
 
     def _in_location(self, location: str, depth: int) -> str | None:
@@ -74,17 +87,3 @@ class Names:
                 for name, tensor in tensors.items():
                     names.setdefault(re.sub(r":\d+$", "", tensor), []).append(f"{word} {name} of {signature.name}")
         return names
-
-
-def _signature_name(attributes: Mapping[str, str]) -> str | None:
-    for key in _SIGNATURE_ATTRIBUTES:
-        if value := attributes.get(key):
-            parts = items(value) if value[0] == "[" else [value]
-            if name := ".".join(unquote(part) if part[0] == '"' else part.split(" ")[0] for part in parts):
-                return name
-    return None
-
-
-def _entry_names(function: Operation, side: str) -> list[str]:
-    listed = strings(entries(function.attributes.get("tf.entry_function", "{}")).get(side, ""))
-    return listed[0].split(",") if listed and listed[0] else []

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from passlens.analysis import devices
-from passlens.analysis.dialects import CLUSTER, LAUNCH, REPLICATE
+from passlens.analysis.attributes import Readers, read_first, readers, says
 from passlens.ir import Module, Operation, Value
-from passlens.ir.attributes import entries, string_attribute, strings
 from passlens.ir.module import is_function
-
-_OWN_ATTRIBUTES = ("_mlir_assigned_device", "device", "tac.device")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +21,13 @@ class Placement:
     holder: Operation | None = None
     """The op that it is inherited from."""
     alias: str | None = None
-    """The name in a replicate's `devices` map that stands for these devices."""
+    """The name in a replicate's map of devices that stands for these devices."""
     virtual: bool = False
     """An alias that no map explains yet."""
     pending: str | None = None
     """The device type of a cluster that has no device yet."""
     disagrees: bool = False
-    """The op's own device is not its launch's, which TensorFlow rejects."""
+    """The op's own device is not its launch's, which is an error."""
 
     def describe(self) -> str:
         """Where the placement came from, in words."""
@@ -48,19 +46,7 @@ UNPLACED = Placement()
 
 
 def own_device(op: Operation) -> str | None:
-    """The op's own device, as written."""
-    attributes = op.attributes
-    if attributes:
-        for name in _OWN_ATTRIBUTES:
-            value = attributes.get(name)
-            if value and (device := _device_in(value)):
-                return device
-    return None
-
-
-@lru_cache(maxsize=4096)
-def _device_in(value: str) -> str | None:
-    return strings(value)[0] if value[0] == '"' and value[-1] == '"' and len(value) > 2 else None
+    return says(op, lambda traits: traits.device)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -74,23 +60,33 @@ def crosses(source: tuple[str, ...], target: tuple[str, ...]) -> bool:
 class Placements:
     def __init__(self, module: Module) -> None:
         self._module = module
+        self._own = _remembering(readers(module, lambda traits: traits.device))
+        self._in_signature = readers(module, lambda traits: traits.signature_device)
+        self._pending = readers(module, lambda traits: traits.pending_device)
         self._stated: dict[tuple[str, Operation | None], Placement] = {}
-        self._of_ops: list[Placement] = []
+        anything = self._own or self._in_signature or self._pending
+        self._of_ops = list(self._inherit()) if anything else [UNPLACED] * len(module.operations)
+
+    def _inherit(self) -> Iterator[Placement]:
         inside: dict[Operation | None, tuple[Placement, Operation | None]] = {None: (UNPLACED, None)}
-        for op in module.operations:
+        for op in self._module.operations:
             inherited, replicate = inside[op.parent]
-            placement = inherited
-            if written := own_device(op):
+            placement, wrapper = inherited, op.traits.wrapper
+            if written := read_first(self._own, op.attributes):
                 placement = self._stated.get((written, replicate)) or self._state(written, replicate)
                 if inherited.origin == "launch" and crosses(placement.devices, inherited.devices):
-                    placement = replace(placement, disagrees=op.name != LAUNCH)
+                    placement = replace(placement, disagrees=wrapper != "launch")
             if op.regions:
-                if op.name == CLUSTER and not written and (kind := string_attribute(op, "_xla_compile_device_type")):
+                if wrapper == "cluster" and not written and (kind := read_first(self._pending, op.attributes)):
                     placement = replace(inherited, pending=kind) if not inherited.devices else inherited
-                elif not written and is_function(op) and (written := string_attribute(op, "tf.device")):
+                elif not written and is_function(op) and (written := read_first(self._in_signature, op.attributes)):
                     placement = self._state(written, replicate)
-                inside[op] = _handed_down(op, placement, inherited), op if op.name == REPLICATE else replicate
-            self._of_ops.append(placement)
+                inside[op] = _handed_down(op, placement, inherited), op if op.traits.replicas else replicate
+            yield placement
+
+    def written(self, op: Operation) -> str | None:
+        """The op's own device, as written."""
+        return read_first(self._own, op.attributes)
 
     def of(self, item: Operation | Value) -> Placement:
         """The placement of an op, of a result (its op's) or of an argument."""
@@ -98,7 +94,7 @@ class Placements:
             return self._of_ops[item.id]
         if item.block is None:
             return self._of_ops[item.owner.id] if item.owner else UNPLACED
-        if written := _device_in(item.attributes.get("tf.device") or '""'):
+        if written := read_first(self._in_signature, item.attributes):
             return Placement((devices.canonical(written),), "argument")
         return UNPLACED
 
@@ -115,18 +111,24 @@ class Placements:
         return {placement.devices[0] for placement in self._stated.values() if placement.virtual}
 
     def _state(self, written: str, replicate: Operation | None) -> Placement:
-        aliases = entries(replicate.attributes.get("devices", "{}")) if replicate else {}
+        aliases = replicate.traits.device_aliases(replicate) if replicate and replicate.traits.device_aliases else {}
         if written in aliases:
-            placement = Placement(tuple(map(devices.canonical, strings(aliases[written]))), "attribute", alias=written)
+            placement = Placement(tuple(map(devices.canonical, aliases[written])), "attribute", alias=written)
         else:
-            virtual = devices.parse(written) is None and (replicate is not None or "_REPLICATED_" in written)
-            placement = Placement((devices.canonical(written),), "attribute", virtual=virtual)
+            device = devices.parse(written)
+            virtual = device.virtual or (replicate is not None and not device.parts)
+            placement = Placement((device.canonical,), "attribute", virtual=virtual)
         self._stated[written, replicate] = placement
         return placement
 
 
+def _remembering(readers: Readers[str | None]) -> Readers[str | None]:
+    """Thousands of ops name the same few devices."""
+    return {name: cache(read) for name, read in readers.items()}
+
+
 def _handed_down(op: Operation, placement: Placement, inherited: Placement) -> Placement:
-    origin = "launch" if op.name == LAUNCH else "cluster" if op.name == CLUSTER else None
+    origin = op.traits.wrapper if op.traits.wrapper in ("launch", "cluster") else None
     if placement is inherited or not (origin or is_function(op)):
         return inherited
     return replace(placement, origin=origin or "function", holder=op, disagrees=False)

@@ -1,71 +1,212 @@
-"""The data that crosses between devices."""
+"""The tensors that cross between devices."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import NamedTuple
 
-from passlens.analysis.dataflow import Dataflow
-from passlens.analysis.dialects import SENDS, WRAPPERS, tensorflow_name
+from passlens.analysis.bindings import Bindings, Passing
+from passlens.analysis.calls import DevicesReached
+from passlens.analysis.dataflow import Dataflow, definer
+from passlens.analysis.devices import fullest_names
 from passlens.analysis.placement import Placements, crosses
 from passlens.analysis.rendezvous import other_device
-from passlens.analysis.types import byte_size
+from passlens.errors import LimitError
 from passlens.ir import Function, Module, Operation, Value
+from passlens.ir.types import parse_type
 
-Edge = TypeVar("Edge")
 Devices = tuple[str, ...]
+Stack = tuple[Operation, ...]
+"""The calls by which a function is reached, outermost first."""
+_MAX_OPS = 3_000_000
+"""A function counts once for each chain of calls that reaches it, and those can be exponentially many."""
 
 
 @dataclass
-class Transfer(Generic[Edge]):
+class Tensor:
+    """It is sent once, however many ops on the far side use it."""
+
+    value: Value
+    calls: Stack
+    users: list[Operation] = field(default_factory=list)
+    """On the far side. Behind an unplaced op, only the nearest is listed."""
+    via: Operation | None = None
+    """Set if it gets there only through unplaced ops, of which this is the first. Either it or what those ops make
+    of it must cross, as the placer decides."""
+
+    @property
+    def producer(self) -> Operation | Value:
+        return definer(self.value)
+
+    @property
+    def bytes(self) -> int | None:
+        return parse_type(self.value.type).bytes
+
+
+@dataclass
+class Transfer:
     """All that goes from one placement to another."""
 
     source: Devices
     target: Devices
-    edges: list[Edge] = field(default_factory=list)
-    values: dict[Value, None] = field(default_factory=dict)
-    """A tensor is sent once, however many ops on the far side use it."""
+    tensors: list[Tensor]
 
     @property
     def bytes(self) -> int | None:
         """The sum over the tensors whose shape is static; None if there is none."""
-        sizes = [size for size in self._sizes() if size is not None]
+        sizes = [tensor.bytes for tensor in self.tensors if tensor.bytes is not None]
         return sum(sizes) if sizes else None
 
     @property
     def unsized(self) -> int:
         """How many tensors `bytes` leaves out."""
-        return self._sizes().count(None)
-
-    def _sizes(self) -> list[int | None]:
-        return [byte_size(value.type) if value.type else None for value in self.values]
+        return sum(tensor.bytes is None for tensor in self.tensors)
 
 
-def tabulate(crossings: Iterable[tuple[Devices, Devices, Value, Edge]]) -> list[Transfer[Edge]]:
-    """One row for each pair of placements, the busiest first."""
-    rows: dict[tuple[Devices, Devices], Transfer[Edge]] = {}
-    for source, target, value, edge in crossings:
-        row = rows.get((source, target)) or rows.setdefault((source, target), Transfer(source, target))
-        row.edges.append(edge)
-        if not value.control:
-            row.values[value] = None
-    return sorted(rows.values(), key=lambda row: (-len(row.edges), row.source, row.target))
+def transfers(module: Module, function: Function) -> list[Transfer]:
+    """What crosses in the function and in all that it calls, and what its sends pass on. The busiest route is first."""
+    known = module.derived(_known_transfers)
+    if function not in known:
+        known[function] = _Crossings(module, function).rows() if module.derived(Placements).devices else []
+    return known[function]
 
 
-def transfers(module: Module, function: Function) -> list[Transfer[Operation]]:
-    """The function's data edges that cross devices, and what its Sends pass on. An edge is named by its user."""
-    dataflow, placements = module.derived(Dataflow), module.derived(Placements)
-    crossings = []
-    for op in function.walk():
-        target = placements.of(op).devices
-        if not target or op.name in WRAPPERS or op in dataflow.ends:
-            continue
-        receiver = other_device(op) if tensorflow_name(op.name) in SENDS else None
-        for value in map(dataflow.source, op.operands):
-            source = placements.of(value).devices
-            if not value.control and crosses(source, target):
-                crossings.append((source, target, value, op))
-            if not value.control and receiver and crosses(target, (receiver,)):
-                crossings.append((target, (receiver,), value, op))
-    return tabulate(crossings)
+def _known_transfers(_: Module) -> dict[Function, list[Transfer]]:
+    return {}
+
+
+class _Place(NamedTuple):
+    """A value or op in one call of its function."""
+
+    item: Value | Operation
+    calls: Stack
+
+
+class _Crossings:
+    """Walks back from each placed op, through whatever has no device, to the placed values that reach it."""
+
+    def __init__(self, module: Module, function: Function) -> None:
+        self._module = module
+        self._dataflow, self._placements = module.derived(Dataflow), module.derived(Placements)
+        self._bindings = module.derived(Bindings)
+        self._bound: dict[_Place, list[_Place]] = {}
+        """For an argument or a result, what is handed to it."""
+        self._uses: list[tuple[Devices, Operation, _Place]] = []
+        self._ops = 0
+        pending: list[tuple[Function, Stack]] = [(function, ())]
+        while pending:
+            pending += self._enter(*pending.pop())
+        self._fullest = fullest_names({*self._placements.devices, *(name for use in self._uses for name in use[0])})
+
+    def _enter(self, function: Function, calls: Stack) -> Iterator[tuple[Function, Stack]]:
+        self._ops += function.size
+        if self._ops > _MAX_OPS:
+            raise LimitError(f"transfers are not counted, as the calls unfold to more than {_MAX_OPS:,} ops")
+        for op in function.walk():
+            if (op.traits.wrapper and not op.traits.replicas) or op in self._dataflow.ends:
+                continue
+            passing = self._seen_through(op, calls)
+            if passing:
+                inner = (*calls, op) if any(body.function for body in passing.bodies) else calls
+                self._bind(passing, calls, inner)
+                yield from ((body.function, inner) for body in passing.bodies if body.function)
+            if op.traits.terminator or op.traits.replicas:
+                continue
+            for devices in filter(None, (self._placements.of(op).devices, self._receiver(op))):
+                operands = passing.controls if passing else op.operands
+                self._uses += [(devices, op, self._place(value, calls)) for value in operands if not value.control]
+
+    def _seen_through(self, op: Operation, calls: Stack) -> Passing | None:
+        """A call is one op if it is recursive, or if it has a device and nothing that it runs has its own."""
+        passing = self._bindings.of(op)
+        functions = [body.function for body in passing.bodies if body.function] if passing else []
+        placed_inside = map(self._module.derived(DevicesReached).of, functions)
+        if functions and self._placements.of(op).devices and not any(placed_inside):
+            return None
+        return None if op in calls or not (passing and (passing.bindings or functions)) else passing
+
+    def _bind(self, passing: Passing, outer: Stack, inner: Stack) -> None:
+        for source, target, step, _ in passing.bindings:
+            given = self._place(source, outer if step == "enter" else inner)
+            self._bound.setdefault(_Place(target, outer if step == "exit" else inner), []).append(given)
+
+    def _receiver(self, op: Operation) -> Devices:
+        receiver = other_device(op) if op.traits.sends else None
+        return (receiver,) if receiver else ()
+
+    def _place(self, item: Value | Operation, calls: Stack) -> _Place:
+        return _Place(self._dataflow.source(item) if isinstance(item, Value) else item, calls)
+
+    def _devices(self, place: _Place) -> Devices:
+        """What is only handed on has no device of its own, unless it is an argument that states one."""
+        is_result = isinstance(place.item, Value) and place.item.block is None
+        return () if is_result and place in self._bound else self._placements.of(place.item).devices
+
+    def rows(self) -> list[Transfer]:
+        rows: dict[tuple[Devices, Devices], dict[_Place, Tensor]] = {}
+        uses: dict[Devices, list[tuple[Operation, _Place]]] = {}
+        for devices, op, place in self._uses:
+            uses.setdefault(self._named(devices), []).append((op, place))
+        for place, given in self._bound.items():
+            if isinstance(place.item, Value) and place.item.owner and (devices := self._devices(place)):
+                uses.setdefault(self._named(devices), []).extend((place.item.owner, one) for one in given)
+        for target, starts in uses.items():
+            for user, place, via in self._sources(starts):
+                source = self._sender(user, target) or self._named(self._devices(place))
+                if isinstance(place.item, Value) and crosses(source, target):
+                    tensor = rows.setdefault((source, target), {}).setdefault(
+                        place, Tensor(place.item, place.calls, via=via)
+                    )
+                    if user not in tensor.users[-1:] and (via is None or not tensor.users):
+                        tensor.users.append(user)
+        found = [Transfer(*route, sorted(tensors.values(), key=_in_text)) for route, tensors in rows.items()]
+        return sorted(found, key=lambda row: (-len(row.tensors), row.source, row.target))
+
+    def _sender(self, user: Operation, target: Devices) -> Devices:
+        """What a send passes on leaves from the send's own device, wherever it was made."""
+        return self._named(self._placements.of(user).devices) if self._named(self._receiver(user)) == target else ()
+
+    def _sources(self, starts: list[tuple[Operation, _Place]]) -> Iterator[tuple[Operation, _Place, Operation | None]]:
+        """Each as user, placed value and the unplaced op that takes the value. Those with no such op come first."""
+        behind: list[tuple[Operation, _Place, Operation]] = []
+        for user, start in starts:
+            if self._receiver(user) and not self._devices(start):
+                yield user, start, None
+            for place in self._handed_to(start, set()):
+                if self._devices(place):
+                    yield user, place, None
+                else:
+                    behind += self._inputs(user, place)
+        seen: set[_Place] = set()
+        for user, start, via in behind:  # Grows as it is walked.
+            for place in self._handed_to(start, seen):
+                if self._devices(place):
+                    yield user, place, via
+                else:
+                    behind += self._inputs(user, place)
+
+    def _handed_to(self, start: _Place, seen: set[_Place]) -> Iterator[_Place]:
+        """The values that an argument or a result really is."""
+        pending = [start]
+        while pending:
+            place = pending.pop()
+            if place not in seen:
+                seen.add(place)
+                if place in self._bound and not self._devices(place):
+                    pending += self._bound[place]
+                else:
+                    yield place
+
+    def _inputs(self, user: Operation, place: _Place) -> list[tuple[Operation, _Place, Operation]]:
+        op = place.item if isinstance(place.item, Operation) else definer(place.item)
+        if not isinstance(op, Operation):
+            return []
+        return [(user, self._place(value, place.calls), op) for value in op.operands if not value.control]
+
+    def _named(self, devices: Devices) -> Devices:
+        return tuple(self._fullest.get(name, name) for name in devices)
+
+
+def _in_text(tensor: Tensor) -> tuple[int, int]:
+    return tensor.value.owner.id if tensor.value.owner else -1, tensor.value.index or 0

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from passlens.analysis.control_flow import ControlFlow
-from passlens.analysis.placement import Placements, own_device
+from passlens.analysis.placement import Placements
 from passlens.cli.report import report
 from passlens.cli.terminal import say, say_json
 from passlens.errors import PasslensError
@@ -69,7 +69,7 @@ def _ops(module: Module) -> Iterator[dict[str, object]]:
             "column": column,
             "parent": op.parent and op.parent.id,
             "operands": [_operand(value) for value in op.operands],
-            "device": own_device(op),
+            "device": placements.written(op),
             "placement": placements.of(op).devices,
             "control_flow": control_flow.of(op),
         }

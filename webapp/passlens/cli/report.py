@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.devices import short_names
-from passlens.analysis.dialects import ISLANDS, WRAPPERS, function_form, region_form
 from passlens.analysis.frames import Frames
 from passlens.analysis.placement import Placements
 from passlens.analysis.transfers import transfers
@@ -59,23 +58,26 @@ def _devices(module: Module) -> str:
     names = short_names(placements.devices)
     ends = module.derived(Dataflow).ends
     ops = (op for function in module.functions.values() for op in function.walk())
-    found = (placements.of(op).devices or ("unplaced",) for op in ops if op.name not in WRAPPERS and op not in ends)
+    found = (placements.of(op).devices or ("unplaced",) for op in ops if not op.traits.wrapper and op not in ends)
     counts = Counter(names.get(device, device) for devices in found for device in devices)
     return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items()))
 
 
 def _transfers(module: Module) -> Iterator[str]:
-    rows = [(function, row) for function in module.functions.values() for row in transfers(module, function)]
+    functions = module.derived(Calls).outermost
+    rows = [(function, row) for function in functions for row in transfers(module, function)]
     names = short_names({device for _, row in rows for device in (*row.source, *row.target)})
     for function, row in rows:
         route = " -> ".join(", ".join(names[device] for device in end) for end in (row.source, row.target))
         size = "" if row.bytes is None else f", {'at least ' if row.unsized else ''}{byte_count(row.bytes)}"
-        place = f" in {function.name}" if len(module.functions) > 1 else ""
-        yield f"{route}: {counted(len(row.edges), 'edge')}{size}{place}"
+        if indirect := sum(tensor.via is not None for tensor in row.tensors):
+            size += f" ({indirect:,} by way of unplaced ops)"
+        place = f" in {function.name}" if len(functions) > 1 else ""
+        yield f"{route}: {counted(len(row.tensors), 'tensor')}{size}{place}"
 
 
 def _islands(module: Module) -> Iterator[str]:
-    sizes = [len(op.children()) - 1 for op in module.operations if op.name in ISLANDS]
+    sizes = [len(op.children()) - 1 for op in module.operations if op.traits.wrapper == "island"]
     if sizes:
         yield f"{len(sizes):,}, of which {sizes.count(1):,} hold one op; the largest holds {max(sizes):,}"
 
@@ -84,8 +86,7 @@ def _control_flow(module: Module) -> Iterator[str]:
     frames = module.derived(Frames)
     constructs = {step.construct: None for context in frames.contexts.values() for step in context}
     kinds = Counter(construct.kind for construct in constructs)
-    forms = (region_form(op.name) or function_form(op.name) for op in module.operations)
-    kinds.update(form.kind for form in forms if form)
+    kinds.update(op.traits.flow.kind for op in module.operations if op.traits.flow)
     yield ", ".join(counted(kinds[kind], noun) for kind, noun in _CONSTRUCTS.items() if kinds[kind])
     for construct in constructs:
         if construct.kind == "while":

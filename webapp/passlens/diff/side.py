@@ -128,8 +128,8 @@ class Side:
         self._forwarded = dict(self._forwarded)
         for op, function in lone:
             self.callers.setdefault(function, op)
-            form = calls.form(op)
-            kind = form.kind if form else "call" if op.symbols[0][1] == op.name else None
+            form = calls.flow(op)
+            kind = form.kind if form else None
             given = data_only(op.operands)[kind != "call" :]
             if counts[function] > 1 or kind in (None, "while") or len(given) != len(function.arguments):
                 continue

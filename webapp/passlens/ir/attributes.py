@@ -50,11 +50,14 @@ def strings(value: str) -> list[str]:
     return [unquote(literal) for literal in _STRINGS.findall(value)]
 
 
-def string_attribute(op: Operation, name: str) -> str | None:
-    """The attribute's text, if it is a string and not empty."""
-    value = op.attributes.get(name)
-    literal = _STRINGS.match(value) if value else None
+def string(value: str) -> str | None:
+    """The value's text, if it is a string and not empty."""
+    literal = _STRINGS.match(value)
     return (unquote(literal[0]) or None) if literal else None
+
+
+def string_attribute(op: Operation, name: str) -> str | None:
+    return string(op.attributes.get(name, ""))
 
 
 def items(value: str) -> list[str]:

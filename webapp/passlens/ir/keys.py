@@ -1,7 +1,7 @@
 """Names for ops and arguments that depend on the input alone, so that links hold from release to release.
 
-An MLIR op is `line.column` and a GraphDef node is its name, with `@function` inside a function. An op that
-the text only implies is its parent's key, `+` and its name. An argument is its owner's key, `%` and its place.
+An op is `line.column` or, in a format that names its nodes, its label with `@function` inside a function. An op
+that the text only implies is its parent's key, `+` and its name. An argument is its owner's key, `%` and its place.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ class Keys:
         return self._items.get(key)
 
     def _written(self, op: Operation) -> str | None:
-        position = self._module.position(op) if self._module.format == "mlir" else None
+        position = None if self._module.named else self._module.position(op)
         return f"{position[0]}.{position[1]}" if position else None
 
     @cached_property
@@ -43,9 +43,9 @@ class Keys:
         seen: dict[str, int] = {}
         for op in module.operations:
             parent = op.parent
-            if module.format == "graphdef" and op.label is not None:
-                key = f"@{op.label}" if op.regions else f"{op.label}@{parent.label}" if parent else op.label
-            elif module.format == "mlir" and op.name_offset >= 0:
+            if module.named and op.label is not None:
+                key = f"@{op.label}" if op.traits.function else f"{op.label}@{parent.label}" if parent else op.label
+            elif not (module.named or module.binary or op.implied):
                 continue
             else:
                 key = f"{keys.get(parent) or self._written(parent) if parent else ''}+{op.name}"

@@ -1,9 +1,11 @@
-"""Operations, values, blocks and regions, with MLIR's meanings. A GraphDef node is an operation too."""
+"""Operations, values, blocks and regions, with MLIR's meanings. The nodes of other formats are operations too."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
+
+from passlens.ir.traits import Traits
 
 NO_ATTRIBUTES: Mapping[str, str] = MappingProxyType({})
 INLINE = "(inline)"
@@ -31,13 +33,13 @@ class Value:
     ) -> None:
         self.owner = owner
         self.index = index
-        """None where a GraphDef does not tell: a control input, or a function's `node:output:i`."""
+        """None where the input does not tell, as for a control input or an output that is used by its name."""
         self.name = name
         """As a use would write it: `%3#1`, `split:1`, `^init`."""
         self.type = type
-        """In MLIR's spelling with aliases resolved, or None where the input does not say."""
+        """As written, with aliases resolved, or None where the input does not say. `parse_type` reads it."""
         self.control = control
-        """Orders ops and carries no data: a control token, a chain or a GraphDef control input."""
+        """Orders ops and carries no data: a control token, a chain or a control input."""
         self.block = block
         """Set for a block argument only."""
         self.attributes = NO_ATTRIBUTES
@@ -66,6 +68,7 @@ class Operation:
         "block",
         "end",
         "id",
+        "implied",
         "label",
         "location",
         "name",
@@ -77,15 +80,19 @@ class Operation:
         "start",
         "successors",
         "symbols",
+        "traits",
     )
 
-    def __init__(self, id: int, name: str, block: Block) -> None:
+    def __init__(self, id: int, name: str, block: Block, traits: Traits, implied: bool = False) -> None:
         self.id = id
         """The index in `Module.operations`."""
         self.name = name
-        """With its dialect; for a GraphDef the op type, `function`, or a function's implied `return`."""
+        """With its dialect, in formats that have dialects."""
+        self.traits = traits
+        self.implied = implied
+        """The input does not hold it, as its syntax leaves it out: a terminator, most often."""
         self.label: str | None = None
-        """A GraphDef node's or function's name, or an MLIR symbol's."""
+        """The name of the node, function or symbol."""
         self.block = block
         self.parent = block.owner
         self.operands: Sequence[Value] = ()
@@ -100,7 +107,7 @@ class Operation:
         self.location: str | None = None
         """What stands inside `loc(...)`. `Module.resolve` expands its aliases."""
         self.start = self.end = self.name_offset = -1
-        """Offsets in the module's source text, or -1 for an op that the text only implies."""
+        """Offsets in the module's source text, or -1 where it has no place there."""
 
     def ancestors(self) -> Iterator[Operation]:
         """The ops that hold this one, innermost first."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import PurePath
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from passlens.ir.attributes import STRING
 from passlens.ir.model import Block, Operation, Value, walk
@@ -16,16 +16,15 @@ from passlens.ir.source import Problem, Source
 
 T = TypeVar("T")
 TOP_LEVEL = "(graph)"
-"""The name of the function made of the ops that lie in none: a GraphDef's main graph, or a pasted run of ops."""
+"""The name of the function made of the ops that lie in none: a main graph, or a pasted run of ops."""
 
-_BODIES_WITHOUT_SYMBOL = frozenset({"tfg.graph", "util.initializer"})
 _ALIAS_USE = re.compile(STRING + r"|[#!][\w$.-]+")
 _MAX_RESOLVED = 1 << 16
 
 
 @dataclass(frozen=True)
 class Signature:
-    """A SignatureDef: names for tensors of the main graph, which are written `node:0`."""
+    """An exported signature: names for tensors of the main graph, which are written `node:0`."""
 
     name: str
     inputs: Mapping[str, str]
@@ -60,14 +59,19 @@ class Function:
 
 @dataclass(eq=False)
 class Module:
-    """One chunk, dump or MetaGraph. It does not change once its reader has returned it."""
+    """One graph, chunk or dump. It does not change once its reader has returned it."""
 
-    format: Literal["mlir", "graphdef"]
+    format: str
+    """The name of the format that it was read from."""
     file: str
     make_source: Callable[[], Source] = field(repr=False)
     """Called on first use, as a binary input's text is only made for someone who looks at it."""
     binary: bool = False
     """Ops have no lines in the file. Their offsets are set once `source` has been made."""
+    named: bool = False
+    """Its ops have labels that are unique in their function, and links name them so. Ops in no function are a graph."""
+    ordered: bool = True
+    """False if the order of its ops means nothing."""
     body: Block = field(default_factory=Block, repr=False)
     operations: list[Operation] = field(default_factory=list, repr=False)
     """Every op, each ahead of those it holds."""
@@ -76,7 +80,7 @@ class Module:
     aliases: Mapping[str, str] = field(default_factory=dict, repr=False)
     """`#map` and `!type` definitions by name, sigil included."""
     metadata: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """What belongs to no op: resource blobs, a reproducer, a GraphDef's versions."""
+    """What belongs to no op: resource blobs, a reproducer, version numbers."""
     signatures: list[Signature] = field(default_factory=list, repr=False)
     error: Problem | None = None
     """Why reading stopped early. The ops are then those read so far."""
@@ -104,8 +108,7 @@ class Module:
         """The line and column of the op's name in the file."""
         if self.binary:
             return None
-        source = self.source
-        return None if op.name_offset < 0 else source.position(op.name_offset)
+        return None if op.name_offset < 0 else self.source.position(op.name_offset)
 
     def resolve(self, text: str) -> str:
         """The text with its aliases expanded. Aliases can nest exponentially, so a very long result keeps some."""
@@ -125,18 +128,23 @@ class Module:
         """By name, in the order of the text. Only the ops that merely hold functions belong to none."""
         found = [op for op in self.operations if is_function(op) and not any(map(is_function, op.ancestors()))]
         frames = {frame for op in found for frame in op.ancestors()}
-        functions: dict[str, Function] = {}
+        outermost: list[Operation] = []
         loose: list[Operation] = []
         pending = self.body.operations[::-1]
         while pending:
             op = pending.pop()
             if is_function(op):
-                name = _unused_name(op, functions)
-                functions[name] = Function(name, op, list(op.children()))
-            elif op in frames or op.name == "builtin.module":
+                outermost.append(op)
+            elif op in frames or op.traits.module:
                 pending += reversed(op.children())
             else:
                 loose.append(op)
+        names: dict[str, Operation] = {}
+        # Links hold these names, so an op that a better reader takes for a function must not shift another's.
+        for op in sorted(outermost, key=lambda op: op.traits.inferred):
+            names[_unused_name(op, names)] = op
+        in_order = sorted(names.items(), key=lambda entry: entry[1].id)
+        functions = {name: Function(name, op, list(op.children())) for name, op in in_order}
         return {TOP_LEVEL: Function(TOP_LEVEL, None, loose), **functions} if loose else functions
 
     @cached_property
@@ -153,12 +161,10 @@ class Module:
 
 
 def is_function(op: Operation) -> bool:
-    if op.label is None:
-        return op.name in _BODIES_WITHOUT_SYMBOL
-    return op.name.endswith((".func", ".function", ".func_v1")) or (op.name == "function" and bool(op.regions))
+    return op.traits.function and (op.label is not None or op.traits.anonymous)
 
 
-def _unused_name(op: Operation, taken: Mapping[str, Function]) -> str:
+def _unused_name(op: Operation, taken: Mapping[str, Operation]) -> str:
     name = op.label or op.name
     if name in taken or name == TOP_LEVEL:
         name = "::".join([*(frame.label for frame in list(op.ancestors())[::-1] if frame.label), name])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from passlens.analysis.calls import Calls
-from passlens.analysis.kinds import is_constant, is_variable_read
+from passlens.analysis.dialects import is_constant, is_variable_read
 from passlens.scene.parts import Group, Item, Wiring
 
 _MOST_ON_A_NODE = 5

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from passlens.analysis import types
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, data_only
-from passlens.analysis.dialects import ISLANDS, ITERATION_SINK, SENDS, tensorflow_name
-from passlens.analysis.kinds import is_constant
+from passlens.analysis.dialects import ISLANDS, ITERATION_SINK, SENDS, is_constant, tensorflow_name
 from passlens.analysis.names import Names
 from passlens.analysis.rendezvous import other_device
 from passlens.analysis.resources import variable_name

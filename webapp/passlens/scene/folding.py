@@ -8,8 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from passlens.analysis.dialects import tensorflow_name
-from passlens.analysis.kinds import kind
+from passlens.analysis.dialects import kind, tensorflow_name
 from passlens.scene import sequence
 from passlens.scene.parts import FOLDS, Child, Group, members_of
 from passlens.scene.scopes import split_by_scope

@@ -22,13 +22,14 @@ def rehome_by_device(wiring: Wiring) -> None:
 
     for item in wiring.items:
         placement = item.placement
-        parsed = [devices.parse(name) for name in placement.devices]
+        parsed = [one if one.parts else None for one in map(devices.parse, placement.devices)]
         hosts = {device.host if device else "" for device in parsed}
         device, home = parsed[0] if len(hosts) == 1 else None, wiring.root
-        if device and device.job:
-            home = box("host", f"job {device.job}", home)
-        if device and (device.task or device.replica):
-            parts = (device.replica and f"replica {device.replica}", device.task and f"task {device.task}")
+        job, replica, task = (device.parts.get(key) if device else None for key in ("job", "replica", "task"))
+        if job:
+            home = box("host", f"job {job}", home)
+        if task or replica:
+            parts = (replica and f"replica {replica}", task and f"task {task}")
             home = box("host", ", ".join(filter(None, parts)), home)
         units = [one.unit if one and device else name for one, name in zip(parsed, placement.devices, strict=True)]
         title = ", ".join(filter(None, units)) or (placement.pending and placement.describe())

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from passlens.analysis.bindings import bindings
+from passlens.analysis.bindings import Bindings
 from passlens.analysis.dataflow import data_only, definer, is_token, terminator
-from passlens.analysis.dialects import ITERATION_SINK, Form, region_form
-from passlens.analysis.frames import role
+from passlens.analysis.dialects import ITERATION_SINK, Form, region_form, role
 from passlens.ir import Block, Function, Operation, Value
 from passlens.scene.parts import Link
 from passlens.scene.structure import Structure
@@ -52,7 +51,11 @@ def _uses(structure: Structure, op: Operation, operands: Sequence[Value]) -> Ite
 def _through_blocks(structure: Structure, op: Operation) -> Iterator[Link]:
     """An operand that becomes a block's argument is linked to that argument, and any other to the op."""
     rest = list(op.operands)
-    for operand, argument, backwards in bindings(op):
+    passing = structure.module.derived(Bindings).of(op)
+    for operand, argument, step, by in passing.bindings if passing else ():
+        if by is not op or step == "exit" or not isinstance(operand, Value):
+            continue
+        backwards = step == "back"
         rest.remove(operand)
         link = _use(structure, operand, argument)
         link.kind = "back" if backwards else link.kind

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from passlens.analysis import devices, types
 from passlens.analysis.dataflow import data_only
-from passlens.analysis.kinds import kind
+from passlens.analysis.dialects import kind
 from passlens.analysis.placement import Placement, Placements
 from passlens.analysis.rendezvous import Rendezvous
 from passlens.ir import Module, Value
@@ -130,12 +130,13 @@ def _channels(module: Module) -> list[tuple[str, str, str]]:
 
 def _may_be_one(first: str, second: str) -> bool:
     one, other = devices.parse(first), devices.parse(second)
-    return one is not None and other is not None and one.unit == other.unit and not devices.conflict(first, second)
+    return bool(one.unit) and one.unit == other.unit and not devices.conflict(first, second)
 
 
 def _preferred(name: str) -> int:
     """From the name alone, so that a device keeps its colour from pass to pass."""
-    device = devices.parse(name) or devices.Device(type=name)
+    device = devices.parse(name)
+    device = device if device.parts else devices.Device(name, type=name)
     if device.type not in _SEQUENCES:
         return zlib.crc32(name.encode(errors="replace")) % COLOURS
-    return int(_SEQUENCES[device.type][(int(device.number or 0) + 2 * int(device.task or 0)) % COLOURS])
+    return int(_SEQUENCES[device.type][(int(device.number or 0) + 2 * int(device.parts.get("task", 0))) % COLOURS])

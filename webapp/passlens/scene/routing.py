@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from passlens.analysis.dataflow import data_only, same_arity, terminator
-from passlens.analysis.dialects import Form
 from passlens.ir import Value
+from passlens.ir.traits import Flow
 from passlens.scene import faces
 from passlens.scene.elements import Badge, Edge, Element, Exit
 from passlens.scene.palette import legend_key, main_type
@@ -117,12 +117,12 @@ class Routing:
                 self._add(Link(item, call, "data" if form else "control"), element, holders[branch.instance][call])
         if form:
             given = len(data_only(call.op.operands))
-            lists = (self._arguments(instance)[form.counters :] for instance in fed)
+            lists = (self._arguments(instance)[form.counters == 1 :] for instance in fed)
             fitting = [ends for ends in lists if len(ends) == given or (len(ends) < given and form.kind != "call")]
             self._parameters[branch.instance, call] = fitting
 
-    def _close_loop(self, form: Form, first: Instance, body: Instance) -> None:
-        carried = self._arguments(first)[form.counters :]
+    def _close_loop(self, form: Flow, first: Instance, body: Instance) -> None:
+        carried = self._arguments(first)[form.counters == 1 :]
         if body is not first:
             for (source, start), (target, end) in zip(carried, self._arguments(body), strict=False):
                 self._add(Link(source, target, "data", _value(source)), start, end)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from passlens.analysis.calls import Calls, DevicesReached
-from passlens.analysis.frames import role
+from passlens.analysis.dialects import role
 from passlens.ir import Value
 from passlens.scene import faces
 from passlens.scene.elements import Element

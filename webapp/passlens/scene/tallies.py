@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from passlens.analysis.placement import crosses
 from passlens.analysis.rendezvous import Rendezvous
-from passlens.analysis.transfers import Devices, Transfer, tabulate
+from passlens.analysis.types import byte_size
 from passlens.ir import Value
 from passlens.scene.elements import Edge
 from passlens.scene.parts import Link
@@ -16,6 +18,46 @@ from passlens.scene.staging import Stage
 
 Crossing = tuple[Link, Edge | None]
 """A link, with its edge unless it lies inside a closed group."""
+
+
+E = TypeVar("E")
+Devices = tuple[str, ...]
+
+
+@dataclass
+class Transfer(Generic[E]):
+    """All that goes from one placement to another."""
+
+    source: Devices
+    target: Devices
+    edges: list[E] = field(default_factory=list)
+    values: dict[Value, None] = field(default_factory=dict)
+    """A tensor is sent once, however many ops on the far side use it."""
+
+    @property
+    def bytes(self) -> int | None:
+        """The sum over the tensors whose shape is static; None if there is none."""
+        sizes = [size for size in self._sizes() if size is not None]
+        return sum(sizes) if sizes else None
+
+    @property
+    def unsized(self) -> int:
+        """How many tensors `bytes` leaves out."""
+        return self._sizes().count(None)
+
+    def _sizes(self) -> list[int | None]:
+        return [byte_size(value.type) if value.type else None for value in self.values]
+
+
+def tabulate(crossings: Iterable[tuple[Devices, Devices, Value, E]]) -> list[Transfer[E]]:
+    """One row for each pair of placements, the busiest first."""
+    rows: dict[tuple[Devices, Devices], Transfer[E]] = {}
+    for source, target, value, edge in crossings:
+        row = rows.get((source, target)) or rows.setdefault((source, target), Transfer(source, target))
+        row.edges.append(edge)
+        if not value.control:
+            row.values[value] = None
+    return sorted(rows.values(), key=lambda row: (-len(row.edges), row.source, row.target))
 
 
 def colours_on(side: str, stage: Stage) -> Counter[str]:

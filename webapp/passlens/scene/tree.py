@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from passlens.analysis.calls import Callee, Calls
-from passlens.analysis.dialects import Form
 from passlens.ir import Function
+from passlens.ir.traits import Flow
 from passlens.scene.outline import Outline, make_outline
 from passlens.scene.parts import Child, Group, Item, members_of
 from passlens.scene.subject import Subject, Versions
@@ -65,9 +65,9 @@ class Branch:
         return self.parent.depth + 1 if self.parent else 0
 
     @cached_property
-    def form(self) -> Form | None:
+    def form(self) -> Flow | None:
         item = self.content
-        return item.module.derived(Calls).form(item.op) if isinstance(item, Item) and item.op else None
+        return item.module.derived(Calls).flow(item.op) if isinstance(item, Item) and item.op else None
 
     @cached_property
     def instances(self) -> list[Instance]:

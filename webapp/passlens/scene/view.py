@@ -8,7 +8,6 @@ from functools import cached_property
 
 from passlens.analysis.calls import DevicesReached
 from passlens.analysis.frames import Frames
-from passlens.analysis.transfers import Transfer
 from passlens.ir import Operation
 from passlens.ir.collector import collector_paused
 from passlens.scene.elements import Edge, Element, Exit
@@ -21,7 +20,7 @@ from passlens.scene.routing import Routing
 from passlens.scene.staging import Stage
 from passlens.scene.state import ViewState
 from passlens.scene.subject import OpOrArg, Subject
-from passlens.scene.tallies import Crossing, colours_on, transfers_on
+from passlens.scene.tallies import Crossing, Transfer, colours_on, transfers_on
 from passlens.scene.tree import Tree
 from passlens.scene.trees import planted
 from passlens.wording import counted

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, terminator
-from passlens.analysis.dialects import WRAPPERS
-from passlens.analysis.kinds import is_constant
+from passlens.analysis.dialects import WRAPPERS, is_constant
 from passlens.diff.result import Diff
 from passlens.diff.summary.wording import SummaryLine, listed, mixture, some, subject, times
 from passlens.ir import Module, Operation

@@ -16,3 +16,12 @@ FORMATS = {"mlir": f"{__name__}.format:FORMAT"}
 LOG_MARKERS = {"mlir": f"{__name__}.dumps.headers:HEADERS"}
 CONVENTIONS = {"mlir-tree": f"{__name__}.dumps.headers:arrange_tree"}
 RECIPES = {"mlir": f"{__name__}.capture:OPT", "iree": f"{__name__}.capture:IREE"}
+TRAITS = {
+    "*.*": f"{__name__}.traits:ANY_DIALECT",
+    "hw": f"{__name__}.traits:CIRCT",
+    **{name: f"{__name__}.traits:{name.upper()}" for name in ("affine", "builtin", "linalg", "memref", "scf", "shape")},
+}
+TYPES = {
+    "(tensor|memref|vector|complex|tuple)<": f"{__name__}.types:read_builtin",
+    "!quant": f"{__name__}.types:read_quantized",
+}

@@ -17,3 +17,32 @@ NOT_INPUT_BESIDE = dict.fromkeys(
 LOG_MARKERS = {"tensorflow": f"{__name__}.dumps.names:FOOTERS"}
 CONVENTIONS = {"tensorflow": f"{__name__}.dumps.directory:arrange"}
 RECIPES = {"tensorflow": f"{__name__}.capture:RECIPE"}
+TRAITS = {
+    **dict.fromkeys(("tf", "_tf"), f"{__name__}.traits:op_traits"),
+    "tfg": f"{__name__}.traits:graph_op_traits",
+    "tf_executor": f"{__name__}.traits:executor_op_traits",
+    "tf_device": f"{__name__}.traits:DEVICE",
+    **dict.fromkeys(("tfrt", "mlrt", "corert"), f"{__name__}.traits:RUNTIME"),
+}
+_ATTRIBUTES = {
+    "_mlir_assigned_device": "DEVICE",
+    "device": "DEVICE",
+    "tf.device": "SIGNATURE_DEVICE",
+    "_xla_compile_device_type": "COMPILE_DEVICE_TYPE",
+    "_class": "COLOCATION",
+    # Outermost first.
+    "_tpu_replicate": "TPU_CLUSTER",
+    "_replication_info": "REPLICATED_CLUSTER",
+    "_XlaCluster": "XLA_CLUSTER",
+    "_xla_outside_compilation": "OUTSIDE_COMPILATION",
+    "tf_saved_model.index_path": "NAME",
+    "tf._user_specified_name": "NAME",
+    "tfg.name": "NAME",
+    "tf_saved_model.bound_input": "NAME",
+    "tf.entry_function": "ENTRY_FUNCTION",
+    "tf_saved_model.exported_names": "EXPORTED_NAMES",
+    "tf_saved_model.initializer_type": "INITIALIZER",
+}
+ATTRIBUTES = {attribute: f"{__name__}.attributes:{name}" for attribute, name in _ATTRIBUTES.items()}
+DEVICES = {"/": f"{__name__}.devices:read_device", ".*_REPLICATED_": f"{__name__}.devices:read_replicated_alias"}
+TYPES = {r"!tf(_type)?\.": f"{__name__}.types:read_type"}

@@ -2,3 +2,5 @@
 
 SYNTAX = {"tfl": f"{__name__}.syntax:TFL"}
 CONVENTIONS = {"tflite": f"{__name__}.dumps:arrange"}
+TRAITS = {"tfl": f"{__name__}.traits:TFL"}
+ATTRIBUTES = {"tac.device": f"{__name__}.traits:DEVICE"}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from passlens.ir import Block, Module, Operation, Problem, Region, Value
 from passlens.ir.model import BlockArgument
 from passlens.ir.module import is_function
+from passlens.ir.traits import Traits, traits_of
 from passlens.plugins.mlir.reader.dialects import is_control
 from passlens.plugins.mlir.reader.terms import Argument, OpFields, Terms
 from passlens.plugins.mlir.reader.tokens import VALUE, ParseError
@@ -80,7 +81,7 @@ class Builder:
 
     def add(self, name: str, start: int, name_offset: int, block: Block) -> Operation:
         operations = self.module.operations
-        op = Operation(len(operations), name, block)
+        op = Operation(len(operations), name, block, traits_of(name), start < 0)
         op.start, op.name_offset = start, name_offset
         operations.append(op)
         block.operations.append(op)
@@ -256,6 +257,7 @@ class Builder:
         """Resolves what had to wait for the whole text: forward references, inputs and branch targets."""
         while self._depth >= 0:
             self.close_region()
+        _infer_functions(self.module.operations)
         self._make_inputs()
         for op in self._users_of_placeholders:
             op.operands = [self._placeholders.get(operand, operand) for operand in op.operands]
@@ -295,3 +297,14 @@ class Builder:
                 end = passed.start
             successors.append((block, op.operands[passed]))
         op.successors = successors[::-1]
+
+
+def _infer_functions(operations: Sequence[Operation]) -> None:
+    """In any dialect, an op with a symbol, arguments and a body is a function, and so are the others of its name."""
+    symbols = [op for op in operations if op.label is not None and op.regions]
+    holders = {holder.name for op in symbols if op.traits.function for holder in op.ancestors()}
+    with_arguments = {op.name for op in symbols if any(block.arguments for block in op.regions[0].blocks[:1])}
+    inferred = {name: traits_of(name) | Traits(function=True, inferred=True) for name in with_arguments - holders}
+    for op in symbols:
+        if op.name in inferred and not op.traits.function and not op.results:
+            op.traits = inferred[op.name]

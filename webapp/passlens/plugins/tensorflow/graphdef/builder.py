@@ -9,6 +9,7 @@ from google.protobuf.message import DecodeError
 
 from passlens.ir import Block, Module, Operation, Region, Value
 from passlens.ir.attributes import quote
+from passlens.ir.traits import Flow, Traits, traits_of
 from passlens.plugins.tensorflow.graphdef import heads
 from passlens.plugins.tensorflow.graphdef.attributes import (
     UNKNOWN,
@@ -23,11 +24,17 @@ from passlens.plugins.tensorflow.graphdef.result_types import result_types
 from passlens.plugins.tensorflow.graphdef.schema import Message, decode, message_class
 from passlens.plugins.tensorflow.graphdef.scope import Scope
 
+_FUNCTION = Traits(canonical="function", function=True, unordered=True)
+_RETURN = Traits(canonical="return", terminator=True, kind="control flow")
+_CALL = Traits(flow=Flow("call", callees={"callee": ""}))
+"""A node may call a function by having its name as the op type."""
+
 
 class _Kind(NamedTuple):
     """What nodes share that differ only in name and inputs."""
 
     name: str
+    traits: Traits
     attributes: Mapping[str, str]
     symbols: Sequence[tuple[str, str]]
     types: Sequence[str]
@@ -36,6 +43,7 @@ class _Kind(NamedTuple):
 class Builder:
     def __init__(self, module: Module, data: bytes, graph: GraphOutline) -> None:
         self._module = module
+        module.named, module.ordered = True, False
         self._data = data
         self._library = {function.head.signature.name for function in graph.functions}
         self._attributes: dict[bytes, Attribute] = {}
@@ -60,8 +68,8 @@ class Builder:
     def _warn(self, op: Operation, message: str) -> None:
         self.warnings.append((op, message))
 
-    def _add(self, name: str, block: Block) -> Operation:
-        op = Operation(len(self._module.operations), name, block)
+    def _add(self, name: str, block: Block, traits: Traits) -> Operation:
+        op = Operation(len(self._module.operations), name, block, traits, implied=traits is _RETURN)
         self._module.operations.append(op)
         block.operations.append(op)
         return op
@@ -76,13 +84,13 @@ class Builder:
             except DecodeError:
                 self.damaged.append(start)
                 continue
-            op = self._add(kind.name, block)
+            op = self._add(kind.name, block, kind.traits)
             op.label, op.location, op.attributes, op.symbols = node.name, location, kind.attributes, kind.symbols
             self.origins[op] = start
             scope.define(op, op.label or "", kind.types)
             pending.append((op, node.input[:]))
         if returned is not None:
-            pending.append((self._add("return", block), returned))
+            pending.append((self._add("return", block, _RETURN), returned))
         for op, inputs in pending:
             scope.connect(op, inputs)
         scope.finish()
@@ -107,11 +115,12 @@ class Builder:
         symbols = [("callee", name)] if name in self._library else []
         symbols += [(key, function) for key in sorted(by_key) for function in by_key[key].functions]
         attributes = Attributes(entries)
-        return _Kind(name or "(no op)", attributes, symbols, result_types(name, attributes))
+        traits = traits_of(name, "tf") | _CALL if name in self._library else traits_of(name, "tf")
+        return _Kind(name or "(no op)", traits, attributes, symbols, result_types(name, attributes))
 
     def _add_function(self, function: FunctionOutline) -> Operation:
         head = function.head
-        op = self._add("function", self._module.body)
+        op = self._add("function", self._module.body, _FUNCTION)
         op.label = head.signature.name
         self.origins[op] = function.start
         region = Region(op, 0)

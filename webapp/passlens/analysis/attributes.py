@@ -1,0 +1,47 @@
+"""Which of a module's attributes say something to the analyses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
+
+from passlens.ir import Module, Operation
+from passlens.ir.attributes import entries, items
+from passlens.ir.traits import ATTRIBUTES, AttributeTraits
+
+T = TypeVar("T")
+Readers = Mapping[str, Callable[[str], T]]
+"""By the attribute's name."""
+
+
+def known_attributes(module: Module) -> dict[str, AttributeTraits]:
+    """The traits of those that occur, so that no other plugin is loaded. Get it with `module.derived`."""
+    # Ops that are written alike share their attributes.
+    distinct = {id(op.attributes): op.attributes for op in module.operations}
+    names = set[str]().union(*distinct.values())
+    for function in module.functions.values():
+        names.update(*(argument.attributes for argument in function.arguments))
+        names.update(*result_attributes(function.op.attributes if function.op else {}))
+    return {name: ATTRIBUTES[name] for name in ATTRIBUTES if name in names}
+
+
+def readers(module: Module, choose: Callable[[AttributeTraits], Callable[[str], T] | None]) -> Readers[T]:
+    """The attributes that have one trait, as in `readers(module, lambda traits: traits.device)`."""
+    return {name: read for name, traits in module.derived(known_attributes).items() if (read := choose(traits))}
+
+
+def read_first(readers: Readers[T], attributes: Mapping[str, str]) -> T | None:
+    for name, read in readers.items():
+        if (value := attributes.get(name)) and (said := read(value)):
+            return said
+    return None
+
+
+def says(op: Operation, choose: Callable[[AttributeTraits], Callable[[str], T] | None]) -> T | None:
+    """For one op. Over a whole module, `readers` is faster."""
+    found = {name: read for name in ATTRIBUTES if name in op.attributes and (read := choose(ATTRIBUTES[name]))}
+    return read_first(found, op.attributes)
+
+
+def result_attributes(function_attributes: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    return map(entries, items(function_attributes.get("res_attrs", "[]")))

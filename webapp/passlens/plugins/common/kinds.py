@@ -1,0 +1,31 @@
+"""A rough sorting of ops by what they do, judged from their names. A dialect's table may know better."""
+
+from __future__ import annotations
+
+import re
+
+from passlens.ir.traits import Kind, Traits
+
+# The first that matches wins. Names are tried without underscores and hyphens, in lower case.
+_PATTERNS: dict[Kind, str] = {
+    "input or constant": r"(pseudoq?|host|pseudosparse|mlir\.)?const(ant|shape|size)?|placeholder.*|arg|novalue|iota",
+    "control flow": r"(ref)?(enter|exit|switchn?|merge|nextiteration.*)|loopcond|controltrigger|noop|yield|return"
+    r"|fetch|retval|condition|(cond)?br|.*call(once)?|island|graph|launch|cluster|replicate|parallelexecute",
+    "quantization": r".*quant.*|[qd]?cast(?<=[qd]cast)|scast|stats",
+    "transfer": r".*(send|recv|infeed|outfeed|collective|allreduce|allgather|alltoall|hostcompute|crossreplica).*",
+    "variable or memory": r".*(variable|varhandle|varisinit|resource|assign|tensorarray|tensorlist|table|global).*"
+    r"|stack(push|pop|close)?(v2)?|apply(adam|grad|momentum|rms|ada).*|(de)?alloca?|load|store",
+    "matrix or convolution": r".*(matmul|conv(?!ert)|einsum|fullyconnected|lstm|rnn|fft).*|dot(general)?|generic",
+    "reduction": r".*(reduce|pool|softmax|norm|argm(ax|in)|segment|cumsum|topk|sort).*"
+    r"|sum|mean|prod|any|all|biasaddgrad",
+    "shape or layout": r".*(shape|transpose|slice|concat|broadcast|gather|scatter|split|squeeze|expand|identity).*"
+    r"|(un)?pack|(mirror)?pad(v2)?|tile|fill|size|rank|dim|reverse.*|(get)?tuple.*|extract.*|insert.*|empty|copy|range",
+    "elementwise": r"(add|sub|mul|div|realdiv|floor|ceil|neg|abs|exp|log|pow|max|min|r?sqrt|square|tan|sin|cos|sig|rem"
+    r"|relu|leakyrelu|[egs]+lu|erf|select|cmp|compare|less|greater|equal|not|and|x?or|bias|clamp|clip|round|recip).*"
+    r"|(bit|index)?cast|convert|(zeros|ones)like",
+}
+
+
+def guess_kind(name: str) -> Traits:
+    plain = name.replace("_", "").replace("-", "").lower()
+    return Traits(kind=next((kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, plain)), "other"))

@@ -1,0 +1,3 @@
+"""IREE's dialects."""
+
+TRAITS = {"util": f"{__name__}.traits:UTIL"}

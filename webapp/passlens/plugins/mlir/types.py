@@ -1,0 +1,55 @@
+"""MLIR's builtin and quantized types."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from passlens.ir.attributes import items
+from passlens.ir.types import Quantization, Type, parse_type
+
+_SHAPED = re.compile(r"(tensor|memref|vector)<\s*((?:(?:[0-9]+|\?|\*|\[[0-9]+\])\s*x\s*)*)")
+_STORAGE = re.compile(r"<\s*(?:uniform<\s*)?(\w+)")
+_UNIFORM = re.compile(
+    r"!quant(?:\.|<)uniform<\s*(?P<storage>\w+)\s*(?:<\s*(?P<low>-?\d{1,20})\s*:\s*(?P<high>-?\d{1,20})\s*>)?"
+    r"\s*:\s*(?P<expressed>\w+)\s*(?::\s*(?P<axis>\d{1,9}|\{[^}]*\}))?\s*,(?P<parameters>[^>]*)>"
+)
+_PARAMETER = re.compile(r"([-+\w.]+)(?:\s*:\s*(-?\d{1,20}))?")
+_MAX_NESTING = 200
+"""Brackets in one type, as each may be a level of recursion."""
+
+
+def read_builtin(text: str) -> Type | None:
+    """shaped ::= (`tensor` | `memref` | `vector`) `<` (size `x`)* type (`,` attribute)* `>`"""
+    if text.count("<") - text.count(",") > _MAX_NESTING:
+        return None
+    if shaped := _SHAPED.match(text):
+        element, *layout = items("<" + text[shaped.end() :]) or ["?"]
+        sizes = [size.strip() for size in shaped[2].split("x")[:-1]]
+        shape = None if "*" in sizes else tuple(int(s) if s.isdecimal() and len(s) < 20 else None for s in sizes)
+        inner = parse_type(element)
+        if inner.shape:  # A buffer of vectors.
+            inner = Type(inner.short, bits=inner.bytes and inner.bytes * 8)
+        return replace(inner, shape=shape, container="memref" * (shaped[1] == "memref"), layout=", ".join(layout))
+    name, _, rest = text.partition("<")
+    parts = tuple(map(parse_type, items("<" + rest)))
+    if name == "tuple":
+        return Type("tuple", members=parts)
+    return Type(text, bits=parts[0].bits and parts[0].bits * 2) if parts else None
+
+
+def read_quantized(text: str) -> Type:
+    storage = _STORAGE.search(text)
+    if storage is None:
+        return Type("quant")
+    bits, uniform = parse_type(storage[1]).bits, _UNIFORM.match(text)
+    return Type(f"quant {storage[1]}", bits=bits, quantization=_parameters(uniform, bits) if uniform and bits else None)
+
+
+def _parameters(match: re.Match[str], bits: int) -> Quantization:
+    low, high = (0, 2**bits - 1) if match["storage"][0] == "u" else (-(2**bits) // 2, 2**bits // 2 - 1)
+    if match["low"]:
+        low, high = int(match["low"]), int(match["high"])
+    parameters = _PARAMETER.findall(match["parameters"])
+    scales, zero_points = tuple(scale for scale, _ in parameters), tuple(int(zero or 0) for _, zero in parameters)
+    return Quantization(match["storage"], low, high, match["expressed"], match["axis"], scales, zero_points)
