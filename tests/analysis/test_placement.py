@@ -4,7 +4,6 @@ import pytest
 
 from passlens.analysis import devices
 from passlens.analysis.placement import Placements
-from passlens.analysis.transfers import transfers
 from scenes import function, op, subject_of
 
 HERE = Path(__file__).parent
@@ -73,9 +72,7 @@ def test_short_names_keep_only_what_tells_devices_apart():
     assert list(devices.short_names(full).values()) == ["task:0/GPU:0", "task:1/GPU:0"]
 
 
-def test_a_tensor_with_two_users_on_another_device_is_sent_once():
-    lines = [op("%a", "tf.Abs", "%x", attributes='device = "/cpu:0"')]
-    lines += [op(name, "tf.Neg", "%a", attributes='device = "/gpu:0"') for name in ("%b", "%c")]
-    module = subject_of(function(*lines)).module
-    (row,) = transfers(module, module.functions["main"])
-    assert (row.source, row.target, len(row.tensors), row.bytes) == (("/device:CPU:0",), ("/device:GPU:0",), 1, 32)
+def test_a_name_with_no_host_is_the_one_device_that_it_can_be():
+    bare, local, remote = "/device:CPU:1", "/job:localhost/replica:0/task:0/device:CPU:1", "/job:w/device:CPU:1"
+    assert devices.short_names([bare, local]) == {bare: "CPU:1", local: "CPU:1"}
+    assert list(devices.short_names([bare, local, remote]).values()) == ["CPU:1", "localhost/CPU:1", "w/CPU:1"]

@@ -1,9 +1,10 @@
 import pytest
 
-from passlens.analysis import types
 from passlens.analysis.calls import Calls
+from passlens.analysis.kinds import kind_of, title_of
 from passlens.analysis.names import Names
 from passlens.analysis.resources import accesses
+from passlens.ir.types import parse_type
 from scenes import function, op, subject_of
 
 
@@ -18,16 +19,18 @@ from scenes import function, op, subject_of
         ("tensor<!tf_type.resource<tensor<4xf32>>>", "resource", None),
         ("tensor<3x!quant.uniform<i8:f32, 0.5:-3>>", "quant i8[3]", 3),
         ("memref<4xf32, strided<[1], offset: ?>>", "memref f32[4]", 16),
+        ("tuple<tensor<2xf32>, tensor<i8>>", "(f32[2], i8)", 9),
+        ("tuple<" * 2000 + "f32" + ">" * 2000, "tuple", None),
     ],
 )
 def test_types_in_short_and_in_bytes(spelling, short, size):
-    assert (types.short(spelling), types.byte_size(spelling)) == (short, size)
+    assert (parse_type(spelling).short, parse_type(spelling).bytes) == (short, size)
 
 
 def test_quantized_types_are_decoded():
-    whole = types.quantization("tensor<3x!quant.uniform<u8:f32, 5.0e-01:128>>")
+    whole = parse_type("tensor<3x!quant.uniform<u8:f32, 5.0e-01:128>>").quantization
     assert (whole.low, whole.high, whole.axis, whole.scales, whole.zero_points) == (0, 255, None, ("5.0e-01",), (128,))
-    per_axis = types.quantization("tensor<2x!quant.uniform<i8<-127:127>:f32:0, {0.1,0.2:3}>>")
+    per_axis = parse_type("tensor<2x!quant.uniform<i8<-127:127>:f32:0, {0.1,0.2:3}>>").quantization
     assert (per_axis.low, per_axis.axis, per_axis.scales, per_axis.zero_points) == (-127, "0", ("0.1", "0.2"), (0, 3))
 
 
@@ -114,3 +117,89 @@ def test_an_assignment_only_reads_the_variable_that_it_copies():
     module = subject_of("""node { name: "to" op: "VariableV2" } node { name: "from" op: "VariableV2" }
         node { name: "copy" op: "Assign" input: ["to", "from"] }""").module
     assert [[how for how, _ in accesses(module, op)] for op in module.operations[:2]] == [["write"], ["read"]]
+
+
+def accessed(module, name):
+    (variable,) = (one for one in module.operations if name in (one.label, one.attributes.get("shared_name")))
+    return {(how, one.name) for how, one in accesses(module, variable) if how != "use"}
+
+
+def test_a_tpu_call_passes_its_variables_ahead_of_the_device_ordinal():
+    module = subject_of("""
+        !r = tensor<!tf_type.resource<tensor<f32>>>
+        func.func @main(%ordinal: tensor<i32>) {
+          %a = "tf.VarHandleOp"() {shared_name = "a"} : () -> !r
+          %b = "tf.VarHandleOp"() {shared_name = "b"} : () -> !r
+          "tf.TPUPartitionedCall"(%a, %b, %ordinal) {f = @copy} : (!r, !r, tensor<i32>) -> ()
+          return
+        }
+        func.func private @copy(%to: !r, %from: !r) {
+          %v = "tf.ReadVariableOp"(%from) : (!r) -> tensor<f32>
+          "tf.AssignVariableOp"(%to, %v) : (!r, tensor<f32>) -> ()
+          return
+        }""").module
+    assert accessed(module, '"a"') == {("write", "tf.AssignVariableOp")}
+    assert accessed(module, '"b"') == {("read", "tf.ReadVariableOp")}
+
+
+def test_an_optimizer_writes_its_variable_and_slots_and_reads_the_rest():
+    names = ("w", "accum", "lr", "grad", "momentum")
+    text = "".join(f'node {{ name: "{name}" op: "VariableV2" }}\n' for name in names)
+    inputs = " ".join(f'input: "{name}"' for name in names)
+    module = subject_of(f'{text}node {{ name: "step" op: "ApplyMomentum" {inputs} }}').module
+    found = [how for name in names for how, _ in accessed(module, name)]
+    assert found == ["write", "write", "read", "read", "read"]
+
+
+def test_any_op_with_a_symbol_arguments_and_a_body_is_a_function():
+    module = subject_of("""
+        firrtl.circuit "Top" {
+          firrtl.module @Leaf(in %v: i8) { "a.use"(%v) : (i8) -> () }
+          firrtl.module @Top() { "firrtl.instance"() {moduleName = @Leaf} : () -> () }
+        }""").module
+    assert list(module.functions) == ["Leaf", "Top"]
+    ((instance, (callee,)),) = module.derived(Calls).callees.items()
+    assert (instance.name, callee.function.name, callee.runs) == ("firrtl.instance", "Leaf", False)
+    assert module.derived(Calls).entry.name == "Top"
+
+
+def test_a_function_keeps_its_name_beside_a_function_like_op_of_the_same_symbol():
+    module = subject_of("""
+        "a.executable"() ({
+          "a.export"() ({ ^bb0(%n: index): "a.return"(%n) : (index) -> () }) {sym_name = "kernel"} : () -> ()
+          module { func.func @kernel() { return } }
+        }) {sym_name = "exe"} : () -> ()""").module
+    assert {name: one.op.name for name, one in module.functions.items()} == {
+        "exe::kernel": "a.export",
+        "kernel": "func.func",
+    }
+
+
+def test_an_argument_is_named_by_its_location():
+    module = subject_of("""func.func @f(%a: f32 loc("params['w']"), %b: f32 loc("m.py":1:2)) { return }""").module
+    found = map(module.derived(Names).of_argument, module.functions["f"].arguments)
+    assert list(found) == ["params['w']", None]
+
+
+@pytest.mark.parametrize(
+    ("iterators", "body", "title", "kind"),
+    [
+        ('"parallel"', "%r = math.tanh %a : f32", "tanh", "elementwise"),
+        ('"reduction"', "%r = arith.maximumf %a, %b : f32", "reduce maximum", "reduction"),
+        (
+            '"parallel", "reduction"',
+            "%m = arith.mulf %a, %a : f32\n%r = arith.addf %m, %b : f32",
+            "contraction",
+            "matrix or convolution",
+        ),
+    ],
+)
+def test_a_generic_is_named_for_its_body(iterators, body, title, kind):
+    generic = subject_of(f"""
+        %0 = linalg.generic {{indexing_maps = [], iterator_types = [{iterators}]}}
+            ins(%x : tensor<4xf32>) outs(%y : tensor<4xf32>) {{
+        ^bb0(%a: f32, %b: f32):
+          {body}
+          linalg.yield %r : f32
+        }} -> tensor<4xf32>""").module.operations[0]
+    assert (title_of(generic), kind_of(generic)) == (title, kind)

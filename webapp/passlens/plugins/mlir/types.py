@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import accumulate
 
 from passlens.ir.attributes import items
 from passlens.ir.types import Quantization, Type, parse_type
@@ -15,13 +16,13 @@ _UNIFORM = re.compile(
     r"\s*:\s*(?P<expressed>\w+)\s*(?::\s*(?P<axis>\d{1,9}|\{[^}]*\}))?\s*,(?P<parameters>[^>]*)>"
 )
 _PARAMETER = re.compile(r"([-+\w.]+)(?:\s*:\s*(-?\d{1,20}))?")
-_MAX_NESTING = 200
-"""Brackets in one type, as each may be a level of recursion."""
+_MAX_NESTING = 32
+"""Each level is one of recursion."""
 
 
 def read_builtin(text: str) -> Type | None:
     """shaped ::= (`tensor` | `memref` | `vector`) `<` (size `x`)* type (`,` attribute)* `>`"""
-    if text.count("<") - text.count(",") > _MAX_NESTING:
+    if _depth(text) > _MAX_NESTING:
         return None
     if shaped := _SHAPED.match(text):
         element, *layout = items("<" + text[shaped.end() :]) or ["?"]
@@ -36,6 +37,10 @@ def read_builtin(text: str) -> Type | None:
     if name == "tuple":
         return Type("tuple", members=parts)
     return Type(text, bits=parts[0].bits and parts[0].bits * 2) if parts else None
+
+
+def _depth(text: str) -> int:
+    return max(accumulate(1 if bracket == "<" else -1 for bracket in re.findall("[<>]", text)), default=0)
 
 
 def read_quantized(text: str) -> Type:

@@ -22,7 +22,8 @@ TRAITS = {
     "tfg": f"{__name__}.traits:graph_op_traits",
     "tf_executor": f"{__name__}.traits:executor_op_traits",
     "tf_device": f"{__name__}.traits:DEVICE",
-    **dict.fromkeys(("tfrt", "mlrt", "corert"), f"{__name__}.traits:RUNTIME"),
+    **dict.fromkeys(("tfrt", "mlrt"), f"{__name__}.traits:RUNTIME"),
+    "corert": f"{__name__}.traits:CORE_RUNTIME",
 }
 _ATTRIBUTES = {
     "_mlir_assigned_device": "DEVICE",

@@ -121,6 +121,8 @@ RUNTIME = {
     "case": Traits(flow=Flow("case", callees={"branches": ""}, leading=1)),
     "while": Traits(flow=Flow("while", ("body",), {"body_fn": "body"}, leading=1, condition=-1)),
     r"repeat\.i32": Traits(flow=Flow("while", ("body",), leading=1)),
+    "once": _call("function"),
     "async": Traits(flow=Flow("call", callees={"callee": ""}, sources=lambda _: [])),  # It gives only a handle.
 }
 """Of TFRT's dialects and MLRT."""
+CORE_RUNTIME = RUNTIME | {"while": Traits(flow=Flow("while", ("cond", "body"), {"cond_fn": "cond", "body_fn": "body"}))}
