@@ -1,6 +1,7 @@
 """How values enter and leave the bodies of loops, branches and calls, whether those are regions or functions.
 
-Where the counts do not fit, as in a cut-off or malformed input, no binding is guessed.
+Where the counts do not fit, as in a cut-off or malformed input, no binding is guessed. A tuple is bound
+member by member.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, data_only, port, terminator
+from passlens.analysis.tuples import Tuples
 from passlens.ir import Block, Function, Module, Operation, Region, Value
 from passlens.ir.traits import Flow
 
@@ -100,10 +102,13 @@ class _Binder:
     def __init__(self, module: Module, op: Operation) -> None:
         self._module, self._op = module, op
         self._found = Passing(module.derived(Calls).flow(op))
+        self._tuples = module.derived(Tuples)
         self._operands = data_only(op.operands)
         results = data_only(op.results)
         # A format that names its nodes has only the results that something uses.
-        self._results = {port(value): value for value in results} if module.named else dict(enumerate(results))
+        leaves = self._tuples.flat(results)
+        by_port = module.named and leaves == results
+        self._results = {port(value): value for value in results} if by_port else dict(enumerate(leaves))
 
     def passing(self) -> Passing | None:
         op, found = self._op, self._found
@@ -120,14 +125,14 @@ class _Binder:
             return None
         for block, given in op.successors:
             self._jump(block, given)
-        found.controls = list(op.operands)
+        found.controls = self._tuples.flat(op.operands)
         for operand in self._handed_on():
             found.controls.remove(operand)
         return found
 
     def _handed_on(self) -> list[Value]:
         """The operands that are bound, each as often as it is written and bound."""
-        left = list(self._op.operands)
+        left = self._tuples.flat(self._op.operands)
         bound = [one.source for one in self._found.bindings if one.by is self._op and one.step in ("enter", "back")]
         return [left.pop(left.index(value)) for value in bound if isinstance(value, Value) and value in left]
 
@@ -142,6 +147,9 @@ class _Binder:
                 region = _filled(defined.regions[0]) if defined and defined.regions else None
                 bodies.append(Body(callee.role, region, callee.function))
         return bodies
+
+    def _arguments(self, region: Region | None) -> list[Value]:
+        return self._tuples.flat(arguments_of(region))
 
     def _given(self, flow: Flow, wanted: int) -> list[Value]:
         end = len(self._operands) - flow.trailing
@@ -162,13 +170,13 @@ class _Binder:
     def _branches(self, flow: Flow) -> None:
         bodies = self._found.bodies
         for place, body in enumerate(bodies):
-            arguments = arguments_of(body.region)
+            arguments = self._arguments(body.region)
             given = self._given(flow, len(arguments))
             if flow.one_each:
                 given = given[place : place + 1] if len(given) == len(bodies) else []
-            self._bind(given, arguments, "enter", self._op)
+            self._bind(self._tuples.flat(given), arguments, "enter", self._op)
             for end in _exits(body.region):
-                self._leave(data_only(end.operands), end)
+                self._leave(self._tuples.flat(data_only(end.operands)), end)
 
     def _loop(self, flow: Flow) -> None:
         found, op = self._found, self._op
@@ -177,14 +185,14 @@ class _Binder:
         by_role = {body.role: body.region for body in found.bodies}
         test, body = by_role.get("cond"), by_role.get("body")
         counters = max(0, flow.counters(op) if callable(flow.counters) else flow.counters)
-        first = arguments_of(test or body)
+        first = self._arguments(test or body)
         found.counters, carried = first[:counters], first[counters:]
-        initial = self._given(flow, len(carried))
+        initial = self._tuples.flat(self._given(flow, len(carried)))
         entered = self._bind(initial, carried, "enter", op)
-        inner, passed = (arguments_of(body), self._test(test, carried, body)) if test else (carried, carried)
+        inner, passed = (self._arguments(body), self._test(test, carried, body)) if test else (carried, carried)
         following: list[Value] = []
         for end in _exits(body):
-            handed = data_only(end.operands)
+            handed = self._tuples.flat(data_only(end.operands))
             if flow.condition is not None and handed:
                 found.condition = handed.pop(flow.condition)
             if self._bind(handed[: len(carried)], carried, "back", end):
@@ -204,9 +212,9 @@ class _Binder:
 
     def _test(self, test: Region, carried: list[Value], body: Region | None) -> list[Value]:
         """What a condition passes on to the body and the results: its other operands, or else its arguments."""
-        inner, passed = arguments_of(body), carried
+        inner, passed = self._arguments(body), carried
         for end in _exits(test):
-            handed = data_only(end.operands)
+            handed = self._tuples.flat(data_only(end.operands))
             self._found.condition = handed[0] if handed else None
             passed = handed[1:] or (carried if inner or body is None else [])
             self._bind(passed, inner, "test", end)

@@ -8,7 +8,7 @@ from passlens.ir.traits import Kind
 
 def kind_of(op: Operation) -> Kind:
     traits = op.traits
-    if traits.flow:
+    if traits.flow and not traits.fused:
         return "control flow"
     return traits.kind(op) if callable(traits.kind) else traits.kind
 

@@ -30,11 +30,19 @@ class Names:
         # Importers append the function: `dense/MatMul@forward`.
         return name.rpartition("@")[0] or name if name else None
 
+    def scoped(self, op: Operation) -> str | None:
+        """The name whose parts are the op's name scopes."""
+        if not self._module.generated_labels:
+            return self.of(op)
+        return self._in_location(op.location, 0) if op.location else None
+
     def of_argument(self, argument: Value) -> str | None:
         """Its name in its attributes, in its function's signature, or in its location."""
         if name := read_first(self._in_attributes, argument.attributes):
             return name
         owner, index = argument.owner, argument.index or 0
+        if owner and owner.traits.parameter:  # Only the entry's are named after the program's own arguments.
+            return self.scoped(owner) if owner.parent and owner.parent.traits.entry else None
         listed = self._signature(owner)[0] if owner and argument.block and not argument.block.index else []
         if index < len(listed):
             return listed[index]

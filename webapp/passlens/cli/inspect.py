@@ -7,7 +7,9 @@ from collections.abc import Iterator
 
 import click
 
+from passlens.analysis.calls import Calls
 from passlens.analysis.control_flow import ControlFlow
+from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
 from passlens.cli.report import report
 from passlens.cli.terminal import say, say_json
@@ -59,6 +61,7 @@ def _warnings(module: Module) -> list[dict[str, object]]:
 
 def _ops(module: Module) -> Iterator[dict[str, object]]:
     placements, control_flow = module.derived(Placements), module.derived(ControlFlow)
+    callees, origins = module.derived(Calls).callees, module.derived(Origins)
     for op in module.operations:
         line, column = module.position(op) or (None, None)
         yield {
@@ -72,6 +75,8 @@ def _ops(module: Module) -> Iterator[dict[str, object]]:
             "device": placements.written(op),
             "placement": placements.of(op).devices,
             "control_flow": control_flow.of(op),
+            "calls": [callee.name for callee in callees.get(op, ())],
+            "origin": [{"file": frame.file, "line": frame.line} for frame in origins.of(op)],
         }
 
 

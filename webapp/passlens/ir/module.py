@@ -70,6 +70,8 @@ class Module:
     """Ops have no lines in the file. Their offsets are set once `source` has been made."""
     named: bool = False
     """Its ops have labels that are unique in their function, and links name them so. Ops in no function are a graph."""
+    generated_labels: bool = False
+    """The compiler makes its labels up, and changes them freely. The names that people gave are in the locations."""
     ordered: bool = True
     """False if the order of its ops means nothing."""
     body: Block = field(default_factory=Block, repr=False)

@@ -101,6 +101,16 @@ class Traits:
     unordered: bool = False
     """The order of the ops in its regions means nothing."""
     flow: Flow | None = None
+    fused: bool = False
+    """It is a call that is one op to its compiler, so it is drawn as a node that opens in place."""
+    packs: bool = False
+    """Its result is the tuple of its operands."""
+    picks: Callable[[Operation], int] | None = None
+    """Which member of its one operand, a tuple, its result is."""
+    starts: bool = False
+    """It begins work that goes on while other ops run."""
+    continues: Literal["update", "done"] | None = None
+    """Its first operand comes from the op that began such work, or from an update of it."""
     calls_by_name: bool = False
     """If a function has the op's canonical name, the op calls it."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from passlens.registry import Seam
@@ -40,6 +40,8 @@ class Type:
     """As written; empty if it is the default."""
     members: tuple[Type, ...] = ()
     """Of a tuple."""
+    written: str = field(default="", compare=False)
+    """A member's own spelling."""
     quantization: Quantization | None = None
     handle: bool = False
     """A value of this type refers to a variable."""

@@ -25,11 +25,6 @@ UNREAD_FORMATS = {
         "LLVM bitcode, which passlens does not read. Get MLIR with `mlir-translate --import-llvm FILE`",
     ),
     "utf-16": (rb"(?:[\t-~]\0){8}|(?:\0[\t-~]){8}", "UTF-16 text with no byte-order mark. Save it as UTF-8"),
-    "hlo": (
-        r"(?:\s++|//.*+)*+HloModule ",
-        "XLA HLO, which passlens does not read. Get MLIR with `hlo-translate --hlo-to-mlir FILE`, or from "
-        "JAX with JAX_DUMP_IR_TO=DIR",
-    ),
     "llvm": (
         r"; ModuleID = |(?:; )?\*\*\* IR Dump ",
         "LLVM IR, which passlens does not read. Get MLIR from one module with `mlir-translate --import-llvm FILE`",

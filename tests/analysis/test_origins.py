@@ -1,0 +1,56 @@
+import pytest
+
+from mlir_reading import find, read
+from passlens.analysis.origins import Origins, is_file, short_place
+from passlens.ir.locations import LocationReader, Origin, SourceFrame, spell_stack
+
+INNER, OUTER = SourceFrame("a.py", 3, 1), SourceFrame("b.py", 9, 2)
+IN_F, IN_MAIN = INNER._replace(function="f"), OUTER._replace(function="main")
+
+
+@pytest.mark.parametrize(
+    ("location", "origins"),
+    [
+        ("unknown", []),
+        ('"a.py":3:1', [(None, (INNER,))]),
+        ('"a.py":3:1 to :19', [(None, (INNER,))]),
+        ('"a.py":0:0', []),
+        ('"x"', [("x", ())]),
+        ('"x"("a.py":3:1)', [("x", (INNER,))]),
+        ('"jit(f)/add"("f"("a.py":3:1))', [("jit(f)/add", (IN_F,))]),
+        ('"add:"("add"(callsite("f"("a.py":3:1) at "main"("b.py":9:2))))', [("add", (IN_F, IN_MAIN))]),
+        ('fused["MatMul:", callsite("mm@fn"("a.py":3:1) at "b.py":9:2)]', [("mm@fn", (INNER, OUTER))]),
+        ('fused<"x">["p"("a.py":3:1), "q"("b.py":9:2), "p"("a.py":3:1)]', [("p", (INNER,)), ("q", (OUTER,))]),
+        ('callsite(fused["p", "q"] at "b.py":9:2)', [("p", (OUTER,)), ("q", (OUTER,))]),
+        ('callsite(unknown at "b.py":9:2)', [(None, (OUTER,))]),
+        (f'"node"({spell_stack([IN_F, IN_MAIN])})', [("node", (IN_F, IN_MAIN))]),
+    ],
+)
+def test_each_kind_of_location(location, origins):
+    assert list(LocationReader({}).origins(location)) == [Origin(*origin) for origin in origins]
+
+
+def test_aliases_may_be_deep_circular_or_missing():
+    aliases = {f"#l{n}": f'loc(callsite("a.py":{n}:1 at #l{n + 1}))' for n in range(1, 5000)}
+    aliases |= {"#a": "loc(fused[#b, #gone])", "#b": 'loc(fused[#a, "b"])'}
+    reader = LocationReader(aliases)
+    assert [frame.line for frame in reader.origins("#l1")[0].stack[:3]] == [1, 2, 3]
+    assert reader.origins("#a") == (Origin("b", ()),)
+
+
+def test_an_op_is_named_by_the_users_own_line():
+    module = read("""
+        %0 = "x.y"() : () -> i1 loc(callsite("/env/site-packages/lib/ops.py":7:1 at #user))
+        #user = loc("/home/me/train.py":24:8)
+    """)
+    origins, op = module.derived(Origins), find(module, "x.y")
+    assert [frame.line for frame in origins.of(op)] == [7, 24]
+    assert short_place(origins.line(op)) == "train.py:24"
+
+
+def test_a_file_is_meant_by_the_end_of_its_path():
+    assert is_file("/home/me/train.py", "train.py")
+    assert is_file("C:\\me\\train.py", "me/Train.py")
+    assert is_file("train.py", "./src/train.py")
+    assert not is_file("/home/me/pretrain.py", "train.py")
+    assert not is_file("/home/me/train.py", "you/train.py")

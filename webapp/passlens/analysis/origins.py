@@ -1,0 +1,54 @@
+"""The lines of the user's program that made each op. Only the IR is read, never the files that it names."""
+
+from __future__ import annotations
+
+import re
+from pathlib import PureWindowsPath
+
+from passlens.ir import Module, Operation
+from passlens.ir.locations import LocationReader, Origin, SourceFrame, Stack
+
+_LIBRARY = re.compile(r"[/\\](?:site|dist)-packages[/\\]|[/\\]lib[/\\]python\d|^<frozen ")
+
+
+class Origins:
+    """Get one with `module.derived(Origins)`."""
+
+    def __init__(self, module: Module) -> None:
+        self._reader = LocationReader(module.aliases)
+        self._known: dict[str | None, tuple[Origin, ...]] = {None: ()}
+
+    def parts(self, op: Operation) -> tuple[Origin, ...]:
+        """What the op was made from: several origins if ops were fused into it. Equal ones are equal across dumps."""
+        location = op.location
+        if location not in self._known:
+            self._known[location] = self._reader.origins(location or "")
+        return self._known[location]
+
+    def stacks(self, op: Operation) -> list[Stack]:
+        """The distinct call stacks of its parts."""
+        return list(dict.fromkeys(origin.stack for origin in self.parts(op) if origin.stack))
+
+    def of(self, op: Operation) -> Stack:
+        """Its first call stack; empty if it has none."""
+        return next((origin.stack for origin in self.parts(op) if origin.stack), ())
+
+    def line(self, op: Operation) -> SourceFrame | None:
+        """The one frame to name it by: the innermost that lies in no installed library, else the innermost."""
+        stack = self.of(op)
+        return next((frame for frame in stack if not is_library(frame)), stack[0] if stack else None)
+
+
+def is_library(frame: SourceFrame) -> bool:
+    return _LIBRARY.search(frame.file) is not None
+
+
+def short_place(frame: SourceFrame) -> str:
+    """`train.py:24`. A Windows path may have either kind of slash, so it serves for files of any system."""
+    return f"{PureWindowsPath(frame.file).name}:{frame.line}"
+
+
+def is_file(path: str, typed: str) -> bool:
+    """Whether a user who typed a name, or the end of a path, means this file. Either may have more folders."""
+    names = (reversed(PureWindowsPath(name.lower()).parts) for name in (path, typed))
+    return bool(path and typed) and all(one == other for one, other in zip(*names, strict=False))

@@ -1,0 +1,1 @@
+"""Reads HLO, as text or as the protos that XLA dumps, without XLA."""
