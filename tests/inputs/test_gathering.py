@@ -102,7 +102,7 @@ def test_a_directory_leaves_out_a_saved_models_weights_and_keeps_a_bad_archive(t
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(b"x")
     (tmp_path / "bad.gz").write_bytes(gzip.compress(b"text")[:12])
-    assert sorted(contents(gather(str(tmp_path)))) == ["bad.gz", "m/saved_model.pb", "variables/kept"]
+    assert sorted(contents(gather(str(tmp_path)))) == ["bad.gz (cut off)", "m/saved_model.pb", "variables/kept"]
 
 
 def test_a_missing_path_and_an_empty_directory_are_named(tmp_path):

@@ -39,6 +39,7 @@ def test_passes_prints_json_for_any_file_name_in_any_locale(tmp_path):
         "when": "after",
         "changed": False,
         "failed": False,
+        "cut_off": False,
         "function": "main",
         "stream": None,
         "format": "mlir",
@@ -109,3 +110,26 @@ def test_capture_repeats_the_complaint_of_a_command_that_dumps_nothing():
     assert done.returncode == 2
     assert "no such flag" in done.stderr
     assert "dumped no IR" in done.stderr
+
+
+def test_every_command_says_that_a_log_is_cut_off(tmp_path):
+    cut = tmp_path / "cut.log"
+    cut.write_text(FAILED.read_text()[:-200])
+    listing = passlens("passes", cut, "--json")
+    assert json.loads(listing.stdout.splitlines()[-1])["cut_off"]
+    same = passlens("diff", cut, cut)
+    assert (same.returncode, "No differences" in same.stdout) == (2, False)
+    for done in (listing, same, passlens("share", cut, "--data-dir", tmp_path / "store")):
+        assert "cut.log is cut off at OneShotBufferizePass" in done.stderr
+
+
+@pytest.mark.parametrize(("other", "status"), [("; ModuleID = 'a'", 0), ("; ModuleID = 'b'", 2)])
+def test_ir_that_cannot_be_read_is_equal_only_if_its_bytes_are(tmp_path, other, status):
+    for side, text in (("a", "; ModuleID = 'a'"), ("b", other)):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "m.mlir").write_text("module {}")
+        (tmp_path / side / "notes").write_text(f"run {side}")
+        (tmp_path / side / "m.ll").write_text(text)
+    done = passlens("diff", tmp_path / "a", tmp_path / "b")
+    assert (done.returncode, "m.ll: is LLVM IR" in done.stderr) == (status, bool(status))
+    assert ("No differences" in done.stdout) == (status == 0)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import click
 
+from passlens.cli.opening import open_for_diff
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.diff import compare
@@ -16,7 +17,7 @@ from passlens.diff.summary.lines import SummaryLine, summarize
 from passlens.errors import InputError
 from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
-from passlens.pipeline import open_paths
+from passlens.pipeline import Document
 from passlens.pipeline.history.counts import countable
 
 _MARKS = {"added": "+", "removed": "-", "error": "!"}
@@ -31,9 +32,10 @@ Record = dict[str, object]
 def diff_command(before: str, after: str, as_json: bool, verbose: bool) -> None:
     """Say how two modules differ. Exits with 0 if they do not, 1 if they do and 2 if that cannot be told."""
     report: dict[str, list[Record]] = {}
-    differs = partial = False
+    first, second, partial = open_for_diff(before, after)
+    differs = False
     with collector_paused():
-        for heading, diff in _comparisons(before, after):
+        for heading, diff in _comparisons(first, second):
             differs, partial = differs or diff.differs, partial or diff.partial
             for module in (diff.before, diff.after):
                 if module.error:
@@ -50,13 +52,12 @@ def diff_command(before: str, after: str, as_json: bool, verbose: bool) -> None:
         sys.exit(1 if differs else 2 if partial else 0)
 
 
-def _comparisons(before: str, after: str) -> Iterator[tuple[list[str], Diff]]:
+def _comparisons(first: Document, second: Document) -> Iterator[tuple[list[str], Diff]]:
     """Files of several modules, such as a lit test and its output, are compared module by module."""
-    first, second = open_paths([before]), open_paths([after])
     count = len(first.dumps)
     if count != len(second.dumps):
         raise InputError(
-            f"cannot pair the modules of {before} ({count}) with those of {after} ({len(second.dumps)}). "
+            f"cannot pair the modules of {first.title} ({count}) with those of {second.title} ({len(second.dumps)}). "
             "Give one module on each side, or use `passlens passes` to see what each pass of a log did"
         )
     for index, dump in enumerate(second.dumps):

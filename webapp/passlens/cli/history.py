@@ -7,11 +7,11 @@ from difflib import get_close_matches
 
 import click
 
+from passlens.cli.opening import open_and_warn
 from passlens.cli.terminal import say, say_json
 from passlens.errors import NotFoundError
 from passlens.ir import Module, Operation
 from passlens.ir.keys import Keys
-from passlens.pipeline import open_paths
 from passlens.pipeline.history.op_history import history
 
 
@@ -25,7 +25,7 @@ def history_command(path: str, index: int, line: int | None, node: str | None, a
     """Show the passes that created, changed, moved and removed one op."""
     if (line is None) == (node is None):
         raise click.UsageError("Name the op with either --line or --node.")
-    document = open_paths([path])
+    document = open_and_warn([path])
     module = document.module(index)
     op = _on_line(module, index, line) if line is not None else _named(module, index, node or "")
     events = history(document, module, op).events

@@ -7,8 +7,9 @@ from itertools import groupby
 
 import click
 
+from passlens.cli.opening import open_and_warn
 from passlens.cli.terminal import say, say_json
-from passlens.pipeline import Document, Dump, open_paths
+from passlens.pipeline import Document, Dump
 from passlens.pipeline.states.runs import Run
 from passlens.pipeline.timeline import status_of
 from passlens.wording import counted
@@ -22,7 +23,7 @@ _SKIPPED_SHOWN = 5
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each dump.")
 def passes_command(path: str, show_all: bool, as_json: bool) -> None:
     """List the passes of a log or dump directory, and which of them changed the IR."""
-    document = open_paths([path])
+    document = open_and_warn([path])
     if as_json:
         for dump in document.dumps:
             say_json(_record(document, dump))
@@ -44,6 +45,7 @@ def _record(document: Document, dump: Dump) -> dict[str, object]:
         "when": dump.when,
         "changed": document.changed(dump.index),
         "failed": dump.failed,
+        "cut_off": not dump.content.complete,
         "function": dump.function,
         "stream": dump.stream,
         "format": dump.format,

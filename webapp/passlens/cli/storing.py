@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from passlens.cli.opening import warn_about
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
 from passlens.inputs import gather
@@ -20,7 +21,7 @@ def store_paths(site: Site, paths: Sequence[str]) -> Upload:
     with progress(f"Reading {title}"):
         sides = [gather(path) for path in paths]
         upload = take_in(site, sides, title, reuse=True)
-    skipped = site.document(upload).skipped
+    skipped = warn_about(site.document(upload)).skipped
     for name, reason in skipped[:_MOST_SKIPPED]:
         say(f"Skipped {name}: {reason}", err=True)
     if len(skipped) > _MOST_SKIPPED:

@@ -95,7 +95,7 @@ class _Gatherer:
             self._count_file()
             self._check_size(self._bytes + member.size)
             if member.name is None:
-                files += self.expand(self._decompressed(file, member.blocks, salvage=not inner), depth + 1, inner)
+                files += self.expand(self._decompressed(file, member.blocks), depth + 1, inner)
                 continue
             content = self._spool.keep_blocks(self._counted(member.blocks))
             parts = [part for part in member.name.split("/") if part not in ("", ".", "..")]
@@ -132,7 +132,7 @@ class _Gatherer:
             return file
         return InputFile(file.name, self._spool.keep_blocks(self._counted([text])), file.mtime)
 
-    def _decompressed(self, file: InputFile, blocks: Iterator[bytes], salvage: bool) -> InputFile:
+    def _decompressed(self, file: InputFile, blocks: Iterator[bytes]) -> InputFile:
         """A log that was being compressed when its compiler was killed is worth reading as far as it goes."""
         from passlens.inputs.archives import CutOffError
 
@@ -147,7 +147,7 @@ class _Gatherer:
                     raise
                 name += CUT_OFF
 
-        content = self._spool.keep_blocks(self._counted(until_cut() if salvage else blocks))
+        content = self._spool.keep_blocks(self._counted(until_cut()))
         return InputFile(name, content, file.mtime)
 
     def _counted(self, blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,8 @@ class Folder:
     """One for each file that holds a single module and is not yet claimed, in the natural order of their names."""
     others: list[InputFile]
     """The files that hold no IR, or only quote some among other text."""
+    files: Mapping[str, InputFile] = field(default_factory=dict)
+    """All of them, by name."""
     root: str = ""
     """The folder that absolute names share. Streams are named without it, as they show in links and exports."""
     used: list[InputFile] = field(default_factory=list)
@@ -68,6 +70,10 @@ class LogConvention(Marker):
 
     def is_comment(self, lead: str, tail: str) -> bool:
         """Whether a file's only such line is a mere comment, judged by the text before and after its dump."""
+        return False
+
+    def is_cut(self, tail: str) -> bool:
+        """Whether the text after a log's last dump is the beginning of another."""
         return False
 
     def finish(self, dumps: list[Dump]) -> list[Dump]:

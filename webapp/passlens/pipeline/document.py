@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -13,6 +13,7 @@ from passlens.analysis.rendezvous import Channel, Rendezvous
 from passlens.cache import CACHE
 from passlens.errors import NotFoundError
 from passlens.ir import Module
+from passlens.pipeline.cut_off import warnings_about
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.runs import Run, Runs
 from passlens.pipeline.states.sameness import same_text
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from passlens.diff.result import Diff
 
 T = TypeVar("T")
-Kind = Literal["graph", "chunks", "pair", "pipeline"]
+Kind = Literal["graph", "chunks", "pair", "pipeline", "runs"]
 _SMALL_SHARE = 10
 _MOST_JOINED_BYTES = 16 << 20
 _BYTES_PER_OP = 1200
@@ -31,14 +32,19 @@ _BYTES_PER_OP = 1200
 class Document:
     """Safe to use from several threads."""
 
-    def __init__(self, title: str, kind: Kind, dumps: list[Dump], skipped: list[tuple[str, str]]) -> None:
+    def __init__(
+        self, title: str, kind: Kind, dumps: list[Dump], skipped: list[tuple[str, str]], unread: Sequence[str] = ()
+    ) -> None:
         self.title = title
         self.kind = kind
         self.dumps = dumps
         self.skipped = skipped
         """The files that were passed over, each with the reason."""
+        self.unread = unread
+        """The names of those that hold, or may hold, IR."""
         self._versions: WeakKeyDictionary[Module, Version] = WeakKeyDictionary()
         self._differs: dict[Hashable, bool] = {}
+        self._functions: dict[int, list[tuple[str, int | None]]] = {}
         self._derived: dict[Callable[[Document], Any], Any] = {}
 
     def derived(self, compute: Callable[[Document], T]) -> T:
@@ -56,6 +62,23 @@ class Document:
     @property
     def runs(self) -> Runs:
         return self.derived(_runs)
+
+    @property
+    def has_passes(self) -> bool:
+        return self.kind in ("pipeline", "runs")
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What whoever opens it must know at once: where it is cut off."""
+        return warnings_about(self.dumps, self.runs)
+
+    def functions(self, index: int) -> list[tuple[str, int | None]]:
+        """The name and line of each function in a dump. The list is kept, but not the module."""
+        if index not in self._functions:
+            module = self.read(Version(self.dump(index)), keep=False)
+            places = {name: one.op and module.position(one.op) for name, one in module.functions.items()}
+            self._functions[index] = [(name, place[0] if place else None) for name, place in places.items()]
+        return self._functions[index]
 
     def run(self, index: int) -> Run:
         return self.runs.of[self.dump(index)]

@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeVar
 
 from passlens.errors import LimitError
-from passlens.inputs import Buffer, InputFile
+from passlens.inputs import InputFile
+from passlens.inputs.files import CUT_OFF
 from passlens.inputs.text import decode
 from passlens.ir import Module, Problem
 from passlens.pipeline.formats import FORMATS
@@ -25,19 +26,22 @@ _EXTENSION = re.compile(r"(?:\.[a-z]{2,9})?(?:\.(?:gz|bz2|xz|zst))?$")
 
 @dataclass(frozen=True, eq=False)
 class Content:
-    """A dump's IR. The text is made anew for each use, so that an open log takes little memory."""
+    """A dump's IR. The text is made anew for each use, so that an open log takes little memory.
+
+    The store pickles it, so its functions cannot be lambdas or closures.
+    """
 
     format: str
     text: Callable[[], str]
     size: int
     complete: bool = True
     """False if the input breaks off inside it."""
-    data: Callable[[], Buffer] | None = None
+    binary: InputFile | None = None
     """Set for a binary file, whose text is empty."""
     parse: Callable[[], Module] | None = None
     """Set where the text or data holds other modules too."""
-    known: dict[Callable[[str], Any], Any] = field(default_factory=dict, repr=False)
-    """The results of `derived`. Contents with the same text may share them."""
+    known: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    """What has been worked out from the text. Contents with the same text may share it."""
 
     @classmethod
     def of_text(cls, format: str, text: str, complete: bool = True) -> Content:
@@ -45,26 +49,25 @@ class Content:
 
     @classmethod
     def of_file(cls, format: str, file: InputFile, binary: bool) -> Content:
-        if binary:
-            return cls(format, str, len(file.data), data=lambda: file.data)
-        return cls(format, lambda: decode(file.data), len(file.data))
+        return cls(format, str if binary else partial(_text_of, file), file.size, binary=file if binary else None)
 
-    def derived(self, compute: Callable[[str], T]) -> T:
-        """`compute(text)`, worked out once."""
-        if compute not in self.known:
-            self.known[compute] = compute(self.text())
-        result: T = self.known[compute]
+    def derived(self, compute: Callable[[str], T], name: str | None = None) -> T:
+        """`compute(text)`, worked out once. Give a name where the function is not always the same object."""
+        key = name or compute
+        if key not in self.known:
+            self.known[key] = compute(self.text())
+        result: T = self.known[key]
         return result
 
     @property
     def digest(self) -> bytes:
-        if self.data and digest_of not in self.known:
-            self.known[digest_of] = hashlib.sha256(self.data()).digest()
-        return self.derived(digest_of)
+        if self.binary and "digest" not in self.known:
+            self.known["digest"] = hashlib.sha256(self.binary.data).digest()
+        return self.derived(digest_of, "digest")
 
     @property
     def root(self) -> Unit:
-        return self.derived(FORMATS[self.format].outline)
+        return self.derived(FORMATS[self.format].outline, "root")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,8 @@ class Dump:
     first_line: int = 1
     """Of its IR."""
     index: int = 0
+    side: int = 0
+    """Which of the paths that were opened together it comes from."""
     title: str = ""
     pass_name: str | None = None
     argument: str | None = None
@@ -122,23 +127,32 @@ class Dump:
             continues=self.continues and f"{label}: {self.continues}",
         )
 
+    def cut_off(self) -> Dump:
+        return replace(self, content=replace(self.content, complete=False))
+
     def read(self) -> Module:
         content, format = self.content, FORMATS[self.format]
         if content.parse:
             module = content.parse()
-        elif content.data:
-            module = format.read_binary(content.data(), self.file)
+        elif content.binary:
+            module = format.read_binary(content.binary.data, self.file)
         else:
             module = format.read(content.text(), self.file, self.first_line)
         module.warnings += self.warnings
         if not content.complete and module.error is None:
-            module.error = module.source.problem(len(module.source.text), "the log breaks off in this dump")
+            module.error = module.source.problem(
+                len(module.source.text), "the input is cut off in or just after this dump"
+            )
         return module
+
+
+def _text_of(file: InputFile) -> str:
+    return decode(file.data)
 
 
 def stem_of(name: str) -> str:
     """The file's own name, without its extension and that of its compression."""
-    return _EXTENSION.sub("", posixpath.basename(name.replace("\\", "/")), count=1)
+    return _EXTENSION.sub("", posixpath.basename(name.replace("\\", "/")).removesuffix(CUT_OFF), count=1)
 
 
 def digest_of(text: str) -> bytes:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from passlens.inputs import Buffer, InputFile
 from passlens.ir import Module
+from passlens.ir.attributes import STRING
 from passlens.pipeline.units import Unit
 from passlens.registry import Seam
 
@@ -61,7 +63,7 @@ class Format:
         return None
 
     def is_complete(self, text: str) -> bool:
-        """False if a file of this format evidently ends too soon. Asked of every file, so it must not parse."""
+        """False if the text evidently ends too soon. Asked of each file of a directory, so be quick."""
         return True
 
     def normalized(self, text: str) -> str:
@@ -91,6 +93,14 @@ class Format:
     def unrelated(self, first: str, second: str) -> bool:
         """Whether two dumps with the same symbols come from different inputs."""
         return False
+
+
+def leaves_braces_open(text: str, comment: str) -> bool:
+    """For `is_complete`. Strings, and lines' ends after the pattern `comment`, do not count."""
+    if text.count("{") == text.count("}"):
+        return False
+    bare = re.sub(rf"{STRING}|{comment}.*", "", text)
+    return bare.count("{") > bare.count("}")
 
 
 FORMATS = Seam[Format]("FORMATS")

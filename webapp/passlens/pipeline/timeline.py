@@ -14,7 +14,7 @@ from passlens.pipeline.history.pass_diffs import Steps
 from passlens.pipeline.history.totals import Totals
 from passlens.pipeline.states.runs import Run
 
-Status = Literal["changed", "unchanged", "unknown", "failed", "pending"]
+Status = Literal["changed", "unchanged", "unknown", "failed", "cut off", "pending"]
 _PATIENCE_SECONDS = 0.25
 
 
@@ -94,6 +94,8 @@ class Timeline:
 def status_of(document: Document, run: Run) -> Status:
     if run.last.failed:
         return "failed"
+    if not (run.first.content.complete and run.last.content.complete):
+        return "cut off"
     changed = document.changed(run.last.index)
     return "unknown" if changed is None else "changed" if changed else "unchanged"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from passlens.pipeline.indexing.diagnostics import with_diagnostics
 class _Stretch:
     """The bytes between two marks."""
 
-    data: Callable[[], Buffer]
+    read: Callable[[int, int], bytes]
     start: int
     end: int
     margin: re.Pattern[str] | None
@@ -41,7 +41,7 @@ class _Stretch:
         return FORMATS[self.format].split_printed(text, headed=True)
 
     def text(self) -> str:
-        return self.split(self.data()[self.start : self.end]).ir
+        return self.split(self.read(self.start, self.end)).ir
 
     def _last_in(self, text: str) -> Printed:
         """A verbose log quotes other graphs ahead of the one that it dumps."""
@@ -53,29 +53,36 @@ class _Stretch:
         return printed._replace(lead="".join(leads) + printed.lead)
 
 
-def index_log(file: InputFile, data: Buffer, marks: list[Mark]) -> list[Dump]:
-    """No dumps for a file of IR that merely has a header among its comments, as a test made from a dump may."""
-    log = _Log(file, data, keep_open=len(marks) > 1)
+def index_log(file: InputFile, data: Buffer, read: Callable[[int, int], bytes], marks: list[Mark]) -> list[Dump]:
+    """No dumps for a file of IR that merely has a header among its comments, as a test made from a dump may.
+
+    `read` gives a part of `data` again later.
+    """
+    log = _Log(file, data, read)
     for above, below in zip([None, *marks], [*marks, None], strict=True):
         log.add(above, below)
     if len(marks) == 1 and LOG_CONVENTIONS[marks[0].marker].is_comment(log.gaps[0], log.gaps[-1]):
         return []
-    dumps = with_diagnostics(log.dumps, log.gaps)
+    *dumps, last = log.dumps
+    last_line = log.gaps[-1].rpartition("\n")[2]
+    if LOG_CONVENTIONS[marks[-1].marker].is_cut(log.gaps[-1]):
+        last, log.gaps[-1] = last.cut_off(), log.gaps[-1].removesuffix(last_line)
+    elif dumps and not _is_complete(last) and _is_complete(dumps[-1]):  # Else the log was trimmed by hand.
+        last = last.cut_off()
+    dumps = with_diagnostics([*dumps, last], log.gaps)
     for marker in dict.fromkeys(mark.marker for mark in marks):
         dumps = LOG_CONVENTIONS[marker].finish(dumps)
     return dumps
 
 
 class _Log:
-    def __init__(self, file: InputFile, data: Buffer, keep_open: bool) -> None:
+    def __init__(self, file: InputFile, data: Buffer, read: Callable[[int, int], bytes]) -> None:
         self.dumps: list[Dump] = []
         self.gaps = [""]
         """The text ahead of each dump, and then the text after the last."""
-        self._file, self._data = file, data
-        # A directory can hold more files of one dump than a process may have open.
-        self._reopen: Callable[[], Buffer] = (lambda: data) if keep_open else (lambda: file.data)
+        self._file, self._data, self._read = file, data, read
         self._line = 1
-        self._known: dict[bytes, dict[Callable[[str], Any], Any]] = {}
+        self._known: dict[bytes, dict[Hashable, Any]] = {}
         self._waiting: list[tuple[int, Mark]] = []
         """The headers with no IR below them, each with its dump's place."""
         self._last: tuple[bytes, _Stretch, Printed, int, Content] | None = None
@@ -90,7 +97,7 @@ class _Log:
         if header or footer:
             check_size(self._file.name, end - start)
             format = LOG_CONVENTIONS[mark.marker].format_of(mark.match)
-            lines = self._add_dump(_Stretch(self._reopen, start, end, margin, format, bool(header)), header, footer)
+            lines = self._add_dump(_Stretch(self._read, start, end, margin, format, bool(header)), header, footer)
         else:
             raw = self._data[start:end]
             self.gaps[-1] += without_margin(decode(raw), margin)
@@ -138,11 +145,14 @@ class _Log:
         printed, lines = stretch.split(raw), raw.count(b"\n")
         digest = digest_of(printed.ir)
         if digest not in self._known:  # Worked out now, while the text is at hand.
-            outline = FORMATS[stretch.format].outline
-            self._known[digest] = {digest_of: digest, outline: outline(printed.ir)}
+            self._known[digest] = {"digest": digest, "root": FORMATS[stretch.format].outline(printed.ir)}
         content = Content(stretch.format, stretch.text, len(printed.ir), printed.complete, known=self._known[digest])
         self._last = raw, stretch, printed, lines, content
         return printed, lines, content
+
+
+def _is_complete(dump: Dump) -> bool:
+    return FORMATS[dump.format].is_complete(dump.content.text())
 
 
 def _described(dump: Dump, mark: Mark) -> Dump:

@@ -12,9 +12,9 @@ from passlens.inputs import InputFile, gather
 from passlens.inputs.files import printable
 from passlens.pipeline.document import Document, Kind
 from passlens.pipeline.dump import Dump
+from passlens.pipeline.indexing.directory import PassedOver, index_files
 from passlens.pipeline.indexing.scanning import scan
 
-Skipped = list[tuple[str, str]]
 _NAMESPACES_AND_OPTIONS = re.compile(r"(?:\w+|\(anonymous namespace\)|\{anonymous\})::|(?<=\w)\{.*")
 
 
@@ -31,8 +31,9 @@ def open_document(sides: Sequence[Sequence[InputFile]], title: str) -> Document:
     """A side is the files of one path. Two graphs are a pair, and more a sequence. No IR raises InputError."""
     if len(sides) > 2 and all(len(files) == 1 for files in sides):
         sides = [[files[0] for files in sides]]
-    skipped: Skipped = []
-    found = [_index(files, title, skipped) for files in sides]
+    passed_over = PassedOver()
+    found = [scan(files[0]) if len(files) == 1 else index_files(files, title, passed_over) for files in sides]
+    found[1:] = [[replace(dump, side=side) for dump in dumps] for side, dumps in enumerate(found[1:], 1)]
     dumps = [dump for side in found for dump in side]
     kind = _kind(found)
     if kind == "pair":
@@ -40,15 +41,7 @@ def open_document(sides: Sequence[Sequence[InputFile]], title: str) -> Document:
     elif len(found) > 1:
         dumps = [dump.qualified(f"input {number}") for number, side in enumerate(found, 1) for dump in side]
     dumps = [replace(dump, index=index, title=_title(dump, kind)) for index, dump in enumerate(dumps)]
-    return Document(title, kind, dumps, skipped)
-
-
-def _index(files: Sequence[InputFile], title: str, skipped: Skipped) -> list[Dump]:
-    if len(files) == 1:
-        return scan(files[0])
-    from passlens.pipeline.indexing.directory import index_files
-
-    return index_files(files, title, skipped)
+    return Document(title, kind, dumps, passed_over.reasons, passed_over.unread)
 
 
 def _kind(sides: Sequence[list[Dump]]) -> Kind:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from passlens.errors import InputError
 from passlens.inputs import Buffer, InputFile
@@ -12,7 +14,7 @@ from passlens.inputs.kinds import packing
 from passlens.inputs.marks import LOG_MARKERS, find_marks
 from passlens.inputs.text import decode
 from passlens.pipeline.dump import Content, Dump, check_size
-from passlens.pipeline.formats import FORMATS, UNREAD_FORMATS, Format, Sample
+from passlens.pipeline.formats import FORMATS, UNREAD_FORMATS, Sample
 
 _HEAD_BYTES = 1 << 16
 _BINARY = re.compile(r"[\x00-\x06\x0e-\x1a]")
@@ -20,12 +22,15 @@ _NO_BREAK_SPACE = "\xa0"
 _COMMENTS = re.compile(r"(?:\s++|//.*+)*+")
 
 
+class NoIRError(InputError):
+    """A text with no sign of IR, as opposed to a file that may hold IR which passlens cannot read."""
+
+
 def scan(file: InputFile) -> list[Dump]:
     """Raises InputError, with the reason, if the file holds no IR."""
     *dumps, last = (dump if dump.mtime == file.mtime else replace(dump, mtime=file.mtime) for dump in _scan(file))
-    if file.name.endswith(CUT_OFF):  # The cut may fall where what is left looks whole.
-        last = replace(last, content=replace(last.content, complete=False))
-    return [*dumps, last]
+    # The cut may fall where what is left looks whole.
+    return [*dumps, last.cut_off() if file.name.endswith(CUT_OFF) else last]
 
 
 def _scan(file: InputFile) -> list[Dump]:
@@ -54,45 +59,45 @@ def _by_format(file: InputFile, sample: Sample, certain: bool) -> list[Dump]:
     if format is None:
         return []
     check_size(file.name, len(sample.data))
-    return format.split(file, sample) or [whole_file(format, file, sample)]
-
-
-def whole_file(format: Format, file: InputFile, sample: Sample) -> Dump:
-    return Dump(file.name, Content.of_file(format.name, file, sample.binary), mtime=file.mtime)
+    return format.split(file, sample) or [Dump(file.name, Content.of_file(format.name, file, sample.binary))]
 
 
 def _as_log(file: InputFile, sample: Sample) -> list[Dump]:
     data = sample.data
     # Searching for one byte is so fast that only a file with a no-break space's first byte is searched for both.
     pasted = data.find(b"\xc2") >= 0 and data.find(_NO_BREAK_SPACE.encode()) >= 0
-    if not pasted and (dumps := _index(file, data)):
+    if not pasted and (dumps := _index(file, data, file.read)):
         return dumps
     if sample.binary:
         return []
     check_size(file.name, len(data))
     plain = decode(data).replace(_NO_BREAK_SPACE, " ")
     if any(marker.needle in plain for marker in LOG_MARKERS.values()):  # In UTF-16, or copied from a web page.
-        log = InputFile(file.name, plain.encode(), file.mtime)
-        return _index(log, log.data)
+        recoded = plain.encode()
+        return _index(file, recoded, partial(_part, recoded))
     return []
 
 
-def _index(file: InputFile, data: Buffer) -> list[Dump]:
+def _part(data: bytes, start: int, end: int) -> bytes:
+    return data[start:end]
+
+
+def _index(file: InputFile, data: Buffer, read: Callable[[int, int], bytes]) -> list[Dump]:
     marks = find_marks(data)
     if not marks:
         return []
     from passlens.pipeline.indexing.logs import index_log
 
-    return index_log(file, data, marks)
+    return index_log(file, data, read, marks)
 
 
 def _among_other_text(name: str, text: str) -> list[Dump]:
     if not text or text.isspace():
-        raise InputError(f"{name}: is empty")
+        raise NoIRError(f"{name}: is empty")
     if found := [dumps for format in FORMATS.values() if (dumps := format.find_in_text(name, text))]:
         return min(found, key=lambda dumps: dumps[0].line)
     rest = _COMMENTS.sub("", text, count=1)
     if not rest:
-        raise InputError(f"{name}: holds only comments")
+        raise NoIRError(f"{name}: holds only comments")
     opening = rest[:200].partition("\n")[0]
-    raise InputError(f"{name}: holds no IR or pass dump that passlens reads\nIt starts: {opening}")
+    raise NoIRError(f"{name}: holds no IR or pass dump that passlens reads\nIt starts: {opening}")

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
-from functools import cache
+from collections.abc import Set
 
 from passlens.pipeline.dump import Dump, digest_of
 from passlens.pipeline.formats import FORMATS
@@ -18,8 +17,7 @@ def same_text(first: Version, second: Version) -> bool | None:
     if one.format != other.format or any(map(_not_printed, (one, other))):
         return None
     if not FORMATS[one.format].prints_alike and first.plain and second.plain:
-        digest = _normalized_digest(one.format)
-        return one.content.derived(digest) == other.content.derived(digest)
+        return _normalized_digest(one) == _normalized_digest(other)
     if first.plain and second.plain and one.origin == other.origin == "pass":
         return False
     return first.canonical_text() == second.canonical_text()
@@ -32,10 +30,8 @@ def overlap(first: Set[object], second: Set[object]) -> float:
 
 
 def _not_printed(dump: Dump) -> bool:
-    return dump.origin == "file" or bool(dump.content.data or dump.content.parse)
+    return dump.origin == "file" or bool(dump.content.binary or dump.content.parse)
 
 
-@cache
-def _normalized_digest(format: str) -> Callable[[str], bytes]:
-    """Always the same function, as `derived` keeps its results by that."""
-    return lambda text: digest_of(FORMATS[format].normalized(text))
+def _normalized_digest(dump: Dump) -> bytes:
+    return dump.content.derived(lambda text: digest_of(FORMATS[dump.format].normalized(text)), "normalized")

@@ -35,6 +35,9 @@ class Mlir(Format):
     def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
         return files.chunks(file.name, decode(sample.data))
 
+    def is_complete(self, text: str) -> bool:
+        return printed.is_complete(text)
+
     def normalized(self, text: str) -> str:
         return likeness.normalized(text)
 

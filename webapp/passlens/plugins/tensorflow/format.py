@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from passlens.inputs import Buffer, InputFile
 from passlens.ir import Module
 from passlens.pipeline.dump import Content, Dump
-from passlens.pipeline.formats import Format, Printed, Sample
+from passlens.pipeline.formats import Format, Printed, Sample, leaves_braces_open
 from passlens.pipeline.indexing.embedded import embedded_dumps
 from passlens.plugins.tensorflow import graphdef
 
@@ -45,10 +45,10 @@ class GraphDef(Format):
     def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
         if _FIRST_NODE.match(sample.data[:256]) if sample.binary else _PRINTED_START.match(sample.text):
             return None  # One graph for certain, so a directory of them need not be read to open.
-        whole = Content.of_file(self.name, file, sample.binary)
-        if sample.binary:
-            return _meta_graphs(file.name, whole, lambda: graphdef.read_binary(file.data[:], file.name))
-        return _meta_graphs(file.name, whole, lambda: graphdef.read_text(whole.text(), file.name))
+        return _MetaGraphs(Content.of_file(self.name, file, sample.binary), file.name).dumps()
+
+    def is_complete(self, text: str) -> bool:
+        return not leaves_braces_open(text, "#")
 
     def normalized(self, text: str) -> str:
         """TensorFlow prints nodes and functions in no fixed order, and stamps some dumps with another version."""
@@ -77,22 +77,32 @@ class GraphDef(Format):
 FORMAT = GraphDef()
 
 
-def _meta_graphs(file: str, whole: Content, read: Callable[[], list[Module]]) -> list[Dump]:
-    unclaimed = dict(enumerate(read()))
+class _MetaGraphs:
+    """Only reading a file tells how many graphs it holds, so that first reading is handed on."""
 
-    def parse(number: int) -> Module:
-        # Only reading the file tells how many graphs it holds, so that first reading is handed on.
-        return unclaimed.pop(number, None) or read()[number]
+    def __init__(self, whole: Content, file: str) -> None:
+        self._whole, self._file = whole, file
+        self._unclaimed = dict(enumerate(self._read()))
 
-    if len(unclaimed) == 1:
-        return [Dump(file, Content(whole.format, whole.text, whole.size, data=whole.data, parse=partial(parse, 0)))]
-    return [
-        Dump(
-            file,
-            # The text stands in for the graph's own, so that each has its own digest.
-            Content(whole.format, partial(str, (whole.digest, number)), whole.size, parse=partial(parse, number)),
-            title=f"MetaGraph {number}",
-            origin="chunk",
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_unclaimed": {}}
+
+    def dumps(self) -> list[Dump]:
+        whole = self._whole
+        if len(self._unclaimed) == 1:
+            return [Dump(self._file, replace(whole, parse=partial(self.parse, 0)))]
+        contents = (
+            replace(whole, parse=partial(self.parse, number), known={"digest": whole.digest + b"%d" % number})
+            for number in self._unclaimed
         )
-        for number in unclaimed
-    ]
+        return [
+            Dump(self._file, one, title=f"MetaGraph {number}", origin="chunk") for number, one in enumerate(contents)
+        ]
+
+    def parse(self, number: int) -> Module:
+        return self._unclaimed.pop(number, None) or self._read()[number]
+
+    def _read(self) -> list[Module]:
+        if binary := self._whole.binary:
+            return graphdef.read_binary(binary.data[:], self._file)
+        return graphdef.read_text(self._whole.text(), self._file)

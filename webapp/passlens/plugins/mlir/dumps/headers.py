@@ -11,6 +11,7 @@ from passlens.pipeline.conventions import Folder, LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir
 
+_HEADER_STARTS = ("// -----// IR Dump After ", "// -----// IR Dump Before ")
 _HEADER_END = re.compile(r" ?(?://-+ //|\*\*\*).*")
 _SCOPE = re.compile(r" \('[\w$.]+' operation(?:: @(.+))?\)")
 # `CSE (cse)`, `CSEPass: cse{options}` or, before 2022, `CSE` alone.
@@ -45,6 +46,10 @@ class Headers(LogConvention):
         # A module after the dump is the tool's result.
         return starts_as_mlir(lead) or (starts_as_mlir(tail) and not _MODULE.search(tail))
 
+    def is_cut(self, tail: str) -> bool:
+        last_line = tail.rpartition("\n")[2].lstrip()
+        return bool(last_line) and any(start.startswith(last_line) for start in _HEADER_STARTS)
+
 
 HEADERS = Headers()
 
@@ -63,13 +68,13 @@ def printed_function(dump: Dump) -> str | None:
 
 def arrange_tree(folder: Folder) -> list[Dump]:
     """`--mlir-print-ir-tree-dir` writes a folder and a counter for each level of nesting."""
-    places = {dump: place for dump in folder.dumps if dump.pass_name and (place := _place_in_tree(dump))}
+    places = {dump: place for dump in folder.dumps if (place := _place_in_tree(dump))}
     return sorted(places, key=places.__getitem__)
 
 
 def _place_in_tree(dump: Dump) -> list[tuple[str, int]]:
     found = _TREE_FILE.fullmatch(dump.stem)
-    if found is None:
+    if found is None or not (dump.pass_name or (dump.format == "mlir" and not dump.content.size)):
         return []
     counters = [int(counter) for counter in found[1].split("_")[:-1]]
     levels = [*[""] * len(counters), *posixpath.dirname(dump.file).split("/")][-len(counters) :]

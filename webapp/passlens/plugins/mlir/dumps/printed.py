@@ -6,7 +6,7 @@ import re
 
 from passlens.inputs.marks import LOG_LINE
 from passlens.ir.attributes import STRING
-from passlens.pipeline.formats import Printed
+from passlens.pipeline.formats import Printed, leaves_braces_open
 from passlens.plugins.mlir.dumps.outline import ALIAS_VALUE, line_end
 
 _ALIAS = r"[#!][\w$.-]+ ?="
@@ -23,6 +23,9 @@ _TRAILING_DEFINITIONS = re.compile(rf"(?:\n{_ALIAS}{ALIAS_VALUE}|\s*+\{{-#(?s:.*
 """An alias that follows an empty line starts the tool's result."""
 _COMMENTS = re.compile(r"(?:\s++|//.*+)*+")
 _UNINDENTED = re.compile(r"\n(?=[^ \n])")
+_WHOLE_ALIAS = re.compile(r"#(?!loc)[\w$.-]+ = .|#loc\d* = loc\(")
+_LOCATION_ALIAS = re.compile(r"loc\((#loc\d*)\)")
+_DEFINED_LOCATION = re.compile(r"^(#loc\d*) =", re.MULTILINE)
 _LOGGED = re.compile(LOG_LINE + ".*")
 _STRING = re.compile(STRING + r"|->|[<>]=")
 
@@ -33,6 +36,18 @@ def past_comments(text: str) -> int:
 
 def starts_as_mlir(text: str) -> bool:
     return bool(MLIR_START.match(text, past_comments(text)))
+
+
+def is_complete(text: str) -> bool:
+    """Besides the ops, the definitions of locations below them may be cut off, or everything after the aliases."""
+    last_line = text[text.rfind("\n", 0, len(text.rstrip())) + 1 :].strip()
+    if leaves_braces_open(text, "//") or _past(_DEFINITIONS, text, 0) >= len(text.rstrip()) > past_comments(text):
+        return False
+    if last_line.startswith(("#", "!", "func", "module", '"')) and last_line != "#-}" and not _balanced(last_line):
+        return False
+    if last_line.startswith("#") and last_line != "#-}" and not _WHOLE_ALIAS.match(last_line):
+        return False
+    return "#loc" not in text or set(_LOCATION_ALIAS.findall(text)) <= set(_DEFINED_LOCATION.findall(text))
 
 
 def split_printed(text: str, headed: bool) -> Printed:

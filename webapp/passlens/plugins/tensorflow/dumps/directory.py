@@ -16,6 +16,8 @@ from passlens.plugins.tensorflow.dumps.grappler import from_grappler, from_place
 from passlens.plugins.tensorflow.dumps.names import from_debug_name
 
 _DUMPED = re.compile(r"Dumped [\w ]+ to (.+)")
+_TOP_LEVEL_FIELD = re.compile(rb"^(\w+) \{", re.MULTILINE)
+_TAIL_BYTES = 1 << 14
 
 
 def arrange(folder: Folder) -> list[Dump]:
@@ -30,6 +32,7 @@ def arrange(folder: Folder) -> list[Dump]:
     named = order_grappler_dumps(slots, logged)
     for places in others:
         named += sorted(places, key=places.__getitem__)
+    named = [dump.cut_off() if _ends_in_node(folder.files[dump.file]) else dump for dump in named]
     dumps = {dump.file: dump for dump in _by_stream(folder.tell_apart(named), logged)}
     for file, (names, gaps) in logs.items():
         folder.use(file)
@@ -43,6 +46,12 @@ def _claim(dumps: dict[str, Dump], name: Callable[[Dump], tuple[Dump, Any] | Non
     for dump in places:
         del dumps[dump.file]
     return places
+
+
+def _ends_in_node(file: InputFile) -> bool:
+    """TensorFlow writes a graph's versions below its nodes."""
+    tail = file.read(max(0, file.size - _TAIL_BYTES), file.size)
+    return _TOP_LEVEL_FIELD.findall(tail)[-1:] == [b"node"]
 
 
 def _read_log(file: InputFile, files: Mapping[str, str]) -> tuple[list[str], list[str]] | None:

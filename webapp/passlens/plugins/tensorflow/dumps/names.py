@@ -16,6 +16,8 @@ _PARTITION = re.compile(r"(.+)_partition_(_job:.+|_job_.+)")
 _NODE = re.compile(r'\n  name: (".*"\n  op: ".*")')
 _TRANSFER = re.compile(r'\n  op: "_(?:Host)?(?:Send|Recv)"')
 _NODE_DEVICE = re.compile(r'\n  device: "(.*)"')
+_GRAPH_START = re.compile(r"^(?:node|signature) \{$", re.MULTILINE)
+_ENDS_IN_GRAPH = re.compile(r"\n(?: .*|\}|[a-z_]+(?: \{?)?)\n*\Z")
 _RECENT_GRAPHS = 16
 
 
@@ -55,6 +57,10 @@ class Footers(LogConvention):
     def describe(self, dump: Dump, match: re.Match[str]) -> Dump:
         named = from_debug_name(dump, match["name"] or "")
         return named[0] if named else dump
+
+    def is_cut(self, tail: str) -> bool:
+        """A graph with no line below it. A verbose log also quotes graphs, but goes on after them."""
+        return bool(_ENDS_IN_GRAPH.search(tail[-(1 << 16) :])) and bool(_GRAPH_START.search(tail))
 
     def finish(self, dumps: list[Dump]) -> list[Dump]:
         told = _separate_unnamed_graphs([dump for dump in dumps if dump.format == "graphdef" and not dump.stream])

@@ -1,0 +1,51 @@
+"""Telling the user where an input breaks off, so that a part of a pipeline is never taken for all of it."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from passlens.inputs.files import CUT_OFF
+from passlens.pipeline.dump import Dump
+from passlens.pipeline.states.runs import Run, Runs
+
+_MOST_NAMED = 5
+
+
+def warnings_about(dumps: Sequence[Dump], runs: Runs) -> list[str]:
+    last_of_file = {(dump.side, dump.file): dump for dump in dumps}
+    found = [_cut(dump, dump is last_of_file[dump.side, dump.file]) for dump in dumps if not dump.content.complete]
+    found += [
+        f"{_name(run.first)} ends while {run.first.title} runs (dump {run.first.index}): it is cut off, "
+        "or the compiler was stopped. The passes after that are missing."
+        for run in _unfinished(runs)
+    ]
+    more = len(found) - _MOST_NAMED
+    return [*found[:_MOST_NAMED], f"{more:,} more dumps are cut off."] if more > 0 else found
+
+
+def _cut(dump: Dump, ends_file: bool) -> str:
+    if dump.origin != "pass" or dump.line == 1:
+        return f"{_name(dump)} is cut off (dump {dump.index}). Only a part of its IR is there."
+    rest = "Any passes after that are missing." if ends_file else "Only a part of that dump is there."
+    return f"{_name(dump)} is cut off at {dump.title} (dump {dump.index}, line {dump.line:,}). {rest}"
+
+
+def _unfinished(runs: Runs) -> Iterator[Run]:
+    """In a lane whose other passes have both dumps, a last pass with no after dump never ended."""
+    for lane in runs.lanes.values():
+        last = runs.of[lane[-1]]
+        if last.after or last.first.failed or not last.first.content.complete:
+            continue
+        if last.first.origin != "pass" or last.first.after_if_changed:
+            continue
+        ended = [runs.of[dump] for dump in lane if runs.of[dump].before is dump and runs.of[dump].after]
+        # Had only changes been printed, the dumps of no pass would be alike.
+        if any(run.first.content.digest == run.last.content.digest for run in ended):
+            yield last
+
+
+def _name(dump: Dump) -> str:
+    """Without the folders, which are no business of whoever is sent a link."""
+    name = posixpath.basename(dump.file.replace("\\", "/")).removesuffix(CUT_OFF)
+    return "The input" if name == "-" else name
