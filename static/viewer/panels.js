@@ -3,7 +3,7 @@
 import { addGestures } from "viewer/canvas/gestures.js";
 import { addMarks } from "viewer/canvas/marks.js";
 import { addMinimap } from "viewer/canvas/minimap.js";
-import { activate, addPicking, clear, unfold } from "viewer/canvas/picking.js";
+import { activate, addPicking, unfold } from "viewer/canvas/picking.js";
 import { addTooltip } from "viewer/canvas/tooltip.js";
 import { Travel } from "viewer/canvas/travel.js";
 import { Walker } from "viewer/canvas/walk.js";
@@ -15,9 +15,10 @@ import { addLegend } from "viewer/panels/legend.js";
 import { addPickers } from "viewer/panels/picker.js";
 import { Search } from "viewer/panels/search.js";
 import { Share } from "viewer/panels/share.js";
-import { addTransfers } from "viewer/panels/transfers.js";
-import { historySection, trendSection } from "viewer/passes/across.js";
+import { TablePanel } from "viewer/panels/tables.js";
+import { historySection } from "viewer/passes/history.js";
 import { TimelinePanel } from "viewer/passes/timeline.js";
+import { trendSection } from "viewer/passes/trend.js";
 import { SourcePane } from "viewer/source/source.js";
 import { WHOLE_GRAPH } from "viewer/state.js";
 import { byId, within } from "viewer/widgets/dom.js";
@@ -40,7 +41,7 @@ export function addPanels(session, canvas) {
   const travel = new Travel(session, canvas);
   const timeline = session.boot.kind === "pipeline" ? new TimelinePanel(session, travel) : null;
   const spansPasses = session.backend.live && timeline;
-  for (const add of [addMarks, addMinimap, addBreadcrumbs, addTransfers]) add(session, canvas);
+  for (const add of [addMarks, addMinimap, addBreadcrumbs]) add(session, canvas);
   const walker = new Walker(session, canvas);
   addPicking(session, canvas, (ends) => walker.offer(ends));
   addGestures(canvas);
@@ -52,6 +53,7 @@ export function addPanels(session, canvas) {
   const search = new Search(session, spansPasses ? trendSection(session, spansPasses) : false);
   const share = new Share(session, () => canvas.camera.at);
   const changes = new ChangesPanel(session, canvas);
+  const tables = new TablePanel(session, canvas);
   const source = new SourcePane(session);
 
   addKeys({
@@ -74,7 +76,7 @@ export function addPanels(session, canvas) {
     View: viewKeys(canvas),
     Panels: [
       ["Source", { S: () => source.toggle() }],
-      ["Transfers", { X: presses("toggle-transfers") }],
+      ["Transfers, then the other tables", { X: () => tables.cycle() }],
       ["Passes", { T: presses("toggle-passes") }],
       ["Go to the details", { D: () => within(byId("details"), ".scroll")?.focus() }],
       ["Copy the link", { Y: () => share.copyLink() }],
@@ -97,7 +99,7 @@ function walkingKeys(walker, search) {
   };
   const stepBack = () => {
     if (!document.activeElement?.matches("body, #canvas")) canvas.root.focus();
-    if (session.cursor || session.state.sel || session.marks.spotlight.length) clear(session);
+    if (session.cursor || session.state.sel || session.marks.spotlight.length) session.clear();
     else if (session.state.only) session.set({ only: undefined });
     else if (session.state.q) search.clear();
     else if (session.state.focus) session.go(WHOLE_GRAPH);

@@ -4,7 +4,7 @@ import { parseState, toQuery, WHOLE_GRAPH } from "viewer/state.js";
 
 /** @import { Answers, Arrival, Backend, Boot, DrawnGroup, Extra, Point, State, View } from "viewer/types.js" */
 
-/** @typedef {"view" | "state" | "selection" | "marks" | "busy" | "seek" | "failure" | "remark"} Topic */
+/** @typedef {"view" | "state" | "selection" | "marks" | "busy" | "seek" | "failure" | "remark" | "cleared"} Topic */
 /** @typedef {{extra?: Extra, arrival?: Arrival, trail?: State[], replace?: boolean}} Move */
 
 const FIXED_BOXES = "Boxes stay as they were exported. Search still finds what is inside.";
@@ -61,6 +61,21 @@ export class Session {
     call();
   }
 
+  /**
+   * Calls the listener for the present view, and again whenever one of the values that it depends on changes.
+   * @param {(state: State) => unknown[]} dependencies
+   * @param {(view: View) => unknown} listener
+   */
+  whenChanged(dependencies, listener) {
+    /** @type {unknown[] | undefined} */
+    let last;
+    this.watch(["view", "state", "selection"], (view) => {
+      const [before, now] = [last, dependencies(this.state)];
+      last = now;
+      if (now.some((value, place) => !before || value !== before[place])) listener(view);
+    });
+  }
+
   /** @param {Topic[]} topics A listener to several of them is called once. */
   emit(...topics) {
     const called = this.#listeners.filter(([topic]) => topics.includes(topic)).map(([, listener]) => listener);
@@ -75,10 +90,10 @@ export class Session {
     };
   }
 
-  /** The legend and the transfers of the side that is shown. */
-  get tallies() {
+  /** The legend of the side that is shown. */
+  get legend() {
     const drawing = this.view?.drawing;
-    return drawing?.sides[this.state.side ?? ""] ?? drawing ?? { legend: [], transfers: [] };
+    return (drawing?.sides[this.state.side ?? ""] ?? drawing)?.legend;
   }
 
   /**
@@ -129,13 +144,20 @@ export class Session {
    * @param {string} [key] The op that it shows.
    */
   select(element, key, replace = true) {
+    if (element !== this.cursor) this.marks.related = [];
     this.cursor = element;
     const call = this.callAround(element);
     const twice = this.view?.drawing.groups.some((one) => one !== call && one.open && one.function === call?.function);
     this.state = { ...this.state, sel: key, call: twice ? call?.key : undefined };
-    this.marks.related = [];
     this.#record(replace);
     this.emit("selection");
+  }
+
+  /** Ends the selection, and what the panels had made stand out. */
+  clear() {
+    this.mark("spotlight", []);
+    this.select(null);
+    this.emit("cleared");
   }
 
   /**
@@ -259,9 +281,9 @@ export class Session {
    * @param {Move} move
    */
   #arrive(view, asked, { arrival = {}, trail, replace = false }) {
-    const { side, only, q } = replace || asked.at ? asked : this.state;
+    const { side, only, q, source, table } = replace || asked.at ? asked : this.state;
     // A colouring that nobody chose stays unset, so that it follows the input from pass to pass.
-    const state = { ...parseState(view.drawing.state), color: asked.color, side, q, at: asked.at };
+    const state = { ...parseState(view.drawing.state), color: asked.color, side, q, source, table, at: asked.at };
     const elsewhere = state.fn !== this.state.fn || state.dump !== this.state.dump;
     this.trail = trail ?? (elsewhere && !replace ? [] : this.trail);
     this.state = { ...state, only: view.drawing.legend.some(({ key }) => key === only) ? only : undefined };

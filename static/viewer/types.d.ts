@@ -19,6 +19,8 @@ export interface State {
   to?: string;
   only?: string;
   q?: string;
+  source?: string;
+  table?: string;
   at?: string;
 }
 
@@ -81,20 +83,8 @@ export interface DrawnEdge {
   crossing: boolean;
 }
 
-export interface Transfer {
-  from: string;
-  to: string;
-  count: number;
-  bytes: number | null;
-  /** How many of the edges have no static size. */
-  unsized: number;
-  edges: string[];
-  ops: string[];
-}
-
 export interface Tallies {
   legend: { key: string; label: string; title: string; class: string; count: number }[];
-  transfers: Transfer[];
 }
 
 export interface Drawing extends Tallies {
@@ -140,6 +130,11 @@ export interface Ref {
   key: string;
   name: string;
   label: string | null;
+  /** The name of its result, for an op that has no name of its own. */
+  value: string | null;
+  line: number | null;
+  /** Between an input or result and this op: `CPU:0 → GPU:0`, if the value changes devices. */
+  crossing?: string | null;
 }
 
 export interface Port {
@@ -157,6 +152,9 @@ export interface Fact {
   note: string;
   refs: Ref[];
   more: number;
+  /** A query that a click on the text runs. */
+  search?: string | null;
+  section?: string | null;
 }
 
 export interface Details extends Ref {
@@ -174,17 +172,62 @@ export interface Details extends Ref {
 
 export interface Match extends Ref {
   function: string;
-  line: number | null;
   /** The text before the match, the match, and the text after it. */
   excerpt: [string, string, string];
 }
 
 export interface Found {
   total: number;
+  /** How many matches come before those listed. */
+  start: number;
   matches: Match[];
   /** How many matches each function has. */
   functions: Record<string, number>;
   elements: string[];
+}
+
+export interface SearchField {
+  name: string;
+  example: string;
+  meaning: string;
+  /** A pattern for the words that look in this field without naming it. */
+  unprefixed: string | null;
+}
+
+export interface TableOffer {
+  name: string;
+  title: string;
+  description: string;
+  button: string;
+}
+
+export type TableCell = string | number | null;
+
+export interface TableRow {
+  ref: Ref;
+  cells: TableCell[];
+  /** In a comparison, the cells on the before side if they differ. */
+  was: TableCell[] | null;
+  status: string | null;
+  note: string;
+  related: Ref[];
+  more: number;
+  elements: string[];
+  related_elements: string[];
+}
+
+export interface Sums {
+  rows: number;
+  /** For each column that has a total: the sum of the known cells, and how many are unknown. */
+  sums: ({ value: number; unknown: number } | null)[];
+}
+
+export interface Table {
+  columns: { title: string; unit: "text" | "number" | "bytes" }[];
+  total: { now: Sums; was: Sums | null };
+  groups: { title: string; total: Table["total"]; rows: TableRow[] }[];
+  /** How many rows are not listed. */
+  more: number;
 }
 
 export interface Cell {
@@ -264,6 +307,9 @@ export interface Answers {
   view: View;
   details: Details;
   search: Found;
+  fields: { fields: SearchField[] };
+  tables: { tables: TableOffer[] };
+  table: Table;
   lines: Lines;
   /** `text` is the one asked about, unless the op lies in another partition. */
   locate: { text: string; row: number | null };
@@ -286,10 +332,15 @@ export interface Backend {
 /** All that an exported file knows about one module or comparison. */
 export interface Bundle {
   /** One for each function that is laid out, with the element that shows each op. */
-  pages: { view: View; elements: Record<string, string>; changes: Changes | null }[];
+  pages: {
+    view: View;
+    elements: Record<string, string>;
+    changes: Changes | null;
+    tables: (TableOffer & { sides: Record<string, Table> })[];
+  }[];
   details: Record<string, Details>;
-  /** `fields` has the texts that each search filter looks in. */
-  searchable: { key: string; function: string; line: number | null; text: string; fields: Record<string, string[]> }[];
+  /** `fields` has the op's texts for each search field. */
+  searchable: (Ref & { function: string; side: string; text: string; fields: string[][] })[];
   texts: Record<string, Lines>;
   /** For each op, a number that it keeps from pass to pass. */
   lineage: Record<string, number>;

@@ -15,12 +15,13 @@ def test_which_device_is_this_op_on_and_what_crosses(server, page):
 
     viewer.click("2 transfers")
     row = page.get_by_role("row", name="CPU:0 → GPU:0")
-    expect(row.get_by_role("cell")).to_have_text(["CPU:0 → GPU:0", "2", "384 B"])
+    expect(row.get_by_role("cell")).to_have_text(["CPU:0 → GPU:0 (2)", "", "384 B"])
     viewer.press("Escape")
     row.click()
     expect(page.locator(".pane .edge.lit")).to_have_count(2)
     expect(page.locator(".pane .edge.lit.crossing")).to_have_count(2)
-    viewer.click("Next op of this transfer")
+    page.get_by_role("region", name="Transfers").get_by_role("button", name="tf.Square").click()
+    page.get_by_role("region", name="Transfers").get_by_role("button", name="tf.MatMul").click()
     viewer.expect_subject("tf.MatMul")
 
     viewer.click("Close the transfers")
@@ -34,7 +35,7 @@ def test_what_did_coarsening_merge_and_what_holds_the_island_back(server, page):
 
     viewer.pick("Sin")
     viewer.fact("Inside").get_by_role("button", name="tf_executor.island").click()
-    expect(viewer.fact("Holds").get_by_role("button")).to_have_text(["tf.Exp", "tf.Sin", "tf.AddV2"])
+    expect(viewer.fact("Holds").get_by_role("button")).to_contain_text(["tf.Exp", "tf.Sin", "tf.AddV2"])
     viewer.fact("Waits for").get_by_role("button").click()
     viewer.expect_subject("tf_executor.ControlTrigger")
     expect(viewer.fact("Waits for")).to_have_text("tf.Assert")

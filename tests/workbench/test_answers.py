@@ -88,7 +88,7 @@ def test_a_match_is_marked_in_its_line_or_else_in_the_fact_that_matched(asker):
     [("/^(a|aa)+$/", "takes too long"), ("/(a{9999}){9999}/", "repeats too often"), ("/(/", "not a regular")],
 )
 def test_a_pattern_cannot_hang_the_server(asker, monkeypatch, pattern, words):
-    monkeypatch.setattr("passlens.workbench.query._PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("passlens.search.query._PATTERN_SECONDS", 0.05)
     ask = asker(f"func.func @{'a' * 80}b() {{\n  return\n}}")
     assert words in ask("/search", q=pattern).json["error"]["message"]
 

@@ -101,7 +101,7 @@ export class Canvas {
     const { view, cursor, state } = this.session;
     byId("changes").hidden = !view?.compared;
     byId("details").hidden = !cursor && !state.sel;
-    byId("inspector").hidden = ["changes", "transfers", "details"].every((id) => byId(id).hidden);
+    byId("inspector").hidden = ["changes", "details"].every((id) => byId(id).hidden);
     this.#resize(false);
   }
 

@@ -21,7 +21,7 @@ export function addPicking(session, canvas, offer) {
     // From too far out to read, a click on anything but an op means "closer".
     if (far && !target.closest(".node, .closed") && target.closest(".graph"))
       return canvas.camera.seek({ ...point, width: 0, height: 0 });
-    if (!(hit instanceof SVGElement)) return clear(session);
+    if (!(hit instanceof SVGElement)) return session.clear();
     const { id = "", op, goto, target: otherEnds = "", from, to } = hit.dataset;
     if (hit.matches(".stub")) return goto ? session.reveal(goto) : offer(otherEnds.split(" "));
     if (hit.matches(".edge")) return visit(session, canvas, farther(canvas, point, [from, to]));
@@ -39,12 +39,6 @@ export function addPicking(session, canvas, offer) {
       canvas.seek(id); // The inspector has opened over it.
     }
   });
-}
-
-/** @param {Session} session */
-export function clear(session) {
-  session.mark("spotlight", []);
-  session.select(null);
 }
 
 /**

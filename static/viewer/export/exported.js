@@ -5,9 +5,9 @@ import { start } from "viewer/main.js";
 import { parseState } from "viewer/state.js";
 import { byId } from "viewer/widgets/dom.js";
 
-/** @import { Answers, Backend, Bundle, Extra, State, View } from "viewer/types.js" */
+/** @import { Answers, Backend, Bundle, Extra, State, TableRow, View } from "viewer/types.js" */
 
-/** @type {{timeline: Answers["timeline"], state: [string, string][], bundles: [dump: number, packed: string][]}} */
+/** @type {{timeline: Answers["timeline"], fields: Answers["fields"], state: [string, string][], bundles: [dump: number, packed: string][]}} */
 const contents = JSON.parse(byId("contents").textContent ?? "");
 const packed = new Map(contents.bundles);
 /** @type {Map<number, Promise<Bundle>>} */
@@ -76,15 +76,34 @@ async function listing(state, { text }) {
   return lines;
 }
 
+/**
+ * @param {State} state
+ * @param {Extra} extra
+ */
+async function table(state, { sort }) {
+  const sides = pageOf(await bundleOf(state.dump), state.fn)?.tables.find(({ name }) => name === state.table)?.sides;
+  const found = sides?.[state.side ?? ""] ?? sides?.both;
+  if (!found || sort === undefined) return found;
+  const order = (/** @type {TableRow} */ one, /** @type {TableRow} */ other) => {
+    const [a = null, b = null] = [one.cells[Number(sort)], other.cells[Number(sort)]];
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    return typeof a === "number" && typeof b === "number" ? b - a : String(a).localeCompare(String(b));
+  };
+  return { ...found, groups: found.groups.map((group) => ({ ...group, rows: group.rows.toSorted(order) })) };
+}
+
 /** @type {{[Q in keyof Answers]?: (state: State, extra: Extra) => Promise<Answers[Q] | undefined>}} */
 const answers = {
   view,
   timeline: async () => contents.timeline,
   details: async (state, { key }) => (await bundleOf(state.dump)).details[String(key)],
   changes: async (state) => pageOf(await bundleOf(state.dump), state.fn)?.changes ?? undefined,
-  async search(state) {
+  fields: async () => contents.fields,
+  tables: async (state) => ({ tables: pageOf(await bundleOf(state.dump), state.fn)?.tables ?? [] }),
+  table,
+  async search(state, extra) {
     const bundle = await bundleOf(state.dump);
-    return searchOffline(bundle, pageOf(bundle, state.fn)?.elements ?? {}, state.q ?? "");
+    return searchOffline(bundle, contents.fields.fields, pageOf(bundle, state.fn)?.elements ?? {}, state, extra);
   },
   async lines(state, extra) {
     const lines = await listing(state, extra);

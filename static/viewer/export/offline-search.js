@@ -1,53 +1,74 @@
-// Search in an exported file, in the language that workbench/query.py reads.
+// Search in an exported file, in the language that passlens/search/query.py reads.
 
-/** @import { Bundle, Found, Match } from "viewer/types.js" */
+/** @import { Bundle, Extra, Found, Match, SearchField, State } from "viewer/types.js" */
 
-const ANYWHERE = ["op", "name", "device", "type", "attr"];
-const WORD = /(-(?=[^\s\d]))?(?:(op|name|device|type|attr|fn):)?(?:"([^"]*)"?|\/(.+?)\/(?!\S)|(\S*))/g;
 const LOOKS_LIKE_PATTERN = /\.[*+]|[|\\]|^\^|\$$/;
-const MOST_LISTED = 200;
+const PAGE = 200;
 const BEFORE_MATCH = 28;
 
-/** @param {string} query */
-function parse(query) {
-  return [...query.matchAll(WORD)].flatMap(([, negated, field, quoted = "", slashed, bare = ""]) => {
-    const pattern = slashed ?? (LOOKS_LIKE_PATTERN.test(bare) ? bare : (quoted || bare).replace(/[^\w\s]/g, "\\$&"));
-    return pattern
-      ? [{ fields: field ? [field] : ANYWHERE, negated: Boolean(negated), pattern: new RegExp(pattern, "i") }]
-      : [];
+/** @param {string} text */
+const escaped = (text) => text.replace(/[^\w\s]/g, "\\$&");
+
+/**
+ * @param {string} query
+ * @param {SearchField[]} fields
+ */
+function parse(query, fields) {
+  const names = fields.map(({ name }) => escaped(name)).join("|");
+  const words = new RegExp(String.raw`(-(?=[^\s\d]))?(?:(${names}):)?(?:"([^"]*)"?|/(.+?)/(?!\S)|(\S*))`, "g");
+  return [...query.matchAll(words)].flatMap(([, negated, prefix, quoted, slashed, bare]) => {
+    const word = slashed ?? quoted ?? bare ?? "";
+    const literal = escaped(word) + (/:\d+$/.test(word) ? String.raw`(?!\d)` : "");
+    const pattern = new RegExp(slashed || LOOKS_LIKE_PATTERN.test(bare ?? "") ? word : literal, "i");
+    const places = fields.flatMap(({ name, unprefixed }, place) =>
+      (prefix ? name === prefix : unprefixed && new RegExp(unprefixed, "i").test(word)) ? [place] : [],
+    );
+    return word ? [{ places, negated: Boolean(negated), pattern }] : [];
   });
 }
 
 /**
  * @param {Bundle} bundle
+ * @param {SearchField[]} fields
  * @param {Record<string, string>} elements The element that shows each op in the present view.
- * @param {string} query
+ * @param {State} state
+ * @param {Extra} extra
  * @returns {Found}
  */
-export function searchOffline({ searchable, details }, elements, query) {
-  const terms = parse(query);
-  const found = searchable.filter(
-    ({ fields }) =>
+export function searchOffline({ searchable, texts }, fields, elements, { q = "", side, sel }, extra) {
+  const terms = parse(q, fields);
+  const hiddenSide = texts.diff && { before: "after", after: "before" }[side ?? ""];
+  const hits = searchable.filter(
+    (entry) =>
       terms.length &&
+      entry.side !== hiddenSide &&
       terms.every(
-        (term) => term.negated !== term.fields.some((name) => fields[name]?.some((text) => term.pattern.test(text))),
+        ({ negated, places, pattern }) =>
+          negated !== places.some((place) => entry.fields[place]?.some((text) => pattern.test(text))),
       ),
   );
+  const distinct = [...Map.groupBy(hits, ({ key }) => key).values()].flatMap((versions) => versions.slice(0, 1));
+  const byFunction = Map.groupBy(distinct, (entry) => entry.function);
+  const found = [...new Set([String(extra.first), ...byFunction.keys()])].flatMap((name) => byFunction.get(name) ?? []);
+  const selected = Math.max(
+    0,
+    found.findIndex(({ key }) => key === sel),
+  );
+  const start = extra.start === "selection" ? selected - (selected % PAGE) : Number(extra.start ?? 0);
   const wanted = terms.find(({ negated }) => !negated);
   /** @type {Match[]} */
-  const matches = found.slice(0, MOST_LISTED).map(({ key, function: name, line, text, fields }) => {
-    const texts = [text, ...(wanted?.fields ?? []).flatMap((field) => fields[field] ?? [])];
-    const match = texts.map((one) => wanted?.pattern.exec(one)).find(Boolean);
-    const [whole, start, hit] = match ? [match.input, match.index, match[0]] : [text, 0, ""];
-    const before = start > BEFORE_MATCH ? `…${whole.slice(start - BEFORE_MATCH, start)}` : whole.slice(0, start);
-    const ref = { key, name: details[key]?.name ?? "", label: details[key]?.label ?? null };
-    return { ...ref, function: name, line, excerpt: [before, hit, whole.slice(start + hit.length)] };
+  const matches = found.slice(start, start + PAGE).map((entry) => {
+    const candidates = [entry.text, ...(wanted?.places ?? []).flatMap((place) => entry.fields[place] ?? [])];
+    const match = candidates.map((one) => wanted?.pattern.exec(one)).find(Boolean);
+    const [whole, at, hit] = match ? [match.input, match.index, match[0]] : [entry.text, 0, ""];
+    const before = at > BEFORE_MATCH ? `…${whole.slice(at - BEFORE_MATCH, at)}` : whole.slice(0, at);
+    return { ...entry, excerpt: [before, hit, whole.slice(at + hit.length)] };
   });
-  const functions = [...Map.groupBy(found, (one) => one.function)].map(([name, members]) => [name, members.length]);
   return {
     total: found.length,
+    start,
     matches,
-    functions: Object.fromEntries(functions),
+    functions: Object.fromEntries([...byFunction].map(([name, members]) => [name, members.length])),
     elements: found.flatMap(({ key }) => elements[key] ?? []),
   };
 }

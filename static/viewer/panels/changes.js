@@ -1,8 +1,7 @@
 // What a comparison found, in words, and stepping from change to change.
 
-import { shortened } from "viewer/panels/detail-parts.js";
 import { byId, fill, h, number, onClick, within } from "viewer/widgets/dom.js";
-import { opLink, SIGNS, tally } from "viewer/widgets/widgets.js";
+import { opLink, SIGNS, shortened, tally } from "viewer/widgets/widgets.js";
 
 /** @import { Canvas } from "viewer/canvas/canvas.js" */
 /** @import { Session } from "viewer/session.js" */
@@ -33,6 +32,10 @@ export class ChangesPanel {
       if (changes) this.#show(changes);
     });
     session.on(["selection"], () => this.#showPlace());
+    session.on(["cleared"], () => {
+      this.#chosen = null;
+      this.#show(this.#changes);
+    });
     onClick("next-change", () => this.step(1));
     onClick("previous-change", () => this.step(-1));
     onClick("fold-changes", () => {
@@ -46,15 +49,7 @@ export class ChangesPanel {
     const steps = this.#changes?.steps ?? [];
     const place = steps.indexOf(String(this.session.pending?.extra?.reveal ?? this.session.state.sel));
     const key = steps.at(place < 0 && by < 0 ? -1 : (place + by) % steps.length);
-    if (key) this.#visit(key);
-  }
-
-  /** Goes to an op, and to both sides if the one on show lacks it. @param {string} key */
-  async #visit(key) {
-    const { session, canvas } = this;
-    await session.reveal(key);
-    const lacking = { before: ".added", after: ".removed" }[session.state.side ?? ""];
-    if (lacking && canvas.element(session.cursor)?.matches(lacking)) session.set({ side: undefined });
+    if (key) this.session.reveal(key);
   }
 
   /** @param {Changes | null} changes */
@@ -80,10 +75,10 @@ export class ChangesPanel {
       this.#show(this.#changes);
       if (open) return;
       const framed = total > 1 && elements.length > 1 && this.canvas.frame(elements);
-      if (!framed && refs[0]) this.#visit(refs[0].key);
+      if (!framed && refs[0]) this.session.reveal(refs[0].key);
     };
     const sign = h("span", { class: `sign is-${kind}`, "aria-hidden": "true" }, SIGNS[kind]);
-    const links = shortened(open ? refs : [], (ref) => opLink(this.session, ref, () => this.#visit(ref.key)));
+    const links = shortened(open ? refs : [], (ref) => opLink(this.session, ref));
     const rest =
       total > refs.length &&
       h("span", { class: "muted" }, `and ${number(total - refs.length)} more; J steps through all`);

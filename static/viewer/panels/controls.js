@@ -30,11 +30,24 @@ export function addControls(session, restyle) {
   }
   for (const id of ["color", "group", "toggle-control"]) byId(id).toggleAttribute("disabled", !session.backend.live);
 
+  session.on(["seek"], () => showSelectionsSide(session));
+  session.on(["view"], () => (session.arrival.seek || "carried" in session.arrival) && showSelectionsSide(session));
+
   session.watch(["view", "state"], (view) => {
     showChoices(session, view);
     byId("sides").hidden = !view.compared;
     for (const button of sides) press(button, button.value === (session.state.side ?? "both"));
   });
+}
+
+/** A link may lead to an op that only the other side of a comparison has. @param {Session} session */
+function showSelectionsSide(session) {
+  const { side = "" } = session.state;
+  const lacking = { before: "added", after: "removed" }[side];
+  const element = document.getElementById(session.cursor ?? "");
+  if (!lacking || !element?.classList.contains(lacking)) return;
+  session.set({ side: undefined });
+  session.say(`That op was ${lacking}, so both sides are shown.`);
 }
 
 /**

@@ -2,12 +2,12 @@
 
 import { highlight } from "viewer/source/highlight.js";
 import { h, number, plural } from "viewer/widgets/dom.js";
-import { copyButton, opLink } from "viewer/widgets/widgets.js";
+import { copyButton, opLinks, shortened } from "viewer/widgets/widgets.js";
 
 /** @import { Session } from "viewer/session.js" */
-/** @import { Details, Fact, Port, Ref } from "viewer/types.js" */
+/** @import { Details, Fact, Port } from "viewer/types.js" */
 
-const SHOWN_AT_FIRST = 8;
+const PORTS_AT_FIRST = 16;
 const ONE_LINE = 34;
 const SHORT_VALUE = 400;
 /** Titles of the sections that were folded, which stay so from op to op. */
@@ -27,48 +27,19 @@ export function section(title, body, count) {
 }
 
 /**
- * The first few of a list, and a button for the rest.
- * @template T
- * @param {T[]} items
- * @param {(item: T) => Node} draw
- */
-export function shortened(items, draw, most = SHOWN_AT_FIRST) {
-  if (items.length <= most + 1) return items.map(draw);
-  const onclick = () => rest.replaceWith(...items.slice(most).map(draw));
-  const rest = h("button", { class: "more", onclick }, `Show ${number(items.length - most)} more`);
-  return [...items.slice(0, most).map(draw), rest];
-}
-
-/**
- * @param {Session} session
- * @param {Ref[]} refs
- * @param {number} more How many the server left out.
- */
-function links(session, refs, more) {
-  const leftOut = more > 0 && h("span", { class: "muted" }, `and ${number(more)} more`);
-  return [...shortened(refs, (ref) => opLink(session, ref)), leftOut];
-}
-
-/**
  * @param {Session} session
  * @param {Fact[]} facts
  */
 export function factList(session, facts) {
-  const rows = facts.flatMap(({ term, text, note, refs, more }) => [
-    h("dt", {}, term),
-    h(
-      "dd",
-      {},
-      text &&
-        h(
-          "div",
-          {},
-          text.split(/(?=\/)/).flatMap((part) => [h("wbr"), part]),
-        ),
-      note && h("div", { class: "muted" }, note),
-      links(session, refs, more),
-    ),
-  ]);
+  const rows = facts.flatMap(({ term, text, note, refs, more, search }) => {
+    const words = text.split(/(?=\/)/).flatMap((part) => [h("wbr"), part]);
+    const onclick = () => session.set({ q: search ?? undefined });
+    const said = search ? h("button", { class: "search-link", title: `Search for ${search}`, onclick }, words) : words;
+    return [
+      h("dt", {}, term),
+      h("dd", {}, text && h("div", {}, said), note && h("div", { class: "muted" }, note), opLinks(session, refs, more)),
+    ];
+  });
   return h("dl", { class: "facts" }, rows);
 }
 
@@ -99,10 +70,10 @@ export function portList(session, ports, direction) {
           { class: "facts" },
           notes.flatMap(([term, text]) => [h("dt", {}, term), h("dd", {}, text)]),
         ),
-      links(session, ends, more),
+      opLinks(session, ends, more),
       !ends.length && direction === "to" && h("span", { class: "muted" }, "unused"),
     );
-  return h("div", {}, shortened(ports, draw, 2 * SHOWN_AT_FIRST));
+  return h("div", {}, shortened(ports, draw, PORTS_AT_FIRST));
 }
 
 /** @param {Details["attributes"]} attributes */

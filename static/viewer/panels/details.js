@@ -1,6 +1,6 @@
 // The panel about the selected op or group.
 
-import { activate, clear } from "viewer/canvas/picking.js";
+import { activate } from "viewer/canvas/picking.js";
 import { attributeList, changeTable, factList, portList, section } from "viewer/panels/detail-parts.js";
 import { byId, fill, h, iconButton, plural } from "viewer/widgets/dom.js";
 import { copyButton, tally } from "viewer/widgets/widgets.js";
@@ -33,19 +33,23 @@ export class DetailsPanel {
     const ask = session.asker("details", (error) =>
       this.#show("Not found", [], h("p", { class: "pad" }, error.message)),
     );
-    session.watch(["selection"], async () => {
-      const key = session.state.sel;
-      const group = canvas.items.get(session.cursor ?? "");
-      this.current = null;
-      const name = session.state.show === "calls" && canvas.element(session.cursor)?.getAttribute("data-function");
-      if (name) {
-        ask(null);
-        return this.#show(name, [], this.#actions([{ role: "", name }], false));
-      }
-      if (!key && group && "open" in group) this.#showGroup(group);
-      const details = await ask(key ? { key } : null);
-      if (details) this.#showOp(details);
-    });
+    let shown = "";
+    session.whenChanged(
+      ({ sel, side }) => [session.view, session.cursor, sel, side === "before"],
+      async () => {
+        const { sel: key, dump, base, show } = session.state;
+        const item = canvas.items.get(session.cursor ?? "");
+        const name = show === "calls" && canvas.element(session.cursor)?.getAttribute("data-function");
+        const [previous, wanted] = [shown, JSON.stringify([dump, base, show, key])];
+        shown = wanted;
+        this.current = null;
+        if (name) this.#show(name, [], this.#actions([{ role: "", name }], false));
+        else if (!key && item && "open" in item) this.#showGroup(item);
+        else if (key && previous !== wanted) this.#show("", [], h("p", { class: "pad muted loading" }, "Loading…"));
+        const details = await ask(key && !name ? { key } : null);
+        if (details) this.#showOp(details);
+      },
+    );
   }
 
   /** @param {string} focus */
@@ -75,22 +79,22 @@ export class DetailsPanel {
   #show(title, beside, ...body) {
     const panel = byId("details");
     const close = iconButton("close", "Clear the selection", () => {
-      clear(this.session);
+      this.session.clear();
       this.canvas.root.focus();
     });
     const head = h(
       "div",
       { class: "panel-head" },
-      h("h2", { class: "subject" }, title),
+      title && h("h2", { class: "subject" }, title),
       beside,
       h("span", { class: "grow" }),
       close,
     );
     const hadFocus = panel.contains(document.activeElement);
-    const scroll = h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": title }, ...body);
+    const scroll = h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": title || "Loading" }, ...body);
     fill(panel, head, scroll);
     if (hadFocus) scroll.focus();
-    fill(byId("announcer"), `Selected ${title}`);
+    if (title) fill(byId("announcer"), `Selected ${title}`);
   }
 
   /** @param {DrawnGroup} group */
@@ -104,14 +108,18 @@ export class DetailsPanel {
   #showOp(details) {
     const { session } = this;
     const { key, name, label, status, inputs, results, attributes, location } = details;
+    const { "": facts = [], ...sections } = Object.groupBy(details.facts, (fact) => fact.section ?? "");
+    const absent = status === { before: "added", after: "removed" }[session.state.side ?? ""];
     this.current = details;
     this.#show(
       name,
       [Boolean(status) && h("span", { class: `chip is-${status}` }, status)],
       label && h("div", { class: "op-label row" }, h("code", { class: "grow" }, label), copyButton("the name", label)),
-      factList(session, details.facts),
+      absent && h("p", { class: "pad muted" }, `It is not on the ${session.state.side} side, so it is not drawn.`),
+      factList(session, facts),
       this.#actions(details.callees, true),
       section("What changed", details.changes.length > 0 && changeTable(details.changes)),
+      Object.entries(sections).map(([title, rows = []]) => section(title, factList(session, rows))),
       this.historyOf(key),
       section("Inputs", inputs.length > 0 && portList(session, inputs, "from"), inputs.length),
       section("Results", results.length > 0 && portList(session, results, "to"), results.length),

@@ -13,9 +13,9 @@ export function addLegend(session) {
   /** @type {unknown} */
   let shown;
   session.watch(["view", "state"], ({ drawing }) => {
-    if (shown === session.tallies) return;
-    shown = session.tallies;
-    const entries = session.tallies.legend.map(({ key, label, title, count, class: colour }) => {
+    if (shown === session.legend) return;
+    shown = session.legend;
+    const entries = (session.legend ?? []).map(({ key, label, title, count, class: colour }) => {
       const swatch = h("span", { class: "swatch" });
       swatch.style.borderColor = `var(--${colour})`;
       swatch.style.background = `var(--${colour}-fill)`;

@@ -7,15 +7,11 @@ import { OptionList } from "viewer/widgets/widgets.js";
 /** @import { Found, Match } from "viewer/types.js" */
 
 const TYPING_MS = 90;
-const HINTS = [
-  ["op:MatMul", "kind of op"],
-  ["name:layer_3", "node name, symbol or location"],
-  ["device:GPU", "placement"],
-  ["type:i8", "result type"],
-  ["attr:strides", "attribute name or value"],
-  ["fn:main", "function"],
-  ["/Conv.*Grad/", "regular expression"],
-  ["-op:Const", "leave out"],
+/** How many matches the server lists at a time. */
+const PAGE = 200;
+const SYNTAX = [
+  { example: "/Conv.*Grad/", meaning: "regular expression" },
+  { example: "-op:add", meaning: "leave out" },
 ];
 
 export class Search {
@@ -23,10 +19,15 @@ export class Search {
   #panel = byId("results");
   #options = new OptionList(this.input, "results-list", "Results");
   #message = h("div", { class: "foot", role: "status" });
+  #hints = h("div", {}, h("p", {}, "Every word must match, anywhere in the op unless a filter says where."));
   /** @type {Found | null} */
   #found = null;
   /** @type {Promise<unknown> | null} Set from a keystroke until its results are listed. */
   #awaited = null;
+  /** @type {string | undefined} The function whose matches come first. It stays while stepping leads into others. */
+  #first;
+  /** The query whose results are listed. */
+  #query = "";
 
   /**
    * @param {Session} session
@@ -37,10 +38,15 @@ export class Search {
     this.ask = session.asker("search", (error) => this.#show(null, h("p", { class: "is-removed" }, error.message)));
     fill(this.#panel, this.#options.root, this.#message, trend);
     this.#listen();
-    session.watch(["view"], () => {
-      if (document.activeElement !== this.input) this.input.value = session.state.q ?? "";
-      this.#run();
-    });
+    session.whenChanged(
+      ({ q, side }) => [session.view, q, side],
+      () => {
+        const q = session.state.q ?? "";
+        if (!this.#awaited && q !== this.input.value.trim()) this.input.value = q;
+        if (!this.#awaited) this.#run("selection");
+      },
+    );
+    this.input.addEventListener("focus", () => this.#loadHints(), { once: true });
     session.on(["selection"], () => this.#showPlace());
     onClick("next-match", () => this.step(1));
     onClick("previous-match", () => this.step(-1));
@@ -48,10 +54,13 @@ export class Search {
   }
 
   /** @param {number} by */
-  step(by) {
-    const matches = this.#found?.matches ?? [];
+  async step(by) {
+    if (!this.#found?.total) return;
+    const { total, start, matches } = this.#found;
     const place = this.#place();
-    const match = matches.at(place < 0 && by < 0 ? -1 : (place + by) % matches.length);
+    const next = place < 0 ? (by > 0 ? 0 : total - 1) : (place + by + total) % total;
+    if (next < start || next >= start + matches.length) await this.#run(next - (next % PAGE));
+    const match = this.#found?.matches[next - this.#found.start];
     if (match) this.session.reveal(match.key);
   }
 
@@ -61,15 +70,18 @@ export class Search {
   }
 
   clear() {
+    this.#awaited = null;
     this.input.value = "";
-    this.#run();
+    this.session.set({ q: undefined });
   }
 
   #listen() {
     const { input } = this;
     input.addEventListener("input", () => {
       const typed = new Promise((resolve) => setTimeout(resolve, TYPING_MS)).then(async () => {
-        if (this.#awaited === typed) await this.#run();
+        if (this.#awaited !== typed) return;
+        this.session.set({ q: input.value.trim() || undefined });
+        await this.#run(0);
         if (this.#awaited === typed) this.#awaited = null;
       });
       this.#awaited = typed;
@@ -101,11 +113,12 @@ export class Search {
     this.input.ariaExpanded = String(open);
   }
 
-  async #run() {
-    const q = this.input.value.trim() || undefined;
-    if (q !== this.session.state.q) this.session.set({ q });
-    const found = await this.ask(q ? {} : null);
-    if (!q) this.#show(null, this.#hints());
+  /** @param {number | "selection"} start The first match to list. */
+  async #run(start) {
+    const { q = "", fn } = this.session.state;
+    if (q !== this.#query) [this.#query, this.#first, start] = [q, fn, this.#query || this.#awaited ? 0 : start];
+    const found = await this.ask(q ? { start, first: this.#first } : null);
+    if (!q) this.#show(null, this.#hints);
     else if (found) this.#show(found, h("p", { class: "muted" }, summary(found)));
   }
 
@@ -156,34 +169,35 @@ export class Search {
     );
   }
 
-  #hints() {
-    const rows = HINTS.map(([example, meaning]) => [
+  async #loadHints() {
+    const fields = (await this.session.asker("fields")())?.fields ?? [];
+    const rows = [...fields.filter(({ example }) => example), ...SYNTAX].flatMap(({ example, meaning }) => [
       h("dt", {}, h("code", {}, example)),
       h("dd", { class: "muted" }, meaning),
     ]);
-    return h(
-      "div",
-      {},
-      h("p", {}, "Every word must match, anywhere in the op unless a filter says where."),
-      h("dl", { class: "facts" }, rows.flat()),
-    );
+    this.#hints.append(h("dl", { class: "facts" }, rows));
   }
 
+  /** Of the op that is selected or about to be, among all the matches. */
   #place() {
-    return this.#found?.matches.findIndex(({ key }) => key === this.session.state.sel) ?? -1;
+    const selected = this.session.pending?.extra?.reveal ?? this.session.state.sel;
+    const place = this.#found?.matches.findIndex(({ key }) => key === selected) ?? -1;
+    return place < 0 ? -1 : place + (this.#found?.start ?? 0);
   }
 
   #showPlace() {
     const place = this.#place();
     byId("match-stepper").hidden = !this.session.state.q;
-    fill(byId("match-count"), place >= 0 && `${place + 1}/`, this.#found && number(this.#found.total));
+    fill(byId("match-count"), place >= 0 && `${number(place + 1)}/`, this.#found && number(this.#found.total));
   }
 }
 
 /** @param {Found} found */
-function summary({ total, matches, functions }) {
+function summary({ total, start, matches, functions }) {
   if (!total) return "Nothing matches here. Try fewer words, or clear the box to see the filters.";
   const rest =
-    total > matches.length ? ` The first ${matches.length} are listed; add a word or a filter to narrow them.` : "";
+    total > matches.length
+      ? ` Listed are ${number(start + 1)} to ${number(start + matches.length)}; N steps through all.`
+      : "";
   return `${plural(total, "match", "matches")} in ${plural(Object.keys(functions).length, "function")}.${rest}`;
 }

@@ -49,7 +49,12 @@ export class TimelinePanel {
     const beyond = by > 0 ? this.runs.slice(here + 1) : this.runs.slice(0, Math.max(here, 0)).reverse();
     const run = beyond.find((one) => !isIdle(one) && this.#passesFilter(one));
     if (run) this.travel.toDump(run.dump);
-    else this.session.say(`No ${by > 0 ? "later" : "earlier"} pass changed anything.`);
+    else {
+      const others = beyond.filter((one) => !isIdle(one)).length;
+      const none = `No ${by > 0 ? "later" : "earlier"} pass`;
+      const hidden = `${none} that matches the filter changed anything. Clear it to reach the ${number(others)} that did.`;
+      this.session.say(others ? hidden : `${none} changed anything.`);
+    }
   }
 
   /** @param {() => Promise<Timeline | null>} ask */

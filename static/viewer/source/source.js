@@ -16,7 +16,6 @@ export class SourcePane {
   #panel = byId("source");
   #tabs = [...byId("source-tabs").querySelectorAll("button")];
   #window = new LineWindow(byId("source-scroll"), (row, index) => this.#draw(row, index));
-  #preferred = "diff";
   /** Which text is loaded. */
   #loaded = "";
   /** @type {number | null} */
@@ -26,14 +25,13 @@ export class SourcePane {
   constructor(session) {
     this.session = session;
     this.locate = session.asker("locate", () => null);
-    session.watch(["view", "selection"], () => this.#update());
+    session.whenChanged(
+      ({ sel, source }) => [session.view, sel, source],
+      () => this.#update(),
+    );
     onClick("toggle-source", () => this.toggle());
     onClick("close-source", () => this.toggle());
-    for (const tab of this.#tabs)
-      tab.addEventListener("click", () => {
-        this.#preferred = tab.value;
-        this.#update();
-      });
+    for (const tab of this.#tabs) tab.addEventListener("click", () => session.set({ source: tab.value }));
     byId("source-scroll").addEventListener("click", (event) => this.#pick(event));
     byId("source-scroll").addEventListener("keydown", (event) => this.#walk(event));
     byId("source-grip").addEventListener("pointerdown", (event) =>
@@ -45,16 +43,17 @@ export class SourcePane {
   }
 
   toggle() {
-    this.#panel.hidden = !this.#panel.hidden;
-    press(byId("toggle-source"), !this.#panel.hidden);
-    this.#update();
-    if (!this.#panel.hidden) this.session.emit("seek");
+    const { session } = this;
+    session.set({ source: session.state.source ? undefined : "diff" });
+    if (session.state.source) session.emit("seek");
   }
 
   async #update() {
     const { view, state } = this.session;
-    if (!view || this.#panel.hidden) return;
-    const preferred = view.compared ? this.#preferred : "after";
+    this.#panel.hidden = !state.source;
+    press(byId("toggle-source"), !this.#panel.hidden);
+    if (!view || !state.source) return;
+    const preferred = view.compared ? state.source : "after";
     byId("source-tabs").hidden = !view.compared;
     for (const tab of this.#tabs) press(tab, tab.value === preferred);
     const place = await this.locate(state.sel ? { text: preferred, key: state.sel } : null);

@@ -27,13 +27,14 @@ export function addKeys(sections) {
     const target = /** @type {Element} */ (event.target);
     if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
     if (help.open || document.querySelector(":popover-open")) return;
-    if (target.matches("input, select")) return event.key === "Escape" && byId("canvas").focus();
+    if (target.matches("input")) return event.key === "Escape" && byId("canvas").focus();
     if (SHARED_KEYS.test(event.key) && !target.matches("body, #canvas")) return;
     const action = actions.get(nameOf(event));
     if (!action) return;
     event.preventDefault();
     action();
   });
+  returnFocusAfterPointer();
   onClick("open-help", () => {
     fill(
       help,
@@ -41,6 +42,23 @@ export function addKeys(sections) {
     ).showModal();
   });
   help.addEventListener("click", ({ target }) => target === help && help.close());
+}
+
+/**
+ * A button or menu that keeps the focus also keeps the arrow keys and Enter. Someone who clicked it wants them for the
+ * graph again, while someone who reached it by keyboard needs the focus to stay.
+ */
+function returnFocusAfterPointer() {
+  let arrowing = false;
+  const toGraph = () => byId("canvas").focus({ preventScroll: true });
+  addEventListener("keydown", ({ key }) => (arrowing = key.startsWith("Arrow")), true);
+  addEventListener("pointerdown", () => (arrowing = false), true);
+  addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && !arrowing && toGraph());
+  addEventListener("click", (event) => {
+    const control = event.composedPath().find((one) => one instanceof Element && one.matches("button, summary, tr"));
+    const inMenu = document.querySelector(":popover-open, dialog[open]");
+    if (event.detail && control instanceof Element && !control.hasAttribute("popovertarget") && !inMenu) toGraph();
+  });
 }
 
 /** @param {KeyboardEvent} event */

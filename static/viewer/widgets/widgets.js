@@ -6,6 +6,7 @@ import { fill, h, icon, iconButton, number } from "viewer/widgets/dom.js";
 /** @import { Counts, Ref } from "viewer/types.js" */
 
 const COPIED_MS = 1200;
+const SHOWN_AT_FIRST = 8;
 /** @type {Record<string, string>} */
 export const SIGNS = { added: "+", removed: "−", changed: "~", moved: "↷" };
 
@@ -25,14 +26,40 @@ export function tally(counts) {
  * @param {Session} session
  * @param {Ref} ref
  */
-export function opLink(session, { key, name, label }, onclick = () => session.reveal(key)) {
-  const title = label ? `${name} ${label}` : name;
+export function opLink(session, ref, onclick = () => /** @type {unknown} */ (session.reveal(ref.key))) {
+  const { name, label, value, line, crossing } = ref;
+  const where = line !== null && `line ${line}`;
   return h(
     "button",
-    { class: "op-link", title, onclick },
+    { class: "op-link", title: [name, label, value, where].filter(Boolean).join(" "), onclick },
     h("span", {}, name),
-    label && h("span", { class: "tail" }, h("bdi", {}, label)),
+    (label ?? value) && h("span", { class: "tail" }, h("bdi", {}, label ?? value)),
+    !label && where && h("span", { class: "where" }, where),
+    crossing && h("span", { class: "chip", title: "Crosses devices" }, crossing),
   );
+}
+
+/**
+ * @param {Session} session
+ * @param {Ref[]} refs
+ * @param {number} more How many the server left out.
+ */
+export function opLinks(session, refs, more) {
+  const leftOut = more > 0 && h("span", { class: "muted" }, `and ${number(more)} more`);
+  return [...shortened(refs, (ref) => opLink(session, ref)), leftOut];
+}
+
+/**
+ * The first few of a list, and a button for the rest.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => Node} draw
+ */
+export function shortened(items, draw, most = SHOWN_AT_FIRST) {
+  if (items.length <= most + 1) return items.map(draw);
+  const onclick = () => rest.replaceWith(...items.slice(most).map(draw));
+  const rest = h("button", { class: "more", onclick }, `Show ${number(items.length - most)} more`);
+  return [...items.slice(0, most).map(draw), rest];
 }
 
 /** @param {string} text */

@@ -49,6 +49,10 @@ class ViewState:
     only: str | None = None
     """The legend entry to isolate."""
     q: str | None = None
+    source: str | None = None
+    """The text that the Source panel shows, if it is open: `diff`, `before` or `after`."""
+    table: str | None = None
+    """The name of the table that is open."""
     at: str | None = None
     """The viewport: the drawing's x and y at its centre, and the zoom."""
 

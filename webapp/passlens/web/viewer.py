@@ -58,7 +58,7 @@ def styles() -> Response:
 
 @blueprint.get("/<upload_id>/<question>")
 def answer(upload_id: str, question: str) -> Response:
-    from passlens.workbench.query import QueryError
+    from passlens.search.query import QueryError
     from passlens.workbench.questions import QUESTIONS
 
     if question not in QUESTIONS:

@@ -3,54 +3,90 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from passlens.analysis import types
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, definer, terminator
 from passlens.analysis.names import Names
+from passlens.analysis.placement import Placements, crosses
+from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
+from passlens.panels.model import Fact
+from passlens.panels.transfers import route
+from passlens.pipeline import Document
+from passlens.scene.model import Node
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
 from passlens.workbench import constants
 from passlens.workbench.changes import status_of
-from passlens.workbench.facts import Facts
-from passlens.workbench.refs import Json, as_drawn, cut, ref, some_refs
+from passlens.workbench.facts import list_facts
+from passlens.workbench.refs import MOST_LINKS, Json, as_drawn, cut, ref, some_refs
 
 _LONGEST_VALUE = 4000
 _SCALES_SHOWN = 4
 _FLOAT = re.compile(r"^\d+\.\d+(?:[eE][-+]?\d+)?$")
 
 
-def details(scene: View, thing: OpOrArg) -> Json:
-    subject = scene.subject
-    module, facts = subject.module_of(thing), Facts(subject, thing)
+def details(document: Document, view: View, thing: OpOrArg, side: str = "both") -> Json:
+    """In a comparison, of the op as it is on that side."""
+    subject = view.subject
+    status, changes = status_of(subject, thing), _changes(subject, thing)
+    if subject.diff and side == "before":
+        thing = _earlier(subject.diff, thing)
+    module, facts = subject.module_of(thing), list_facts(document, subject, thing)
     op = thing if isinstance(thing, Operation) else None
     callees = module.derived(Calls).callees.get(op, []) if op else []
-    related = list(dict.fromkeys(filter(None, map(scene.element_of, facts.related()))))
+    lit = (view.element_of(other) for fact in facts if fact.lit for other in fact.links)
     return {
         **ref(subject, thing),
-        "status": status_of(subject, thing),
-        "facts": facts.listed(),
-        "changes": _changes(subject, op) if op else [],
+        "status": status,
+        "facts": [_fact(subject, fact) for fact in (*_pin(view, thing), *facts)],
+        "changes": changes,
         "inputs": _inputs(subject, module, op) if op else [],
         "results": _results(subject, module, thing),
         "attributes": _attributes(module, thing.attributes),
         "callees": [{"role": one.role, "name": name} for one in callees if (name := subject.name_of(one.function))],
         "location": cut(module.resolve(op.location), _LONGEST_VALUE)[0] if op and op.location else None,
-        "related": related,
+        "related": list(dict.fromkeys(filter(None, lit))),
     }
 
 
+def _earlier(diff: Diff, thing: OpOrArg) -> OpOrArg:
+    if isinstance(thing, Operation):
+        return diff.before_of.get(thing, thing)
+    return next((before for before, after in diff.arguments.items() if after is thing), thing)
+
+
+def _pin(view: View, thing: OpOrArg) -> Iterator[Fact]:
+    """A pin is one node for all the ops and arguments that carry a value into, around or out of a box."""
+    node = view.scene.by_id.get(view.element_of(thing) or "")
+    if isinstance(node, Node) and node.kind == "pin" and len(node.ops) > 1:
+        members = list(filter(None, map(view.subject.find, node.ops)))
+        yield Fact("Pin", node.label.title, "stands for", members)
+
+
+def _fact(subject: Subject, fact: Fact) -> Json:
+    refs, more = some_refs(subject, fact.links)
+    said = {"term": fact.term, "text": fact.text, "note": fact.note, "search": fact.search, "section": fact.section}
+    return said | {"refs": refs, "more": more}
+
+
 def _inputs(subject: Subject, module: Module, op: Operation) -> list[Json]:
-    values = module.derived(Dataflow).inputs(op)
-    function = module.function_of(op)
+    """Each under the name that the op's text gives it, with a link to its real producer."""
+    dataflow, function = module.derived(Dataflow), module.function_of(op)
+    waits = op.parent.operands if op.parent and dataflow.sole_op(op.parent) is op else ()
     returns = function and op.parent is function.op and terminator(op.block) is op
     names = module.derived(Names).of_results(function) if function and returns else []
-    return [
-        _port(subject, value, [as_drawn(module, definer(value))], names[index] if index < len(names) else None)
-        for index, value in enumerate(values)
-    ]
+    ports = []
+    for index, written in enumerate((*op.operands, *waits)):
+        value = dataflow.source(written)
+        producer = as_drawn(module, definer(value))
+        end = ref(subject, producer) | {"crossing": _crossing(module, value, op)}
+        if end["value"] and value.owner is producer:
+            end["value"] = value.name
+        ports.append(_port(written, value.type or written.type, [end], names[index] if index < len(names) else None))
+    return ports
 
 
 def _results(subject: Subject, module: Module, thing: OpOrArg) -> list[Json]:
@@ -61,23 +97,29 @@ def _results(subject: Subject, module: Module, thing: OpOrArg) -> list[Json]:
     ports = []
     for value in values:
         source = dataflow.source(value)
-        users = [user for used, user in dataflow.users(as_drawn(module, definer(source))) if used is source]
+        uses = dataflow.users(as_drawn(module, definer(source)))
+        users = list(dict.fromkeys(user for used, user in uses if used is source))
         if users or not value.control:
-            ports.append(_port(subject, value, users))
+            ends = [ref(subject, user) | {"crossing": _crossing(module, source, user)} for user in users[:MOST_LINKS]]
+            ports.append(_port(value, value.type, ends) | {"more": len(users) - len(ends)})
     return ports
 
 
-def _port(subject: Subject, value: Value, ends: list[OpOrArg] | list[Operation], name: str | None = None) -> Json:
-    refs, more = some_refs(subject, ends)
-    notes = [("Result name", name)] if name else []
-    type = value.type and _shortened(value.type)
-    notes += _quantization(value.type) if value.type else []
+def _crossing(module: Module, value: Value, user: Operation) -> str | None:
+    """`CPU:0 → GPU:0`, if the value must change devices to reach the op."""
+    placements = module.derived(Placements)
+    ends = placements.of(value).devices, placements.of(user).devices
+    return route(module, *ends) if not value.control and crosses(*ends) else None
+
+
+def _port(value: Value, type: str | None, ends: list[Json], result_name: str | None = None) -> Json:
+    notes = [("Result name", result_name)] if result_name else []
+    notes += _quantization(type) if type else []
     # A node's name is in the link beside it, so of `node:1` the port is enough.
-    node = (
-        value.owner.label if value.owner and not value.block and subject.module_of(value).format == "graphdef" else None
-    )
-    written = value.name.removeprefix("^").removeprefix(node) if node else value.name
-    return {"name": written, "type": type, "control": value.control, "notes": notes, "ends": refs, "more": more}
+    node = value.owner.label if value.owner and not value.block else None
+    name = value.name.removeprefix("^").removeprefix(node) if node else value.name
+    shown = type and _shortened(type)
+    return {"name": name, "type": shown, "control": value.control, "notes": notes, "ends": ends, "more": 0}
 
 
 def _shortened(type: str) -> str:
@@ -115,8 +157,8 @@ def _attributes(module: Module, attributes: Mapping[str, str]) -> list[Json]:
     return listed
 
 
-def _changes(subject: Subject, op: Operation) -> list[Json]:
-    if subject.diff is None:
+def _changes(subject: Subject, op: OpOrArg) -> list[Json]:
+    if subject.diff is None or not isinstance(op, Operation):
         return []
     from passlens.diff.comparing.fields import changed_fields
 

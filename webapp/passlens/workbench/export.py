@@ -29,7 +29,8 @@ from passlens.workbench.lines import listing
 from passlens.workbench.page import EXPORT_LIMIT, boot
 from passlens.workbench.passes import describe_timeline
 from passlens.workbench.refs import Json
-from passlens.workbench.search import searchable
+from passlens.workbench.search import describe_fields, searchable
+from passlens.workbench.tables import offered_tables, table
 from passlens.workbench.views import describe_view, scene_of
 
 _MOST_FUNCTIONS = 60
@@ -61,6 +62,7 @@ def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT)
     held = [replace(row, dump=dump) for row in rows for dump in row.dumps if dump in bundles]
     contents = {
         "state": first.state.to_query(),
+        "fields": describe_fields(),
         "bundles": list(bundles.items()),
         "timeline": describe_timeline(document, held, Progress(len(held), len(held), True, None)) | {"skipped": []},
     }
@@ -123,7 +125,7 @@ class _Packer:
         texts = ("diff", "before", "after") if subject.diff else ("after",)
         bundle = {
             "pages": pages,
-            "details": {subject.key(thing): details(scene, thing) for thing, scene in known.items()},
+            "details": {subject.key(thing): details(self._document, scene, thing) for thing, scene in known.items()},
             "searchable": [entry for thing, entry in searchable(subject) if thing in known],
             "texts": {text: listing(subject, text, scenes[0].state.fn).page(0, sys.maxsize) for text in texts},
             "lineage": {subject.key(thing): number for thing, number in self._lineage(subject, things).items()},
@@ -135,7 +137,13 @@ class _Packer:
         view = describe_view(self._document, scene)
         # The names of the files that lay beside the input are no part of the view.
         view["notices"] = [notice for notice in view["notices"] if notice["level"] != "info"]
-        return {"view": view, "elements": elements, "changes": changes(scene)}
+        offered = offered_tables(self._document, scene.subject, scene.state)["tables"]
+        sides = ("both", "before", "after") if scene.subject.diff else ("both",)
+        tables = [
+            one | {"sides": {side: table(self._document, scene, one["name"], side) for side in sides}}
+            for one in offered
+        ]
+        return {"view": view, "elements": elements, "changes": changes(scene), "tables": tables}
 
     def _lineage(self, subject: Subject, things: list[OpOrArg]) -> dict[OpOrArg, int]:
         """Numbers by which the file finds an op again in the next pass."""

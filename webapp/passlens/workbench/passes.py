@@ -8,10 +8,10 @@ from passlens.pipeline.history.op_history import history
 from passlens.pipeline.history.search import Searches
 from passlens.pipeline.timeline import Progress, Row, Timeline
 from passlens.scene.subject import OpOrArg, Subject
+from passlens.search.index import find
+from passlens.search.query import parse
 from passlens.wording import byte_count
-from passlens.workbench.query import parse
 from passlens.workbench.refs import Json
-from passlens.workbench.search import Index
 
 _HISTORY_SECONDS = 0.8
 
@@ -39,6 +39,6 @@ def op_history(document: Document, subject: Subject, thing: OpOrArg) -> Json:
 
 def trend(document: Document, query: str) -> Json:
     parse(query)  # So that a mistake in it is an answer, and not the end of a background job.
-    found = document.derived(Searches).matches(query, lambda module: len(module.derived(Index).matching(parse(query))))
+    found = document.derived(Searches).matches(query, lambda module: len(find(module, query)))
     progress = found.poll()
     return {"counts": list(found.counts), "progress": progress}

@@ -13,7 +13,8 @@ from passlens.workbench.changes import changes
 from passlens.workbench.details import details
 from passlens.workbench.lines import listing
 from passlens.workbench.refs import Json
-from passlens.workbench.search import search
+from passlens.workbench.search import describe_fields, search
+from passlens.workbench.tables import offered_tables, table
 from passlens.workbench.views import navigate, scene_of
 
 Extra = Mapping[str, str]
@@ -23,7 +24,17 @@ _MOST_ROWS = 1000
 
 def _details(document: Document, state: ViewState, extra: Extra) -> Json:
     scene = scene_of(document, state)
-    return details(scene, _thing(scene.subject, extra))
+    return details(document, scene, _thing(scene.subject, extra), state.side)
+
+
+def _search(document: Document, state: ViewState, extra: Extra) -> Json:
+    start = None if extra.get("start") == "selection" else _number(extra, "start") if "start" in extra else 0
+    return search(scene_of(document, state), state.q or "", extra.get("first"), start)
+
+
+def _table(document: Document, state: ViewState, extra: Extra) -> Json:
+    sort = _number(extra, "sort") if "sort" in extra else None
+    return table(document, scene_of(document, state), state.table or "", state.side, sort)
 
 
 def _lines(document: Document, state: ViewState, extra: Extra) -> Json:
@@ -65,7 +76,10 @@ QUESTIONS: dict[str, Callable[[Document, ViewState, Extra], Json | None]] = {
     "lines": _lines,
     "locate": _locate,
     "history": _history,
-    "search": lambda document, state, _: search(scene_of(document, state), state.q or ""),
+    "search": _search,
+    "fields": lambda *_: describe_fields(),
+    "tables": lambda document, state, _: offered_tables(document, choose_subject(document, state), state),
+    "table": _table,
     "changes": lambda document, state, _: changes(scene_of(document, state)),
     "timeline": lambda document, *_: passes.timeline(document),
     "modules": lambda document, *_: passes.modules(document),

@@ -6,30 +6,37 @@ from collections.abc import Iterable
 from typing import Any
 
 from passlens.analysis.dataflow import Dataflow
-from passlens.analysis.names import Names
 from passlens.ir import Module, Operation
 from passlens.scene.subject import OpOrArg, Subject
+from passlens.search.fields import given_name
 
 Json = dict[str, Any]
-_MOST_LINKS = 200
+MOST_LINKS = 200
+
+
+def modules_on(subject: Subject, side: str) -> list[Module]:
+    """The modules whose ops are drawn while that side of a comparison is chosen."""
+    if subject.diff and side in ("before", "after"):
+        return [subject.diff.before if side == "before" else subject.diff.after]
+    return subject.modules
 
 
 def name_and_label(module: Module, thing: OpOrArg) -> tuple[str, str | None]:
-    names = module.derived(Names)
-    if isinstance(thing, Operation):
-        return thing.name, names.of(thing)
-    return (thing.name or "argument"), names.of_argument(thing) if thing.block else "undefined"
+    return thing.name or "argument", given_name(module, thing)
 
 
 def ref(subject: Subject, thing: OpOrArg) -> Json:
-    name, label = name_and_label(subject.module_of(thing), thing)
-    return {"key": subject.key(thing), "name": name, "label": label}
+    """With its result's name and its line, since many ops have no name and their kind does not tell them apart."""
+    module = subject.module_of(thing)
+    name, label = name_and_label(module, thing)
+    result = thing.results[0].name if isinstance(thing, Operation) and thing.results and not thing.label else None
+    return {"key": subject.key(thing), "name": name, "label": label, "value": result, "line": line_of(module, thing)}
 
 
 def some_refs(subject: Subject, things: Iterable[OpOrArg]) -> tuple[list[Json], int]:
     """Links to the first of the things, and how many more there are."""
     distinct = list(dict.fromkeys(things))
-    return [ref(subject, thing) for thing in distinct[:_MOST_LINKS]], max(0, len(distinct) - _MOST_LINKS)
+    return [ref(subject, thing) for thing in distinct[:MOST_LINKS]], max(0, len(distinct) - MOST_LINKS)
 
 
 def as_drawn(module: Module, thing: OpOrArg) -> OpOrArg:

@@ -9,12 +9,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from passlens.errors import PasslensError
+from passlens.search.fields import SearchField, search_fields
 
-ANYWHERE = ("op", "name", "device", "type", "attr")
-FIELDS = (*ANYWHERE, "fn")
 Span = tuple[int, int]
 
-_WORD = re.compile(rf'(-(?=[^\s\d]))?(?:({"|".join(FIELDS)}):)?(?:"([^"]*)"?|/(.+?)/(?!\S)|(\S*))')
+_WORD = r'(-(?=[^\s\d]))?(?:({names}):)?(?:"([^"]*)"?|/(.+?)/(?!\S)|(\S*))'
 _LOOKS_LIKE_PATTERN = re.compile(r"\.[*+]|[|\\]|^\^|\$$")
 _LONGEST_QUERY = 1000
 _MOST_REPEATS = 10_000
@@ -27,7 +26,7 @@ class QueryError(PasslensError):
 
 @dataclass(frozen=True)
 class Term:
-    fields: tuple[str, ...]
+    fields: tuple[SearchField, ...]
     negated: bool
     find: Callable[[str], Span | None]
 
@@ -36,12 +35,19 @@ def parse(query: str) -> list[Term]:
     if len(query) > _LONGEST_QUERY:
         raise QueryError(f"A search may have up to {_LONGEST_QUERY:,} characters.")
     terms, budget = [], _Budget(_PATTERN_SECONDS)
-    for negated, field, quoted, slashed, bare in _WORD.findall(query):
+    names = "|".join(re.escape(name) for name, _ in search_fields())
+    for negated, name, quoted, slashed, bare in re.findall(_WORD.format(names=names), query):
         pattern = slashed or (bare if _LOOKS_LIKE_PATTERN.search(bare) else "")
         if pattern or quoted or bare:
             find = _pattern_finder(pattern, budget) if pattern else _text_finder(quoted or bare)
-            terms.append(Term((field,) if field else ANYWHERE, bool(negated), find))
+            terms.append(Term(_fields(name, pattern or quoted or bare), bool(negated), find))
     return terms
+
+
+def _fields(name: str, word: str) -> tuple[SearchField, ...]:
+    if name:
+        return tuple(field for its_name, field in search_fields() if its_name == name)
+    return tuple(field for _, field in search_fields() if field.unprefixed and re.search(field.unprefixed, word, re.I))
 
 
 @dataclass
@@ -52,7 +58,9 @@ class _Budget:
 
 
 def _text_finder(text: str) -> Callable[[str], Span | None]:
-    search = re.compile(re.escape(text), re.IGNORECASE).search
+    """A number after a colon is a device's, a port's or a line's, so `GPU:1` does not find `GPU:10`."""
+    whole_number = r"(?!\d)" if re.search(r":\d+$", text) else ""
+    search = re.compile(re.escape(text) + whole_number, re.IGNORECASE).search
     return lambda subject: (match := search(subject)) and match.span()
 
 

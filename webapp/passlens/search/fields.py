@@ -1,0 +1,122 @@
+"""What a search looks in. The word `device:GPU` looks in the fields named `device`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from passlens.analysis import types
+from passlens.analysis.devices import short_names
+from passlens.analysis.names import Names
+from passlens.analysis.placement import Placements, own_device
+from passlens.ir import Module, Operation, Value
+from passlens.registry import Seam
+
+SEARCHED_CHARACTERS = 2000
+"""Of one attribute: the rest of a large constant is only noise."""
+ANY_WORD = "."
+
+
+@dataclass(frozen=True, eq=False)
+class SearchField:
+    texts: Callable[[Module, Operation | Value], Iterable[str | None]]
+    """What an op or an argument says in this field. A word matches if any of the texts contains it."""
+    example: str = ""
+    meaning: str = ""
+    """With `example`, a row of the hints under the search box."""
+    unprefixed: str | None = None
+    """Words that match this pattern look in the field even without its name. JavaScript must read it alike."""
+    of_wrappers: bool = True
+    """Whether an op also gets the texts of a wrapper that holds it alone, as the two are drawn as one."""
+
+
+SEARCH_FIELDS = Seam[SearchField]("SEARCH_FIELDS")
+"""By the name that is typed before the colon. Several plugins may add to one name, as is usual for `is`."""
+
+
+@cache
+def search_fields() -> list[tuple[str, SearchField]]:
+    return [*_BUILT_IN, *((name, field) for name in SEARCH_FIELDS for field in SEARCH_FIELDS.every(name))]
+
+
+def given_name(module: Module, item: Operation | Value) -> str | None:
+    """The name that a person gave it: a node's or symbol's, or the one in its location or signature."""
+    names = module.derived(Names)
+    if isinstance(item, Operation):
+        return names.of(item)
+    return names.of_argument(item) if item.block else "undefined"
+
+
+def _values(item: Operation | Value) -> list[Value]:
+    return list(item.results) if isinstance(item, Operation) else [item]
+
+
+def _names(module: Module, item: Operation | Value) -> list[str | None]:
+    named_by_label = isinstance(item, Operation) and module.format != "mlir"
+    return [given_name(module, item), *(value.name for value in _values(item) if not named_by_label)]
+
+
+def _tensor_names(module: Module, item: Operation | Value) -> list[str]:
+    """`dense/MatMul:0`, as frameworks write a node's output in their errors."""
+    name = given_name(module, item)
+    if name is None:
+        return []
+    return [f"{name}:{index}" for index in {0, *(value.index or 0 for value in _values(item) if not value.control)}]
+
+
+def _device_spellings(module: Module) -> dict[str, list[str]]:
+    """Each device in full, as the legend has it, and as programs write it: `/device:GPU:0`, `GPU:0`, `/GPU:0`."""
+    short = short_names(module.derived(Placements).devices)
+    return {device: [device, name, device.replace("/device:", "/")] for device, name in short.items()}
+
+
+def _devices(module: Module, item: Operation | Value) -> Iterator[str | None]:
+    placement, spellings = module.derived(Placements).of(item), module.derived(_device_spellings)
+    yield from (text for device in placement.devices for text in spellings.get(device, [device]))
+    yield from (placement.alias, placement.pending, own_device(item) if isinstance(item, Operation) else None)
+
+
+def _unplaced(module: Module, item: Operation | Value) -> list[str]:
+    """As in the legend, only ops inside functions count."""
+    placement = module.derived(Placements).of(item)
+    runs = isinstance(item, Operation) and (function := module.function_of(item)) and function.op is not item
+    return ["unplaced"] if runs and not (placement.devices or placement.pending) else []
+
+
+def _types(_: Module, item: Operation | Value) -> list[str]:
+    written = [value.type for value in _values(item) if value.type and not value.control]
+    return [*written, *map(types.short, written)]
+
+
+def _attribute_texts(_: Module) -> dict[int, list[str]]:
+    return {}
+
+
+def _attributes(module: Module, item: Operation | Value) -> list[str]:
+    known, attributes = module.derived(_attribute_texts), item.attributes
+    if id(attributes) not in known:  # Ops that are written alike share the mapping.
+        known[id(attributes)] = [f"{name} = {value[:SEARCHED_CHARACTERS]}" for name, value in attributes.items()]
+    return known[id(attributes)]
+
+
+def _function(module: Module, item: Operation | Value) -> list[str]:
+    op = item if isinstance(item, Operation) else item.owner
+    function = module.function_of(op) if op else None
+    return [f"@{function.name}"] if function else []
+
+
+def _kind(_: Module, item: Operation | Value) -> list[str]:
+    return [item.name] if isinstance(item, Operation) else []
+
+
+_BUILT_IN = [
+    ("op", SearchField(_kind, "op:add", "kind of op", ANY_WORD)),
+    ("name", SearchField(_names, "name:layer_3", "node name, symbol or location", ANY_WORD)),
+    ("name", SearchField(_tensor_names, unprefixed=r".:\d+$")),
+    ("device", SearchField(_devices, "device:GPU", "placement, or device:unplaced", ANY_WORD)),
+    ("device", SearchField(_unplaced, unprefixed="^unplaced$", of_wrappers=False)),
+    ("type", SearchField(_types, "type:i8", "result type", ANY_WORD)),
+    ("attr", SearchField(_attributes, "attr:strides", "attribute name or value", ANY_WORD)),
+    ("fn", SearchField(_function, "fn:main", "function")),
+]

@@ -1,0 +1,50 @@
+"""Running a search over a module."""
+
+from __future__ import annotations
+
+from passlens.analysis.dataflow import Dataflow
+from passlens.ir import Module, Operation, Value
+from passlens.search.fields import SearchField
+from passlens.search.query import Term, parse
+
+
+def find(module: Module, query: str) -> list[Operation | Value]:
+    """The ops and function arguments that match, in the order of the text."""
+    return module.derived(Index).matching(parse(query))
+
+
+class Index:
+    """A module's distinct texts, so that each is searched once however many ops share it."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        arguments = [argument for function in module.functions.values() for argument in function.arguments]
+        written = [op for op in module.operations if module.format != "mlir" or op.name_offset >= 0]
+        self._sole_op = module.derived(Dataflow).sole_op
+        self.items: list[Operation | Value] = [*(op for op in written if not self._sole_op(op)), *arguments]
+        self._places: dict[SearchField, dict[str, list[int]]] = {}
+
+    def matching(self, terms: list[Term]) -> list[Operation | Value]:
+        kept = set(range(len(self.items) if terms else 0))
+        for term in terms:
+            tables = map(self._table, term.fields)
+            hits = {place for table in tables for text in table if term.find(text) for place in table[text]}
+            kept = kept - hits if term.negated else kept & hits
+        return [self.items[place] for place in sorted(kept)]
+
+    def texts(self, item: Operation | Value, field: SearchField) -> list[str]:
+        """A wrapper around one op is drawn as that op, so what the wrapper says counts as the op's."""
+        texts = list(field.texts(self._module, item))
+        if isinstance(item, Operation) and item.parent and self._sole_op(item.parent) is item:
+            texts += field.texts(self._module, item.parent) if field.of_wrappers else ()
+        return list(dict.fromkeys(filter(None, texts)))
+
+    def _table(self, field: SearchField) -> dict[str, list[int]]:
+        """For each text, the places in `items` of those that say it."""
+        if field not in self._places:
+            table: dict[str, list[int]] = {}
+            for place, item in enumerate(self.items):
+                for text in self.texts(item, field):
+                    table.setdefault(text, []).append(place)
+            self._places[field] = table
+        return self._places[field]
