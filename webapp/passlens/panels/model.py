@@ -52,7 +52,7 @@ class Column:
 @dataclass(frozen=True)
 class Row:
     item: Operation | Value
-    """What the row is about. The first column names it, and a click selects it."""
+    """The op, argument or result that the row is about. The first column names it, and a click selects it."""
     cells: Sequence[str | float | None]
     """One for each column. None is shown as unknown, and makes a total a lower bound."""
     related: Sequence[Operation | Value] = ()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from passlens.analysis import types
-from passlens.analysis.dataflow import Dataflow, definer
 from passlens.analysis.devices import short_names
 from passlens.analysis.placement import Placements
 from passlens.analysis.transfers import Devices, transfers
+from passlens.errors import LimitError
 from passlens.ir import Module
+from passlens.ir.types import parse_type
 from passlens.panels.model import Column, Row, Shown, Table
 from passlens.wording import counted
 
@@ -25,20 +25,20 @@ def _short_names(module: Module) -> dict[str, str]:
 
 
 def _rows(shown: Shown) -> Iterator[Row]:
-    module = shown.module
-    if shown.function is None or not module.derived(Placements).devices:
-        return
-    source = module.derived(Dataflow).source
-    for row in transfers(module, shown.function):
-        for value in row.values:
-            users = [op for op in dict.fromkeys(row.edges) if value in map(source, op.operands)]
-            cells = (types.short(value.type), types.byte_size(value.type)) if value.type else (None, None)
-            yield Row(definer(value), cells, users, route(module, row.source, row.target))
+    for transfer in transfers(shown.module, shown.function) if shown.function else ():
+        group = route(shown.module, transfer.source, transfer.target)
+        for tensor in transfer.tensors:
+            cells = (parse_type(tensor.value.type).short or None, tensor.bytes)
+            note = f"by way of {tensor.via.name}, which is unplaced" if tensor.via else ""
+            yield Row(tensor.value, cells, [*filter(None, [tensor.via]), *tensor.users], group, note)
 
 
 def _button(shown: Shown) -> str | None:
-    count = sum(1 for _ in _rows(shown))
-    return counted(count, "transfer") if count else None
+    try:
+        found = transfers(shown.module, shown.function) if shown.function else []
+    except LimitError:  # Opening the table gives the reason.
+        return "Transfers"
+    return counted(sum(len(transfer.tensors) for transfer in found), "transfer") if found else None
 
 
 TRANSFERS = Table(

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from passlens.analysis import types
 from passlens.analysis.devices import short_names
 from passlens.analysis.names import Names
-from passlens.analysis.placement import Placements, own_device
+from passlens.analysis.placement import Placements
 from passlens.ir import Module, Operation, Value
+from passlens.ir.types import parse_type
 from passlens.registry import Seam
 
 SEARCHED_CHARACTERS = 2000
@@ -53,7 +53,7 @@ def _values(item: Operation | Value) -> list[Value]:
 
 
 def _names(module: Module, item: Operation | Value) -> list[str | None]:
-    named_by_label = isinstance(item, Operation) and module.format != "mlir"
+    named_by_label = isinstance(item, Operation) and module.named
     return [given_name(module, item), *(value.name for value in _values(item) if not named_by_label)]
 
 
@@ -74,19 +74,24 @@ def _device_spellings(module: Module) -> dict[str, list[str]]:
 def _devices(module: Module, item: Operation | Value) -> Iterator[str | None]:
     placement, spellings = module.derived(Placements).of(item), module.derived(_device_spellings)
     yield from (text for device in placement.devices for text in spellings.get(device, [device]))
-    yield from (placement.alias, placement.pending, own_device(item) if isinstance(item, Operation) else None)
+    yield from (
+        placement.alias,
+        placement.pending,
+        module.derived(Placements).written(item) if isinstance(item, Operation) else None,
+    )
 
 
 def _unplaced(module: Module, item: Operation | Value) -> list[str]:
-    """As in the legend, only ops inside functions count."""
+    """As in the legend, only ops that compute something count."""
     placement = module.derived(Placements).of(item)
-    runs = isinstance(item, Operation) and (function := module.function_of(item)) and function.op is not item
+    traits = item.traits if isinstance(item, Operation) else None
+    runs = traits and not (traits.module or traits.function or traits.terminator or traits.wrapper)
     return ["unplaced"] if runs and not (placement.devices or placement.pending) else []
 
 
 def _types(_: Module, item: Operation | Value) -> list[str]:
     written = [value.type for value in _values(item) if value.type and not value.control]
-    return [*written, *map(types.short, written)]
+    return [*written, *(parse_type(type).short for type in written)]
 
 
 def _attribute_texts(_: Module) -> dict[int, list[str]]:

@@ -19,7 +19,7 @@ class Index:
     def __init__(self, module: Module) -> None:
         self._module = module
         arguments = [argument for function in module.functions.values() for argument in function.arguments]
-        written = [op for op in module.operations if module.format != "mlir" or op.name_offset >= 0]
+        written = [op for op in module.operations if not op.implied]
         self._sole_op = module.derived(Dataflow).sole_op
         self.items: list[Operation | Value] = [*(op for op in written if not self._sole_op(op)), *arguments]
         self._places: dict[SearchField, dict[str, list[int]]] = {}

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import re
 import struct
 from itertools import islice
 
-from passlens.analysis import types
 from passlens.ir import Module
 from passlens.ir.attributes import items
+from passlens.ir.types import parse_type
 
 _SHOWN = 12
 _LINE_WIDTH = 40
@@ -41,20 +40,18 @@ def preview(module: Module, value: str) -> str | None:
     resource = _RESOURCE.match(value)
     if end < 0 or not (resource or (value.startswith("dense<") and len(value) > 2 * _LINE_WIDTH)):
         return None
-    type = value[end + 4 :]
-    dimensions, _ = types.split(type)
-    if dimensions is None or not all(size.isdecimal() and len(size) < 20 for size in dimensions):
+    type = parse_type(value[end + 4 :])
+    if (count := type.count) is None:
         return None
-    count = math.prod(map(int, dimensions))
     if resource:
         blob = _BLOB.match(module.metadata.get(f"dialect_resources.builtin.{resource[1]}", ""))
-        first = _decode(blob[1], types.element(type)) if blob else []
+        first = _decode(blob[1], type.element) if blob else []
     elif hexadecimal := _HEX.match(value):
-        first = _decode(hexadecimal[1], types.element(type))
+        first = _decode(hexadecimal[1], type.element)
     else:
         first = [match[0] for match in islice(_ELEMENT.finditer(value, len("dense<"), end), _SHOWN)]
     first = first[:count]
-    heading = f"{types.short(type)}, {count:,} value{'s' * (count != 1)}"
+    heading = f"{type.short}, {count:,} value{'s' * (count != 1)}"
     return f"{heading}\n{', '.join(first)}{', …' * (count > len(first))}" if first else heading
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from passlens.analysis import types
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, definer, terminator
 from passlens.analysis.names import Names
 from passlens.analysis.placement import Placements, crosses
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
+from passlens.ir.types import parse_type
 from passlens.panels.model import Fact
 from passlens.panels.transfers import route
 from passlens.pipeline import Document
@@ -21,7 +21,7 @@ from passlens.scene.view import View
 from passlens.workbench import constants
 from passlens.workbench.changes import status_of
 from passlens.workbench.facts import list_facts
-from passlens.workbench.refs import MOST_LINKS, Json, as_drawn, cut, ref, some_refs
+from passlens.workbench.refs import MOST_LINKS, Json, as_drawn, cut, producer_ref, ref, some_refs
 
 _LONGEST_VALUE = 4000
 _SCALES_SHOWN = 4
@@ -81,10 +81,7 @@ def _inputs(subject: Subject, module: Module, op: Operation) -> list[Json]:
     ports = []
     for index, written in enumerate((*op.operands, *waits)):
         value = dataflow.source(written)
-        producer = as_drawn(module, definer(value))
-        end = ref(subject, producer) | {"crossing": _crossing(module, value, op)}
-        if end["value"] and value.owner is producer:
-            end["value"] = value.name
+        end = producer_ref(subject, value) | {"crossing": _crossing(module, value, op)}
         ports.append(_port(written, value.type or written.type, [end], names[index] if index < len(names) else None))
     return ports
 
@@ -128,7 +125,7 @@ def _shortened(type: str) -> str:
 
 
 def _quantization(type: str) -> list[tuple[str, str]]:
-    found = types.quantization(type)
+    found = parse_type(type).quantization
     if found is None:
         return []
     zero_points = found.zero_points if len(set(found.zero_points)) > 1 else found.zero_points[:1]

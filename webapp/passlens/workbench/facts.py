@@ -65,7 +65,7 @@ class _Facts:
             yield Fact("Control flow", " › ".join(map(_in_words, steps)))
         function = self._module.function_of(op)
         holders = [one for one in op.ancestors() if function and self._module.function_of(one) is function]
-        holders = [one for one in holders if not is_function(one) and one.name != "tf_executor.graph"]
+        holders = [one for one in holders if not is_function(one) and one.traits.wrapper != "graph"]
         if holders:
             yield Fact("Inside", links=holders)
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from passlens.analysis.dataflow import Dataflow
-from passlens.ir import Module, Operation
+from passlens.analysis.dataflow import Dataflow, definer
+from passlens.ir import Module, Operation, Value
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.search.fields import given_name
 
@@ -31,6 +31,13 @@ def ref(subject: Subject, thing: OpOrArg) -> Json:
     name, label = name_and_label(module, thing)
     result = thing.results[0].name if isinstance(thing, Operation) and thing.results and not thing.label else None
     return {"key": subject.key(thing), "name": name, "label": label, "value": result, "line": line_of(module, thing)}
+
+
+def producer_ref(subject: Subject, value: Value) -> Json:
+    """A link to what gives the value, which says which of its results that is."""
+    producer = as_drawn(subject.module_of(value), definer(value))
+    link = ref(subject, producer)
+    return link | {"value": value.name} if link["value"] and value.owner is producer else link
 
 
 def some_refs(subject: Subject, things: Iterable[OpOrArg]) -> tuple[list[Json], int]:

@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from passlens.analysis.dataflow import definer
 from passlens.errors import NotFoundError
+from passlens.ir import Value
 from passlens.panels.model import TABLES, Column, Row, Shown, Table
 from passlens.panels.transfers import TRANSFERS
 from passlens.pipeline import Document
 from passlens.scene.state import ViewState
-from passlens.scene.subject import Subject
+from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
-from passlens.workbench.refs import Json, as_drawn, modules_on, ref, some_refs
+from passlens.workbench.refs import Json, as_drawn, modules_on, producer_ref, ref, some_refs
 
 _MOST_ROWS = 500
 
@@ -89,7 +91,7 @@ def _paired(subject: Subject, after: list[Row], before: list[Row]) -> list[_Vers
         seen: Counter[tuple[object, ...]] = Counter()
         found: dict[tuple[object, ...], Row] = {}
         for row in rows:
-            identity = subject.latest(row.item), row.group
+            identity = subject.latest(_op_or_argument(row)), row.group
             seen[identity] += 1
             found[*identity, seen[identity]] = row
         return found
@@ -102,16 +104,20 @@ def _paired(subject: Subject, after: list[Row], before: list[Row]) -> list[_Vers
     return paired + [_Versions(row, row, "removed") for row in earlier.values()]
 
 
+def _op_or_argument(row: Row) -> OpOrArg:
+    return definer(row.item) if isinstance(row.item, Value) else row.item
+
+
 def _sort_key(cell: str | float | None) -> tuple[int, str | float]:
     return (2, 0) if cell is None else (1, cell) if isinstance(cell, str) else (0, -cell)
 
 
 def _row(view: View, one: _Versions) -> Json:
     subject, row = view.subject, one.row
-    item = as_drawn(subject.module_of(row.item), row.item)
+    item = as_drawn(subject.module_of(row.item), _op_or_argument(row))
     related, more = some_refs(subject, row.related)
     return {
-        "ref": ref(subject, item),
+        "ref": producer_ref(subject, row.item) if isinstance(row.item, Value) else ref(subject, item),
         "cells": _cells(row),
         "was": _cells(one.was) if one.was and one.status == "changed" else None,
         "status": one.status,
