@@ -12,6 +12,7 @@ from passlens.analysis.frames import Frames
 from passlens.analysis.placement import Placements
 from passlens.analysis.transfers import transfers
 from passlens.ir import Module
+from passlens.pipeline.formats import FORMATS
 from passlens.wording import byte_count, counted
 
 _MOST_LISTED = 8
@@ -20,8 +21,7 @@ _CONSTRUCTS = {"while": "loop", "cond": "cond", "case": "case"}
 
 def report(module: Module, heading: str) -> Iterator[str]:
     partial = ", partial" if module.error else ""
-    language = "MLIR" if module.format == "mlir" else "GraphDef"
-    yield f"{heading}: {language}, {counted(len(module.operations), 'op')}{partial}"
+    yield f"{heading}: {FORMATS[module.format].title}, {counted(len(module.operations), 'op')}{partial}"
     sections = {
         "functions": _functions(module),
         "ops": [_tally(Counter(op.name for op in module.operations).most_common())],

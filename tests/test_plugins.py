@@ -1,0 +1,106 @@
+"""The core knows no format, dialect or op, and an outside package can do what the built-in plugins do."""
+
+import ast
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import passlens
+from passlens import registry
+from passlens.ir.traits import ATTRIBUTES, TRAITS
+from passlens.pipeline.formats import FORMATS
+from passlens.plugins.mlir.reader.syntax import SYNTAX
+
+ROOT = Path(__file__).parents[1]
+PACKAGE = Path(passlens.__file__).parent
+PAGE = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+EXAMPLE = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE, re.DOTALL))
+CORE = [path for path in PACKAGE.rglob("*.py") if path.relative_to(PACKAGE).parts[0] not in ("plugins", "examples")]
+COMPILERS = "mlir|graph_?def|tensorflow|tflite|hlo|xla|onnx|jax|iree|triton|grappler|shardy"
+# Ops that are written with no dialect, and whose names are no ordinary words.
+OPS = "NextIteration|LoopCond|NoOp|Identity|VarHandleOp|ReadVariableOp|PartitionedCall|get-tuple-element|all-gather"
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def foreign_names(source):
+    """What the code knows of any plugin. Docstrings and sentences for users may name them."""
+    dialects = "|".join(re.escape(name) for name in {*TRAITS, *SYNTAX} if name[0] != "*")
+    exact = {*FORMATS, *ATTRIBUTES} - {"device", "sharding"}
+    tree = ast.parse(source)
+    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(text := node.value, str) and node not in docstrings:
+            is_sentence = len(re.findall(r"\w+ ", text)) > 2
+            pattern = rf"(?<![\w./])(?:{dialects})\\?\.(?!html|js|css|svg)\w|\b(?:{OPS})\b|(?i:\b(?:{COMPILERS})\b)"
+            if text in exact or (not is_sentence and re.search(pattern, text)):
+                yield text
+        for field in ("id", "attr", "name", "arg"):
+            if isinstance(name := getattr(node, field, None), str) and re.search(COMPILERS, name, re.IGNORECASE):
+                yield name
+
+
+def test_the_core_names_no_format_dialect_or_op():
+    found = {path: sorted(set(foreign_names(path.read_text(encoding="utf-8")))) for path in CORE}
+    lines = [f"{path.relative_to(PACKAGE)}: {names}" for path, names in found.items() if names]
+    assert not lines, "\n".join(lines)
+
+
+@pytest.mark.parametrize("code", ['a == "graphdef"', 'a.startswith("tf.Const")', 'a in ("NoOp",)', "def is_mlir(): 0"])
+def test_such_a_name_would_be_noticed(code):
+    assert list(foreign_names(code))
+
+
+def test_every_seam_is_in_the_manual():
+    sources = "".join(path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py"))
+    seams = re.findall(r'Seam\[.*\]\(\s*"(\w+)"', sources)
+    assert "FORMATS" in seams
+    assert [name for name in seams if f"`{name}`" not in PAGE] == []
+
+
+def test_a_plugin_is_loaded_only_for_an_input_that_needs_it(tmp_path):
+    (tmp_path / "a.mlir").write_text("func.func @f(%x: f32) -> f32 { %y = math.sin %x : f32\n return %y : f32 }")
+    script = "import passlens, sys; passlens.load('a.mlir')[0].entry.svg(); print(*sys.modules)"
+    loaded = run(sys.executable, "-c", script, cwd=tmp_path).split()
+    assert "passlens.plugins.mlir.traits" in loaded
+    assert [
+        name for name in loaded if re.search(r"protobuf|onnx$|flatbuffers|plugins\.(?!mlir)\w+\.traits", name)
+    ] == []
+
+
+def test_a_broken_plugin_is_reported_and_left_out(tmp_path, monkeypatch, caplog):
+    (tmp_path / "broken-1.dist-info").mkdir()
+    (tmp_path / "broken-1.dist-info" / "METADATA").write_text("Name: broken\nVersion: 1\n")
+    (tmp_path / "broken-1.dist-info" / "entry_points.txt").write_text("[passlens.plugins]\nbroken = no_such_module\n")
+    working = registry.plugins()
+    monkeypatch.syspath_prepend(tmp_path)
+    assert registry.plugins.__wrapped__() == working
+    assert "the plugin broken could not be loaded" in caplog.text
+
+
+def test_the_manuals_example_installs_and_works(tmp_path):
+    assert sum(text.count("\n") for text in EXAMPLE.values()) < 80
+    for name, text in EXAMPLE.items():
+        (tmp_path / name).write_text(text)
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index"]
+    run(*pip, "--target", "installed", ".", cwd=tmp_path)
+    (tmp_path / "passlens_toy.py").unlink()
+    command = Path(sys.executable).with_name("passlens")
+    with_plugin = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path / "installed")}}
+
+    ops = json.loads(run(command, "inspect", "net.toy", "--json", **with_plugin))["ops"]
+    assert [(op["label"], op["line"], len(op["operands"])) for op in ops] == [("x", 2, 0), ("k", 3, 0), ("y", 4, 3)]
+    run(command, "render", "net.toy", "--color", "arity", "-o", "net.svg", **with_plugin)
+    picture = (tmp_path / "net.svg").read_text(encoding="utf-8")
+    assert "multiply and add" in picture
+    assert "3 operands" in picture
+    assert subprocess.run([command, "inspect", "net.toy"], cwd=tmp_path, capture_output=True).returncode == 2
