@@ -7,7 +7,6 @@ from passlens.diff import compare
 from passlens.diff.comparing.fields import changed_fields
 from passlens.diff.comparing.text import aligned_rows
 from passlens.diff.summary.lines import summarize
-from passlens.errors import NotFoundError
 from passlens.plugins.tensorflow.graphdef import read_binary, read_text
 
 HERE = Path(__file__).parent
@@ -256,8 +255,9 @@ def test_a_graphdef_equals_its_import(name):
 
 def test_rows_align_by_op_and_ignore_renumbering():
     after = function("%0 = arith.addf %x, %y : f32\n%1 = math.exp %0 : f32\n%r = arith.mulf %1, %y : f32")
-    rows = aligned_rows(diff_of(function(CHAIN), "// a note\n" + after), "main")
+    rows = aligned_rows(diff_of(function(CHAIN), "// a note\n" + after))
     assert [(row.status, row.before_line, row.after_line) for row in rows] == [
+        ("added", None, 1),
         ("same", 1, 2),
         ("same", 2, 3),
         ("removed", 3, None),
@@ -266,8 +266,6 @@ def test_rows_align_by_op_and_ignore_renumbering():
         ("same", 5, 6),
         ("same", 6, 7),
     ]
-    with pytest.raises(NotFoundError):
-        aligned_rows(diff_of(after, after), "absent")
 
 
 def test_only_the_changed_line_of_a_node_is_marked():

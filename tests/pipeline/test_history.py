@@ -6,10 +6,10 @@ import pytest
 
 from dumps import after, before, function, module, names, opened
 from passlens import examples
+from passlens.diff.counts import count_changes
 from passlens.ir.keys import Keys
 from passlens.pipeline import open_paths
 from passlens.pipeline.background import Job, foreground
-from passlens.pipeline.history.counts import count_changes
 from passlens.pipeline.history.op_history import history
 from passlens.pipeline.history.search import Searches
 from passlens.pipeline.history.selection import follow

@@ -12,13 +12,13 @@ from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.diff import compare
 from passlens.diff.comparing.fields import changed_fields, excerpts
+from passlens.diff.counts import countable
 from passlens.diff.result import Diff
 from passlens.diff.summary.lines import SummaryLine, summarize
 from passlens.errors import InputError
 from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document
-from passlens.pipeline.history.counts import countable
 
 _MARKS = {"added": "+", "removed": "-", "error": "!"}
 Record = dict[str, object]
@@ -73,7 +73,7 @@ def _words(diff: Diff, verbose: bool) -> Iterator[str]:
         yield f"{_MARKS.get(line.kind, '~')} {line.text}{place}"
         if verbose:
             yield from _details(diff, line)
-    lone = countable(diff.after, diff.added), countable(diff.before, diff.removed)
+    lone = countable(diff.added), countable(diff.removed)
     counts = *map(len, lone), len(diff.changes), len(diff.after_of) - len(diff.changes)
     yield "{:,} added, {:,} removed, {:,} changed, {:,} unchanged".format(*counts)
 

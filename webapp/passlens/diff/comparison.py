@@ -10,35 +10,33 @@ from passlens.diff.comparing.order import reordered
 from passlens.diff.lineage.derivation import Derivation
 from passlens.diff.lineage.duplicates import settle_duplicates
 from passlens.diff.matching.functions import pair_functions
-from passlens.diff.matching.graph import NONE, Flow
+from passlens.diff.matching.graph import NONE, Graph
 from passlens.diff.matching.implied import implied_ops
 from passlens.diff.matching.merges import settle_merges
 from passlens.diff.matching.pairs import Pairs
 from passlens.diff.matching.stages import Matching
 from passlens.diff.result import Diff
+from passlens.diff.rules import conversion_between
 from passlens.diff.side import Side
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.collector import collector_paused
 
-_REPRODUCER = "external_resources.mlir_reproducer."
-
 
 @collector_paused()
 def run(before: Module, after: Module) -> Diff:
-    functions = pair_functions(before, after)
-    mixed = before.format != after.format
+    conversion = conversion_between(before, after)
+    functions = pair_functions(before, after, conversion)
     sides = (
-        Side(before, functions.keys(), _renamed(before, functions), mixed),
-        Side(after, set(functions.values()), {}, mixed),
+        Side(before, functions.keys(), _renamed(before, functions), conversion),
+        Side(after, set(functions.values()), {}, conversion),
     )
-    pairs, derived, duplicates = _match(sides, functions)
+    pairs, lineage, duplicates = _match(sides, functions)
     implied = implied_ops(pairs)
     differences = Differences(pairs, implied, reordered(before, after, pairs.ops))
     after_of = {old: pairs.ops[old] for old in before.operations if old in pairs.ops}
     removed, added = (
         [op for op in module.operations if not pairs.is_matched(op) and op not in implied] for module in (before, after)
     )
-    gone = set(removed)
     return Diff(
         before,
         after,
@@ -47,11 +45,14 @@ def run(before: Module, after: Module) -> Diff:
         {new: kinds for old, new in after_of.items() if (kinds := differences.kinds(old, new))},
         removed,
         added,
-        {new: origins for new in added if (origins := [old for old in derived.get(new, ()) if old in gone])},
-        duplicates & gone,
+        {new: olds for new in added if (olds := [old for old in lineage.derived.get(new, ()) if old not in implied])},
+        {new: lineage.candidates[new] for new in added if new in lineage.candidates},
+        {new: lineage.copies[new] for new in added if new in lineage.copies},
+        {old: duplicates[old] for old in removed if old in duplicates},
+        {old: lineage.absorbed[old] for old in removed if old in lineage.absorbed},
         implied,
         {old.name: new.name for old, new in functions.items()},
-        [] if mixed else _metadata_changes(*sides),
+        [] if conversion else _metadata_changes(*sides),
         differences,
     )
 
@@ -65,46 +66,49 @@ def _renamed(before: Module, functions: Mapping[Function, Function]) -> dict[str
 
 def _match(
     sides: tuple[Side, Side], functions: Mapping[Function, Function]
-) -> tuple[Pairs, dict[Operation, list[Operation]], set[Operation]]:
-    flow = Flow(*sides, functions)
-    partner = Matching(flow, sides, functions).partner
-    _part_other_forms(flow, partner)
-    settle_merges(flow, partner)
-    duplicates = {flow.op(node) for node in settle_duplicates(flow, partner)}
+) -> tuple[Pairs, Derivation, dict[Operation, Operation]]:
+    graph = Graph(*sides, functions)
+    partner = Matching(graph, sides, functions).partner
+    _part_other_forms(graph, partner, sides)
+    settle_merges(graph, partner)
+    duplicates = {graph.op(old): graph.op(new) for old, new in settle_duplicates(graph, partner).items()}
     pairs = Pairs(*sides, functions)
-    for node in range(flow.split):
-        if partner[node] != NONE and node not in flow.wrappers:
-            old, new = flow.items[node], flow.items[partner[node]]
+    for node in range(graph.split):
+        if partner[node] != NONE and node not in graph.wrappers:
+            old, new = graph.items[node], graph.items[partner[node]]
             if isinstance(old, Operation) and isinstance(new, Operation):
                 pairs.add(old, new)
             else:
                 pairs.arguments[old] = new
-    derived = Derivation(flow, partner, sides).links()
+    lineage = Derivation(pairs, duplicates)
+    derived = lineage.derived
     pairs.match_wrappers([*pairs.ops.items(), *((olds[-1], new) for new, olds in derived.items())])
-    alike = [node for node in sorted(flow.wrappers) if node < partner[node]]
-    pairs.match_leftovers([(flow.op(node), flow.op(partner[node])) for node in alike])
+    alike = [node for node in sorted(graph.wrappers) if node < partner[node]]
+    pairs.match_leftovers([(graph.op(node), graph.op(partner[node])) for node in alike])
     pairs.match_blocks()
     for old, new in pairs.shared:
-        derived.setdefault(new, []).append(old)
+        if not pairs.is_matched(old):
+            derived.setdefault(new, []).append(old)
     derived |= {new: [old] for old, new in pairs.bodies.items() if old and new}
-    return pairs, derived, duplicates
+    return pairs, lineage, duplicates
 
 
-def _part_other_forms(flow: Flow, partner: list[int]) -> None:
-    """`tf.While` and `tf.WhileRegion` were paired to find what they hold, but one replaces the other."""
-    for old in range(flow.split):
+def _part_other_forms(graph: Graph, partner: list[int], sides: tuple[Side, Side]) -> None:
+    """Two forms of one construct were paired to find what they hold, but one replaces the other."""
+    for old in range(graph.split):
         new = partner[old]
-        if new != NONE and flow.kind[old] != flow.argument:
-            one, other = flow.op(old), flow.op(new)
-            if one.label is None and (f"{one.name}Region" == other.name or one.name == f"{other.name}Region"):
+        if new != NONE and graph.kind[old] != graph.argument:
+            one, other = graph.op(old), graph.op(new)
+            if one.label is None and one.name != other.name and not sides[0].conversion:
                 partner[old] = partner[new] = NONE
 
 
 def _metadata_changes(before: Side, after: Side) -> list[tuple[str, str | None, str | None]]:
-    """A blob that ops refer to is compared as part of those ops, whatever its name. A reproducer is no part of IR."""
+    """A blob that ops refer to is compared as part of those ops, whatever its name."""
     used = before.spelling.blobs | after.spelling.blobs
+    ignored = tuple(start for rules in before.rules for start in rules.ignored_metadata)
     olds, news = (
-        {name: metadata[name] for name in metadata if name not in used and not name.startswith(_REPRODUCER)}
+        {name: metadata[name] for name in metadata if name not in used and not name.startswith(ignored)}
         for metadata in (before.module.metadata, after.module.metadata)
     )
     return [(name, olds.get(name), news.get(name)) for name in olds | news if olds.get(name) != news.get(name)]

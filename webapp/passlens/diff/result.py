@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from passlens.diff.comparing.differences import Differences
 
 Change = Literal["op", "attributes", "types", "operands", "device", "parent", "order"]
+MOVES = frozenset({"parent", "order"})
 
 
 @dataclass(eq=False)
@@ -28,9 +29,15 @@ class Diff:
     removed: list[Operation] = field(repr=False)
     added: list[Operation] = field(repr=False)
     derived: dict[Operation, list[Operation]] = field(repr=False)
-    """The removed ops that an added op replaces."""
-    duplicates: set[Operation] = field(repr=False)
-    """The removed ops that were identical to one that stays."""
+    """The ops that an added op was made from. They are removed ops, but for one that a new loop was put around."""
+    candidates: dict[Operation, list[Operation]] = field(repr=False)
+    """For an added op whose source cannot be told, the ops that it may come from, likeliest first."""
+    copies: dict[Operation, Operation] = field(repr=False)
+    """The op of `before` that an added op repeats, as after inlining or unrolling. That op may live on as well."""
+    duplicates: dict[Operation, Operation] = field(repr=False)
+    """For a removed op that was identical to one that stays, that one."""
+    absorbed: dict[Operation, Operation] = field(repr=False)
+    """For a removed op that no added op is derived from, the op of `after` that took over its work."""
     implied: set[Operation] = field(repr=False)
     """Ops of either side that the other side's spelling leaves out, such as the islands around imported nodes."""
     functions: dict[str, str] = field(repr=False)
@@ -45,7 +52,7 @@ class Diff:
 
     @cached_property
     def replacements(self) -> dict[Operation, list[Operation]]:
-        """The added ops that replace a removed op."""
+        """The added ops that were made from an op of `before`."""
         found: dict[Operation, list[Operation]] = {}
         for added, sources in self.derived.items():
             for source in sources:

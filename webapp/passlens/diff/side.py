@@ -4,52 +4,79 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 
+from passlens.analysis.attributes import readers
+from passlens.analysis.bindings import Bindings
 from passlens.analysis.calls import Calls
-from passlens.analysis.dataflow import Dataflow, data_only, is_token, port, replicas, terminator
-from passlens.analysis.dialects import EXECUTOR_GRAPH, ISLAND, ITERATION_SINK, REPLICATE, WRAPPERS, region_form
+from passlens.analysis.dataflow import Dataflow, is_token, replicas, terminator
+from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
-from passlens.diff import importer
 from passlens.diff.comparing.spelling import Spelling
+from passlens.diff.rules import DIFF_RULES, Conversion
 from passlens.ir import Function, Module, Operation, Value
+from passlens.ir.locations import Origin
 
-DEVICE_ATTRIBUTES = ("device", "_mlir_assigned_device", "tac.device")
-_COMPARED_APART = frozenset({*DEVICE_ATTRIBUTES, "function_type"})
+SIGNATURE = "function_type"
+"""The attribute that holds a function's type. It is compared with the types."""
 _MAX_BODIES = 16
 
 
 class Side:
-    def __init__(self, module: Module, paired: Collection[Function], renamed: Mapping[str, str], mixed: bool) -> None:
-        """`paired` are the functions that the other side has too. `mixed` is for a GraphDef against MLIR."""
+    def __init__(
+        self, module: Module, paired: Collection[Function], renamed: Mapping[str, str], conversion: Conversion | None
+    ) -> None:
+        """`paired` are the functions that the other side has too. There is a `conversion` if it has another format."""
         self.module = module
-        self.mixed = mixed
+        self.conversion = conversion
+        self.rules = DIFF_RULES.every(module.format)
+        self.names_identify = not module.generated_labels
+        self.lists_all_results = not conversion and not any(rules.lists_used_results for rules in self.rules)
         self.dataflow = module.derived(Dataflow)
         self.placements = module.derived(Placements)
-        self.spelling = Spelling(module, renamed, untyped=mixed)
-        self.wrappers = self.dataflow.forwarders
-        self.ends = {end for ends in self.wrappers.values() for end in ends}
-        """The terminators of the wrappers."""
+        self.device_attributes = readers(module, lambda traits: traits.device)
+        self.spelling = Spelling(module, renamed, untyped=conversion is not None)
+        self.wrappers, self.ends = self.dataflow.forwarders, self.dataflow.ends
         self.callers: dict[Function, Operation] = {}
         """For each function that only this side has, the first op that calls it."""
-        self._forwarded = self.dataflow.forwarded
-        self.detours = {value for value, given in self._forwarded.items() if _only_passes(value, given)}
+        self.forwarded = self.dataflow.forwarded
+        self.detours = {value for value, given in self.forwarded.items() if _only_passes(value, given)}
         """The results of wrappers that were made outside them."""
         self._said: dict[int, dict[str, str]] = {}
-        self._sinks = {
-            op.operands[0].owner: op for op in module.operations if mixed and op.name == ITERATION_SINK and op.operands
-        }
-        self._unordered = module.format == "graphdef"
-        self.bodies = _through_bodies(module)
-        """For matching alone: what the arguments and results of ops such as `linalg.generic` stand for."""
+        self._filters = {name: keep for rules in self.rules for name, keep in rules.attributes.items()}
+        self._origins: dict[str | None, frozenset[Origin]] = {None: frozenset()}
         if len(paired) < len(module.functions):
             self._see_through_calls(paired)
 
     def kind(self, op: Operation) -> str:
-        return importer.kind(op) if self.mixed else op.name
+        return self.conversion.kind(op) if self.conversion else op.name
+
+    def family(self, op: Operation) -> str:
+        """Its kind, or the one that it is another form of."""
+        names = (rules.family(op) for rules in self.rules if rules.family and not self.conversion)
+        return next(filter(None, names), self.kind(op))
+
+    def stem(self, op: Operation) -> str | None:
+        """What of its label counts."""
+        if not self.names_identify:
+            return None
+        stems = (rules.stem(op) for rules in self.rules if rules.stem)
+        return next((stem for stem in stems if stem is not None), op.label)
+
+    def origins(self, op: Operation) -> frozenset[Origin]:
+        """What its location says that it was made from."""
+        if op.location not in self._origins:
+            self._origins[op.location] = frozenset(self.module.derived(Origins).parts(op))
+        return self._origins[op.location]
+
+    @cached_property
+    def bodies(self) -> dict[Value, Value]:
+        """For matching alone: what the arguments and results of an op with an elementwise body stand for."""
+        return _through_bodies(self.module)
 
     def source(self, value: Value) -> Value:
         """The value as its real producer made it, beyond wrappers and the borders of inlined or outlined functions."""
-        forwarded = self._forwarded
+        forwarded = self.forwarded
         steps = len(forwarded)
         while value in forwarded and steps >= 0:  # Malformed IR can forward in a circle.
             value, steps = forwarded[value], steps - 1
@@ -64,81 +91,67 @@ class Side:
 
     def route(self, value: Value) -> Iterator[Value]:
         """The values that forward it, from this one back towards its source."""
-        for _ in range(len(self._forwarded)):
-            if value not in self._forwarded:
+        for _ in range(len(self.forwarded)):
+            if value not in self.forwarded:
                 break
             yield value
-            value = self._forwarded[value]
+            value = self.forwarded[value]
 
     def replica(self, value: Value) -> int | None:
-        """Which replica's copy the value is, if it comes out of a `tf_device.replicate`."""
+        """Which replica's copy the value is, if it comes out of a replicated region."""
         for step in self.route(value):
-            if step.owner and step.owner.name == REPLICATE:
+            if step.owner and step.owner.traits.replicas:
                 return (step.index or 0) % replicas(step.owner)
         return None
 
     def operands(self, op: Operation) -> tuple[list[Value], list[Value]]:
         """Those whose place matters, and the control inputs, which are a set."""
-        operands = [*op.operands, *self._imported_inputs(op)] if self.mixed else op.operands
+        operands = [*op.operands, *self.conversion.extra_operands(op, self)] if self.conversion else op.operands
         ordered, waits = [], []
         for value in operands:
-            if value.control and (self._unordered or is_token(value) or op.name.startswith("tfg.")):
+            if value.control and (is_token(value) or self._is_in_graph(op)):
                 waits.append(value)
             else:
                 ordered.append(value)
         return ordered, waits
 
-    def shares_island(self, op: Operation) -> bool:
-        """Against a GraphDef: the control inputs of its node are now those of the whole island."""
-        return (
-            self.mixed and op.parent is not None and op.parent.name == ISLAND and not self.dataflow.sole_op(op.parent)
-        )
-
-    def _imported_inputs(self, op: Operation) -> list[Value]:
-        """What a node has as inputs, but the importer gives to the ops around it."""
-        if op in self._sinks:
-            return list(self._sinks[op].operands[1:])
-        if op.parent and self.dataflow.sole_op(op.parent) is op:
-            return list(op.parent.operands)
-        graph = op.block.operations[0]
-        if op.name == "func.return" and graph.name == EXECUTOR_GRAPH and graph in self.wrappers:
-            return list(filter(is_token, self.wrappers[graph][0].operands))
-        return []
+    def _is_in_graph(self, op: Operation) -> bool:
+        module = self.module
+        if module.named or not module.ordered:
+            return True
+        function = module.function_of(op)
+        return bool(function and function.op and function.op.traits.unordered)
 
     def says(self, attributes: Mapping[str, str]) -> dict[str, str]:
-        """The attributes in their reduced spelling, less devices and a function's type."""
+        """The attributes that count, in their reduced spelling. Devices and a function's type are compared apart."""
         said = self._said.get(id(attributes))
         if said is None:
-            reduce = self.spelling.of
-            said = {name: reduce(value) for name, value in attributes.items() if name not in _COMPARED_APART}
-            if self.mixed:
-                said = {importer.attribute_name(name): value for name, value in said.items()}
-            self._said[id(attributes)] = said
+            said = self._said[id(attributes)] = {}
+            for name, written in attributes.items():
+                value = self._filters[name](written) if name in self._filters else written
+                if value is not None and name != SIGNATURE and name not in self.device_attributes:
+                    said[self.conversion.attribute_name(name) if self.conversion else name] = self.spelling.of(value)
         return said
 
     def _see_through_calls(self, paired: Collection[Function]) -> None:
-        calls = self.module.derived(Calls)
+        """Values flow on through a function that only this side has, if one op runs it, and only once."""
         lone = [
             (op, callee.function)
-            for op, callees in calls.callees.items()
+            for op, callees in self.module.derived(Calls).callees.items()
             for callee in callees
             if callee.function and callee.function not in paired
         ]
         counts = Counter(function for _, function in lone)
-        self._forwarded = dict(self._forwarded)
+        self.forwarded = dict(self.forwarded)
         for op, function in lone:
             self.callers.setdefault(function, op)
-            form = calls.flow(op)
-            kind = form.kind if form else None
-            given = data_only(op.operands)[kind != "call" :]
-            if counts[function] > 1 or kind in (None, "while") or len(given) != len(function.arguments):
+            passing = self.module.derived(Bindings).of(op) if counts[function] == 1 else None
+            if passing is None or passing.flow is None or passing.flow.kind == "while":
                 continue
-            self._forwarded.update(zip(function.arguments, given, strict=True))
-            blocks = function.op.regions[0].blocks if function.op and function.op.regions else []
-            if kind == "call" and len(blocks) == 1 and (end := terminator(blocks[0])):
-                returned = data_only(end.operands)
-                results = (value for value in data_only(op.results) if port(value) < len(returned))
-                self._forwarded.update((value, returned[port(value)]) for value in results)
+            for source, target, step, _ in passing.bindings:
+                enters = step == "enter" and target.owner and self.module.function_of(target.owner) is function
+                if isinstance(source, Value) and (enters or (step == "exit" and passing.flow.kind == "call")):
+                    self.forwarded[target] = source
 
 
 def _only_passes(result: Value, given: Value) -> bool:
@@ -155,7 +168,7 @@ def _through_bodies(module: Module) -> dict[Value, Value]:
     """
     links: dict[Value, Value] = {}
     for op in module.operations:
-        if len(op.regions) == 1 and op.operands and op.name not in WRAPPERS and not region_form(op.name):
+        if len(op.regions) == 1 and op.operands and not op.traits.wrapper and not op.traits.flow:
             blocks = op.regions[0].blocks
             if len(blocks) == 1 and len(blocks[0].arguments) == len(op.operands) and (end := terminator(blocks[0])):
                 links.update(zip(blocks[0].arguments, op.operands, strict=True))

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from passlens.diff.counts import Counts, count_ops
 from passlens.pipeline.background import Job
 from passlens.pipeline.document import Document
-from passlens.pipeline.history.counts import Counts, count_ops
 from passlens.pipeline.history.pass_diffs import Steps
 from passlens.pipeline.history.totals import Totals
 from passlens.pipeline.states.runs import Run

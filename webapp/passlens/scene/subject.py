@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import TypedDict
 
 from passlens.analysis.calls import Calls
+from passlens.diff.counts import countable
 from passlens.diff.result import Diff
 from passlens.errors import NotFoundError
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
 from passlens.pipeline import Document
-from passlens.pipeline.history.counts import countable
 from passlens.scene.state import ViewState
 
 OpOrArg = Operation | Value
@@ -117,10 +117,8 @@ class Subject:
         diff = self.diff
         counts: Counter[str | None] = Counter()
         if diff:
-            counts.update(
-                self.name_of(diff.after.function_of(op)) for op in (*diff.changes, *countable(diff.after, diff.added))
-            )
-            counts.update(self.name_of(diff.before.function_of(op)) for op in countable(diff.before, diff.removed))
+            counts.update(self.name_of(diff.after.function_of(op)) for op in (*diff.changes, *countable(diff.added)))
+            counts.update(self.name_of(diff.before.function_of(op)) for op in countable(diff.removed))
         return counts
 
     @cached_property

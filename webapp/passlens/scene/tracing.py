@@ -9,9 +9,8 @@ from passlens.analysis.dataflow import same_arity
 from passlens.analysis.devices import short_names
 from passlens.analysis.placement import Placements, crosses
 from passlens.analysis.rendezvous import Rendezvous
-from passlens.diff.result import Diff
+from passlens.diff.result import MOVES, Diff
 from passlens.ir import Function, Module, Operation, Value
-from passlens.pipeline.history.counts import MOVES
 from passlens.scene.linking import links
 from passlens.scene.parts import Group, Item, Link, Wiring
 from passlens.scene.structure import Boxes, Structure

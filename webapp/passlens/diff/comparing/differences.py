@@ -8,15 +8,12 @@ from typing import NamedTuple
 
 from passlens.analysis import devices
 from passlens.analysis.dataflow import data_only, definer, port
-from passlens.analysis.dialects import ISLANDS, REPLICATE
-from passlens.diff import importer
-from passlens.diff.comparing.custom_syntax import unexplained
 from passlens.diff.matching.graph import awaited
 from passlens.diff.matching.pairs import Pairs
 from passlens.diff.result import Change
-from passlens.diff.side import DEVICE_ATTRIBUTES, Side
+from passlens.diff.rules import types_agree
+from passlens.diff.side import SIGNATURE, Side
 from passlens.ir import Block, Operation, Value
-from passlens.ir.attributes import strings
 
 NAME = "name"
 CONTROL_INPUT = "control input"
@@ -42,8 +39,10 @@ class Differences:
         self._pairs = pairs
         self._implied = implied
         self._reordered = reordered
-        self._mixed = self.before.mixed
-        self._replicated = all(any(op.name == REPLICATE for op in side.wrappers) for side in pairs.sides)
+        self._conversion = self.before.conversion
+        self._identities: dict[tuple[bool, str], str] = {}
+        """The number on the other side of each distinct attribute, as the first ops that bear it say."""
+        self._replicated = all(any(op.traits.replicas for op in side.wrappers) for side in pairs.sides)
 
     def kinds(self, old: Operation, new: Operation) -> tuple[Change, ...]:
         found: list[Change] = []
@@ -78,33 +77,51 @@ class Differences:
 
     def attributes(self, old: Operation, new: Operation) -> list[Text]:
         found = []
-        if old.label != new.label and not self._mixed:
+        if old.label != new.label and not self._conversion and self.before.stem(old) != self.after.stem(new):
             found.append(Text(NAME, old.label, new.label))
         if old.attributes or new.attributes:
             entries = self._entries(old.attributes, new.attributes)
-            if entries and self.before.module.format == "mlir" == self.after.module.format:
-                real = unexplained([text.name for text in entries], old, new)
-                entries = [text for text in entries if text.name in real]
+            for rules in self.before.rules:
+                if entries and rules.unexplained and not self._conversion:
+                    real = rules.unexplained([text.name for text in entries], old, new)
+                    entries = [text for text in entries if text.name in real]
             found += entries
-            if not self._mixed and not self._moved_device(old, new):
-                found += _stated_devices(old.attributes, new.attributes)
+            if not self._conversion and not self._moved_device(old, new):
+                found += self._stated_devices(old.attributes, new.attributes)
         if old.regions:
             for name, one, other in self._arguments(old, new):
                 if one and other and (one.attributes or other.attributes):
                     changed = self._entries(one.attributes, other.attributes)
-                    changed += _stated_devices(one.attributes, other.attributes)
+                    changed += self._stated_devices(one.attributes, other.attributes)
                     found += [text._replace(name=f"{text.name} of {name}") for text in changed]
         return found
 
     def _entries(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[Text]:
         olds, news = self.before.says(old), self.after.says(new)
-        if olds == news:
-            return []
-        names = [name for name in olds | news if olds.get(name) != news.get(name)]
-        if self._mixed:
-            names = [n for n in names if importer.is_real_difference(n, olds.get(n), news.get(n))]
-            old, new = ({importer.attribute_name(name): given[name] for name in given} for given in (old, new))
+        names = [] if olds == news else [name for name in olds | news if olds.get(name) != news.get(name)]
+        if self.before.spelling.has_identities and not self._conversion:
+            names += [name for name in olds if name not in names and not self._same_identities(old[name], new[name])]
+        if names and (conversion := self._conversion):
+            names = [name for name in names if conversion.is_difference(name, olds.get(name), news.get(name))]
+            old, new = ({conversion.attribute_name(name): given[name] for name in given} for given in (old, new))
         return [Text(name, old.get(name), new.get(name)) for name in names]
+
+    def _same_identities(self, old: str, new: str) -> bool:
+        pairs = zip(self.before.spelling.identities(old), self.after.spelling.identities(new), strict=False)
+        known = self._identities
+        return all(
+            known.setdefault((True, one), other) == other and known.setdefault((False, other), one) == one
+            for one, other in pairs
+        )
+
+    def _stated_devices(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[Text]:
+        """Device attributes that differ by more than the spelling of a device's name."""
+        return [
+            Text(name, one, other)
+            for name, read in {**self.before.device_attributes, **self.after.device_attributes}.items()
+            if (one := old.get(name)) != (other := new.get(name))
+            and len({value and devices.canonical(read(value) or "") for value in (one, other)}) > 1
+        ]
 
     def _arguments(self, old: Operation, new: Operation) -> Iterator[tuple[str, Value | None, Value | None]]:
         """The arguments of the paired blocks of two ops, side by side."""
@@ -139,18 +156,18 @@ class Differences:
             for name, one, other in values
             if not (one and other and self._same_type(one.type, other.type))
         ]
-        if old.label is not None and not self._mixed:
-            signatures = old.attributes.get("function_type"), new.attributes.get("function_type")
+        if old.label is not None and not self._conversion:
+            signatures = old.attributes.get(SIGNATURE), new.attributes.get(SIGNATURE)
             if not self._same_type(*signatures):
-                found.append(Text("function_type", *signatures))
+                found.append(Text(SIGNATURE, *signatures))
         return found
 
     def _results(self, old: Operation, new: Operation) -> Iterator[tuple[str, Value | None, Value | None]]:
-        if self.before.module.format == "mlir" and not self._mixed:
+        if self.before.lists_all_results:
             for index, (one, other) in enumerate(zip_longest(old.results, new.results)):
                 if not (one and other and one.type == other.type and not self.before.module.aliases):
                     yield f"result {index}", one, other
-        else:  # A node lists only the outputs that are used or typed.
+        else:
             known = {_output(value): value for value in data_only(old.results)}
             for value in data_only(new.results):
                 if _output(value) in known:
@@ -160,12 +177,12 @@ class Differences:
         """Custom syntax may leave a type unwritten."""
         if old is None or new is None:
             return True
-        if self._mixed:
-            return importer.types_agree(old, new)
+        if self._conversion:
+            return types_agree(old, new)
         return self.before.spelling.of(old) == self.after.spelling.of(new)
 
     def operands(self, old: Operation, new: Operation) -> list[Input]:
-        if old.start < 0 and _wraps(old.parent) and _wraps(new.parent):
+        if old.implied and _wraps(old.parent) and _wraps(new.parent):
             return []
         (olds, old_waits), (news, new_waits) = self.before.operands(old), self.after.operands(new)
         found = [
@@ -173,7 +190,7 @@ class Differences:
             for slot, (one, other) in enumerate(zip_longest(olds, news))
             if not (one and other and self.same_value(one, other)) or self._rerouted((old, one), (new, other))
         ]
-        if (old_waits or new_waits) and not (self.before.shares_island(old) or self.after.shares_island(new)):
+        if (old_waits or new_waits) and not self._hides_control(old, new):
             was = {self._counterpart(self._awaited(self.before, token)): token for token in old_waits}
             now = {self._awaited(self.after, token): token for token in new_waits}
             found += [Input(CONTROL_INPUT, token, None) for item, token in was.items() if item not in now]
@@ -183,6 +200,10 @@ class Differences:
                 if one[0] is None or self._pairs.blocks.get(one[0]) is not other[0] or other[0] is None:
                     found.append(Input(f"successor {index}", one[0], other[0]))
         return found
+
+    def _hides_control(self, old: Operation, new: Operation) -> bool:
+        conversion = self._conversion
+        return conversion is not None and any(map(conversion.hides_control, (old, new), (self.before, self.after)))
 
     def _rerouted(self, old: tuple[Operation, Value], new: tuple[Operation, Value]) -> bool:
         """Whether the use now waits for a wrapper that only passes the value on, or no longer does."""
@@ -215,14 +236,14 @@ class Differences:
             return False
         if one.index == other.index is not None or one.block or other.block or not one.owner:
             return True
-        # A GraphDef function names outputs, which takes the op registry to turn into numbers.
+        # Only the op's definition could tell which number a named output has.
         return (one.index is None) != (other.index is None) or _output(one) == _output(other)
 
 
 def _wraps(op: Operation | None) -> bool:
-    """An island written `wraps`. Its types and its yield only repeat the op in it."""
-    held = op.children() if op and op.name in ISLANDS else []
-    return len(held) == 2 and held[1].start < 0
+    """An island around one op, with an implied terminator. Its types and that terminator only repeat the op."""
+    held = op.children() if op and op.traits.wrapper == "island" else []
+    return len(held) == 2 and held[1].implied
 
 
 def _type_of(value: Value | None) -> str | None:
@@ -233,16 +254,3 @@ def _output(value: Value) -> int | str:
     if value.index is not None:
         return value.index
     return value.name.removeprefix(value.owner.label or "") if value.owner else value.name
-
-
-def _stated_devices(old: Mapping[str, str], new: Mapping[str, str]) -> list[Text]:
-    """Device attributes that differ by more than the spelling of a device's name."""
-    return [
-        Text(name, one, other)
-        for name in DEVICE_ATTRIBUTES
-        if (one := old.get(name)) != (other := new.get(name)) and _device_name(one) != _device_name(other)
-    ]
-
-
-def _device_name(value: str | None) -> str | None:
-    return devices.canonical(strings(value)[0]) if value and value[0] == '"' == value[-1] else value

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 from passlens.analysis.dataflow import data_only, port
+from passlens.diff.comparing.differences import Text
+from passlens.diff.comparing.words import as_written
 from passlens.diff.matching.graph import awaited
 from passlens.diff.result import Change, Diff
 from passlens.diff.side import Side
@@ -32,7 +34,7 @@ def changed_fields(diff: Diff, op: Operation) -> list[FieldChange]:
     old, differences = diff.before_of[op], diff.differences
     before, after = differences.before, differences.after
     fields = [FieldChange("op", "op", old.name, op.name)] if "op" in kinds else []
-    fields += [FieldChange("attributes", name, *excerpts(*texts)) for name, *texts in differences.attributes(old, op)]
+    fields += [FieldChange("attributes", name, *excerpts(*texts)) for name, *texts in changed_attributes(diff, op)]
     fields += [FieldChange("types", name, *excerpts(*texts)) for name, *texts in differences.types(old, op)]
     for name, one, other in differences.operands(old, op):
         fields.append(FieldChange("operands", name, _input(before, one), _input(after, other)))
@@ -45,6 +47,18 @@ def changed_fields(diff: Diff, op: Operation) -> list[FieldChange]:
     if "order" in kinds:
         fields.append(FieldChange("order", "follows", _previous(before, old), _previous(after, op)))
     return fields
+
+
+def changed_attributes(diff: Diff, op: Operation) -> list[Text]:
+    """For an op of `after`, in a plugin's words or else in the file's."""
+    sides = (diff.before, diff.before_of[op]), (diff.after, op)
+    wording = {name: word for rules in diff.differences.after.rules for name, word in rules.wording.items()}
+    found = []
+    for text in as_written(diff.differences.attributes(diff.before_of[op], op), *sides):
+        word = wording.get(text.name)
+        old, new = (value and ((word and word(*side)) or value) for value, side in zip(text[1:], sides, strict=True))
+        found.append(text if old == new else Text(text.name, old, new))
+    return found
 
 
 def excerpts(old: str | None, new: str | None) -> tuple[str | None, str | None]:
@@ -80,7 +94,7 @@ def _input(side: Side, given: Value | Block | None) -> str | None:
     if isinstance(given, Block):
         return given.label or f"block {given.index}"
     value = side.source(given)
-    if value.owner is None or side.module.format == "graphdef":
+    if value.owner is None or side.module.named:
         return value.name
     if value.block:
         return f"{value.name}, argument {value.index} of {_op(side, value.owner)}"

@@ -7,7 +7,7 @@ import re
 import struct
 
 _CODES = {"f16": "e", "f32": "f", "f64": "d", "bf16": "f"}
-_INTEGER_TYPE = re.compile(r"(?:[su]?i|!tf_type\.qu?int)(8|16|32|64)")
+_INTEGER_TYPE = re.compile(r"(?:[su]?i|![\w.]*int)(8|16|32|64)")
 _ELEMENT = re.compile(r"[^\s,()\[\]]+")
 _ELEMENT_TYPE = re.compile(r"\w+<(?:\d+x)*+(?:complex<(\w+)>|([\w!.]+))>")
 

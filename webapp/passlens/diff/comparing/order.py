@@ -7,32 +7,29 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 
-from passlens.analysis.dialects import EXECUTOR_GRAPH
 from passlens.ir import Block, Module, Operation
 from passlens.ir.model import walk
-
-_GRAPH_REGIONS = frozenset({EXECUTOR_GRAPH, "tfg.graph", "tfg.func"})
 
 
 def reordered(before: Module, after: Module, after_of: Mapping[Operation, Operation]) -> set[Operation]:
     """Ops of `after`. Only ops that share a block on both sides are in any order to each other."""
-    if "graphdef" in (before.format, after.format):
+    if not (before.ordered and after.ordered):
         return set()
     together: dict[tuple[Block, Block], list[Operation]] = defaultdict(list)
     for old in before.operations:
         new = after_of.get(old)
-        if new and new.label is None:  # Symbols are found by name.
+        if new and (new.label is None or new.results):  # Symbols are found by name.
             together[old.block, new.block].append(new)
     moved: set[Operation] = set()
     for blocks, ops in together.items():
         if any(first.id > second.id for first, second in pairwise(ops)) and all(map(_is_ordered, blocks)):
-            moved.update(set(ops) - _longest_run(ops))
+            moved.update(set(ops) - longest_run(ops))
     return moved
 
 
 def _is_ordered(block: Block) -> bool:
     owner = block.owner
-    if owner and (owner.name in _GRAPH_REGIONS or owner.name.endswith(".module") or owner.name.startswith("tfg.")):
+    if owner and (owner.traits.unordered or owner.traits.module or _is_in_graph(owner)):
         return False
     # Only a graph region may use a value ahead of its definition.
     return not any(
@@ -42,8 +39,14 @@ def _is_ordered(block: Block) -> bool:
     )
 
 
-def _longest_run(ops: list[Operation]) -> set[Operation]:
+def _is_in_graph(op: Operation) -> bool:
+    return any(holder.traits.function and holder.traits.unordered for holder in op.ancestors())
+
+
+def longest_run(ops: list[Operation]) -> set[Operation]:
     """A longest subsequence with rising ids."""
+    if all(first.id < second.id for first, second in pairwise(ops)):
+        return set(ops)
     ends: list[Operation] = []
     previous: dict[Operation, Operation | None] = {}
     for op in ops:

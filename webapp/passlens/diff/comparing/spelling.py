@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from passlens.diff.comparing.numbers import dense, digest, float_bits
 from passlens.ir import Module
@@ -11,6 +12,7 @@ from passlens.ir.attributes import STRING, entries, items, unquote
 
 _TOKEN = re.compile(
     rf"(?P<string>{STRING})"
+    r"|(?P<distinct>\bdistinct\[\d+\])"
     r"|dense_resource<\s*(?P<blob>[^<>\s]+)\s*>"
     r'|dense<(?P<elements>"0x[0-9A-Fa-f]*+"|[^<>"]*+)>\s*:\s*(?P<type>\w+<[\w!.]++(?:<\w+>)?>)'
     r"|(?P<alias>[#!][\w$.-]++)(?!<)"
@@ -23,12 +25,12 @@ _ALIAS = re.compile(rf"{STRING}|([#!][\w$.-]+)")
 _BYTE_ESCAPE = re.compile(r'\\(["\\nt])|\\([0-9a-fA-F]{2})|[^\x20-\x7e]+')
 _SHORT = 2048
 _MAX_DEPTH = 6
-_BLOBS = "dialect_resources.builtin."
+_DISTINCT = re.compile(rf"{STRING}|\bdistinct\[(\d+)\]")
 
 
 class Spelling:
     def __init__(self, module: Module, renamed: Mapping[str, str], untyped: bool) -> None:
-        """`renamed` gives symbols their names on the other side. `untyped` drops what a GraphDef cannot say."""
+        """`renamed` gives symbols their names on the other side. `untyped` drops the types of numbers."""
         self._module = module
         self._renamed = renamed
         self._untyped = untyped
@@ -36,6 +38,12 @@ class Spelling:
         self._aliases: dict[str, str] = {}
         self.blobs: dict[str, str] = {}
         """A digest of each blob that was referred to, by its key in the metadata."""
+        self.has_identities = False
+        """Some attribute was `distinct[N]`, which is numbered when it is printed."""
+
+    def identities(self, text: str) -> list[str]:
+        """The numbers of its distinct attributes, which `of` leaves out."""
+        return list(filter(None, _DISTINCT.findall(self._module.resolve(text)))) if "[" in text or "#" in text else []
 
     def of(self, text: str) -> str:
         """Equal for two texts that say the same. It is not meant to be read."""
@@ -69,6 +77,9 @@ class Spelling:
         if match["type"]:
             elements = dense(match["elements"].strip(), match["type"]) or "".join(match["elements"].split())
             return f"dense<{elements}>:{match['type']}"
+        if match["distinct"]:
+            self.has_identities = True
+            return "distinct[]"
         if match["blob"]:
             return f"dense_resource<{self._blob(match['blob'])}>"
         return " " if match["gap"] else ""
@@ -98,9 +109,14 @@ class Spelling:
                 pending += [(inner, False) for inner in _ALIAS.findall(definitions[alias]) if inner in definitions]
         return reduced[name]
 
+    @cached_property
+    def _blob_keys(self) -> dict[str, str]:
+        """A blob's key in the metadata is its section, its dialect and its name."""
+        return {key.split(".", 2)[-1]: key for key in self._module.metadata}
+
     def _blob(self, name: str) -> str:
-        key = _BLOBS + name.strip('"')
-        if key not in self.blobs and key in self._module.metadata:
+        key = self._blob_keys.get(name.strip('"'), "")
+        if key and key not in self.blobs:
             self.blobs[key] = digest(self._module.metadata[key].upper())
         return self.blobs.get(key, name)
 

@@ -11,14 +11,15 @@ from functools import cached_property
 from typing import Literal
 
 from passlens.analysis.dataflow import Dataflow
-from passlens.diff.result import Diff
-from passlens.errors import NotFoundError
-from passlens.ir import Function, Module, Operation
+from passlens.diff.result import MOVES, Diff
+from passlens.ir import Module, Operation, Value
+from passlens.ir.attributes import STRING
 
 Status = Literal["same", "added", "removed", "changed", "moved"]
 
-_MOVES = {"parent", "order"}
-_NUMBERED = re.compile(r"%[\w$.#-]+|\^bb\d+|#(?:map|set|loc)\d*|\s+")
+_VALUE = r"%[\w$.#-]+"
+_RENUMBERED = r"\^bb\d+|#[a-z_]+\d*(?![\w.<])|distinct\[\d+\]"
+_WORD = re.compile(rf"(?P<value>{_VALUE})|(?P<renumbered>{_RENUMBERED})|{STRING}|[\w$.-]+|\S")
 _MAX_SEARCHED = 400
 
 
@@ -33,25 +34,50 @@ class Row:
     after_op: Operation | None
 
 
-def aligned_rows(diff: Diff, function_name: str | None = None) -> list[Row]:
-    """Every line of one function, or of both modules, once. The rows follow the order of `after`.
-
-    The function is named as in `after`, or as in `before` if it was removed. A row for an op that moved into or out
-    of the function holds a line from outside it.
-    """
-    rows = list(_Alignment(diff).rows())
-    if function_name is None:
-        return rows
-    new = diff.after.functions.get(function_name)
-    old_name = next((old for old, name in diff.functions.items() if name == function_name), None)
-    old = diff.before.functions.get(old_name or function_name) if old_name or not new else None
-    if not (old or new):
-        raise NotFoundError(f"there is no function named {function_name}")
-    return [row for row in rows if _lies_in(diff.before, row.before_op, old) or _lies_in(diff.after, row.after_op, new)]
+Span = tuple[int, int]
 
 
-def _lies_in(module: Module, op: Operation | None, function: Function | None) -> bool:
-    return bool(op and function and module.function_of(op) is function)
+def aligned_rows(diff: Diff) -> list[Row]:
+    """Every line of both modules, once. The rows follow the order of `after`."""
+    return list(_Alignment(diff).rows())
+
+
+def differing_words(diff: Diff, row: Row, old_text: str, new_text: str) -> tuple[list[Span], list[Span]]:
+    """Where the texts of a changed row differ. A value differs if it is another value, whatever its name."""
+    rewired: tuple[set[str], set[str]] = set(), set()
+    ops = [row.after_op, row.after_op.parent] if row.after_op else []
+    for op in ops:
+        for _, *values in diff.differences.operands(diff.before_of[op], op) if op and op in diff.changes else ():
+            for names, value in zip(rewired, values, strict=True):
+                names.update([value.name, value.name.removesuffix("#0")] if isinstance(value, Value) else [])
+    words = list(_words(old_text)), list(_words(new_text))
+    olds, news = (
+        [(side, word[0]) if word[0] in rewired[side] else _gist(word) for word in words[side]] for side in (0, 1)
+    )
+    spans: tuple[list[Span], list[Span]] = [], []
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, olds, news, False).get_opcodes():
+        if kind != "equal":
+            spans[0].extend(word.span() for word in words[0][old_start:old_end])
+            spans[1].extend(word.span() for word in words[1][new_start:new_end])
+    return spans
+
+
+def _words(line: str) -> Iterator[re.Match[str]]:
+    """Less locations and comments."""
+    in_location, depth = False, 0
+    for word in _WORD.finditer(line):
+        if line.startswith("//", word.start()):
+            return
+        if in_location or line.startswith("loc(", word.start()):
+            depth += (word[0] == "(") - (word[0] == ")")
+            in_location = depth > 0 or word[0] != ")"
+        else:
+            yield word
+
+
+def _gist(word: re.Match[str]) -> str:
+    """The word without what passes renumber."""
+    return word[0][0] if word.lastgroup else word[0]
 
 
 class _Lines:
@@ -85,7 +111,7 @@ class _Lines:
         return self.source.text[start:end]
 
     def gist(self, number: int) -> str:
-        return _NUMBERED.sub("", self.text(number))
+        return " ".join(map(_gist, _words(self.text(number))))
 
 
 class _Alignment:
@@ -93,6 +119,8 @@ class _Alignment:
         self._diff = diff
         self._before, self._after = _Lines(diff.before), _Lines(diff.after)
         self._lone = {*diff.removed, *diff.added}
+        self._shows_spelling = diff.differs and diff.before.format == diff.after.format and diff.after.ordered
+        """Lines of an unchanged op may still show a change elsewhere, such as the new type of an operand."""
         self._old_line: dict[int, int] = {}
         self._edited: set[Operation] = set()
         """Ops of `after` with a line that shows what changed."""
@@ -102,7 +130,7 @@ class _Alignment:
         self._pair_loose_lines()
 
     def _pair_lines(self, op: Operation, olds: list[int], news: list[int]) -> None:
-        if len(olds) == len(news) and (len(olds) == 1 or op not in self._diff.changes):
+        if len(olds) == len(news) and (len(olds) == 1 or self._same_text(olds, news)):
             self._old_line.update(zip(news, olds, strict=True))
             return
         was, now = [self._before.gist(line) for line in olds], [self._after.gist(line) for line in news]
@@ -116,6 +144,9 @@ class _Alignment:
                     self._differing.add(news[new])
         if was != now:
             self._edited.add(op)
+
+    def _same_text(self, olds: list[int], news: list[int]) -> bool:
+        return all(self._before.text(old) == self._after.text(new) for old, new in zip(olds, news, strict=True))
 
     def _pair_loose_lines(self) -> None:
         """Aliases, comments and resources, by their text."""
@@ -154,7 +185,12 @@ class _Alignment:
         """Whether a line with no counterpart is a difference, and not just another way to write the same."""
         if op is None:
             return bool(lines.text(line).strip()) and self._diff.differs
-        return op in self._lone or bool(new and set(self._diff.changes.get(new, ())) - _MOVES)
+        if op in self._lone or (new and set(self._diff.changes.get(new, ())) - MOVES):
+            return True
+        return self._shows_spelling and bool(lines.gist(line))
+
+    def _reads_otherwise(self, old: int, new: int) -> bool:
+        return not self._same_text([old], [new]) and self._before.gist(old) != self._after.gist(new)
 
     def _status(self, old: int, line: int) -> Status:
         changes, owner = self._diff.changes, self._after.owner.get(line)
@@ -162,9 +198,9 @@ class _Alignment:
         kinds = {kind for op in starting if op not in self._edited for kind in changes.get(op, ())}
         if owner and line in self._differing:
             kinds.update(changes.get(owner, ()))
-        if kinds - _MOVES:
+        if kinds - MOVES or (owner and self._shows_spelling and self._reads_otherwise(old, line)):
             return "changed"
-        if owner and _MOVES.intersection(changes.get(owner, ())):
+        if owner and MOVES.intersection(changes.get(owner, ())):
             return "moved"
         others = [*starting, *self._before.starting.get(old, ())]
         return "changed" if any(op in self._lone for op in others) else "moved" if kinds else "same"

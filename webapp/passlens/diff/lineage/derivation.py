@@ -1,166 +1,234 @@
-"""Which removed ops each added op replaces."""
+"""Where each added op came from, and what became of each removed one."""
 
 from __future__ import annotations
 
-import re
-from collections import deque
-from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 
-from passlens.diff.matching.graph import CONTROL, NONE, Flow
-from passlens.diff.side import Side
+from passlens.analysis.dataflow import terminator
+from passlens.diff.lineage.absorption import Absorption
+from passlens.diff.lineage.alignment import Alignment, Evidence, Source
+from passlens.diff.lineage.copies import clones, inlined_copies
+from passlens.diff.lineage.fit import Habits, Replaced
+from passlens.diff.lineage.likeness import name_likeness
+from passlens.diff.lineage.locations import Namesakes
+from passlens.diff.lineage.stretches import Slot, Stretch, replaced_operands, stretches_in_text, upstream
+from passlens.diff.lineage.unmatched import computes, is_leaf, unmatched
+from passlens.diff.matching.pairs import Pairs
 from passlens.ir import Operation
+from passlens.ir.model import walk
 
-_SMALL = 8
-"""More removed ops than this are never said to have become one thing."""
-_NEAR, _MAX_CONE = 16, 48
+_MAX_CANDIDATES = 8
 
 
 class Derivation:
-    """Starts where a surviving op reads an added op in place of a removed one, and works upstream from there."""
+    """Each step explains what the earlier ones left. `Diff` says what the results mean."""
 
-    def __init__(self, flow: Flow, partner: Sequence[int], sides: tuple[Side, Side]) -> None:
-        self._flow, self._partner, self._op, self._producers = flow, partner, flow.op, flow.producers
-        self._lone = [
-            other == NONE and node not in flow.wrappers and isinstance(flow.items[node], Operation)
-            for node, other in enumerate(partner)
-        ]
-        self._origins: dict[int, dict[int, None]] = {}
-        self._twins: dict[int, int] = {}
-        """Removed and added nodes that give the same value, each by the other."""
-        self._pending: deque[tuple[int, int]] = deque()
-        self._located: set[int] = set()
-        if not any(self._lone[: flow.split]) or not any(self._lone[flow.split :]):
-            return
-        self._by_locations(sides)
-        self._by_users()
-        self._follow()
-        self._by_producers()
-        self._follow()
-        self._hand_down()
+    def __init__(self, pairs: Pairs, duplicates: Mapping[Operation, Operation]) -> None:
+        self.derived: dict[Operation, list[Operation]] = {}
+        self.candidates: dict[Operation, list[Operation]] = {}
+        self.copies: dict[Operation, Operation] = {}
+        self.absorbed: dict[Operation, Operation] = {}
+        self._pairs = pairs
+        self._before, self._after = before, after = unmatched(pairs)
+        for duplicate in duplicates:
+            before.ops.pop(duplicate, None)
+        self._namesakes = namesakes = Namesakes(before, after)
+        replaced = cache(lambda op: Replaced(op, before))
+        self._evidence = Evidence(before, after, replaced, dict(namesakes.possible), {}, Habits([]))
+        self.derived |= namesakes.exact
+        self._by_labels()
+        self._by_bodies()
+        for new, olds in self.derived.items():
+            self._evidence.sources[new], self._evidence.allowed[new] = olds[-1], set(olds)
+        self._by_text()
+        self._by_dataflow()
+        self._by_origins()
+        self._find_copies()
+        self._by_surroundings()
+        self._find_absorbed()
 
-    def links(self) -> dict[Operation, list[Operation]]:
-        return {self._op(new): [self._op(old) for old in sorted(olds)] for new, olds in sorted(self._origins.items())}
+    def _unexplained(self) -> list[Operation]:
+        return [op for op in self._after.ops if op not in self._evidence.sources and op not in self.copies]
 
-    def _link(self, olds: Sequence[int], news: Sequence[int]) -> None:
-        for new in news:
-            self._origins.setdefault(new, {}).update(dict.fromkeys(olds))
+    def _state(self, new: Operation, olds: list[Operation], certain: bool = True) -> None:
+        if olds and new not in self.derived:
+            (self.derived if certain else self.candidates)[new] = olds[:_MAX_CANDIDATES]
+            self._evidence.sources[new] = olds[0]
 
-    def _twin(self, old: int, new: int) -> None:
-        if self._lone[old] and self._lone[new] and not (old in self._twins and new in self._twins):
-            self._twins.setdefault(old, new)
-            self._twins.setdefault(new, old)
-            self._pending.append((old, new))
+    def _by_labels(self) -> None:
+        """A symbol or a named node that is another kind of op now."""
+        before, after = self._before.side.module, self._after.side.module
+        named: dict[tuple[str | None, str | None], list[Operation]] = defaultdict(list)
+        for old in self._before.ops:
+            if old.label is not None and computes(old):
+                function = before.function_of(old)
+                named[old.label, function.name if function else None].append(old)
+        for new in self._after.ops if named and self._after.side.names_identify else ():
+            function = after.function_of(new)
+            if len(olds := named.get((new.label, function.name if function else None), [])) == 1:
+                self._state(new, olds)
 
-    def _by_locations(self, sides: tuple[Side, Side]) -> None:
-        """A rewrite gives its new ops the location of the op that it replaces."""
-        groups: dict[str, tuple[list[int], list[int]]] = {}
-        for node, lone in enumerate(self._lone):
-            if lone and (location := self._op(node).location):
-                is_new = node >= self._flow.split
-                groups.setdefault(sides[is_new].spelling.of(location), ([], []))[is_new].append(node)
-        for place, (olds, news) in groups.items():
-            if len(olds) == 1 and place != "unknown":
-                self._link(olds, news)
-        self._located = set(self._origins)
+    def _by_bodies(self) -> None:
+        """A loop or region that was put around ops which stay comes from the op whose value it gives."""
+        before, after = self._before, self._after
+        for new in after.ops:
+            if new.regions and computes(new):
+                olds = {op: old for op in walk(new.children()) if isinstance(old := after.partners.get(op), Operation)}
+                held = [op for op in olds if computes(op) and not is_leaf(op)]
+                if held and not any(before.holders(olds[op]) for op in held):
+                    end = terminator(new.regions[0].blocks[-1]) if new.regions[0].blocks else None
+                    given = [op for op in held if end and op in after.producers(end)]
+                    self._state(new, [olds[(given or held)[-1]]])
 
-    def _by_users(self) -> None:
-        for old in range(self._flow.split):
-            new = self._partner[old]
-            if new != NONE and any(map(self._lone.__getitem__, self._producers(old))):
-                olds, news = self._producers(old), self._producers(new)
-                for pair in zip(olds, news, strict=True) if len(olds) == len(news) else ():
-                    self._twin(*pair)
+    def _by_text(self) -> None:
+        before, after = self._before, self._after
+        if before.side.module.ordered and after.side.module.ordered:
+            functions = self._pairs.functions.items()
+            self._align([one for old, new in functions for one in stretches_in_text(old, new, before, after)])
 
-    def _by_producers(self) -> None:
-        """For ops that nothing reads, such as stores: those that are made from the same surviving values."""
-        flow = self._flow
-        read = {producer for node, lone in enumerate(self._lone) if lone for producer in self._producers(node)}
-        for by_name in (True, False):
-            groups: dict[Hashable, tuple[list[int], list[int]]] = {}
-            for node, lone in enumerate(self._lone):
-                unread = lone and node not in self._twins and node not in read
-                if (
-                    unread
-                    and all(slot == CONTROL for _, slot, _ in flow.users[node])
-                    and (border := self._cone(node)[1])
-                ):
-                    key = frozenset(border), by_name and _stem(self._op(node).name)
-                    groups.setdefault(key, ([], []))[node >= flow.split].append(node)
-            for olds, news in groups.values():
-                for pair in zip(olds, news, strict=True) if len(olds) == len(news) else ():
-                    self._twin(*pair)
+    def _by_dataflow(self) -> None:
+        """Where the text has no order, or a pass put new ops elsewhere: upstream from the ops that stay."""
+        sources = self._evidence.sources
+        taken = {*sources, *sources.values()}
+        stretches = []
+        for old, new in replaced_operands(self._before, self._after):
+            if new.traits.constant or old.traits.constant:
+                if new not in sources and len(self._after.users[new]) <= len(self._before.users[old]):
+                    self._state(new, [old])
+            elif old not in taken and new not in taken:
+                olds, news = upstream(old, self._before, taken), upstream(new, self._after, taken)
+                stretches.append(Stretch([Slot(op) for op in olds], news))
+        self._align(stretches)
 
-    def _identity(self, node: int) -> int:
-        other = self._partner[node] if self._partner[node] != NONE else self._twins.get(node, NONE)
-        return min(node, other)
+    def _align(self, stretches: list[Stretch]) -> None:
+        """Twice: the second time with what the first taught about the pass."""
+        evidence = self._evidence
+        fixed = dict(evidence.sources)
+        found = self._aligned(stretches, fixed)
+        if hard := [stretch for stretch in stretches if len(stretch.slots) > 1]:
+            evidence.habits = Habits(_plain_runs(found))
+            found |= self._aligned(hard, fixed)
+        for new, sources in found.items():
+            olds = [source for source in sources if source]
+            if sources[0]:
+                self._state(new, olds, certain=len(sources) == 1)
 
-    def _follow(self) -> None:
-        while self._pending:
-            old, new = self._pending.popleft()
-            if any(self._lone[node] for node in self._producers(old)):
-                self._find_earlier_twins(old, new)
-            (olds, old_border), (news, new_border) = self._cone(old), self._cone(new)
-            if old_border and new_border and not old_border & new_border and not self._are_alike(old, new):
-                continue
-            if self._is_large(olds) or len(news) >= _MAX_CONE:
-                olds, news = [old], [new]
-            self._link(olds, [node for node in news if node not in self._located])
+    def _aligned(
+        self, stretches: Iterable[Stretch], fixed: Mapping[Operation, Operation]
+    ) -> dict[Operation, list[Source]]:
+        found: dict[Operation, list[Source]] = {}
+        for stretch in stretches:
+            solved = Alignment(stretch, self._evidence).solve()
+            found |= solved
+            for new, (source, *_) in solved.items():
+                if source := fixed.get(new, source):
+                    self._evidence.sources[new] = source
+                else:
+                    self._evidence.sources.pop(new, None)
+        return found
 
-    def _is_large(self, cone: list[int]) -> bool:
-        return sum(bool(self._producers(node)) for node in cone) > _SMALL
+    def _by_origins(self) -> None:
+        """Several ops had its origin, and nothing told them apart."""
+        for new in filter(computes, self._unexplained()):
+            olds = sorted(self._namesakes.possible.get(new, ()), key=lambda op: op.id)
+            outermost = [old for old in olds if old.parent not in self._namesakes.possible[new]]
+            likeliest = [old for old in outermost if old in self._before.ops] or outermost
+            self._state(new, likeliest, certain=len(likeliest) == 1)
 
-    def _are_alike(self, old: int, new: int) -> bool:
-        """`tf.AddV2` and `mhlo.add`, or `tf.Mul` and `stablehlo.multiply`."""
-        return _alike(self._op(old), self._op(new))
+    def _find_copies(self) -> None:
+        for old, made in self._made().items():
+            if old.symbols:
+                self.copies |= inlined_copies(old, made, self._before.side.module)
+        unsure = [op for op in self._after.ops if op not in self.derived and computes(op)]
+        self.copies = clones(unsure, self._before, self._after, self.copies)
+        for copy in self.copies:
+            self.candidates.pop(copy, None)
 
-    def _is_spelled_out(self, old: int, new: int) -> bool:
-        """As `stablehlo.add` is by a `linalg.generic` around `arith.addf`, whose last operands are its outputs."""
-        body = self._op(new).children()
+    def _by_surroundings(self) -> None:
+        """A constant comes from where its users do, and an op in a body from where the op around it does."""
+        before, after = self._before, self._after
+        for new in self._unexplained():
+            users = after.users.get(new, ()) if is_leaf(new) else ()
+            if len(origins := {tuple(self.derived.get(user, ())) for user in users}) == 1:
+                self._state(new, list(origins.pop()))
+        ends = {old.parent: old for old in before.ops if old.traits.terminator}
+        functions = {new: old for old, new in self._pairs.bodies.items()}
+        for new in self._unexplained():
+            holder = new.parent
+            if holder in functions:
+                end = ends.get(functions[holder])
+                self._state(new, [end] if end and new.traits.terminator and not new.successors else [])
+            elif holder and holder in after.ops:
+                olds = self.derived.get(holder)
+                self._state(new, olds or self.candidates.get(holder, []), certain=bool(olds))
+
+    def _made(self) -> dict[Operation, list[Operation]]:
+        """The added ops whose likeliest source each op is, in order."""
+        made: dict[Operation, list[Operation]] = defaultdict(list)
+        for new in filter(computes, self._after.ops):
+            for old in self.derived.get(new) or self.candidates.get(new, [])[:1]:
+                made[old].append(new)
+        return made
+
+    def _find_absorbed(self) -> None:
+        made = self._made()
+        heirs = {old: main_heir(old, news) for old, news in made.items()}
+        copied = set(self.copies.values())
+        dropped = [op for op in self._before.ops if op not in made and op not in copied and computes(op)]
+        alone = {
+            heirs[old]: old for old, news in made.items() if len([op for op in _outermost(news) if op.operands]) == 1
+        }
+        for old, (host, shown) in Absorption(dropped, self._before, self._after, heirs).hosts.items():
+            source = alone.get(host)
+            if source and (shown or name_likeness(source.name, host.name) < 1):  # Several ops became this one.
+                olds = self.derived.get(host) or [source]
+                self.derived[host] = sorted([*olds, old], key=lambda op: op.id)
+                self.candidates.pop(host, None)
+            else:
+                self.absorbed[old] = host
+
+
+def main_heir(old: Operation, news: Iterable[Operation]) -> Operation:
+    """Of the ops that replace one, that which does its work: by name, by kind, or else the last."""
+    news = list(news)
+    outermost = set(_outermost(news))
+    kind = _kind(old)
+
+    def rank(new: Operation) -> tuple[object, ...]:
+        same_kind = _kind(new) == kind != "other"
+        likeness = max(name_likeness(old.name, op.name) for op in (new, *new.children()[:1]))
+        both_loop = bool(old.regions and new.regions)
         return (
-            len(body) == 2 and _alike(self._op(old), body[0]) and len(self._producers(old)) < len(self._producers(new))
+            computes(new),
+            new in outermost,
+            both_loop,
+            likeness > 0.5,
+            same_kind,
+            likeness,
+            bool(new.regions),
+            new.id,
         )
 
-    def _find_earlier_twins(self, old: int, new: int) -> None:
-        """In a lowering each op has its own counterpart, perhaps behind some new helpers. In a fusion it has not."""
-        olds, news = self._producers(old), self._producers(new)
-        old_cone, new_cone = self._cone(old)[0], self._cone(new)[0]
-        in_step = len(olds) == len(news) and (self._are_alike(old, new) or len(old_cone) == len(new_cone))
-        in_step = in_step or self._is_spelled_out(old, new)
-        types = self._flow.types
-        for slot, producer in enumerate(olds):
-            if self._lone[producer] and (in_step or self._is_large(old_cone)):
-                near = self._cone(news[slot])[0] if in_step and self._lone[news[slot]] else [] if in_step else new_cone
-                fitting = [node for node in near[:_NEAR] if types[node] == types[producer] and node not in self._twins]
-                alike = [node for node in fitting if self._are_alike(producer, node)]
-                for twin in (fitting if in_step else alike or fitting)[:1]:
-                    self._twin(producer, twin)
-
-    def _cone(self, root: int) -> tuple[list[int], set[int]]:
-        """The unmatched ops that feed it, up to those that are accounted for; and those, nearest first."""
-        cone, seen, border = [root], {root}, set()
-        for node in cone:
-            for producer in self._producers(node):
-                if not self._lone[producer] or producer in self._twins:
-                    border.add(self._identity(producer))
-                elif producer not in seen and len(cone) < _MAX_CONE:
-                    seen.add(producer)
-                    cone.append(producer)
-        return cone, border - {NONE}
-
-    def _hand_down(self) -> None:
-        """The body of a new op comes from where that op does."""
-        for node in range(self._flow.split, len(self._lone)):
-            holder = self._flow.holder[node]
-            if self._lone[node] and node not in self._origins and holder in self._origins:
-                self._origins[node] = self._origins[holder]
+    return max(news, key=rank)
 
 
-def _alike(old: Operation, new: Operation) -> bool:
-    one, other = sorted((_stem(old.name), _stem(new.name)), key=len)
-    return one in other
+def _kind(op: Operation) -> str:
+    kind = op.traits.kind
+    return kind if isinstance(kind, str) else kind(op)
 
 
-@lru_cache(maxsize=8192)
-def _stem(name: str) -> str:
-    return re.sub(r"_|V\d+$", "", name.rpartition(".")[2]).lower()
+def _outermost(ops: list[Operation]) -> list[Operation]:
+    members = set(ops)
+    return [op for op in ops if op.parent not in members]
+
+
+def _plain_runs(found: Mapping[Operation, list[Source]]) -> Iterator[tuple[Operation, list[Operation]]]:
+    """Each removed op with what it became, where none of that is in doubt."""
+    runs: dict[Operation, list[Operation]] = defaultdict(list)
+    doubted = {source for sources in found.values() if len(sources) > 1 for source in sources}
+    for new, (source, *_) in found.items():
+        if source and source not in doubted and not source.regions:
+            runs[source].append(new)
+    return iter(runs.items())

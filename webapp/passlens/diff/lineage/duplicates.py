@@ -5,40 +5,42 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import cache
 
-from passlens.diff.matching.graph import CONTROL, NONE, Flow
+from passlens.diff.matching.graph import CONTROL, NONE, Graph
 
 
-def settle_duplicates(flow: Flow, partner: list[int]) -> set[int]:
+def settle_duplicates(graph: Graph, partner: list[int]) -> dict[int, int]:
     """Makes the first of identical ops the one that stays, so that no move is invented.
 
-    Returns the unmatched nodes of `before` whose users now read an identical, matched one.
+    Returns the unmatched nodes of `before` whose users now read an identical, matched one, each with that one.
     """
-    if NONE not in partner[: flow.split]:
-        return set()
-    first_like = _first_alike(flow)
-    readers = cache(lambda new: {user for user, _, _ in flow.users[new]})
-    for node in reversed(range(flow.split)):  # Users first: their choice decides that of their inputs.
+    if NONE not in partner[: graph.split]:
+        return {}
+    first_like = _first_alike(graph)
+    readers = cache(lambda new: {user for user, _, _ in graph.users[new]})
+    for node in reversed(range(graph.split)):  # Users first: their choice decides that of their inputs.
         first, new = first_like[node], partner[node]
-        could_swap = new != NONE and partner[first] == NONE and flow.is_anonymous(node)
-        if could_swap and any(partner[user] in readers(new) for user, _, _ in flow.users[first]):
+        could_swap = new != NONE and partner[first] == NONE and graph.is_anonymous(node)
+        if could_swap and any(partner[user] in readers(new) for user, _, _ in graph.users[first]):
             partner[node], partner[first], partner[new] = NONE, new, first
-    staying = {first_like[node]: partner[node] for node in range(flow.split) if partner[node] != NONE}
-    merged: set[int] = set()
-    for node in reversed(range(flow.split)):
+    staying = {first_like[node]: partner[node] for node in range(graph.split) if partner[node] != NONE}
+    merged: dict[int, int] = {}
+    for node in reversed(range(graph.split)):
         if partner[node] == NONE and first_like[node] in staying:
-            heirs = (staying[first_like[user]] if user in merged else partner[user] for user, _, _ in flow.users[node])
+            heirs = (merged.get(user, partner[user]) for user, _, _ in graph.users[node])
             if not readers(staying[first_like[node]]).isdisjoint(heirs):
-                merged.add(node)
+                merged[node] = staying[first_like[node]]
     return merged
 
 
-def _first_alike(flow: Flow) -> list[int]:
+def _first_alike(graph: Graph) -> list[int]:
     """For each node of `before`, the first in its holder that computes the same from the same."""
-    first_like = list(range(flow.split))
+    first_like = list(range(graph.split))
     seen: dict[Hashable, int] = {}
-    for node in range(flow.split):
-        if flow.kind[node] != flow.argument and node not in flow.members and node not in flow.wrappers:
-            inputs = [(first_like[producer], output) for producer, slot, output in flow.inputs[node] if slot != CONTROL]
-            meaning = flow.key[node], flow.holder[node], *inputs
+    for node in range(graph.split):
+        if graph.kind[node] != graph.argument and node not in graph.members and node not in graph.wrappers:
+            inputs = [
+                (first_like[producer], output) for producer, slot, output in graph.inputs[node] if slot != CONTROL
+            ]
+            meaning = graph.key[node], graph.holder[node], *inputs
             first_like[node] = seen.setdefault(meaning, node)
     return first_like

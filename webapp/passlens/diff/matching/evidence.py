@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from functools import cache
 
-from passlens.diff.importer import types_agree
 from passlens.diff.matching.fingerprints import Fingerprints
-from passlens.diff.matching.graph import CONTROL, NONE, Edge, Flow
+from passlens.diff.matching.graph import CONTROL, NONE, Edge, Graph
+from passlens.diff.rules import types_agree
 from passlens.ir import Operation
+from passlens.ir.types import parse_type
 
 SURE = 4.0
 """A pair that scores this, and that nothing rivals, is matched at once."""
@@ -17,34 +17,33 @@ ENOUGH = 2.0
 """A pair that scores less is never matched."""
 _SAMPLE = 8
 _MAX_ADAPTERS = 3
-_SHAPE = re.compile(r"tensor<(?:[\d?]++x)++")
 Slots = dict[int, set[tuple[int, int]]]
 
 
 def _same_shape(old: str, new: str) -> bool:
-    one, other = _SHAPE.match(old), _SHAPE.match(new)
-    return bool(one and other and one[0] == other[0])
+    shape = parse_type(old).shape
+    return bool(shape) and shape == parse_type(new).shape
 
 
 class Evidence:
-    def __init__(self, flow: Flow, partner: list[int]) -> None:
-        self._flow = flow
+    def __init__(self, graph: Graph, partner: list[int]) -> None:
+        self._graph = graph
         self._partner = partner
         self.prints: list[Fingerprints] = []
         self.shape = cache(self._shape)
         self._wide: dict[int, Slots] = {}
-        olds, news = Counter(flow.kind[: flow.split]), Counter(flow.kind[flow.split :])
+        olds, news = Counter(graph.kind[: graph.split]), Counter(graph.kind[graph.split :])
         self._surplus = [
             {kind for kind in one if one[kind] > 2 * other[kind]} for one, other in ((olds, news), (news, olds))
         ]
         """For each side, the kinds of op that the other side mostly lacks."""
 
     def score(self, old: int, new: int) -> float:
-        flow = self._flow
-        total = self._by_attributes(flow.attributes[old], flow.attributes[new])
-        total += self._by_types(flow.types[old], flow.types[new])
-        total += 0.25 * (flow.device[old] == flow.device[new]) + 0.125 * (self.region(old) == self.region(new))
-        total -= 1.5 * (flow.scope[old] != flow.scope[new])
+        graph = self._graph
+        total = self._by_attributes(graph.attributes[old], graph.attributes[new])
+        total += self._by_types(graph.types[old], graph.types[new])
+        total += 0.25 * (graph.device[old] == graph.device[new]) + 0.125 * (self.region(old) == self.region(new))
+        total -= 1.5 * (graph.scope[old] != graph.scope[new])
         for prints in self.prints:
             total += 0.25 * ((prints.up[old] == prints.up[new]) + (prints.down[old] == prints.down[new]))
         (old_inputs, old_users), (new_inputs, new_users) = self.shape(old), self.shape(new)
@@ -55,7 +54,7 @@ class Evidence:
         """Passes add and drop attributes more readily than they change one."""
         if old == new:
             return 1.0
-        olds, news = self._flow.meanings.get(old), self._flow.meanings.get(new)
+        olds, news = self._graph.meanings.get(old), self._graph.meanings.get(new)
         if not isinstance(olds, frozenset) or not isinstance(news, frozenset):
             return -0.5
         values = dict(olds)
@@ -64,7 +63,7 @@ class Evidence:
     def _by_types(self, old: int, new: int) -> float:
         if old == new:
             return 0.5
-        olds, news = self._flow.meanings.get(old), self._flow.meanings.get(new)
+        olds, news = self._graph.meanings.get(old), self._graph.meanings.get(new)
         if not isinstance(olds, tuple) or not isinstance(news, tuple) or len(olds) != len(news):
             return -0.25
         if all(map(types_agree, olds, news)):
@@ -72,43 +71,43 @@ class Evidence:
         return -0.25 if all(map(_same_shape, olds, news)) else -1.0
 
     def _by_inputs(self, old: int, new: int) -> float:
-        flow, partner = self._flow, self._partner
-        if len(flow.inputs[old]) > len(flow.inputs[new]):
+        graph, partner = self._graph, self._partner
+        if len(graph.inputs[old]) > len(graph.inputs[new]):
             old, new = new, old
-        theirs, total = self._slots(flow.inputs[new]), 0.0
-        for place, (producer, slot, output) in enumerate(flow.inputs[old][:_SAMPLE]):
+        theirs, total = self._slots(graph.inputs[new]), 0.0
+        for place, (producer, slot, output) in enumerate(graph.inputs[old][:_SAMPLE]):
             slots = theirs.get(partner[producer])
             if slots:
                 # Sharing a constant that has a hundred users says little.
-                rarity = 1.0 if len(flow.users[producer]) <= 3 else 0.5
+                rarity = 1.0 if len(graph.users[producer]) <= 3 else 0.5
                 total += rarity * (0.5 if slot == CONTROL else 2.0 if (slot, output) in slots else 1.25)
             elif slot != CONTROL:
-                rival = flow.inputs[new][place][0]
-                if flow.key[rival] == flow.key[producer] and not flow.inputs[producer] and not flow.inputs[rival]:
+                rival = graph.inputs[new][place][0]
+                if graph.key[rival] == graph.key[producer] and not graph.inputs[producer] and not graph.inputs[rival]:
                     total += 0.25  # One copy of a constant is as good as another.
                 elif partner[producer] != NONE and partner[rival] != NONE:
                     total -= 1.0
                 elif partner[self._behind_adapters(producer)] == self._behind_adapters(rival):
                     total += 1.5
-                elif flow.kind[rival] != flow.kind[producer]:
+                elif graph.kind[rival] != graph.kind[producer]:
                     total -= 0.25
         return total
 
     def _behind_adapters(self, node: int) -> int:
         """Past ops that a pass put in or took out everywhere, such as casts or a quantize and its dequantize."""
-        flow, surplus = self._flow, self._surplus[node >= self._flow.split]
+        graph, surplus = self._graph, self._surplus[node >= self._graph.split]
         for _ in range(_MAX_ADAPTERS):
-            if self._partner[node] != NONE or flow.kind[node] not in surplus or len(flow.inputs[node]) != 1:
+            if self._partner[node] != NONE or graph.kind[node] not in surplus or len(graph.inputs[node]) != 1:
                 break
-            node = flow.inputs[node][0][0]
+            node = graph.inputs[node][0][0]
         return node
 
     def _by_users(self, old: int, new: int) -> float:
-        flow, partner = self._flow, self._partner
-        if len(flow.users[old]) > len(flow.users[new]):
+        graph, partner = self._graph, self._partner
+        if len(graph.users[old]) > len(graph.users[new]):
             old, new = new, old
-        theirs, total, strangers = self._slots(flow.users[new]), 0.0, 0
-        for user, slot, output in flow.users[old][:_SAMPLE]:
+        theirs, total, strangers = self._slots(graph.users[new]), 0.0, 0
+        for user, slot, output in graph.users[old][:_SAMPLE]:
             slots = theirs.get(partner[user])
             if slots:
                 total += 0.5 if slot == CONTROL else 2.5 if (slot, output) in slots else 1.25
@@ -117,37 +116,37 @@ class Evidence:
         return total - 0.5 * min(strangers, 2)
 
     def _by_nesting(self, old: int, new: int) -> float:
-        flow, partner = self._flow, self._partner
-        old_holder, new_holder = flow.holder[old], flow.holder[new]
+        graph, partner = self._graph, self._partner
+        old_holder, new_holder = graph.holder[old], graph.holder[new]
         total = 0.0
         if old_holder != NONE and new_holder != NONE:
             if partner[old_holder] == new_holder:
-                total += 1.5 if flow.holder[old_holder] != NONE and not self._is_function(old_holder) else 0.25
+                total += 1.5 if graph.holder[old_holder] != NONE and not self._is_function(old_holder) else 0.25
             elif partner[old_holder] != NONE and partner[new_holder] != NONE:
                 total -= 0.5
-        if old in flow.members and new in flow.members:
-            total += flow.content[old] == flow.content[new]
-            held = flow.members[old]
+        if old in graph.members and new in graph.members:
+            total += graph.content[old] == graph.content[new]
+            held = graph.members[old]
             others = [partner[member] for member in held[:: 1 + len(held) // _SAMPLE] if partner[member] != NONE]
             if others:
-                total += 4.0 * sum(flow.holder[other] == new for other in others) / len(others) - 1.0
+                total += 4.0 * sum(graph.holder[other] == new for other in others) / len(others) - 1.0
         return total
 
     def _is_function(self, node: int) -> bool:
-        item = self._flow.items[node]
+        item = self._graph.items[node]
         return isinstance(item, Operation) and item.label is not None
 
     def _shape(self, node: int) -> tuple[int, int]:
         """Hashes of the kinds of its producers and of its users."""
-        kind = self._flow.kind
+        kind = self._graph.kind
         inputs, users = (
             sum(hash((kind[other], slot)) for other, slot, _ in edges[node] if slot != CONTROL)
-            for edges in (self._flow.inputs, self._flow.users)
+            for edges in (self._graph.inputs, self._graph.users)
         )
         return inputs, users
 
     def region(self, node: int) -> int:
-        item = self._flow.items[node]
+        item = self._graph.items[node]
         return item.block.region.index if item.block and item.block.region else 0
 
     def _slots(self, edges: list[Edge]) -> Slots:

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from passlens.diff.matching.graph import CONTROL, NONE, Edge, Flow
+from passlens.diff.matching.graph import CONTROL, NONE, Edge, Graph
 
 
 class Fingerprints:
     """For the unmatched nodes. A matched node stands for itself, so what lies beyond it no longer counts."""
 
-    def __init__(self, flow: Flow, partner: Sequence[int], labels: Sequence[int], with_control: bool) -> None:
+    def __init__(self, graph: Graph, partner: Sequence[int], labels: Sequence[int], with_control: bool) -> None:
         self.nodes = [node for node, other in enumerate(partner) if other == NONE]
         self._labels = [
             label if other == NONE else hash((min(node, other), NONE))
             for node, (label, other) in enumerate(zip(labels, partner, strict=True))
         ]
         self._ignored = CONTROL - 1 if with_control else CONTROL
-        order = self._order(flow, partner)
-        self.up = self._spread(order, flow.inputs)
-        self.down = self._spread(order[::-1], flow.users)
+        order = self._order(graph, partner)
+        self.up = self._spread(order, graph.inputs)
+        self.down = self._spread(order[::-1], graph.users)
 
-    def _order(self, flow: Flow, partner: Sequence[int]) -> list[list[int]]:
+    def _order(self, graph: Graph, partner: Sequence[int]) -> list[list[int]]:
         """Layers, each fed by earlier ones only. The nodes in and between cycles form one layer in the middle."""
         left = [other == NONE for other in partner]
-        head = self._peel(self.nodes, left, flow.inputs, flow.users)
-        tail = self._peel([node for node in self.nodes if left[node]], left, flow.users, flow.inputs)
+        head = self._peel(self.nodes, left, graph.inputs, graph.users)
+        tail = self._peel([node for node in self.nodes if left[node]], left, graph.users, graph.inputs)
         return [*head, [node for node in self.nodes if left[node]], *reversed(tail)]
 
     def _peel(

@@ -8,9 +8,8 @@ from collections.abc import Callable, Hashable
 from functools import cache
 
 from passlens.analysis.calls import Calls
-from passlens.analysis.dialects import WRAPPERS
-from passlens.diff import importer
-from passlens.ir import Function, Module
+from passlens.diff.rules import Conversion
+from passlens.ir import Function, Module, Operation
 from passlens.ir.module import TOP_LEVEL
 
 _SIMILAR = 0.6
@@ -18,8 +17,8 @@ _MAX_RIVALS = 24
 _NUMBERS = re.compile(r"\d+")
 
 
-def pair_functions(before: Module, after: Module) -> dict[Function, Function]:
-    return _Pairing(before, after).pairs
+def pair_functions(before: Module, after: Module, conversion: Conversion | None) -> dict[Function, Function]:
+    return _Pairing(before, after, conversion).pairs
 
 
 def _path(function: Function) -> tuple[str, ...]:
@@ -38,14 +37,15 @@ def _text_of(function: Function) -> Hashable:
 
 
 class _Pairing:
-    def __init__(self, before: Module, after: Module) -> None:
+    def __init__(self, before: Module, after: Module, conversion: Conversion | None) -> None:
         self._modules = before, after
-        self._mixed = before.format != after.format
+        self._conversion = conversion
         self.pairs: dict[Function, Function] = {}
         self._taken: set[Function] = set()
         self._content = cache(self._count_ops)
-        if self._mixed:
-            self._by_import()
+        for source, target in conversion.functions() if conversion else ():
+            if conversion and source and target:
+                self._pair(*((source, target) if conversion.source is before else (target, source)))
         self._by(_path, checked=False)
         self._by(lambda function: _path(function)[0], checked=False)
         if all(self._unpaired()):
@@ -67,8 +67,10 @@ class _Pairing:
         return [[f for f in module.functions.values() if f not in self._taken] for module in self._modules]
 
     def _count_ops(self, function: Function) -> Counter[str]:
-        names = (importer.kind(op) if self._mixed else op.name for op in function.walk() if op.name not in WRAPPERS)
-        return Counter(name for name in names if not name.endswith(("return", "yield", "fetch")))
+        return Counter(self._kind(op) for op in function.walk() if not (op.traits.wrapper or op.traits.terminator))
+
+    def _kind(self, op: Operation) -> str:
+        return self._conversion.kind(op) if self._conversion else op.traits.canonical
 
     def _likeness(self, old: Function, new: Function) -> float:
         first, second = self._content(old), self._content(new)
@@ -76,15 +78,6 @@ class _Pairing:
         if not total:
             return float(len(old.arguments) == len(new.arguments) and bool(old.roots) == bool(new.roots))
         return 2 * (first & second).total() / total
-
-    def _by_import(self) -> None:
-        """The main graph becomes the entry function, and the importer appends 0 to the names of the others."""
-        proto, mlir = self._modules if self._modules[0].format == "graphdef" else self._modules[::-1]
-        suffix = max(("", "0"), key=lambda end: sum(name + end in mlir.functions for name in proto.functions))
-        for name, function in sorted(proto.functions.items(), key=lambda item: item[0] == TOP_LEVEL):
-            other = mlir.derived(Calls).entry if name == TOP_LEVEL else mlir.functions.get(name + suffix)
-            if other:
-                self._pair(*((function, other) if proto is self._modules[0] else (other, function)))
 
     def _by(self, signature: Callable[[Function], Hashable], checked: bool = True, in_order: bool = False) -> None:
         groups: dict[Hashable, tuple[list[Function], list[Function]]] = defaultdict(lambda: ([], []))
@@ -115,7 +108,7 @@ class _Pairing:
         for op, callees in module.derived(Calls).callees.items():
             for callee in callees:
                 if callee.function and callee.function not in self._taken:
-                    site = importer.kind(op), callee.role, _NUMBERS.sub("", callee.name) if len(callees) == 1 else ""
+                    site = self._kind(op), callee.role, _NUMBERS.sub("", callee.name) if len(callees) == 1 else ""
                     sites[module.function_of(op)].setdefault(site, {})[callee.function] = None
         return sites
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 
 from passlens.analysis.dataflow import definer, is_token, port
-from passlens.analysis.dialects import EXECUTOR_GRAPH, ITERATION_SINK, WRAPPERS, function_form
-from passlens.diff import importer
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value
 
@@ -17,12 +15,12 @@ Edge = tuple[int, int, int]
 """The node at the other end, the user's slot, and the producer's port."""
 
 
-class Flow:
+class Graph:
     """Each list has an entry for each node. Nodes below `split` are of `before`; equal numbers mean equal content."""
 
     def __init__(self, before: Side, after: Side, functions: Mapping[Function, Function]) -> None:
         self._numbers: dict[Hashable, int] = {}
-        self._mixed = before.mixed
+        self._mixed = before.conversion is not None
         self._shared = self._attribute_names(before) & self._attribute_names(after) if self._mixed else set()
         self.items: list[Operation | Value] = []
         self.node: dict[Operation | Value, int] = {}
@@ -80,7 +78,7 @@ class Flow:
 
     def _add(self, side: Side, scopes: dict[Function, int]) -> None:
         first, module, wrappers, ends = len(self.items), side.module, side.wrappers, side.ends
-        paired = dict(scopes)
+        paired, conversion = dict(scopes), side.conversion
         described: dict[Hashable, tuple[int, int, int, int]] = {}
         for value in module.inputs:
             self._add_argument(side, value, NONE, NONE)
@@ -92,8 +90,8 @@ class Flow:
             holder, scope = around[op.parent]
             if function := starts.get(op):
                 scope = self._scope(side, function, scopes)
-            if op not in wrappers and op not in ends and not (self._mixed and op.name == ITERATION_SINK):
-                types = () if self._mixed or module.format == "graphdef" else [value.type for value in op.results]
+            if op not in wrappers and op not in ends and not (conversion and conversion.is_scaffolding(op, side)):
+                types = [value.type for value in op.results] if side.lists_all_results else ()
                 sort = op.name, id(side.says(op.attributes)), side.placements.of(op).devices, *types
                 parts = described.get(sort) or described.setdefault(sort, self._describe(side, op, types))
                 if function and function.op:  # Functions are paired already, or not at all.
@@ -117,8 +115,8 @@ class Flow:
     def _hand_to_callers(self, side: Side) -> None:
         """A loop or branch holds the ops of functions that only this side has, as it would those of its regions."""
         for function, caller in side.callers.items():
-            form = function_form(caller.name)
-            if form and form.kind != "call" and caller in self.node and function.op in self.node:
+            flow = caller.traits.flow
+            if flow and flow.kind != "call" and caller in self.node and function.op in self.node:
                 for member in self.members.pop(self.node[function.op], []):
                     self.holder[member] = self.node[caller]
                     self.members.setdefault(self.node[caller], []).append(member)
@@ -134,10 +132,8 @@ class Flow:
         return scopes[function]
 
     def _describe(self, side: Side, op: Operation, types: list[str | None] | tuple[()]) -> tuple[int, int, int, int]:
-        kind, said = side.kind(op), side.says(op.attributes).items()
-        if op.regions and not self._mixed:
-            kind = kind.removesuffix("Region")  # What a loop holds is found through it, in either of its forms.
-        if self._mixed and kind in importer.ARGUMENTS:
+        kind, said = side.family(op), side.says(op.attributes).items()
+        if side.conversion and side.conversion.parameter(op) is not None:
             return self.argument, NONE, NONE, NONE
         attributes = frozenset(entry for entry in said if not self._mixed or (kind, entry[0]) in self._shared)
         spelled = tuple(side.spelling.of(known or "") for known in types)
@@ -161,7 +157,7 @@ class Flow:
         self.holder.append(holder)
         self.inputs.append([])
         self.users.append([])
-        if holder != NONE and not (isinstance(item, Operation) and item.name in WRAPPERS):
+        if holder != NONE and not (isinstance(item, Operation) and item.traits.wrapper):
             self.members.setdefault(holder, []).append(node)
         return node
 
@@ -190,7 +186,7 @@ class Flow:
 
     def _tie_wrapper(self, side: Side, node: int, op: Operation) -> None:
         tokens = [value for user in (op, *side.wrappers[op]) for value in user.operands if is_token(value)]
-        members = op.children() if op.name != EXECUTOR_GRAPH else []
+        members = op.children() if op.traits.wrapper != "graph" else []
         self._follow(node, [*members, *(awaited(side, token) for token in tokens)])
 
     def _follow(self, node: int, earlier: list[Operation | Value]) -> None:

@@ -7,72 +7,72 @@ so it is the last that lives on.
 from __future__ import annotations
 
 from passlens.analysis.dataflow import terminator
-from passlens.diff.matching.graph import CONTROL, NONE, Flow
+from passlens.diff.matching.graph import CONTROL, NONE, Graph
 from passlens.ir import Operation
 
 _MAX_CHAIN = 256
 
 
-def settle_merges(flow: Flow, partner: list[int]) -> None:
-    for old in reversed(range(flow.split)):  # Users first: their choice decides that of their inputs.
+def settle_merges(graph: Graph, partner: list[int]) -> None:
+    for old in reversed(range(graph.split)):  # Users first: their choice decides that of their inputs.
         new = partner[old]
-        if new == NONE or not flow.is_anonymous(old):
+        if new == NONE or not graph.is_anonymous(old):
             continue
-        gives_values = bool(flow.op(old).results)
-        last = _last_in_flow(flow, partner, old) if gives_values else _last_in_order(flow, partner, new)
-        if last == NONE or partner[last] != NONE or flow.kind[last] != flow.kind[new]:
+        gives_values = bool(graph.op(old).results)
+        last = _last_in_dataflow(graph, partner, old) if gives_values else _last_in_order(graph, partner, new)
+        if last == NONE or partner[last] != NONE or graph.kind[last] != graph.kind[new]:
             continue
-        are_merged = _feeds(flow, partner, old, last) if gives_values else _lie_apart(flow.op(old), flow.op(last))
-        if are_merged and flow.types[last] == flow.types[new] and _differs(flow, partner, old):
-            _hand_over(flow, partner, old, last)
+        are_merged = _feeds(graph, partner, old, last) if gives_values else _lie_apart(graph.op(old), graph.op(last))
+        if are_merged and graph.types[last] == graph.types[new] and _differs(graph, partner, old):
+            _hand_over(graph, partner, old, last)
 
 
-def _last_in_flow(flow: Flow, partner: list[int], old: int) -> int:
-    if all(partner[user] != NONE for user, _, _ in flow.users[old]):
+def _last_in_dataflow(graph: Graph, partner: list[int], old: int) -> int:
+    if all(partner[user] != NONE for user, _, _ in graph.users[old]):
         return NONE
-    last = _by_body(flow, partner, partner[old]) if partner[old] in flow.members else NONE
-    return _by_users(flow, partner, old) if last == NONE else last
+    last = _by_body(graph, partner, partner[old]) if partner[old] in graph.members else NONE
+    return _by_users(graph, partner, old) if last == NONE else last
 
 
-def _last_in_order(flow: Flow, partner: list[int], new: int) -> int:
+def _last_in_order(graph: Graph, partner: list[int], new: int) -> int:
     """For a loop over buffers: the op of `before` that held what `new` does last."""
-    held = (node for node in reversed(flow.members.get(new, [])) if partner[node] != NONE)
-    final = next((node for node in held if flow.inputs[node] or node in flow.members), NONE)
-    return NONE if final == NONE else flow.holder[partner[final]]
+    held = (node for node in reversed(graph.members.get(new, [])) if partner[node] != NONE)
+    final = next((node for node in held if graph.inputs[node] or node in graph.members), NONE)
+    return NONE if final == NONE else graph.holder[partner[final]]
 
 
 def _lie_apart(one: Operation, other: Operation) -> bool:
     return one not in other.ancestors() and other not in one.ancestors()
 
 
-def _by_body(flow: Flow, partner: list[int], new: int) -> int:
+def _by_body(graph: Graph, partner: list[int], new: int) -> int:
     """The op of `before` that held what `new` yields."""
-    made = [node for node in flow.producers(flow.members[new][-1]) if flow.kind[node] != flow.argument]
-    inside = next((node for node in made if flow.holder[node] == new and partner[node] != NONE), NONE)
-    return NONE if inside == NONE else flow.holder[partner[inside]]
+    made = [node for node in graph.producers(graph.members[new][-1]) if graph.kind[node] != graph.argument]
+    inside = next((node for node in made if graph.holder[node] == new and partner[node] != NONE), NONE)
+    return NONE if inside == NONE else graph.holder[partner[inside]]
 
 
-def _by_users(flow: Flow, partner: list[int], old: int) -> int:
+def _by_users(graph: Graph, partner: list[int], old: int) -> int:
     """The op of `before` that was read by all who now read the partner of `old`."""
     read: set[int] = set()
-    for user, slot, _ in flow.users[partner[old]]:
+    for user, slot, _ in graph.users[partner[old]]:
         if slot != CONTROL and partner[user] != NONE:
-            read.update(node for node, place, _ in flow.inputs[partner[user]][slot : slot + 1] if place == slot)
+            read.update(node for node, place, _ in graph.inputs[partner[user]][slot : slot + 1] if place == slot)
     return read.pop() if len(read) == 1 else NONE
 
 
-def _differs(flow: Flow, partner: list[int], old: int) -> bool:
+def _differs(graph: Graph, partner: list[int], old: int) -> bool:
     """If it does not, the ops after it were merely dropped."""
     new = partner[old]
-    inputs_kept = [partner[node] for node in flow.producers(old)] == flow.producers(new)
-    return not (inputs_kept and flow.key[old] == flow.key[new] and flow.content.get(old) == flow.content.get(new))
+    inputs_kept = [partner[node] for node in graph.producers(old)] == graph.producers(new)
+    return not (inputs_kept and graph.key[old] == graph.key[new] and graph.content.get(old) == graph.content.get(new))
 
 
-def _feeds(flow: Flow, partner: list[int], first: int, last: int) -> bool:
+def _feeds(graph: Graph, partner: list[int], first: int, last: int) -> bool:
     """Whether a path of removed ops leads from one to the other."""
     chain, seen = [last], {last}
     for node in chain:
-        for producer in flow.producers(node)[:_MAX_CHAIN]:
+        for producer in graph.producers(node)[:_MAX_CHAIN]:
             if producer == first:
                 return True
             if partner[producer] == NONE and producer not in seen and len(chain) < _MAX_CHAIN:
@@ -81,14 +81,14 @@ def _feeds(flow: Flow, partner: list[int], first: int, last: int) -> bool:
     return False
 
 
-def _hand_over(flow: Flow, partner: list[int], first: int, last: int) -> None:
+def _hand_over(graph: Graph, partner: list[int], first: int, last: int) -> None:
     """Along with its own copy of a constant or a destination. Arguments and terminators follow their blocks later."""
-    for one, other in zip(flow.producers(first)[::-1], flow.producers(last)[::-1], strict=False):
-        is_own_copy = len(flow.users[one]) == 1 and not flow.inputs[one] and flow.is_anonymous(one)
-        if is_own_copy and partner[other] == NONE != partner[one] and flow.key[other] == flow.key[partner[one]]:
+    for one, other in zip(graph.producers(first)[::-1], graph.producers(last)[::-1], strict=False):
+        is_own_copy = len(graph.users[one]) == 1 and not graph.inputs[one] and graph.is_anonymous(one)
+        if is_own_copy and partner[other] == NONE != partner[one] and graph.key[other] == graph.key[partner[one]]:
             _move(partner, one, other)
-    for member in flow.members.get(first, []):
-        item = flow.items[member]
+    for member in graph.members.get(first, []):
+        item = graph.items[member]
         if partner[member] != NONE and (not isinstance(item, Operation) or item is terminator(item.block)):
             partner[partner[member]] = NONE
             partner[member] = NONE

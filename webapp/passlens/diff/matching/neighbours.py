@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 
 from passlens.diff.matching.evidence import ENOUGH, SURE, Evidence
-from passlens.diff.matching.graph import NONE, Edge, Flow
+from passlens.diff.matching.graph import NONE, Edge, Graph
 
 _MAX_PAIRS = 36
 """Neighbours of one kind are all tried against each other only up to this many pairs."""
@@ -22,10 +22,10 @@ Group = tuple[list[int], list[int]]
 
 
 class Spread:
-    def __init__(self, flow: Flow) -> None:
-        self.flow = flow
-        self.partner = [NONE] * len(flow.items)
-        self.evidence = Evidence(flow, self.partner)
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.partner = [NONE] * len(graph.items)
+        self.evidence = Evidence(graph, self.partner)
         self._fresh: deque[int] = deque()
         """Matched nodes whose neighbours have not been looked at."""
         self._stalled: deque[int] = deque()
@@ -57,7 +57,7 @@ class Spread:
 
     def groups(self, nodes: Iterable[int], signature: Callable[[int], Hashable]) -> Iterator[Group]:
         """The unmatched nodes with equal signatures, as those of `before` and those of `after`."""
-        partner, split = self.partner, self.flow.split
+        partner, split = self.partner, self.graph.split
         groups: dict[Hashable, Group] = {}
         for node in nodes:
             if partner[node] == NONE:
@@ -102,29 +102,29 @@ class Spread:
                 heappush(self._doubtful, (-score, old, new))
 
     def _look_around(self, old: int) -> None:
-        flow, partner = self.flow, self.partner
+        graph, partner = self.graph, self.partner
         new = partner[old]
         stalled = False
-        for edges in (flow.inputs, flow.users):
+        for edges in (graph.inputs, graph.users):
             olds = [node for node, _, _ in edges[old] if partner[node] == NONE]
             if olds and (news := [node for node, _, _ in edges[new] if partner[node] == NONE]):
                 if self._match_obvious(olds, news):
                     continue
                 stalled = True
                 self._propose_alike(olds + news)
-                if edges is flow.inputs and len(olds) * len(news) > _MAX_PAIRS:
+                if edges is graph.inputs and len(olds) * len(news) > _MAX_PAIRS:
                     self._propose_by_slot(edges[old], edges[new])
         if stalled:
             self._stalled.append(old)
-        if 0 < len(flow.members.get(old, ())) <= _MAX_MEMBERS and new in flow.members:
-            self._propose_alike(flow.members[old] + flow.members[new])
-        outer, other = flow.holder[old], flow.holder[new]
+        if 0 < len(graph.members.get(old, ())) <= _MAX_MEMBERS and new in graph.members:
+            self._propose_alike(graph.members[old] + graph.members[new])
+        outer, other = graph.holder[old], graph.holder[new]
         if NONE not in (outer, other) and self._may_match(outer, other):
             self.propose(outer, other)
 
     def _match_obvious(self, olds: list[int], news: list[int]) -> bool:
         """Matches neighbours that are each of a kind of their own and plainly the same, if all are."""
-        kinds = {self.flow.kind[node] for node in olds[: _FEW + 1]}
+        kinds = {self.graph.kind[node] for node in olds[: _FEW + 1]}
         if not len(olds) == len(news) == len(kinds) <= _FEW or not all(map(self._is_obvious, olds, news)):
             return False
         for pair in zip(olds, news, strict=True):
@@ -133,11 +133,11 @@ class Spread:
 
     def _is_obvious(self, old: int, new: int) -> bool:
         """Equal nodes with equal neighbours, which nothing else has claimed. Most are, and need no score."""
-        flow, partner = self.flow, self.partner
-        key = flow.key
-        if key[old] != key[new] or old in self._rivals or new in self._rivals or flow.scope[old] != flow.scope[new]:
+        graph, partner = self.graph, self.partner
+        key = graph.key
+        if key[old] != key[new] or old in self._rivals or new in self._rivals or graph.scope[old] != graph.scope[new]:
             return False
-        for edges in (flow.inputs, flow.users):
+        for edges in (graph.inputs, graph.users):
             if not len(edges[old]) == len(edges[new]) <= _FEW:
                 return False
             for (one, slot, _), (other, other_slot, _) in zip(edges[old], edges[new], strict=True):
@@ -147,7 +147,7 @@ class Spread:
         return True
 
     def _may_match(self, old: int, new: int) -> bool:
-        return self.partner[old] == NONE == self.partner[new] and self.flow.kind[old] == self.flow.kind[new]
+        return self.partner[old] == NONE == self.partner[new] and self.graph.kind[old] == self.graph.kind[new]
 
     def _propose_by_slot(self, olds: list[Edge], news: list[Edge]) -> None:
         for (old, slot, _), (new, other_slot, _) in zip(olds, news, strict=False):
@@ -155,11 +155,11 @@ class Spread:
                 self.propose(old, new)
 
     def _propose_alike(self, nodes: list[int], hint: Callable[[int, int], float] | None = None) -> None:
-        flow, evidence = self.flow, self.evidence
-        for olds, news in self.groups(dict.fromkeys(nodes), flow.kind.__getitem__):
+        graph, evidence = self.graph, self.evidence
+        for olds, news in self.groups(dict.fromkeys(nodes), graph.kind.__getitem__):
             parts: Iterable[Group] = [(olds, news)]
             if len(olds) * len(news) > _MAX_PAIRS:
-                parts = self.groups(olds + news, lambda node: (flow.key[node], evidence.shape(node)))
+                parts = self.groups(olds + news, lambda node: (graph.key[node], evidence.shape(node)))
             for some, others in parts:
                 if len(some) * len(others) <= _MAX_PAIRS:
                     for old in some:
@@ -167,7 +167,7 @@ class Spread:
                             self.propose(old, new, hint(old, new) if hint else 0.0)
 
     def _look_further(self, old: int) -> None:
-        for edges in (self.flow.inputs, self.flow.users):
+        for edges in (self.graph.inputs, self.graph.users):
             olds = self._reach(old, edges)
             if olds and (news := self._reach(self.partner[old], edges)):
                 self._propose_reached(olds | news)

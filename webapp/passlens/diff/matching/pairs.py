@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from passlens.analysis.dataflow import terminator
-from passlens.analysis.dialects import ISLANDS
 from passlens.diff.side import Side
 from passlens.ir import Block, Function, Operation, Value
 
@@ -16,13 +15,13 @@ class Pairs:
         self.sides = before, after
         self.ops: dict[Operation, Operation] = {}
         self.arguments: dict[Operation | Value, Operation | Value] = {}
-        """Block arguments and undefined inputs. Against MLIR, a GraphDef's `_Arg` nodes are arguments too."""
+        """Block arguments and undefined inputs. Across formats, also the ops that stand for arguments."""
         self.blocks: dict[Block, Block] = {before.module.body: after.module.body}
         self.bodies = {old.op: new.op for old, new in functions.items()}
         """The ops of paired functions, even where they are not the same kind of op."""
         self.shared: Counter[tuple[Operation, Operation]] = Counter()
         """How many ops two wrappers of one kind have in common."""
-        self._functions = functions
+        self.functions = functions
         self._taken: set[Operation] = set()
 
     def add(self, old: Operation, new: Operation) -> None:
@@ -58,7 +57,7 @@ class Pairs:
     def _crosses(self, old: Operation | None, new: Operation | None) -> bool:
         source = self.sides[0].module.function_of(old) if old else None
         target = self.sides[1].module.function_of(new) if new else None
-        return bool(source and self._functions.get(source) is not target)
+        return bool(source and self.functions.get(source) is not target)
 
     def match_leftovers(self, alike: Iterable[tuple[Operation, Operation]]) -> None:
         """Wrappers that hold no matched op, if their edges or their place pair them."""
@@ -69,7 +68,7 @@ class Pairs:
         groups: dict[Hashable, tuple[list[Operation], list[Operation]]] = defaultdict(lambda: ([], []))
         for index, side in enumerate(self.sides):
             for op in side.wrappers:
-                if op.name not in ISLANDS and not self.is_matched(op):
+                if op.traits.wrapper != "island" and not self.is_matched(op):
                     groups[op.name, op.parent if index else self._counterpart(op.parent)][index].append(op)
         for olds, news in groups.values():
             if len(olds) == 1 == len(news):

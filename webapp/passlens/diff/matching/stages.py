@@ -6,10 +6,9 @@ from collections.abc import Callable, Hashable, Mapping
 
 from passlens.analysis.dataflow import terminator
 from passlens.analysis.names import Names
-from passlens.diff import importer
 from passlens.diff.matching.evidence import ENOUGH
 from passlens.diff.matching.fingerprints import Fingerprints
-from passlens.diff.matching.graph import NONE, Flow
+from passlens.diff.matching.graph import NONE, Graph
 from passlens.diff.matching.neighbours import Spread
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value
@@ -19,16 +18,16 @@ _TRUSTED = 0.8
 
 
 class Matching:
-    def __init__(self, flow: Flow, sides: tuple[Side, Side], functions: Mapping[Function, Function]) -> None:
-        self._flow, self._sides = flow, sides
-        self._spread = spread = Spread(flow)
+    def __init__(self, graph: Graph, sides: tuple[Side, Side], functions: Mapping[Function, Function]) -> None:
+        self._graph, self._sides = graph, sides
+        self._spread = spread = Spread(graph)
         self.partner = spread.partner
         for old, new in functions.items():
             self._match_functions(old, new)
         self._by_labels()
         self._by_locations()
-        own = [hash((key, flow.content.get(node, 0))) for node, key in enumerate(flow.key)]
-        for labels, with_control in ((own, False), (own, True), (flow.kind, False)):
+        own = [hash((key, graph.content.get(node, 0))) for node, key in enumerate(graph.key)]
+        for labels, with_control in ((own, False), (own, True), (graph.kind, False)):
             self._by_fingerprints(labels, with_control)
         self._by_surroundings()
         spread.settle(with_doubts=True)
@@ -37,20 +36,17 @@ class Matching:
     def _unmatched(self) -> list[int]:
         """Empty once either side has run out."""
         nodes = [node for node, other in enumerate(self.partner) if other == NONE]
-        return nodes if nodes and nodes[0] < self._flow.split <= nodes[-1] else []
+        return nodes if nodes and nodes[0] < self._graph.split <= nodes[-1] else []
 
     def _match_items(self, old: Operation | Value | None, new: Operation | Value | None) -> None:
-        flow = self._flow
-        if old in flow.node and new in flow.node and flow.kind[flow.node[old]] == flow.kind[flow.node[new]]:
-            self._spread.match(flow.node[old], flow.node[new])
+        graph = self._graph
+        if old in graph.node and new in graph.node and graph.kind[graph.node[old]] == graph.kind[graph.node[new]]:
+            self._spread.match(graph.node[old], graph.node[new])
 
     def _match_functions(self, old: Function, new: Function) -> None:
         self._match_items(old.op, new.op)
-        if len(old.arguments) == len(new.arguments):
-            for pair in zip(old.arguments, new.arguments, strict=True):
-                self._match_items(*pair)
-        if self._sides[0].mixed and not (old.op and new.op):
-            olds, news = (importer.numbered_arguments(function) for function in (old, new))
+        olds, news = (_arguments(function, side) for function, side in zip((old, new), self._sides, strict=True))
+        if len(olds) == len(news) or not (old.op and new.op):
             for index, argument in olds.items():
                 self._match_items(argument, news.get(index))
         bodies = [f.op.regions[0].blocks for f in (old, new) if f.op and f.op.regions]
@@ -58,7 +54,7 @@ class Matching:
             self._match_items(*(terminator(blocks[0]) for blocks in bodies))
 
     def _side(self, node: int) -> Side:
-        return self._sides[node >= self._flow.split]
+        return self._sides[node >= self._graph.split]
 
     def _unique(self, nodes: list[int], signature: Callable[[int], Hashable]) -> list[tuple[int, int]]:
         return [
@@ -67,40 +63,43 @@ class Matching:
 
     def _by_labels(self) -> None:
         """A named node may become another kind of op; a symbol may not."""
-        flow, labels = self._flow, {}
-        for node, item in enumerate(flow.items):
+        graph, labels = self._graph, {}
+        for node, item in enumerate(graph.items):
             side = self._side(node)
             if isinstance(item, Value):
-                if side.module.format == "graphdef":
-                    labels[node] = item.name, flow.argument
+                if side.module.named:
+                    labels[node] = item.name, graph.argument
             elif item.label is not None:
-                is_node = (side.module.format == "graphdef" and not item.regions) or item.name.startswith("tfg.")
-                labels[node] = item.label, NONE if is_node and not side.mixed else flow.kind[node]
-
-        for pair in self._unique(list(labels), lambda node: (labels[node], self._holder(node), flow.scope[node])):
+                is_node = not item.traits.function and (side.module.named or item.results)
+                may_change = is_node and side.names_identify and not side.conversion
+                labels[node] = item.label, NONE if may_change else graph.kind[node]
+        if not all(side.names_identify for side in self._sides):
+            self._match_if_consistent(self._unique(list(labels), lambda node: (labels[node], graph.scope[node])))
+            return
+        for pair in self._unique(list(labels), lambda node: (labels[node], self._holder(node), graph.scope[node])):
             self._spread.match(*pair)
-        for pair in self._unique(list(labels), lambda node: (labels[node], flow.kind[node], flow.scope[node])):
+        for pair in self._unique(list(labels), lambda node: (labels[node], graph.kind[node], graph.scope[node])):
             self._spread.propose(*pair, hint=2.0)
 
     def _by_locations(self) -> None:
-        flow = self._flow
+        graph = self._graph
         if not any(op.location for side in self._sides for op in side.module.operations):
             return
-        ops = {node: op for node in self._unmatched() if isinstance(op := flow.items[node], Operation)}
+        ops = {node: op for node in self._unmatched() if isinstance(op := graph.items[node], Operation)}
         places = {node: self._side(node).spelling.of(op.location) for node, op in ops.items() if op.location}
-        self._match_if_consistent(self._unique(list(places), lambda node: (places[node], flow.kind[node])))
+        self._match_if_consistent(self._unique(list(places), lambda node: (places[node], graph.kind[node])))
         names = {node: name for node, op in ops.items() if (name := self._side(node).module.derived(Names).of(op))}
-        self._match_if_consistent(self._unique(list(names), lambda n: (names[n], flow.kind[n], flow.scope[n])))
+        self._match_if_consistent(self._unique(list(names), lambda n: (names[n], graph.kind[n], graph.scope[n])))
 
     def _match_if_consistent(self, pairs: list[tuple[int, int]]) -> None:
         """Locations mislead when they are positions in two different files of one name."""
-        inputs, after_of = self._flow.inputs, dict(pairs)
+        inputs, after_of = self._graph.inputs, dict(pairs)
         edges_kept: list[bool] = []
         for old, new in pairs:
             producers = {node for node, _, _ in inputs[new]}
             known = [after_of.get(node, self.partner[node]) for node, _, _ in inputs[old]]
             edges_kept += [node in producers for node in known if node != NONE]
-        distinctive = self._unique(self._unmatched(), self._flow.key.__getitem__)
+        distinctive = self._unique(self._unmatched(), self._graph.key.__getitem__)
         agreed = [after_of[old] == new for old, new in distinctive if old in after_of]
         if all(sum(checks) >= _TRUSTED * len(checks) for checks in (edges_kept, agreed)):
             for pair in pairs:
@@ -108,15 +107,15 @@ class Matching:
             self._spread.settle(with_doubts=False)
 
     def _by_fingerprints(self, labels: list[int], with_control: bool) -> None:
-        flow, spread = self._flow, self._spread
+        graph, spread = self._graph, self._spread
         if not self._unmatched():
             return
-        prints = Fingerprints(flow, self.partner, labels, with_control)
-        up, down, scope, shape = prints.up, prints.down, flow.scope, spread.evidence.shape
+        prints = Fingerprints(graph, self.partner, labels, with_control)
+        up, down, scope, shape = prints.up, prints.down, graph.scope, spread.evidence.shape
         spread.evidence.prints.append(prints)
-        exact = labels is not flow.kind
+        exact = labels is not graph.kind
         for old, new in self._unique(prints.nodes, lambda node: (up[node], down[node], scope[node])):
-            if exact or (flow.inputs[old] and flow.users[old]):
+            if exact or (graph.inputs[old] and graph.users[old]):
                 spread.match(old, new)
             else:
                 spread.propose(old, new, hint=0.5)
@@ -125,7 +124,7 @@ class Matching:
         claimed = dict(downs) | {new: old for old, new in downs}
         for old, new in ups:
             agreed = claimed.get(old, new) == new and claimed.get(new, old) == old
-            if exact and agreed and flow.inputs[old] and shape(old) == shape(new):
+            if exact and agreed and graph.inputs[old] and shape(old) == shape(new):
                 spread.match(old, new)
         for old, new in ups + downs:
             if self.partner[old] == NONE == self.partner[new]:
@@ -134,14 +133,14 @@ class Matching:
 
     def _by_surroundings(self) -> None:
         """Starts for the parts that no edge ties to what is matched."""
-        flow, spread = self._flow, self._spread
+        graph, spread = self._graph, self._spread
         shape, nodes = spread.evidence.shape, self._unmatched()
         signatures: list[Callable[[int], Hashable]] = [
-            lambda node: (flow.key[node], shape(node)),
-            lambda node: (flow.key[node], shape(node), flow.scope[node]),
-            lambda node: (flow.kind[node], shape(node), flow.scope[node]),
-            lambda node: (flow.key[node], flow.scope[node]),
-            lambda node: (flow.kind[node], flow.scope[node]),
+            lambda node: (graph.key[node], shape(node)),
+            lambda node: (graph.key[node], shape(node), graph.scope[node]),
+            lambda node: (graph.kind[node], shape(node), graph.scope[node]),
+            lambda node: (graph.key[node], graph.scope[node]),
+            lambda node: (graph.kind[node], graph.scope[node]),
         ]
         for signature in signatures:
             for old, new in self._unique(nodes, signature):
@@ -150,28 +149,28 @@ class Matching:
 
     def _by_order(self, labels: list[int]) -> None:
         """Among nodes that nothing tells apart, the first with the first; what follows from that, and so on."""
-        flow, spread, partner = self._flow, self._spread, self.partner
+        graph, spread, partner = self._graph, self._spread, self.partner
         if not self._unmatched():
             return
-        prints, evidence = Fingerprints(flow, partner, labels, with_control=True), spread.evidence
+        prints, evidence = Fingerprints(graph, partner, labels, with_control=True), spread.evidence
         signatures: list[Callable[[int], Hashable]] = [
             lambda node: (prints.up[node], prints.down[node], evidence.region(node), self._holder(node)),
             lambda node: (prints.up[node], prints.down[node]),
             lambda node: (prints.up[node], evidence.shape(node)),
-            lambda node: (flow.kind[node], evidence.shape(node), self._holder(node)),
-            lambda node: (flow.key[node], self._holder(node)),
+            lambda node: (graph.kind[node], evidence.shape(node), self._holder(node)),
+            lambda node: (graph.key[node], self._holder(node)),
         ]
         for signature in signatures:
             self._in_order(prints.nodes, signature)
         # As many of a kind went as came: most likely they are the same, with all their neighbours changed.
-        for olds, news in spread.groups(prints.nodes, lambda node: (flow.kind[node], flow.scope[node])):
+        for olds, news in spread.groups(prints.nodes, lambda node: (graph.kind[node], graph.scope[node])):
             for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
                 if partner[old] == NONE == partner[new]:
                     spread.propose(old, new, hint=1.5 if len(olds) > 1 else 1.0)
                     spread.settle(with_doubts=True)
 
     def _in_order(self, nodes: list[int], signature: Callable[[int], Hashable]) -> None:
-        spread, partner, scope = self._spread, self.partner, self._flow.scope
+        spread, partner, scope = self._spread, self.partner, self._graph.scope
         for olds, news in spread.groups(nodes, lambda node: (signature(node), scope[node])):
             waiting = news[::-1]
             for old in olds:
@@ -183,5 +182,14 @@ class Matching:
 
     def _holder(self, node: int) -> int:
         """The same number for matched holders, and a number of its own for an unmatched one."""
-        holder = self._flow.holder[node]
+        holder = self._graph.holder[node]
         return holder if holder == NONE or self.partner[holder] == NONE else min(holder, self.partner[holder])
+
+
+def _arguments(function: Function, side: Side) -> dict[int | None, Operation | Value]:
+    """Its arguments, or the ops that stand for them, by their places."""
+    if function.arguments:
+        return {argument.index: argument for argument in function.arguments}
+    if side.conversion:
+        return {index: op for op in function.roots if (index := side.conversion.parameter(op)) is not None}
+    return {op.traits.parameter(op): op for op in function.roots if op.traits.parameter}

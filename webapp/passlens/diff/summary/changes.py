@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from passlens.analysis.dataflow import definer
 from passlens.analysis.devices import short_names
-from passlens.analysis.dialects import WRAPPERS
 from passlens.analysis.placement import crosses
 from passlens.diff.comparing.differences import CONTROL_INPUT, NAME, Input, Text
+from passlens.diff.comparing.fields import changed_attributes
 from passlens.diff.result import Change, Diff
 from passlens.diff.summary.wording import SummaryLine, brief, some, subject
 from passlens.ir import Block, Operation, Value
@@ -39,6 +39,7 @@ class _Changes:
         self._differences = differences = diff.differences
         self._devices = short_names({*differences.before.placements.devices, *differences.after.placements.devices})
         self._added, self._removed = set(diff.added), set(diff.removed)
+        self._worded = {name for rules in differences.after.rules for name in rules.wording}
 
     def lines(self) -> list[SummaryLine]:
         remarks_on = {
@@ -100,7 +101,7 @@ class _Changes:
         """A move within a function, between the ops that held it before and after."""
         stayed = self._diff.after_of.get(left) if left else None
         if entered and entered in self._added:
-            regrouped = entered in self._diff.derived and entered.name in WRAPPERS
+            regrouped = entered in self._diff.derived and entered.traits.wrapper
             return f"into {'regrouped' if regrouped else 'new'} {_plural(entered)}"
         if stayed and stayed is entered:
             return "to another block"
@@ -114,11 +115,13 @@ class _Changes:
         yield _Remark("", " reordered")
 
     def _attributes(self, old: Operation, new: Operation) -> Iterator[_Remark]:
-        for text in self._differences.attributes(old, new):
+        for text in changed_attributes(self._diff, new):
             name, _, argument = text.name.partition(" of argument ")
             values = text.old, text.new
             if text == Text(NAME, old.label, new.label):
                 yield _Remark("", " renamed", (None, text.new))
+            elif name in self._worded:
+                yield _Remark(f"Attribute {name} of ", f": {brief(text.old or 'none')} → {brief(text.new or 'none')}")
             elif name == INLINE:
                 yield _Remark("Text of ", " changed", values)
             else:
@@ -168,5 +171,5 @@ class _Changes:
 
 
 def _plural(op: Operation) -> str:
-    """`islands`, or `scf.for` as it is."""
-    return some(2, op.name).split()[-1]
+    """`islands`, or an op's name as it is."""
+    return some(2, op).split()[-1]

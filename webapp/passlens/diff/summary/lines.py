@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from passlens.diff.counts import statuses, tally
 from passlens.diff.result import Diff
 from passlens.diff.summary.changes import change_lines
 from passlens.diff.summary.structure import structure_lines
@@ -18,6 +19,9 @@ def summarize(diff: Diff) -> list[SummaryLine]:
         if module.error
     ]
     lines += structure_lines(diff) + change_lines(diff)
+    uncounted = statuses(diff)
+    for line in lines:
+        line.counts = tally(uncounted.pop(op) for op in (*line.before, *line.after) if op in uncounted)
     for name, old, new in diff.metadata:
         if old is None or new is None:
             lines.append(SummaryLine(f"{name} {'added' if old is None else 'removed'}", "metadata"))

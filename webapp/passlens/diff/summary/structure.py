@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, terminator
-from passlens.analysis.dialects import WRAPPERS, is_constant
+from passlens.diff.counts import countable
 from passlens.diff.result import Diff
 from passlens.diff.summary.wording import SummaryLine, listed, mixture, some, subject, times
 from passlens.ir import Module, Operation
@@ -49,9 +48,7 @@ class _Structure:
         diff = self._diff
         survivors = diff.after_of if word == "removed" else diff.before_of
         paired = diff.functions.keys() if word == "removed" else set(diff.functions.values())
-        replaced = {op for olds in diff.derived.values() for op in olds if op.symbols} if word == "removed" else ()
-        callees = module.derived(Calls).callees
-        expanded = {callee.function for op in replaced if op.name.endswith(".call") for callee in callees.get(op, ())}
+        expanded = {diff.before.function_of(op) for op in diff.copies.values()}
         groups: dict[str, list[Operation]] = defaultdict(list)
         for name, function in module.functions.items():
             if function.op and function.op in self._left and name not in paired:
@@ -61,7 +58,8 @@ class _Structure:
         for verb, functions in groups.items():
             held = [op for op in walk(functions) if op in self._left]
             names = f": {listed(f'@{op.label or op.name}' for op in functions)}" if len(functions) > 1 else ""
-            size = f" with {counted(len(held) - len(functions), 'op')}" if verb == word and held != functions else ""
+            inside = len(countable(held)) - len(functions)
+            size = f" with {counted(inside, 'op')}" if verb == word and inside else ""
             self._say_of_one_side(f"{subject(functions)} {verb}{size}{names}", word, held)
 
     def _regrouped(self) -> Iterator[Group]:
@@ -69,7 +67,7 @@ class _Structure:
         links: dict[Operation, list[Operation]] = defaultdict(list)
         for new, olds in self._diff.derived.items():
             for old in olds:
-                if new in self._left and old in self._left and new.name in WRAPPERS:
+                if new in self._left and old in self._left and new.traits.wrapper:
                     links[new].append(old)
                     links[old].append(new)
         while links:
@@ -91,28 +89,34 @@ class _Structure:
             verb = "merged" if len(olds) > len(news) else "split" if len(olds) < len(news) else "regrouped"
             groups[news[0].name, verb][0].extend(olds)
             groups[news[0].name, verb][1].extend(news)
-        for (name, verb), (olds, news) in groups.items():
-            self._say(f"{some(len(olds), name)} {verb} into {len(news):,}", "regrouped", olds, news)
+        for (_, verb), (olds, news) in groups.items():
+            self._say(f"{some(len(olds), olds[0])} {verb} into {len(news):,}", "regrouped", olds, news)
 
     def _replacements(self) -> None:
         """Added ops with the same origins are one replacement. Constants are shared too widely to count."""
         by_origin: dict[tuple[Operation, ...], Group] = defaultdict(lambda: ([], []))
         group_of: dict[Operation, Group] = {}
-        news = [new for new in self._diff.derived if new in self._left and new.name not in WRAPPERS]
-        for new in sorted(news, key=lambda op: is_constant(op.name)):
+        news = [new for new in self._diff.derived if new in self._left and not new.traits.wrapper]
+        for new in sorted(news, key=lambda op: op.traits.constant):
             olds = self._diff.derived[new]
-            origin = [old for old in olds if not is_constant(old.name)] or olds
-            group = (is_constant(new.name) and group_of.get(origin[0])) or by_origin[tuple(origin)]
+            origin = [old for old in olds if not old.traits.constant] or olds
+            group = (new.traits.constant and group_of.get(origin[0])) or by_origin[tuple(origin)]
             if not group[1]:
                 group[0].extend(olds)
                 group_of |= dict.fromkeys(origin, group)
             group[1].append(new)
         groups: dict[str, list[Group]] = defaultdict(list)
         for olds, news in by_origin.values():
-            groups[f"{_outline(olds)} → {_outline(news)}"].append((olds, news))
+            if any(old not in self._diff.after_of for old in olds):
+                text = f"{_outline(olds)} → {_outline(news)}"
+            elif any(op.regions for op in news) and any(self._diff.after_of[old].parent in news for old in olds):
+                text = f"{_outline(news)} put around {_outline(olds)}"
+            else:
+                text = f"{_outline(news)} added for {_outline(olds)}"
+            groups[text].append((olds, news))
         for text, found in sorted(groups.items(), key=lambda entry: (-len(entry[1]), entry[0])):
             olds, news = (list({op: None for group in found for op in group[side]}) for side in (0, 1))
-            self._say(times(len(found), text), "replaced", olds, news)
+            self._say(times(len(found), text), "replaced", [op for op in olds if op not in self._diff.after_of], news)
 
     def _plain(self, module: Module, ops: list[Operation], word: str) -> None:
         """An op's own island and the terminators go unmentioned, in the line of the op that they serve."""
@@ -124,16 +128,24 @@ class _Structure:
             if main and (main in self._left or main in self._line_of):
                 served[op] = served.get(main, main)
             else:
-                groups[op.name, " in favour of an identical op" if op in self._diff.duplicates else ""].append(op)
+                groups[op.name, self._reason(op)].append(op)
         for (_, reason), alike in sorted(groups.items(), key=lambda entry: (-len(entry[1]), entry[0])):
             self._say_of_one_side(f"{subject(alike)} {word}{reason}", word, alike)
         for op, main in served.items():
             line = self._line_of[served.get(main, main)]
             (line.before if word == "removed" else line.after).append(op)
 
+    def _reason(self, op: Operation) -> str:
+        diff = self._diff
+        if op in diff.duplicates:
+            return " in favour of an identical op"
+        if op in diff.absorbed:
+            return f", merged into {diff.absorbed[op].name}"
+        return ", copying an op that was there" if op in diff.copies else ""
+
 
 def _outline(ops: list[Operation]) -> str:
     """The ops that matter: not the bodies of others, and constants only if there is nothing else."""
     members = set(ops)
-    outer = [op.name for op in ops if op.parent not in members]
-    return mixture([name for name in outer if not is_constant(name)] or outer)
+    outer = [op for op in ops if op.parent not in members]
+    return mixture(op.name for op in [op for op in outer if not op.traits.constant] or outer)

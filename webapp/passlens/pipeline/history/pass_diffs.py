@@ -8,10 +8,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from passlens.diff.counts import Counts, count_changes
 from passlens.ir import Module, Operation
 from passlens.pipeline.document import Document
 from passlens.pipeline.history.addresses import Layout, Place, Places
-from passlens.pipeline.history.counts import Counts, count_changes
 from passlens.pipeline.states.versions import Version
 
 if TYPE_CHECKING:

@@ -25,3 +25,4 @@ TYPES = {
     "(tensor|memref|vector|complex|tuple)<": f"{__name__}.types:read_builtin",
     "!quant": f"{__name__}.types:read_quantized",
 }
+DIFF_RULES = {"mlir": f"{__name__}.comparing:RULES"}

@@ -47,3 +47,5 @@ _ATTRIBUTES = {
 ATTRIBUTES = {attribute: f"{__name__}.attributes:{name}" for attribute, name in _ATTRIBUTES.items()}
 DEVICES = {"/": f"{__name__}.devices:read_device", ".*_REPLICATED_": f"{__name__}.devices:read_replicated_alias"}
 TYPES = {r"!tf(_type)?\.": f"{__name__}.types:read_type"}
+DIFF_RULES = {"mlir": f"{__name__}.comparing:RULES", "graphdef": f"{__name__}.comparing:GRAPH_RULES"}
+CONVERSIONS = {"graphdef mlir": f"{__name__}.comparing:Import"}

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from passlens.diff.rules import DiffRules
 from passlens.ir import Operation
 from passlens.ir.attributes import STRING
 from passlens.ir.model import INLINE
@@ -18,6 +19,7 @@ _DEFAULT_MAPS = {
     "linalg.matmul": ("d0, d1, d2", ["d0, d2", "d2, d1", "d0, d1"]),
     "linalg.batch_matmul": ("d0, d1, d2, d3", ["d0, d1, d3", "d0, d3, d2", "d0, d1, d2"]),
 }
+_LINALG_WITH_OWN_BODY = frozenset({"linalg.generic", "linalg.map", "linalg.reduce"})
 _NO_FLAGS = re.compile(r"#[\w.]+<none>")
 _ENUMERATOR = re.compile(r"#[\w.]+<(?:\w+ )?(\w+)>")
 _OPENING = re.compile(rf"({STRING}|(?:#[\w.]+)?<)")
@@ -27,7 +29,7 @@ _SHORT_BODY = re.compile(r"applies ([\w.]+)|\{([\w.]+)\} ins\([%, ]*\) outs\([%,
 _MAP = re.compile(r"affine_map<\(([^()]*)\)(?:\[([^][]*)\])? -> \((.*)\)>")
 
 
-def unexplained(names: list[str], old: Operation, new: Operation) -> list[str]:
+def _unexplained(names: list[str], old: Operation, new: Operation) -> list[str]:
     """Those of the attributes that differ for another reason than syntax."""
     olds, news = old.attributes, new.attributes
     left = [name for name in names if not _says_the_same(old.name, name, olds.get(name), news.get(name))]
@@ -68,12 +70,12 @@ def _explained(text: str, attributes: Mapping[str, str], generic: Operation) -> 
         stride = "" if step == "1 : index" else f" step {step.removesuffix(' : index')}"
         agrees = text.startswith(f"% = {_bound(lower, 'max')} to {_bound(upper, 'min')}{stride} ")
         return [INLINE, *names] if agrees and (stride or " step " not in text) else []
-    if names_body(text, generic):
+    if _names_body(text, generic):
         return [INLINE]
     return [INLINE, *attributes] if text and attributes and _lists_them(text, attributes) else []
 
 
-def names_body(text: str, generic: Operation) -> bool:
+def _names_body(text: str, generic: Operation) -> bool:
     """Whether the text is short for the op's body, which applies one op to its arguments and yields the result."""
     body = generic.children()
     named = _SHORT_BODY.fullmatch(text)
@@ -112,3 +114,14 @@ def _lists_them(text: str, attributes: Mapping[str, str]) -> bool:
 
 def _atoms(text: str) -> str:
     return " ".join(_ATOM.findall(_DECORATION.sub("", text)))
+
+
+def _implies_body(full: Operation, short: Operation) -> bool:
+    """As `linalg.matmul` does, or `stablehlo.reduce ... applies stablehlo.add`."""
+    is_fixed = full.name.startswith("linalg.") and full.name not in _LINALG_WITH_OWN_BODY
+    return is_fixed or _names_body(short.attributes.get(INLINE, ""), full)
+
+
+RULES = DiffRules(
+    unexplained=_unexplained, implies_body=_implies_body, ignored_metadata=("external_resources.mlir_reproducer.",)
+)

@@ -1,0 +1,70 @@
+"""Changed attributes in the words of the file. Readers turn custom syntax into attributes that the text never shows."""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+
+from passlens.diff.comparing.differences import Text
+from passlens.ir import Module, Operation
+from passlens.ir.attributes import STRING
+
+_LONGEST = 2000
+_PIECE = re.compile(rf"{STRING}|->|[<(\[{{]|[>)\]}}]|[\s,]+|[^<>()\[\]{{}}\s,\"]+")
+_ATOM = re.compile(r"[\w.+-]+")
+_VALUE_NAME = re.compile(r"%[\w$.#:-]*[\w$]")
+
+
+def as_written(texts: list[Text], old: tuple[Module, Operation], new: tuple[Module, Operation]) -> list[Text]:
+    """`olt` and `ogt` for a predicate that is held as a number, or `[0, 1]` for `array<i64: 0, 1>`."""
+    if not texts or old[0].named or new[0].named:
+        return texts
+    was, now = _heading(*old), _heading(*new)
+    unwritten = [text for text in texts if text.old and text.new and not (text.old in was and text.new in now)]
+    if not unwritten or not was or not now:
+        return texts
+    edits = _edits(_words(was), _words(now))
+    found = {
+        text: edit
+        for text in texts
+        for edit in edits
+        if _atoms(edit[0]) <= _atoms(text.old or "") and _atoms(edit[1]) <= _atoms(text.new or "")
+    }
+    left = [text for text in unwritten if text not in found], [edit for edit in edits if edit not in found.values()]
+    if len(left[0]) == 1 == len(left[1]):
+        found[left[0][0]] = left[1][0]
+    return [Text(text.name, *found[text]) if text in found and text in unwritten else text for text in texts]
+
+
+def _heading(module: Module, op: Operation) -> str:
+    """The op's own text, up to its first region."""
+    if module.binary or op.name_offset < 0:
+        return ""
+    end = min([op.end, *(inner.start for inner in op.children()[:1] if inner.start >= 0)])
+    return _VALUE_NAME.sub("%", module.source.text[op.name_offset : end]) if end - op.name_offset < _LONGEST else ""
+
+
+def _words(text: str) -> list[str]:
+    """Up to the types. What stands in brackets is a part of one word."""
+    words, depth = [""], 0
+    for piece in _PIECE.findall(text):
+        depth += (piece in "<([{") - (piece in ">)]}")
+        if depth or piece.strip(", \n"):
+            words[-1] += piece
+        else:
+            words.append("")
+    words = [word for word in words if word and not word.startswith("loc(")]
+    return words[: words.index(":")] if ":" in words else words
+
+
+def _edits(olds: list[str], news: list[str]) -> list[tuple[str, str]]:
+    edits: list[tuple[str, str]] = []
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, olds, news, False).get_opcodes():
+        if kind == "replace":
+            was, now = olds[old_start:old_end], news[new_start:new_end]
+            edits += zip(was, now, strict=True) if len(was) == len(now) else [(" ".join(was), " ".join(now))]
+    return edits
+
+
+def _atoms(text: str) -> set[str]:
+    return set(_ATOM.findall(text))

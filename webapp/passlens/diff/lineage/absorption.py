@@ -1,0 +1,88 @@
+"""Removed ops that left no op of their own, because a neighbour took over their work."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from passlens.diff.lineage.likeness import name_likeness
+from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
+from passlens.ir import Operation
+
+_MAX_STEPS = 32
+_WORD = re.compile(r"[A-Za-z]{3,}")
+_SHORT_VALUE = 80
+
+
+class Host(NamedTuple):
+    op: Operation
+    """Of `after`."""
+    shown: bool
+    """It names the removed op or reads its inputs, and is not merely next to it."""
+
+
+class Absorption:
+    def __init__(
+        self, dropped: Iterable[Operation], before: Unmatched, after: Unmatched, heirs: Mapping[Operation, Operation]
+    ) -> None:
+        """`heirs` has the main added op for each removed op that left some."""
+        self._dropped = dict.fromkeys(dropped)
+        self._before, self._after, self._heirs = before, after, heirs
+        self.hosts = {op: host for op in self._dropped if (host := self._by_body(op) or self._by_dataflow(op))}
+
+    def _by_body(self, op: Operation) -> Host | None:
+        """Its body now lies in another op of its kind, as after loops were fused."""
+        for inner in op.children():
+            now = self._before.partners.get(inner)
+            if isinstance(now, Operation) and not is_leaf(now):
+                return next((Host(holder, True) for holder in now.ancestors() if holder.name == op.name), None)
+        return None
+
+    def _by_dataflow(self, op: Operation) -> Host | None:
+        if op.traits.identity or (op.parent in self._before.ops and op.parent and not op.parent.traits.function):
+            return None
+        users = list(self._nearest(op, lambda one: self._before.users.get(one, ())))
+        if not users:
+            return None
+        producers = list(self._nearest(op, self._before.producers))
+        hosts = [(old, new) for old in (*users, *producers) if (new := self._now(old))]
+        shown = next((new for old, new in hosts if self._shows(new, old, op)), None)
+        if shown:
+            return Host(shown, True)
+        # A rewrite mostly takes in what feeds it; it takes in its user only if nothing else can have.
+        plain = [(old, new) for old, new in hosts if old in users and (old in self._heirs or old.name == op.name)]
+        plain = plain or [(old, new) for old, new in hosts if old in self._heirs and self._gives(new, users)]
+        return Host(plain[0][1], False) if plain else None
+
+    def _nearest(self, op: Operation, neighbours: Callable[[Operation], Sequence[Producer]]) -> Iterator[Operation]:
+        reached = [op]
+        for near in reached:
+            if near in self._dropped and len(reached) < _MAX_STEPS:
+                others = (one for one in neighbours(near)[:_MAX_STEPS] if isinstance(one, Operation))
+                reached += [one for one in others if one not in reached and not is_leaf(one)]
+        return (one for one in reached if one not in self._dropped)
+
+    def _now(self, old: Operation) -> Operation | None:
+        """Its heir, or the op itself if it says something else now."""
+        new = self._before.partners.get(old)
+        if not isinstance(new, Operation):
+            return self._heirs.get(old)
+        same = self._before.side.says(old.attributes) == self._after.side.says(new.attributes)
+        same = same and old.name == new.name and len(old.operands) == len(new.operands)
+        return None if (same and len(old.children()) == len(new.children())) or new.traits.terminator else new
+
+    def _shows(self, new: Operation, old: Operation, dropped: Operation) -> bool:
+        """As `activation = "Relu"` does, or a bias among the operands of a convolution."""
+        fresh = [text for name, text in new.attributes.items() if old.attributes.get(name) != text]
+        words = [word for text in fresh if len(text) < _SHORT_VALUE for word in _WORD.findall(text)]
+        if any(name_likeness(dropped.name, word) > 0.5 for word in words):
+            return True
+        inputs = [one for one in self._before.producers(dropped) if one not in self._before.producers(old)]
+        read = self._after.producers(new)
+        return len(dropped.operands) > 1 and any(
+            one is not old and not is_leaf(one) and self._before.partners.get(one) in read for one in inputs
+        )
+
+    def _gives(self, new: Operation, users: list[Operation]) -> bool:
+        return any(self._after.partners.get(user) in users for user in self._after.users.get(new, ()))

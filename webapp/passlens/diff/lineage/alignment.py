@@ -1,0 +1,240 @@
+"""Splits the added ops of a stretch into runs, one for each removed op, by a beam search.
+
+Where another split scores nearly as well, the ops that it would credit otherwise are in doubt.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Set
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+from passlens.diff.lineage.fit import Habits, Replaced
+from passlens.diff.lineage.stretches import Stretch
+from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
+from passlens.ir import Operation
+from passlens.ir.model import walk
+
+_WIDTH, _SPREAD = 12, 8.0
+"""How many splits are kept at each op, and how far below the best they may score."""
+_LAG = 48
+"""An op's source is settled once this many more have been seen."""
+_AHEAD = 4
+_MARGIN = 0.45
+_UNEXPLAINED, _FOREIGN, _WORST_SKIP = -2.5, -4.0, -6.0
+
+Source = Operation | None
+
+
+@dataclass
+class Evidence:
+    """What is known before a stretch is split."""
+
+    before: Unmatched
+    after: Unmatched
+    replaced: Callable[[Operation], Replaced]
+    allowed: dict[Operation, set[Operation]]
+    """For an added op, the only ops that it can come from."""
+    sources: dict[Operation, Operation]
+    """The likeliest source of each added op that has been settled."""
+    habits: Habits
+
+
+class _Run(NamedTuple):
+    """The run that a split is in the middle of."""
+
+    slot: int = -1
+    used: int = 0
+    likeness: float = 0.0
+    given: tuple[Operation, ...] = ()
+    """Its ops whose results are still to be used."""
+    first: str = ""
+    previous: str = ""
+    last: Operation | None = None
+    """Its last op that lies in no other of its ops."""
+
+
+class _Doubt(NamedTuple):
+    earlier: _Doubt | None
+    others: list[tuple[int, Source]]
+    """Places in the stretch, each with the source that a rival split gave it."""
+
+
+@dataclass(slots=True)
+class _Split:
+    score: float
+    run: _Run
+    recent: tuple[Source, ...]
+    """The sources of the latest ops."""
+    doubt: _Doubt | None = None
+
+
+class Alignment:
+    def __init__(self, stretch: Stretch, evidence: Evidence) -> None:
+        self._slots, self._added = stretch
+        self._evidence = evidence
+        self._olds = [evidence.replaced(slot.op) for slot in self._slots]
+        drops = (0.0 if slot.closing else old.if_dropped() for slot, old in zip(self._slots, self._olds, strict=True))
+        self._dropped = [0.0, *accumulate(drops)]
+        self._readers: dict[Producer, list[int]] = defaultdict(list)
+        self._slots_of: dict[Operation, list[int]] = defaultdict(list)
+        for index, old in enumerate(self._olds):
+            self._slots_of[old.op].append(index)
+            for producer in old.operands:
+                self._readers[producer].append(index)
+        self._places = {op: place for place, op in enumerate(self._added)}
+        self._settled: list[Source] = []
+
+    def solve(self) -> dict[Operation, list[Source]]:
+        """For each added op its likeliest source, then any that are nearly as likely. None stands for no source."""
+        splits = [_Split(0.0, _Run(), ())]
+        for place, op in enumerate(self._added):
+            splits = self._best(list(self._extended(splits, op)), place)
+        for split in splits:
+            split.score += self._ending(split.run) + self._skipping(split.run.slot, len(self._slots))
+        (best,) = self._merged(splits, lambda _: None)
+        found = [[source] for source in (*self._settled, *best.recent)]
+        doubt = best.doubt
+        while doubt:
+            for place, source in doubt.others:
+                if source not in found[place]:
+                    found[place].append(source)
+            doubt = doubt.earlier
+        return dict(zip(self._added, found, strict=True))
+
+    def _best(self, splits: list[_Split], place: int) -> list[_Split]:
+        splits = self._merged(splits, lambda split: split.run)
+        to_come = len(self._added) - place
+
+        def promise(split: _Split) -> float:
+            """Less what it must lose for the removed ops that it has too few added ops left for."""
+            reachable = min(split.run.slot + to_come, len(self._slots))
+            return split.score + self._skipping(reachable - 1, len(self._slots))
+
+        splits.sort(key=promise, reverse=True)
+        least = promise(splits[0]) - _SPREAD
+        splits = [split for split in splits[:_WIDTH] if promise(split) > least]
+        if len(splits[0].recent) > _LAG:
+            self._settled.append(splits[0].recent[0])
+            splits = [split for split in splits if split.recent[0] is self._settled[-1]]
+            for split in splits:
+                split.recent = split.recent[1:]
+        return splits
+
+    def _merged(self, splits: list[_Split], state: Callable[[_Split], Hashable]) -> list[_Split]:
+        """The best split in each state. It takes note of those that come close."""
+        best: dict[Hashable, _Split] = {}
+        for split in sorted(splits, key=lambda split: -split.score):
+            winner = best.setdefault(state(split), split)
+            if winner is not split and winner.score - split.score < _MARGIN:
+                both = enumerate(zip(winner.recent, split.recent, strict=True), len(self._settled))
+                winner.doubt = _Doubt(winner.doubt, [(at, other) for at, (one, other) in both if one is not other])
+        return list(best.values())
+
+    def _extended(self, splits: list[_Split], op: Operation) -> Iterator[_Split]:
+        after, allowed = self._evidence.after, self._evidence.allowed.get(op)
+        producers = after.producers(op)
+        holder = next(iter(after.holders(op)), None)
+        readers, held = self._readers_before(op), self._held_before(op)
+        for split in splits:
+            run, recent = split.run, split.recent
+            inputs = [(source, is_leaf(one)) for one in producers if (source := self._source(one, recent))]
+            outer = self._source(holder, recent) if holder else None
+            unexplained = _UNEXPLAINED / 2 if is_leaf(op) else _UNEXPLAINED
+            yield _Split(split.score + unexplained, run, (*recent, None), split.doubt)
+            ending = self._ending(run)
+            for slot in self._next_slots(run.slot, inputs, allowed):
+                old = self._olds[slot]
+                goes_on = slot == run.slot
+                score, longer = self._adding(run if goes_on else _Run(slot), op, inputs, outer)
+                score += 0.0 if goes_on else ending + self._skipping(run.slot, slot)
+                if held is not None:
+                    score += 2.0 if old.op in held else _FOREIGN
+                if readers:
+                    score += 1.0 if any(old.op in one.operands for one in readers) else self._read_afar(old, readers)
+                yield _Split(split.score + score, longer, (*recent, old.op), split.doubt)
+
+    def _source(self, producer: Producer, recent: tuple[Source, ...]) -> Producer | None:
+        """What stood for an added op's input in `before`."""
+        evidence = self._evidence
+        if not isinstance(producer, Operation) or producer not in evidence.after.ops:
+            was = evidence.after.partners.get(producer)
+            owner = was and not isinstance(was, Operation) and was.owner
+            return owner if owner and owner in evidence.before.ops and not owner.traits.function else was
+        place = self._places.get(producer)
+        if place is None:
+            return evidence.sources.get(producer)
+        settled = len(self._settled)
+        return self._settled[place] if place < settled else next(iter(recent[place - settled :]), None)
+
+    def _readers_before(self, op: Operation) -> list[Replaced]:
+        """The matched ops that read it, as they were."""
+        after = self._evidence.after
+        olds = (after.partners.get(user) for user in after.users.get(op, ())[:_AHEAD])
+        return [self._evidence.replaced(old) for old in olds if isinstance(old, Operation)]
+
+    def _held_before(self, op: Operation) -> list[Operation] | None:
+        """The removed ops that held the first matched op in its body."""
+        partners = self._evidence.after.partners
+        olds = (partners.get(inner) for inner in walk(op.children()) if not is_leaf(inner))
+        old = next((old for old in olds if isinstance(old, Operation)), None)
+        return (old and self._evidence.before.holders(old)) or None
+
+    def _read_afar(self, old: Replaced, readers: list[Replaced]) -> float:
+        return 0.0 if any(old.op in one.behind or old.op in one.holders for one in readers) else _FOREIGN / 2
+
+    def _next_slots(self, slot: int, inputs: list[tuple[Producer, bool]], allowed: Set[Operation] | None) -> list[int]:
+        """The same slot, the next few, and the next one further on that reads the same."""
+        found = list(range(max(slot, 0), min(slot + _AHEAD + 1, len(self._slots))))
+        lists = [self._readers.get(producer) for producer, leaf in inputs if not leaf]
+        lists += [self._slots_of.get(old) for old in allowed] if allowed and len(allowed) < _LAG else []
+        for slots in filter(None, lists):
+            at = bisect_right(slots, slot + _AHEAD)
+            found += [one for one in slots[at : at + 1] if one not in found]
+        return [one for one in found if allowed is None or self._slots[one].op in allowed]
+
+    def _adding(
+        self, run: _Run, op: Operation, inputs: list[tuple[Producer, bool]], outer: Producer | None
+    ) -> tuple[float, _Run]:
+        """`outer` is the source of the added op around it."""
+        old, used = self._olds[run.slot], run.used
+        score = self._evidence.habits.of(self._habit(run), run.previous, op.name)
+        for producer, leaf in inputs:
+            if bit := old.operands.get(producer, 0):
+                score += 0.0 if used & bit else 0.5 if leaf else 1.0
+                used |= bit
+            elif producer is not old.op and producer not in old.near:
+                score += -0.25 if leaf or producer in old.behind else _FOREIGN
+        if outer and outer is not old.op and outer not in old.holders:
+            score += _FOREIGN
+        # An op of the kind that began the run may well begin the next.
+        score -= 0.5 * (op.name == run.first and outer is not old.op)
+        likeness = max(run.likeness, 0.0 if self._slots[run.slot].closing else old.by_name(op))
+        users = self._evidence.after.users
+        given = tuple(one for one in (*run.given, op) if one in users and users[one][-1].id > op.id)
+        if outer is old.op:
+            given = given[:-1] if given and given[-1] is op else given
+        last = run.last if outer is old.op else op
+        longer = _Run(run.slot, used, likeness, given, run.first or op.name, op.name, last)
+        return score + likeness - run.likeness, longer
+
+    def _ending(self, run: _Run) -> float:
+        if run.slot < 0:
+            return 0.0
+        old = self._olds[run.slot]
+        score = self._evidence.habits.of(self._habit(run), run.previous, "")
+        if self._slots[run.slot].closing:
+            return score - 0.25 * (not old.keeps_body)
+        score -= 3.0 * (old.op.traits.identity and not run.likeness)
+        return score + old.by_outcome(run.used, run.given, run.last)
+
+    def _habit(self, run: _Run) -> str:
+        slot = self._slots[run.slot]
+        return "" if slot.closing else slot.op.name
+
+    def _skipping(self, start: int, end: int) -> float:
+        """For the slots between the two. A long run of dead code costs no more than a short one."""
+        return max(_WORST_SKIP, self._dropped[end] - self._dropped[start + 1])

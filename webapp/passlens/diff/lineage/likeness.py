@@ -1,0 +1,53 @@
+"""What two ops of different dialects or formats have in common, from 0 for nothing to 1."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from passlens.ir.types import parse_type
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SHORTEST = 3
+
+
+@lru_cache(maxsize=1 << 14)
+def name_likeness(old: str, new: str) -> float:
+    """High for `AddV2` and `add`, `multiply` and `mulf`, or `compare` and `cmpi`."""
+    olds, news = _words(old), _words(new)
+    one, other = sorted(("".join(olds), "".join(news)), key=len)
+    if one == other:
+        return 1.0
+    if _abbreviates(one, other) or _abbreviates(other, one):
+        return 0.75
+    return 0.5 if any(_abbreviates(a, b) or _abbreviates(b, a) for a in olds for b in news) else 0.0
+
+
+def _words(name: str) -> list[str]:
+    words = [word.lower() for word in _WORD.findall(name.partition(".")[2] or name)]
+    return [word for word in words if len(word) > 1] or words
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    """The short form may have a letter or two for its type at the end, and may leave out vowels."""
+    for stem in (short, short[:-1], short[:-2]) if len(short) <= 2 * _SHORTEST else (short,):
+        if len(stem) >= _SHORTEST and (stem in full or re.sub("(?<=.)[aeiou]", "", full).startswith(stem)):
+            return True
+    return False
+
+
+@lru_cache(maxsize=1 << 14)
+def type_likeness(old: str | None, new: str | None) -> float | None:
+    """None where it cannot be told, as for a type that a pass turned into one of its own."""
+    if not old or not new:
+        return None
+    if old == new:
+        return 1.0
+    one, other = parse_type(old), parse_type(new)
+    if one.shape is None or other.shape is None or not (one.shape or one.bits) or not (other.shape or other.bits):
+        return None
+    if len(one.shape) != len(other.shape) or any(
+        None not in sizes and sizes[0] != sizes[1] for sizes in zip(one.shape, other.shape, strict=True)
+    ):
+        return 0.0
+    return 0.9 if one.element == other.element else 0.5

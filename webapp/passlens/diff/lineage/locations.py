@@ -1,0 +1,51 @@
+"""What locations, names and metadata say about an added op. A rewrite hands them on to the ops that it makes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from passlens.diff.lineage.unmatched import Unmatched, computes
+from passlens.ir import Operation
+
+
+class Namesakes:
+    """The ops of `before` that have the same origin as an added op."""
+
+    def __init__(self, before: Unmatched, after: Unmatched) -> None:
+        self.exact: dict[Operation, list[Operation]] = {}
+        """Where each of its origins was that of one op only."""
+        self.possible: dict[Operation, set[Operation]] = {}
+        old_origins, new_origins = before.side.origins, after.side.origins
+        if not any(map(new_origins, after.ops)) or not _survive(before, after):
+            return
+        whole: dict[Hashable, list[Operation]] = defaultdict(list)
+        by_part: dict[Hashable, list[Operation]] = defaultdict(list)
+        for old in filter(computes, before.side.module.operations):
+            if old not in before.side.wrappers and (origins := old_origins(old)):
+                whole[origins].append(old)
+                for origin in origins:
+                    by_part[origin].append(old)
+        known: dict[Hashable, tuple[list[Operation], set[Operation]]] = {}
+        for new in after.ops:
+            if (origins := new_origins(new)) not in known:
+                groups = [whole[origins]] if origins in whole else [by_part[one] for one in origins if one in by_part]
+                olds = {old for group in groups for old in group}
+                is_exact = all(len(group) == 1 for group in groups)
+                known[origins] = sorted(olds, key=lambda op: op.id) if is_exact else [], olds
+            exact, possible = known[origins]
+            if exact:
+                self.exact[new] = exact
+            if possible:
+                self.possible[new] = possible
+
+
+def _survive(before: Unmatched, after: Unmatched) -> bool:
+    """They do not if they are positions in two different files of one name."""
+    kept = [
+        not olds.isdisjoint(news)
+        for old, new in before.partners.items()
+        if isinstance(old, Operation) and isinstance(new, Operation) and computes(old)
+        if (olds := before.side.origins(old)) and (news := after.side.origins(new))
+    ]
+    return 2 * sum(kept) >= len(kept)

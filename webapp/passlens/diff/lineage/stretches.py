@@ -1,0 +1,86 @@
+"""Cuts two modules into stretches: some removed ops, and the added ops that stand in their place."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from passlens.diff.comparing.order import longest_run
+from passlens.diff.lineage.unmatched import Unmatched, computes, is_leaf
+from passlens.ir import Function, Operation
+
+
+class Slot(NamedTuple):
+    """A place at which a rewrite of the op may have put new ops."""
+
+    op: Operation
+    closing: bool = False
+    """At the end of one of its blocks, as for the store and the branch that end a lowered loop."""
+
+
+class Stretch(NamedTuple):
+    slots: list[Slot]
+    added: list[Operation]
+
+
+def stretches_in_text(old: Function, new: Function, before: Unmatched, after: Unmatched) -> Iterator[Stretch]:
+    """Rewrites happen in place, so what lies between two ops that stay comes from what lay between them."""
+    if after.ops.keys().isdisjoint(new.walk()) or before.ops.keys().isdisjoint(old.walk()):
+        return
+    there = set(new.walk())
+    partners = (before.partners.get(op) for op in old.walk() if not is_leaf(op) or op.traits.terminator)
+    landmarks = longest_run([op for op in partners if isinstance(op, Operation) and op in there])
+    added: dict[object, list[Operation]] = {}
+    start: object = None
+    for op in new.walk():
+        if op in landmarks:
+            start = after.partners[op]
+        elif op in after.ops and computes(op):
+            added.setdefault(start, []).append(op)
+    slots: dict[object, list[Slot]] = {start: [] for start in added}
+    current = slots.get(None)
+    for op, closing in _with_block_ends(old.roots, before.ops):
+        if op not in before.ops:
+            if before.partners.get(op) in landmarks:
+                current = slots.get(op)
+        elif current is not None and computes(op):
+            current.append(Slot(op, closing))
+    yield from (Stretch(slots[start], ops) for start, ops in added.items() if slots[start])
+
+
+def _with_block_ends(roots: Iterable[Operation], removed: Collection[Operation]) -> Iterator[tuple[Operation, bool]]:
+    """The ops in the order of the text. A removed op comes again after each of its blocks."""
+    pending = [(op, False) for op in roots][::-1]
+    while pending:
+        op, closing = entry = pending.pop()
+        yield entry
+        if op.regions and not closing:
+            for block in [block for region in op.regions for block in region.blocks][::-1]:
+                pending += [(op, True)] if op in removed else []
+                pending += [(inner, False) for inner in reversed(block.operations)]
+
+
+def replaced_operands(before: Unmatched, after: Unmatched) -> Iterator[tuple[Operation, Operation]]:
+    """Each removed op with the added op that an op which stays reads in its place."""
+    for user in dict.fromkeys(user for users in after.users.values() for user in users):
+        if isinstance(was := after.partners.get(user), Operation):
+            olds, news = before.producers(was), after.producers(user)
+            for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
+                if isinstance(old, Operation) and isinstance(new, Operation) and old in before.ops and new in after.ops:
+                    yield old, new
+
+
+def upstream(root: Operation, side: Unmatched, taken: set[Operation]) -> list[Operation]:
+    """The unmatched ops that feed the root, each after its inputs and ahead of its body. They are added to `taken`."""
+    found: list[Operation] = []
+    pending = [(root, False)]
+    while pending:
+        op, ready = pending.pop()
+        if ready:
+            found.append(op)
+            pending += [(inner, False) for inner in reversed(op.children())]
+        elif op in side.ops and op not in taken and computes(op):
+            taken.add(op)
+            pending.append((op, True))
+            pending += [(one, False) for one in reversed(side.producers(op)) if isinstance(one, Operation)]
+    return found

@@ -1,0 +1,67 @@
+"""The ops that the matching left over, with the dataflow around them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from passlens.diff.matching.pairs import Pairs
+from passlens.diff.side import Side
+from passlens.ir import Operation, Value
+
+Producer = Operation | Value
+"""An op, a block argument or an undefined input."""
+
+
+class Unmatched:
+    """Of one side. Wrappers are left out: values are followed through them."""
+
+    def __init__(self, side: Side, partners: dict[Producer, Producer]) -> None:
+        self.side = side
+        self.partners = partners
+        """For each matched op or argument, the one on the other side."""
+        self.ops = {
+            op: None
+            for op in side.module.operations
+            if op not in partners and op not in side.wrappers and op not in side.ends and not op.traits.module
+        }
+        self.users: dict[Operation, list[Operation]] = defaultdict(list)
+        """Of the unmatched ops' results, in the order of the text."""
+        ops, forwarded = self.ops, side.forwarded
+        for user in side.module.operations if ops else ():
+            for value in user.operands:
+                source = side.source(value) if value in forwarded else value
+                if source.owner in ops and not source.block and not value.control and user not in side.ends:
+                    self.users[source.owner].append(user)
+
+    def producers(self, op: Operation) -> list[Producer]:
+        """Of its data operands. An unmatched op stands for the arguments of its own regions."""
+        found: list[Producer] = []
+        for value in op.operands:
+            if not value.control:
+                source = self.side.source(value)
+                owner = source.owner
+                is_argument = source.block and (owner not in self.ops or (owner and owner.traits.function))
+                found.append(source if is_argument or owner is None else owner)
+        return found
+
+    def holders(self, op: Operation) -> list[Operation]:
+        """The unmatched ops around it within its function, innermost first."""
+        return [holder for holder in op.ancestors() if holder in self.ops and not holder.traits.function]
+
+
+def unmatched(pairs: Pairs) -> tuple[Unmatched, Unmatched]:
+    forward: dict[Producer, Producer] = {**pairs.arguments}
+    forward.update(pairs.ops.items())
+    backward = {new: old for old, new in forward.items()}
+    return Unmatched(pairs.sides[0], forward), Unmatched(pairs.sides[1], backward)
+
+
+def computes(op: Operation) -> bool:
+    """Passes share and hoist constants, and terminators follow their blocks, so neither tells where it came from."""
+    traits = op.traits
+    return not (traits.constant or traits.function or op.implied or (traits.terminator and not op.successors))
+
+
+def is_leaf(producer: Producer) -> bool:
+    """A constant, an empty buffer or the like: one is as good as another."""
+    return isinstance(producer, Operation) and not producer.operands and not producer.regions
