@@ -270,3 +270,16 @@ def test_damage_gives_a_result_or_a_located_error(name):
     rng, data = random.Random(name), (HERE / name).read_bytes()
     for _ in range(120):
         check_any_input(damaged(data, rng), name.endswith(".pb"))
+
+
+def test_an_op_with_one_list_of_outputs_has_certain_types_in_a_function():
+    shapes = "".join(f"shape {{ dim {{ size: {size} }} }}" for size in (1, 3))
+    [module] = read_text(
+        f"""library {{ function {{ signature {{ name: "f" output_arg {{ name: "y" }} }}
+          node_def {{ name: "s" op: "SplitV" attr {{ key: "T" value {{ type: DT_FLOAT }} }}
+            attr {{ key: "num_split" value {{ i: 2 }} }}
+            attr {{ key: "_output_shapes" value {{ list {{ {shapes} }} }} }} }}
+          ret {{ key: "y" value: "s:output:1" }} }} }}""",
+        "g",
+    )
+    assert [value.type for value in module.operations[-1].operands] == ["tensor<3xf32>"]

@@ -6,7 +6,7 @@ member by member.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,7 @@ from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, data_only, port, terminator
 from passlens.analysis.tuples import Tuples
 from passlens.ir import Block, Function, Module, Operation, Region, Value
-from passlens.ir.traits import Flow
+from passlens.ir.traits import Flow, Wire
 
 Step = Literal["enter", "test", "back", "exit"]
 """Into a body; from a loop's condition to its body; to the next iteration or an earlier block; out to a result."""
@@ -170,6 +170,9 @@ class _Binder:
     def _branches(self, flow: Flow) -> None:
         bodies = self._found.bodies
         for place, body in enumerate(bodies):
+            if flow.wiring:
+                self._wire(flow.wiring(self._op, body.region.blocks[0]) if body.region else (), _exits(body.region))
+                continue
             arguments = self._arguments(body.region)
             given = self._given(flow, len(arguments))
             if flow.one_each:
@@ -177,6 +180,13 @@ class _Binder:
             self._bind(self._tuples.flat(given), arguments, "enter", self._op)
             for end in _exits(body.region):
                 self._leave(self._tuples.flat(data_only(end.operands)), end)
+
+    def _wire(self, wires: Iterable[Wire], exits: list[Operation]) -> None:
+        op = self._op
+        for source, target in wires:
+            leaves = target.owner is op and target.block is None
+            by = next((end for end in exits if leaves and source in end.operands), op)
+            self._found.bindings.append(Binding(source, target, "exit" if leaves else "enter", by))
 
     def _loop(self, flow: Flow) -> None:
         found, op = self._found, self._op
@@ -190,6 +200,8 @@ class _Binder:
         initial = self._tuples.flat(self._given(flow, len(carried)))
         entered = self._bind(initial, carried, "enter", op)
         inner, passed = (self._arguments(body), self._test(test, carried, body)) if test else (carried, carried)
+        if flow.sliced:
+            carried = carried[: max(0, len(carried) - flow.sliced(op))]
         following: list[Value] = []
         for end in _exits(body):
             handed = self._tuples.flat(data_only(end.operands))

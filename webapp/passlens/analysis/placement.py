@@ -17,7 +17,7 @@ class Placement:
     devices: tuple[str, ...] = ()
     """Canonical names, one for each replica; empty if unplaced."""
     origin: str | None = None
-    """`attribute`, `launch`, `cluster`, `function` or `argument`."""
+    """`attribute`, `launch`, `cluster`, `region`, `function` or `argument`."""
     holder: Operation | None = None
     """The op that it is inherited from."""
     alias: str | None = None
@@ -128,7 +128,7 @@ def _remembering(readers: Readers[str | None]) -> Readers[str | None]:
 
 
 def _handed_down(op: Operation, placement: Placement, inherited: Placement) -> Placement:
-    origin = op.traits.wrapper if op.traits.wrapper in ("launch", "cluster") else None
+    origin = op.traits.wrapper if op.traits.wrapper in ("launch", "cluster") else "region" if op.traits.places else None
     if placement is inherited or not (origin or is_function(op)):
         return inherited
     return replace(placement, origin=origin or "function", holder=op, disagrees=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from passlens.registry import Seam
 
-HEAD_BYTES = 512
+HEAD_BYTES = 1 << 14
 
 
 class Converter(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache, reduce
 from operator import or_
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from passlens.registry import Seam
 
 if TYPE_CHECKING:
-    from passlens.ir.model import Operation, Value
+    from passlens.ir.model import Block, Operation, Value
 
 Wrapper = Literal["island", "launch", "cluster", "replicate", "parallel", "graph"]
 Gate = Literal["enter", "exit", "switch", "merge", "next", "condition", "trigger"]
@@ -28,6 +28,9 @@ Kind = Literal[
     "elementwise",
     "other",
 ]
+
+Wire = tuple["Value | Operation", "Value"]
+"""A source, and the body's argument or the op's result that it feeds. An op stands for what it writes in place."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,18 @@ class Flow:
     """Each branch gets an operand of its own, instead of all of them."""
     counters: int | Callable[[Operation], int] = 0
     """How many of the body's first arguments no operand feeds."""
+    sliced: Callable[[Operation], int] | None = None
+    """How many of the body's last arguments get a slice of their operand in each iteration, and no next value."""
     condition: int | None = None
     """In a loop with no `cond` body, which of the values that the body hands back says whether to go on."""
+    trips: Callable[[Operation], int | None] | None = None
+    """How often a loop runs its body, where the IR states that."""
     cases: Callable[[Operation], Sequence[str]] | None = None
     """The value that selects each numbered body, where that is not its place."""
     sources: Callable[[Operation], Sequence[Sequence[Value | Operation]]] | None = None
     """What each result comes from, where no terminator hands it back."""
+    wiring: Callable[[Operation, Block], Iterable[Wire]] | None = None
+    """For a branch or call that does not hand values over by their places: all that enters and leaves one body."""
 
     def role(self, op: Operation, index: int) -> str:
         roles = (*self.roles, *(self.cases(op) if self.cases else ()))
@@ -79,6 +88,8 @@ class Traits:
     title: Callable[[Operation], str | None] | None = None
     """What to call it in a drawing, where its name says too little."""
     kind: Kind | Callable[[Operation], Kind] = "other"
+    refined: Callable[[Operation], Traits] | None = None
+    """Further traits that depend on its attributes or operands. Its reader adds them once it has read the op."""
     constant: bool = False
     identity: bool = False
     """Each result is the operand at the same place."""
@@ -92,6 +103,8 @@ class Traits:
     """It is a function even with no symbol."""
     inferred: bool = False
     """No table says that it is a function; its reader judged so from its symbol, arguments and body."""
+    declaration: bool = False
+    """It is no function, though it has a symbol and a region with arguments."""
     entry: bool = False
     """It is the function that a program starts from."""
     parameter: Callable[[Operation], int] | None = None
@@ -116,6 +129,8 @@ class Traits:
 
     wrapper: Wrapper | None = None
     """It computes nothing: its results are what its terminators are given. A `graph` gets no box."""
+    places: bool = False
+    """Though it is no wrapper, the ops in its regions run on its device."""
     own_token: bool = False
     """Its control result orders the op as a whole, and is never handed through a terminator."""
     replicas: Callable[[Operation], int] | None = None
@@ -135,6 +150,9 @@ class Traits:
 
     sends: Callable[[Operation], Channel] | None = None
     receives: Callable[[Operation], Channel] | None = None
+
+    reshards: Callable[[Operation], bool] | None = None
+    """Whether its result is its operand, perhaps spread over the devices in another way."""
 
     variable: Callable[[Operation], tuple[str, str]] | None = None
     """It gives a handle to a variable. Handles with the same container and name, if not empty, are one variable."""

@@ -1,3 +1,10 @@
-"""IREE's dialects."""
+"""IREE's dialects: its dispatches, their regions and executables, and the devices that they run on."""
 
-TRAITS = {"util": f"{__name__}.traits:UTIL"}
+SYNTAX = {name: f"{__name__}.syntax:{name.upper()}" for name in ("flow", "stream", "hal", "iree_tensor_ext")}
+TRAITS = {name: f"{__name__}.traits:{name.upper()}" for name in ("flow", "stream", "hal", "util")}
+ATTRIBUTES = {
+    **dict.fromkeys(("affinity", "stream.affinity", "target"), f"{__name__}.traits:AFFINITY"),
+    "iree.abi.affinity": f"{__name__}.traits:ABI_AFFINITY",
+    "iree.abi.name": f"{__name__}.traits:ABI_NAME",
+}
+TYPES = {r"!(flow|iree_tensor_ext)\.dispatch\.tensor<|!stream\.resource<": f"{__name__}.traits:read_type"}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Generator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from passlens.ir import Block, Module, Operation, Problem, Region, Value
@@ -97,6 +98,8 @@ class Builder:
                     self._apply_operand_types(op, operand_types)
                     break
         self.define_results(op, results, types)
+        if op.traits.refined:
+            op.traits = _combined(op.traits, op.traits.refined(op))
         op.end = end
         return end
 
@@ -299,9 +302,15 @@ class Builder:
         op.successors = successors[::-1]
 
 
+@lru_cache(maxsize=4096)
+def _combined(traits: Traits, more: Traits) -> Traits:
+    """Ops with the same traits share one object."""
+    return traits | more
+
+
 def _infer_functions(operations: Sequence[Operation]) -> None:
     """In any dialect, an op with a symbol, arguments and a body is a function, and so are the others of its name."""
-    symbols = [op for op in operations if op.label is not None and op.regions]
+    symbols = [op for op in operations if op.label is not None and op.regions and not op.traits.declaration]
     holders = {holder.name for op in symbols if op.traits.function for holder in op.ancestors()}
     with_arguments = {op.name for op in symbols if any(block.arguments for block in op.regions[0].blocks[:1])}
     inferred = {name: traits_of(name) | Traits(function=True, inferred=True) for name in with_arguments - holders}

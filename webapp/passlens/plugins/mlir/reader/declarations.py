@@ -125,13 +125,21 @@ def split_bindings(builder: Builder, statement: Statement, syntax: Syntax, regio
         first_in_item = previous is None or previous.item != reference.item
         follows_binding = not first_in_item and not (uses and uses[-1] is previous)
         argument, end = _as_argument(builder.terms, reference)
-        is_bound = reference.name[0] == "%" and (
-            syntax.ends_with_region  # what is like a function has no operands
-            or _ASSIGNED.match(text, reference.end)
-            or _ASSIGNED_VALUE.match(text, end)
-            or (_ASSIGNED.match(text, end) and builder.find(reference.name) is None)
-            or _AFTER_AS.search(text, max(reference.start - 200, 0), reference.start)
-            or ((first_in_item or follows_binding) and _is_in_bound_group(builder, items, reference, has_own_arguments))
+        is_result = reference.item and items[reference.item - 1].text == "->"  # one that is tied to an operand
+        is_bound = (
+            reference.name[0] == "%"
+            and not is_result
+            and (
+                syntax.ends_with_region  # what is like a function has no operands
+                or _ASSIGNED.match(text, reference.end)
+                or _ASSIGNED_VALUE.match(text, end)
+                or (_ASSIGNED.match(text, end) and builder.find(reference.name) is None)
+                or _AFTER_AS.search(text, max(reference.start - 200, 0), reference.start)
+                or (
+                    (first_in_item or follows_binding)
+                    and _is_in_bound_group(builder, items, reference, has_own_arguments)
+                )
+            )
         )
         if is_bound:
             arguments.append(argument)

@@ -39,7 +39,7 @@ def split_types(terms: Terms, items: Sequence[Item], op: Operation, count: int) 
                 written.plain &= not written.listed  # Of two lists, either may be an attribute's.
                 written.listed = types
         index, after_types = end, end > index + 1
-    written.text, written.signature = _join(rest), _join(signature)
+    written.whole, written.text, written.signature = _join(items), _join(rest), _join(signature)
     return written
 
 

@@ -39,7 +39,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SPLAT = re.compile(r"dense<\[++([-+\w.]*+)(?:\]*+, \[*+\1(?![\w.]))*+\]++>")
-_HOLDS_NUMBERS = re.compile(r"[-\d[]|dense<|array<|.*!quant\.")
+_HOLDS_NUMBERS = re.compile(r"[-\d[]|\(?dense<|array<|.*!quant\.")
 
 
 class Spelling:

@@ -50,6 +50,7 @@ _ALIAS_DEFINITION = re.compile(rf"{ALIAS}{SPACE}=")
 _OPENS_REGION = re.compile(r"(?!\w++ %)[^\n{]{0,400}\{\s*\n")
 """A keyword with a further region of the same op. A word that is followed by a value is the next op's name."""
 _CLOSED_ON_LINE = re.compile(r"\{[^\n{}]{0,400}\}")
+_VALUES_IN_BRACES = re.compile(rf"\{{{USE}(?:, {USE})*+\}}")
 _PROPERTIES = re.compile(r"<\s*+\{")
 _BRACES = re.compile(
     rf"\{{{SPACE}(?:(?P<empty>\}})|(?P<lone>{NAME}){SPACE}\}}|(?P<entry>(?:{NAME}|{STRING}){SPACE}[=,}}])"
@@ -221,6 +222,8 @@ class Statement:
     def _is_region(self, start: int) -> bool:
         syntax = self._syntax
         if syntax.has_regions is False or self.last == "attributes" or (syntax.leading_braces and not self.items):
+            return False
+        if _VALUES_IN_BRACES.match(self._text, start):
             return False
         if syntax.ends_with_region:
             return True

@@ -25,8 +25,10 @@ class CustomForm:
     op: Operation
     count: int
     """How many results are named."""
+    whole: str = ""
+    """All but the dictionaries. Each value is `%` and each region `{}`."""
     text: str = ""
-    """All but the types and dictionaries. Each value is `%` and each region `{}`."""
+    """The same without the types."""
     listed: Sequence[str] = ()
     """The types after `:`."""
     outputs: Sequence[str] | None = None

@@ -65,6 +65,11 @@ def result_types(op: str, attributes: Attributes) -> list[str]:
     return [tensor_type(sizes, element) for sizes, element in zip(shapes, elements, strict=True)]
 
 
+def has_one_output_list(op: str) -> bool:
+    """Whether `node:output:i`, as a function writes it, is the op's output number i."""
+    return len(_RULES.get(op, ())) == 1
+
+
 def shapes_in(value: str) -> list[str]:
     """The dimensions of each shape in a list of them."""
     return [item[15:-1] for item in items(value) if item.startswith("#tf_type.shape<")]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from passlens.ir import Block, Module, Operation, Value
+from passlens.plugins.tensorflow.graphdef.result_types import has_one_output_list
 
 
 class Scope:
@@ -62,6 +63,9 @@ class Scope:
         types = self._types[op]
         if isinstance(port, int):
             return types[port] if port < len(types) else None
+        place = port.rpartition(":")[2]
+        if port.count(":") > 1 and place.isdecimal() and len(place) < 10 and has_one_output_list(op.name):
+            return self._type(op, int(place))
         return types[0] if port != "^" and len(set(types)) == 1 else None
 
     def _undefined(self, user: Operation, written: str) -> Value:

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from google.protobuf import text_format
 
 from passlens.ir.attributes import quote
+from passlens.plugins.mlir.literals import MOST_LISTED, nested
 from passlens.plugins.tensorflow.graphdef.schema import REFERENCE, Message
 
-_LISTED = 100
-"""Larger tensors are written in hexadecimal, as MLIR writes them."""
 _MAX_PADDED = 1 << 24
 
 
@@ -128,7 +127,7 @@ def _strings(proto: Message, kind: _DataType, shape: list[int]) -> str | None:
         return None
     if len(set(texts)) == 1:
         return texts[0] if count else ""
-    return _nested(texts + texts[-1:] * (count - len(texts)), shape) if count <= max(len(texts), _MAX_PADDED) else None
+    return nested(texts + texts[-1:] * (count - len(texts)), shape) if count <= max(len(texts), _MAX_PADDED) else None
 
 
 def _numbers(proto: Message, kind: _DataType, shape: list[int]) -> str | None:
@@ -149,9 +148,9 @@ def _numbers(proto: Message, kind: _DataType, shape: list[int]) -> str | None:
     if count - given > _MAX_PADDED:
         return None
     content += content[-layout.size :] * (count - given)  # The last value given stands for all that follow.
-    if count > _LISTED:
+    if count > MOST_LISTED:
         return f'"0x{content.hex().upper()}"'
-    return _nested([_element(parts, kind.code) for parts in layout.iter_unpack(content)], shape)
+    return nested([_element(parts, kind.code) for parts in layout.iter_unpack(content)], shape)
 
 
 def _pack(values: Sequence[float], kind: _DataType) -> bytes:
@@ -168,9 +167,3 @@ def _element(parts: tuple[float, ...], code: str) -> str:
     if code == "R":
         return f"0x{int(number):02X}"
     return real(number, code) if code in "efd" else str(number).lower()
-
-
-def _nested(texts: list[str], shape: list[int]) -> str:
-    for size in reversed(shape):
-        texts = [f"[{', '.join(texts[at : at + size])}]" for at in range(0, len(texts), size)]
-    return texts[0]

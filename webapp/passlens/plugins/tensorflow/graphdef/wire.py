@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from passlens.inputs import Buffer
+
 VARINT, FIXED64, SIZED, FIXED32 = 0, 1, 2, 5
 _SMALL = [bytes([number]) for number in range(128)]
 
@@ -31,7 +33,7 @@ def tag(number: int, kind: int) -> bytes:
     return varint(number << 3 | kind)
 
 
-def _read_varint(data: bytes, at: int, end: int) -> tuple[int, int]:
+def _read_varint(data: Buffer, at: int, end: int) -> tuple[int, int]:
     number = 0
     for place in range(at, min(at + 10, end)):
         number |= (data[place] & 127) << 7 * (place - at)
@@ -40,11 +42,11 @@ def _read_varint(data: bytes, at: int, end: int) -> tuple[int, int]:
     raise cut_off(data) if at + 10 > end >= len(data) else DamageError(at, "the data is damaged")
 
 
-def cut_off(data: bytes) -> DamageError:
+def cut_off(data: Buffer) -> DamageError:
     return DamageError(len(data), "the file is cut off")
 
 
-def fields(data: bytes, at: int, end: int) -> Iterator[tuple[int, int, int, int, int]]:
+def fields(data: Buffer, at: int, end: int) -> Iterator[tuple[int, int, int, int, int]]:
     """Number, kind, offset of the tag, and start and end of the content, for each field between two offsets.
 
     A field that the end of the file cuts short is given too, with the end that it should have had.

@@ -1,0 +1,73 @@
+"""The fixtures are iree-compile's dumps of two small programs, each with its print in generic syntax."""
+
+import gzip
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from mlir_reading import find, read
+from passlens.analysis.bindings import Bindings
+from passlens.analysis.kinds import title_of
+from passlens.analysis.placement import Placements
+from passlens.ir import Value
+
+STAGES = ["workgroups", "flow", "stream_tensors", "stream_async", "stream_commands"]
+
+
+@cache
+def fixture(name):
+    module = read(gzip.decompress((Path(__file__).parent / f"{name}.mlir.gz").read_bytes()).decode())
+    assert not module.warnings
+    return module
+
+
+def dispatches(module):
+    """The operands, result types and bindings of each op that runs a body. Ops are numbered among IREE's own."""
+    own = [op for op in module.operations if not op.name.startswith(("linalg.", "arith.", "math."))]
+    numbers = {op: at for at, op in enumerate(op for op in own if not op.name.endswith(("end", "yield")))}
+
+    def place(item):
+        return (numbers.get(item.owner), item.block is None, item.index) if isinstance(item, Value) else numbers[item]
+
+    return [
+        (
+            list(map(place, op.operands)),
+            [value.type for value in op.results],
+            [(place(one.source), place(one.target)) for one in module.derived(Bindings).of(op).bindings],
+        )
+        for op in own
+        if op.traits.flow and op.traits.flow.wiring and op.operands
+    ]
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_custom_syntax_is_wired_as_generic_syntax_is(stage):
+    custom = dispatches(fixture(stage))
+    assert custom == dispatches(fixture(f"{stage}.generic"))
+    assert len(custom) >= 2
+    assert all(bindings for _, _, bindings in custom)
+
+
+def test_a_dispatch_opens_its_executable():
+    module = fixture("flow")
+    dispatch = find(module, "flow.dispatch")
+    passing = module.derived(Bindings).of(dispatch)
+    function = passing.bodies[0].function
+    assert (function.op.name, title_of(dispatch)) == ("func.func", "dispatch_0")
+    *entering, leaving = passing.bindings
+    assert [one.target for one in entering] == function.arguments[:3]
+    assert [one.source.owner.name for one in entering[:2]] == ["hal.tensor.import"] * 2
+    assert (leaving.source.name, leaving.target) == ("iree_tensor_ext.dispatch.tensor.store", dispatch.results[0])
+
+
+def test_affinities_are_devices():
+    module = fixture("stream_commands")
+    placements = module.derived(Placements)
+    assert [placements.of(op).devices for op in module.operations if op.name == "stream.cmd.dispatch"] == [
+        ("@a",),
+        ("@b",),
+    ]
+    assert placements.of(find(module, "stream.resource.alloca")).devices == ()  # It may yet be on either.
+    flow = fixture("flow")
+    assert flow.derived(Placements).of(find(flow, "flow.tensor.transfer")).devices == ("@b",)

@@ -1,0 +1,5 @@
+"""The `torch` dialect of torch-mlir."""
+
+SYNTAX = {"torch": f"{__name__}.syntax:TORCH"}
+TRAITS = {"torch": f"{__name__}.traits:TORCH"}
+TYPES = {r"!torch\.": f"{__name__}.types:read_type"}
