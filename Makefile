@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint format bench screenshot browser
+.PHONY: run test lint format bench screenshot browser postgres
 
 run: $(INSTALLED)
 	@$(BIN)/passlens $(ARGS)
 
-test: $(INSTALLED) browser
+test: $(INSTALLED) browser postgres
 	$(BIN)/pytest $(ARGS)
 
 lint: $(INSTALLED) node_modules
@@ -25,7 +25,7 @@ format: $(INSTALLED) node_modules
 
 # On generated input. To point one at your own: .venv/bin/python -m benchmarks.NAME --help
 BENCHMARKS ?= browsing growth diff graphdef index_log inspect_mlir kills
-bench: $(INSTALLED) browser
+bench: $(INSTALLED) browser postgres
 	@status=0; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 screenshot: $(INSTALLED) browser
@@ -38,6 +38,11 @@ browser: $(INSTALLED)
 	       && $(AS_ROOT) apt-get install -qy --no-install-recommends chromium fonts-dejavu-core; } \
 	  || $(BIN)/playwright install --with-deps chromium \
 	  || $(BIN)/playwright install chromium
+
+# PostgreSQL's programs, with which the store's tests start a server of their own.
+postgres:
+	@command -v initdb || ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null \
+	  || { $(AS_ROOT) apt-get update -q && $(AS_ROOT) apt-get install -qy --no-install-recommends postgresql; }
 
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo -n) env DEBIAN_FRONTEND=noninteractive
 

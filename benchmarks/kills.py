@@ -56,7 +56,7 @@ def main() -> None:
         stored = {upload.id: upload.title for upload in store.uploads()}
         lost = len(acknowledged.items() - stored.items())
         damaged = sum([f.data for (f,) in store.sides(id)] != [content(name)] for id, name in stored.items())
-        with closing(sqlite3.connect(store.path)) as db:
+        with closing(sqlite3.connect(store.database.location)) as db:
             integrity = db.execute("PRAGMA integrity_check").fetchone()[0]
             strays = db.execute("SELECT count(*) FROM blobs WHERE id NOT IN (SELECT blob FROM pieces)").fetchone()[0]
         with serving(directory) as server:

@@ -8,14 +8,13 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from passlens.store.database import FORMAT
 from passlens.web.app import create_app
 from passlens.web.site import Site
 
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=[1])
 def old(request, tmp_path):
     shutil.copytree(HERE / f"format-{request.param}", tmp_path / "store")
     return Site.open(tmp_path / "store"), json.loads((tmp_path / "store" / "expected.json").read_bytes())

@@ -1,10 +1,10 @@
-import random
-import resource
-import sqlite3
-import stat
+"""What holds for a store in either database."""
+
+import pickle
 import subprocess
 import sys
-from contextlib import closing
+import time
+from datetime import timedelta
 
 import pytest
 from hypothesis import given, settings
@@ -12,38 +12,14 @@ from hypothesis import strategies as st
 
 from passlens.errors import NotFoundError, StoreError
 from passlens.inputs import InputFile
-from passlens.store import Store, uploads
-from passlens.store.database import FORMAT
-
-HEADER = b"// -----// IR Dump After Pass%d (pass) //----- //\n"
+from passlens.store import Store, reading, uploads
+from storing import HEADER, add, blob_bytes, contents, execute, noise
 
 
-@pytest.fixture
-def store(tmp_path):
-    return Store(tmp_path / "data")
-
-
-def noise(size, seed=0):
-    return random.Random(seed).randbytes(size).replace(b"\n", b" ") + b"\n"
-
-
-def add(store, data, name="a.mlir", mtime=None, reuse=False):
-    return store.add([[InputFile(name, data, mtime)]], name, "graph", 1, reuse)
-
-
-def contents(store, upload):
-    return [[(file.name, bytes(file.data), file.mtime) for file in side] for side in store.sides(upload.id)]
-
-
-def execute(store, statement):
-    with closing(sqlite3.connect(store.path)) as db, db:
-        return db.execute(statement).fetchall()
-
-
-def test_bytes_names_times_and_sides_come_back_in_another_process_lifetime(store):
+def test_bytes_names_times_and_sides_come_back_in_another_process_lifetime(store, place):
     sides = [[("z/é:{1}.mlir", b"\xff\x00\r\n", 1.25), ("a", b"", None)], [("../b", noise(17 << 20), 3.0)]]
     upload = store.add([[InputFile(*file) for file in side] for side in sides], "title", "pair", 2)
-    reopened = Store(store.path.parent)
+    reopened = Store(*place)
     assert contents(reopened, upload) == sides
     assert reopened.uploads() == [upload]
     assert upload.size == 4 + (17 << 20) + 1
@@ -53,18 +29,20 @@ def test_any_mix_of_headers_and_bytes_comes_back(store):
     parts = st.sampled_from([HEADER % 1, HEADER[:-1], b"\n", b"Dumped Graph to (stderr)\n"]) | st.binary(max_size=9)
 
     @settings(max_examples=40, deadline=None, derandomize=True)
-    @given(st.lists(parts).map(b"".join))
-    def check(data):
-        assert contents(store, add(store, data)) == [[("a.mlir", data, None)]]
+    @given(st.lists(parts).map(b"".join), st.integers(0, 99), st.integers(0, 99))
+    def check(data, start, length):
+        upload = add(store, data)
+        assert store.sides(upload.id)[0][0].read(start, start + length) == data[start : start + length]
+        assert contents(store, upload) == [[("a.mlir", data, None)]]
 
     check()
 
 
 def test_identical_dumps_are_stored_once_within_a_log_and_across_uploads(store):
-    dump, empty = noise(1 << 20), store.size
+    dump = noise(1 << 20)
     add(store, b"".join(HEADER % index + dump for index in range(20)))
     add(store, HEADER % 99 + dump)
-    assert 0.9 < (store.size - empty) / len(dump) < 1.2
+    assert 0.9 < blob_bytes(store) / len(dump) < 1.2
 
 
 def test_ids_do_not_follow_from_the_content(store, tmp_path):
@@ -90,20 +68,14 @@ def test_reuse_tells_apart_directories_whose_times_give_another_order(store):
 
 
 def test_removing_frees_the_space_but_keeps_what_others_share(store):
-    data, empty = noise(10 << 20), store.size
+    data = noise(1 << 20)
     first, second = add(store, data), add(store, data)
     store.remove(first.id)
     assert contents(store, second) == [[("a.mlir", data, None)]]
     store.remove(second.id)
-    assert store.size == empty
+    assert blob_bytes(store) == 0
     with pytest.raises(NotFoundError):
         store.get(second.id)
-
-
-def test_a_removed_upload_cannot_be_read_from_the_file(store):
-    add(store, b"kept")
-    store.remove(add(store, b"top-secret-op", "secret-name.mlir").id)
-    assert b"secret-" not in store.path.read_bytes()
 
 
 def test_an_upload_is_whole_though_the_blob_it_counted_on_was_just_removed(store, monkeypatch):
@@ -119,80 +91,101 @@ def test_an_upload_is_whole_though_the_blob_it_counted_on_was_just_removed(store
     assert contents(store, add(store, b"shared")) == [[("a.mlir", b"shared", None)]]
 
 
-def test_only_its_owner_can_read_it(tmp_path):
-    (tmp_path / "made-before").mkdir(mode=0o755)
-    for name in "new/nested", "made-before":
-        path = Store(tmp_path / name).path
-        assert [stat.S_IMODE(one.stat().st_mode) for one in (path.parent, path)] == [0o700, 0o600]
-    path.chmod(0o644)
-    assert stat.S_IMODE(Store(path.parent).path.stat().st_mode) == 0o600
+def test_one_dump_is_read_without_unpacking_the_others(store, monkeypatch):
+    dumps, unpacked, unpack = [noise(1000, seed) for seed in range(20)], [], reading.unpacked
+    log = b"".join(HEADER % 0 + dump for dump in dumps)
+    monkeypatch.setattr(reading, "unpacked", lambda *args: unpacked.append(unpack(*args)) or unpacked[-1])
+    ((file,),) = store.sides(add(store, log).id)
+    start = log.index(dumps[7])
+    assert (file.read(start, start + 1001), unpacked) == (dumps[7], [dumps[7]])
 
 
-def test_a_newer_format_is_refused_untouched_even_by_a_running_process(store):
-    execute(store, f"PRAGMA user_version={FORMAT + 1}")
-    before = {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in store.path.parent.iterdir()}
-    for attempt in lambda: Store(store.path.parent), lambda: add(store, b"x"):
-        with pytest.raises(StoreError, match="newer passlens"):
-            attempt()
-    assert {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in store.path.parent.iterdir()} == before
+def test_a_file_never_gets_the_bytes_of_an_upload_that_took_its_place(store):
+    upload = add(store, b"first")
+    ((file,),) = store.sides(upload.id)
+    store.remove(upload.id)
+    add(store, b"other")
+    with pytest.raises(NotFoundError):
+        file.read(0, 5)
 
 
-def test_damage_is_named(store):
+def test_an_upload_with_a_lifetime_goes_on_time_and_is_never_reused(store, monkeypatch):
+    passing = add(store, noise(1000), lifetime=timedelta(hours=1))
+    lasting = add(store, b"lasting")
+    assert (round((passing.expires - passing.added).total_seconds()), lasting.expires) == (3600, None)
+    assert store.remove(add(store, noise(1000), reuse=True).id).id != passing.id
+    assert store.uploads() == [lasting, passing]
+    monkeypatch.setattr(time, "time", lambda: passing.expires.timestamp() + 1)
+    assert (store.uploads(), store.count()) == ([lasting], 1)
+    with pytest.raises(NotFoundError, match="expired"):
+        store.get(passing.id)
+    add(store, b"next")
+    assert blob_bytes(store) < 100
+
+
+def test_attachments_belong_to_one_upload_and_go_with_it(store):
+    upload, other = add(store, b"a"), add(store, b"b")
+    (attached,) = {store.attach(upload.id, "times.csv", b"\0values") for _ in range(2)}
+    assert store.attachments(upload.id) == {attached: "times.csv"}
+    assert store.attachment(upload.id, attached) == b"\0values"
+    with pytest.raises(NotFoundError):
+        store.attachment(other.id, attached)
+    store.remove(upload.id)
+    assert execute(store, "SELECT id FROM attachments") == []
+
+
+def test_text_that_a_database_would_refuse_does_no_harm(store):
+    assert add(store, b"x", "a\0'?%s.mlir").title == "a '?%s.mlir"
+    for attempt in store.get, store.sides, lambda upload_id: store.rename(upload_id, "title"):
+        with pytest.raises(NotFoundError):
+            attempt("\0")
+
+
+def test_a_damaged_blob_is_named(store):
     upload = add(store, noise(1000))
-    execute(store, "UPDATE blobs SET zstd = CAST(substr(zstd, 1, 99) || 'xy' || substr(zstd, 102) AS BLOB)")
+    ((blob,),) = execute(store, "SELECT zstd FROM blobs")
+    execute(store, "UPDATE blobs SET zstd = ?", blob[:99] + b"xy" + blob[101:])
     with pytest.raises(StoreError, match="damaged"):
-        store.sides(upload.id)
-    store.path.write_text("not a database " * 100)
-    with pytest.raises(StoreError, match="backup"):
-        Store(store.path.parent)
+        contents(store, upload)
 
 
-def test_a_write_that_finds_no_room_leaves_no_half_entry(store):
-    kept = add(store, b"kept")
-    size, limits = store.size, resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size + (1 << 20), limits[1]))
-    try:
-        with pytest.raises(StoreError, match="space"):
-            add(store, noise(8 << 20))
-        assert store.uploads() == [kept]
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert store.size == size
+def test_a_store_can_be_handed_to_a_worker(store):
+    upload = add(store, b"x")
+    assert pickle.loads(pickle.dumps(store)).get(upload.id) == upload
 
 
 PRELUDE = """
 import os, signal, sys
 from pathlib import Path
 from passlens.inputs import InputFile
-from passlens.store import Store, uploads
-store = Store(Path(sys.argv[1]))
+from passlens.store import Store, writing
+store = Store(Path(sys.argv[1]), sys.argv[2])
 """
 
 
-def test_a_kill_in_the_middle_of_a_write_keeps_what_was_acknowledged_and_nothing_else(store):
+def test_a_kill_in_the_middle_of_a_write_keeps_what_was_acknowledged_and_nothing_else(store, place):
     script = f"""{PRELUDE}
 store.add([[InputFile("a", b"first")]], "acknowledged", "graph", 1)
-insert = uploads._insert_files
-uploads._insert_files = lambda *args: (insert(*args), os.kill(os.getpid(), signal.SIGKILL))
+insert = writing._insert_files
+writing._insert_files = lambda *args: (insert(*args), os.kill(os.getpid(), signal.SIGKILL))
 store.add([[InputFile("b", os.urandom(8 << 20))]], "interrupted", "graph", 1)
 """
-    assert subprocess.run([sys.executable, "-c", script, store.path.parent]).returncode == -9
-    assert store.size > 1 << 20
+    assert subprocess.run([sys.executable, "-c", script, *place]).returncode == -9
     (upload,) = store.uploads()
     assert contents(store, upload) == [[("a", b"first", None)]]
-    assert store.size < 1 << 20
+    assert blob_bytes(store) < 100
 
 
-def test_processes_that_start_together_share_one_store_and_one_token(tmp_path):
+def test_processes_that_start_together_share_one_store_and_one_token(place):
     script = f"""{PRELUDE}
 for index in range(10):
     store.remove(store.add([[InputFile("a", b"%d" % index)]], "passing", "graph", 1).id)
     store.add([[InputFile("a", b"%d" % index)]], str(index), "graph", 1)
 print(store.secret("token"))
 """
-    command = [sys.executable, "-c", script, tmp_path / "data"]
+    command = [sys.executable, "-c", script, *place]
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
     tokens = {process.communicate()[0].strip() for process in processes}
-    store = Store(tmp_path / "data")
+    store = Store(*place)
     assert tokens == {store.secret("token")}
     assert [contents(store, one)[0][0][1].decode() == one.title for one in store.uploads()] == [True] * 40

@@ -133,9 +133,9 @@ def test_an_upload_that_another_process_deleted_is_gone_at_once(client):
 
 def test_the_health_check_fails_with_the_store(app, site):
     assert app.test_client().get("/healthz").json == {"status": "ok"}
-    site.store.path.unlink()
+    site.store.database.path.unlink()
     response = app.test_client().get("/healthz")
-    assert (response.status_code, str(site.store.path.parent) in response.text) == (507, False)
+    assert (response.status_code, str(site.store.database.path.parent) in response.text) == (507, False)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -22,6 +22,7 @@ _MODULES = {
     "capture": "capture",
     "list": "uploads",
     "rm": "uploads",
+    "copy-store": "uploads",
 }
 
 
@@ -31,7 +32,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = importlib.import_module(f"passlens.cli.{_MODULES[cmd_name]}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -10,3 +10,8 @@ data_dir_option = click.option(
     metavar="DIR",
     help="Where uploads are kept.  [default: PASSLENS_DATA_DIR, else your user data directory]",
 )
+database_option = click.option(
+    "--database",
+    metavar="URL",
+    help="Keep uploads in PostgreSQL: postgresql://user@host/name.  [default: PASSLENS_DATABASE_URL]",
+)

@@ -64,7 +64,7 @@ class InputFile:
 
 def printable(name: str) -> str:
     """Python hands over the bytes of a name that the locale cannot decode as surrogates, which nothing can print."""
-    return name.encode(errors="surrogateescape").decode(errors="replace")
+    return name.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "\ufffd")
 
 
 def blocks_of(stream: IO[bytes]) -> Iterator[bytes]:

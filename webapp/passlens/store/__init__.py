@@ -1,4 +1,4 @@
-"""Uploads, kept in one SQLite file: the original bytes as compressed, content-addressed blobs."""
+"""Uploads, kept in SQLite or PostgreSQL: the original bytes as compressed, content-addressed blobs."""
 
 from passlens.store.uploads import Store, Upload
 

@@ -17,20 +17,29 @@ _WITH_CHECKSUM: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
 _LARGEST_PIECE = 16 << 20
 
 
+class Piece(NamedTuple):
+    digest: bytes
+    """SHA-256, by which equal pieces share a blob."""
+    size: int
+
+
 class PackedFile(NamedTuple):
     name: str
     mtime: float | None
-    pieces: list[bytes]
-    """Their SHA-256 digests, in order."""
+    pieces: list[Piece]
 
 
 class Packed:
-    def __init__(self, sides: Sequence[Sequence[InputFile]], is_stored: Callable[[bytes], bool]) -> None:
-        self.size = 0
+    def __init__(self, sides: Sequence[Sequence[InputFile]], stored: Callable[[list[bytes]], set[bytes]]) -> None:
+        """`stored` gives those of some digests whose blobs the store has."""
+        self.size = sum(file.size for files in sides for file in files)
         self.blobs: dict[bytes, bytes | None] = {}
         """Each distinct piece, compressed; None if the store has it."""
-        self._is_stored = is_stored
+        self._stored = stored
+        self._waiting: dict[bytes, bytes] = {}
+        self._waiting_bytes = 0
         self.sides = [[self._pack(file) for file in files] for files in sides]
+        self._compress_waiting()
 
     def fingerprint(self) -> bytes:
         """Equal for inputs that open alike, wherever a lone file was named from and whenever it was written.
@@ -42,18 +51,31 @@ class Packed:
             times = sorted(file.mtime or 0 for file in files)
             for file in files:
                 name = PurePath(file.name).name if len(files) == 1 else file.name
-                digest.update(ascii((side, name, bisect_left(times, file.mtime or 0), file.pieces)).encode())
+                pieces = [piece.digest for piece in file.pieces]
+                digest.update(ascii((side, name, bisect_left(times, file.mtime or 0), pieces)).encode())
         return digest.digest()
 
     def _pack(self, file: InputFile) -> PackedFile:
-        digests = []
-        for piece in _cut(file.data):
-            digest = hashlib.sha256(piece).digest()
-            if digest not in self.blobs:
-                self.blobs[digest] = None if self._is_stored(digest) else zstd.compress(piece, options=_WITH_CHECKSUM)
-            digests.append(digest)
-            self.size += len(piece)
-        return PackedFile(file.name, file.mtime, digests)
+        pieces = []
+        for data in _cut(file.data):
+            digest = hashlib.sha256(data).digest()
+            pieces.append(Piece(digest, len(data)))
+            if digest not in self.blobs and digest not in self._waiting:
+                self._waiting[digest] = data
+                self._waiting_bytes += len(data)
+            if self._waiting_bytes >= _LARGEST_PIECE:
+                self._compress_waiting()
+        return PackedFile(file.name, file.mtime, pieces)
+
+    def _compress_waiting(self) -> None:
+        """Many at a time, as each question to the store may cross a network."""
+        stored = self._stored(list(self._waiting))
+        self.blobs |= {digest: None if digest in stored else compressed(data) for digest, data in self._waiting.items()}
+        self._waiting, self._waiting_bytes = {}, 0
+
+
+def compressed(data: bytes) -> bytes:
+    return zstd.compress(data, options=_WITH_CHECKSUM)
 
 
 def _cut(data: Buffer) -> Iterator[bytes]:

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
+import re
 import secrets
-import sqlite3
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from passlens.errors import NotFoundError, StoreError
+from passlens.errors import NotFoundError
 from passlens.inputs import InputFile
-from passlens.inputs.files import Spool
-from passlens.inputs.zstandard import zstd
-from passlens.store.database import Database
-from passlens.store.packing import Packed
+from passlens.store.database import COLUMNS, FORMAT, Connection, Database
+from passlens.store.disk_cache import DiskCache
+from passlens.store.packing import Packed, compressed
+from passlens.store.reading import stored_sides, unpacked
+from passlens.store.sqlite import SQLite
+from passlens.store.writing import insert_upload, stored_digests
 
-_COLUMNS = "id, title, kind, dumps, size, added"
-_KINDS = {"graph": "graph", "pair": "diff", "chunks": "{:,} modules", "pipeline": "{:,} dumps"}
+_ALIVE = "(expires IS NULL OR expires > ?)"
+_ID = re.compile(r"[0-9a-f]{32}")
+_KINDS = {"graph": "graph", "pair": "diff", "chunks": "{:,} modules", "runs": "2 runs"}
 
 
 @dataclass(frozen=True)
@@ -32,131 +38,197 @@ class Upload:
     size: int
     """Of the original files, in bytes."""
     added: datetime
+    expires: datetime | None
+    left_out: int
+    """How many files came with it that were no input. They were not stored."""
+    unread: int
+    """How many of those may have held IR that could not be read."""
+    format: int
+    """The store's format when it was added, which tells what release made its first links."""
 
     @property
     def contents(self) -> str:
-        return _KINDS["graph" if self.dumps == 1 else self.kind].format(self.dumps)
+        return _KINDS.get("graph" if self.dumps == 1 else self.kind, "{:,} dumps").format(self.dumps)
+
+    def json(self) -> dict[str, object]:
+        times = {"added": self.added, "expires": self.expires}
+        facts = {"id": self.id, "title": self.title, "kind": self.kind, "dumps": self.dumps, "size": self.size}
+        return facts | {name: moment and moment.isoformat(timespec="seconds") for name, moment in times.items()}
+
+
+def new_id() -> str:
+    return secrets.token_hex(16)
 
 
 class Store:
-    """Safe to share among threads and processes. By default it is in the user's data directory."""
+    """Safe to share among threads and processes."""
 
-    def __init__(self, directory: Path | None = None) -> None:
-        self._database = Database((directory or _default_directory()).expanduser())
-        self.path = self._database.path
-
-    @property
-    def size(self) -> int:
-        """On disk, in bytes."""
-        return self.path.stat().st_size
+    def __init__(self, directory: Path | None = None, url: str | None = None) -> None:
+        """In PostgreSQL if a URL is given, else in the directory. The environment gives what is not given here."""
+        url = os.environ.get("PASSLENS_DATABASE_URL") if url is None else url
+        directory = (directory or _default_directory()).expanduser().absolute()
+        self.database = _postgres(url) if url else SQLite(directory)
+        self.cache = DiskCache(directory / "cache", partial(_stored_ids, self.database))
 
     def secret(self, name: str) -> str:
         """The generated "token" or "signing key"."""
-        with self._database.transaction() as db:
+        with self.database.transaction() as db:
             return str(db.execute("SELECT value FROM secrets WHERE name = ?", (name,)).fetchone()[0])
 
-    def check(self) -> None:
-        """Raises StoreError unless the store can be read."""
-        with self._database.transaction() as db:
-            db.execute("SELECT id FROM uploads LIMIT 1")
+    def check(self, writing: bool = False) -> None:
+        """Raises unless the store can be read, or written."""
+        with self.database.transaction("write" if writing else "read") as db:
+            db.execute("UPDATE secrets SET value = value" if writing else "SELECT id FROM uploads LIMIT 1")
 
     def add(
-        self, sides: Sequence[Sequence[InputFile]], title: str, kind: str, dumps: int, reuse: bool = False
+        self,
+        sides: Sequence[Sequence[InputFile]],
+        title: str,
+        kind: str,
+        dumps: int,
+        reuse: bool = False,
+        *,
+        lifetime: timedelta | None = None,
+        left_out: int = 0,
+        unread: int = 0,
+        upload_id: str | None = None,
     ) -> Upload:
         """Returns once the upload is safely on disk. With `reuse`, an equal upload is moved to the top instead."""
+        self.remove_expired()
         while True:
-            with self._database.connection() as db:
-                packed = Packed(sides, lambda digest: _blob_id(db, digest) is not None)
+            packed = Packed(sides, partial(stored_digests, self.database))
             fingerprint = packed.fingerprint()
-            with self._database.transaction(write=True) as db:
-                equal = db.execute("SELECT id FROM uploads WHERE fingerprint = ?", (fingerprint,)).fetchone()
-                if reuse and equal:
-                    db.execute("UPDATE uploads SET added = ? WHERE id = ?", (time.time(), equal[0]))
-                    return _upload(db, equal[0])
-                # If another process has meanwhile deleted a blob that was counted on, packing starts over.
-                if all(blob or _blob_id(db, digest) for digest, blob in packed.blobs.items()):
-                    upload_id = secrets.token_hex(16)
-                    row = (upload_id, _one_line(title), kind, dumps, packed.size, time.time(), fingerprint)
-                    db.execute("INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-                    _insert_files(db, upload_id, packed)
-                    return _upload(db, upload_id)
+            if reuse and lifetime is None and (equal := self._reuse(fingerprint)):
+                return equal
+            now = time.time()
+            expires = None if lifetime is None else now + lifetime.total_seconds()
+            facts = (_one_line(title), kind, dumps, packed.size, now, expires, left_out, unread)
+            row = (upload_id or new_id(), *facts, FORMAT)
+            if insert_upload(self.database, (*row, fingerprint), packed):
+                return _from_row(*row)
 
     def get(self, upload_id: str) -> Upload:
-        with self._database.transaction() as db:
+        with self.database.transaction() as db:
             return _upload(db, upload_id)
 
-    def uploads(self) -> list[Upload]:
+    def uploads(self, limit: int = 1 << 62) -> list[Upload]:
         """Newest first."""
-        with self._database.transaction() as db:
-            return [_from_row(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM uploads ORDER BY added DESC")]
+        with self.database.transaction() as db:
+            statement = f"SELECT {COLUMNS} FROM uploads WHERE {_ALIVE} ORDER BY added DESC LIMIT ?"
+            return [_from_row(*row) for row in db.execute(statement, (time.time(), limit))]
+
+    def count(self) -> int:
+        with self.database.transaction() as db:
+            return int(db.execute(f"SELECT count(*) FROM uploads WHERE {_ALIVE}", (time.time(),)).fetchone()[0])
 
     def sides(self, upload_id: str) -> list[list[InputFile]]:
-        """The files as they were given to `add`."""
-        with self._database.transaction() as db:
+        """The files as they were given to `add`. Nothing is unpacked until it is read."""
+        with self.database.transaction() as db:
             _upload(db, upload_id)
-            files = db.execute("SELECT id, side, name, mtime FROM files WHERE upload = ? ORDER BY id", (upload_id,))
-            pieces = "SELECT blob FROM pieces WHERE file = ? ORDER BY position"
-            recipes = [(row[1:], [blob for (blob,) in db.execute(pieces, row[:1])]) for row in files]
-            needed = {blob for _, recipe in recipes for blob in recipe}
-            blobs = {id: db.execute("SELECT zstd FROM blobs WHERE id = ?", (id,)).fetchone()[0] for id in needed}
-        spool = Spool()
-        sides: dict[int, list[InputFile]] = {}
-        try:
-            for (side, name, mtime), recipe in recipes:
-                data = spool.keep_blocks(zstd.decompress(blobs[blob]) for blob in recipe)
-                sides.setdefault(side, []).append(InputFile(name, data, mtime))
-        except zstd.ZstdError as error:
-            raise StoreError(f"this upload is damaged in {self.path} ({error}). Restore a backup.") from error
-        return list(sides.values())
+            sides = stored_sides(self.database, db, upload_id)
+            # Again, as PostgreSQL lets a deletion come between two statements.
+            _upload(db, upload_id)
+            return sides
+
+    def attach(self, upload_id: str, name: str, content: bytes) -> str:
+        """Keeps a small file with the upload. Its id follows from its name and content."""
+        name = _one_line(name)
+        attachment_id = hashlib.sha256(name.encode() + b"\0" + content).hexdigest()[:16]
+        row = (upload_id, attachment_id, name, time.time(), compressed(content))
+        with self.database.transaction("write") as db:
+            _upload(db, upload_id)
+            db.execute("INSERT INTO attachments VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", row)
+        return attachment_id
+
+    def attachments(self, upload_id: str) -> dict[str, str]:
+        """Their names by id, oldest first."""
+        with self.database.transaction() as db:
+            return dict(db.execute("SELECT id, name FROM attachments WHERE upload = ? ORDER BY added", (upload_id,)))
+
+    def attachment(self, upload_id: str, attachment_id: str) -> bytes:
+        statement = "SELECT zstd FROM attachments WHERE upload = ? AND id = ?"
+        with self.database.transaction() as db:
+            row = db.execute(statement, (upload_id, _one_line(attachment_id))).fetchone()
+        if not row:
+            raise NotFoundError(f"This upload has no data {attachment_id}. Check that the link is complete.")
+        return unpacked(self.database, row[0])
 
     def rename(self, upload_id: str, title: str) -> Upload:
-        with self._database.transaction(write=True) as db:
+        with self.database.transaction("write") as db:
+            _upload(db, upload_id)
             db.execute("UPDATE uploads SET title = ? WHERE id = ?", (_one_line(title), upload_id))
             return _upload(db, upload_id)
 
     def remove(self, upload_id: str) -> Upload:
         """Delete the upload and the blobs that no other needs, and give their space back."""
-        with self._database.transaction(write=True) as db:
-            upload = _upload(db, upload_id)
-            db.execute("DELETE FROM uploads WHERE id = ?", (upload_id,))
-            db.execute("DELETE FROM blobs WHERE id NOT IN (SELECT blob FROM pieces)")
-        self._database.shrink()
+        upload = self.get(upload_id)
+        self._delete([upload_id])
         return upload
+
+    def remove_expired(self) -> None:
+        """Their links stop working on time in any case. This frees their space."""
+        with self.database.transaction() as db:
+            expired = [row[0] for row in db.execute("SELECT id FROM uploads WHERE expires <= ?", (time.time(),))]
+        if expired:
+            self._delete(expired)
+
+    def _delete(self, upload_ids: Sequence[str]) -> None:
+        used = "SELECT DISTINCT blob FROM pieces WHERE file IN (SELECT id FROM files WHERE upload = ?)"
+        unused = "DELETE FROM blobs WHERE id = ? AND NOT EXISTS (SELECT 1 FROM pieces WHERE blob = blobs.id)"
+        for upload_id in upload_ids:
+            with self.database.transaction("delete") as db:
+                blobs = list(db.execute(used, (upload_id,)))
+                db.execute("DELETE FROM uploads WHERE id = ?", (upload_id,))
+                db.executemany(unused, blobs)
+            self.cache.forget(upload_id)
+        self.database.shrink()
+
+    def _reuse(self, fingerprint: bytes) -> Upload | None:
+        with self.database.transaction("write") as db:
+            statement = "SELECT id FROM uploads WHERE fingerprint = ? AND expires IS NULL ORDER BY added"
+            if equal := db.execute(statement, (fingerprint,)).fetchone():
+                db.execute("UPDATE uploads SET added = ? WHERE id = ?", (time.time(), equal[0]))
+            return _upload(db, equal[0]) if equal else None
+
+
+def _stored_ids(database: Database) -> set[str]:
+    with database.transaction() as db:
+        return {row[0] for row in db.execute(f"SELECT id FROM uploads WHERE {_ALIVE}", (time.time(),))}
+
+
+def _postgres(url: str) -> Database:
+    from passlens.store.postgres import PostgreSQL
+
+    return PostgreSQL(url)
 
 
 def _default_directory() -> Path:
+    if given := os.environ.get("PASSLENS_DATA_DIR"):
+        return Path(given)
     import platformdirs
 
-    return Path(os.environ.get("PASSLENS_DATA_DIR") or platformdirs.user_data_path("passlens", appauthor=False))
+    return platformdirs.user_data_path("passlens", appauthor=False)
 
 
-def _upload(db: sqlite3.Connection, upload_id: str) -> Upload:
-    row = upload_id.isascii() and db.execute(f"SELECT {_COLUMNS} FROM uploads WHERE id = ?", (upload_id,)).fetchone()
-    if not row:
-        raise NotFoundError(
-            f"No upload has the id {upload_id}. It was deleted, the link is cut short, or it belongs to another store."
-        )
-    return _from_row(*row)
+def _upload(db: Connection, upload_id: str) -> Upload:
+    statement = f"SELECT {COLUMNS} FROM uploads WHERE id = ? AND {_ALIVE}"
+    if not _ID.fullmatch(upload_id):
+        raise NotFoundError(f"No upload has the id {upload_id}, as the link is cut short. Copy all of it again.")
+    if row := db.execute(statement, (upload_id, time.time())).fetchone():
+        return _from_row(*row)
+    raise NotFoundError(
+        f"No upload has the id {upload_id}. It was deleted, has expired, or belongs to another store. "
+        "Ask whoever sent the link to share it again, or open your own file anew."
+    )
 
 
-def _from_row(upload_id: str, title: str, kind: str, dumps: int, size: int, added: float) -> Upload:
-    return Upload(upload_id, title, kind, dumps, size, datetime.fromtimestamp(added, UTC))
-
-
-def _blob_id(db: sqlite3.Connection, digest: bytes) -> int | None:
-    row = db.execute("SELECT id FROM blobs WHERE sha256 = ?", (digest,)).fetchone()
-    return row[0] if row else None
-
-
-def _insert_files(db: sqlite3.Connection, upload_id: str, packed: Packed) -> None:
-    new = [(digest, blob) for digest, blob in packed.blobs.items() if blob]
-    db.executemany("INSERT INTO blobs VALUES (NULL, ?, ?) ON CONFLICT DO NOTHING", new)
-    for side, files in enumerate(packed.sides):
-        for name, mtime, digests in files:
-            file = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", (upload_id, side, name, mtime)).lastrowid
-            pieces = [(file, position, digest) for position, digest in enumerate(digests)]
-            db.executemany("INSERT INTO pieces VALUES (?, ?, (SELECT id FROM blobs WHERE sha256 = ?))", pieces)
+def _from_row(*row: Any) -> Upload:
+    fields = dict(zip(COLUMNS.split(", "), row, strict=True))
+    times: dict[str, Any] = {
+        name: fields[name] and datetime.fromtimestamp(fields[name], UTC) for name in ("added", "expires")
+    }
+    return Upload(**fields | times)
 
 
 def _one_line(title: str) -> str:
-    return " ".join(title.encode("utf-8", "replace").decode().split())
+    return " ".join(title.encode("utf-8", "replace").decode().replace("\0", " ").split())

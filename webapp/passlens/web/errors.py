@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import errno
-
 from flask import Blueprint, current_app, jsonify, make_response, render_template, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from passlens.errors import InputError, LimitError, NotFoundError, PasslensError, StoreError
+from passlens.errors import NO_ROOM, InputError, LimitError, NotFoundError, PasslensError, StoreError, UnavailableError
 from passlens.web.access import has_token
 from passlens.web.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
 
@@ -28,6 +26,13 @@ def on_passlens_error(error: PasslensError) -> Response:
     return _respond(next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error))
 
 
+@blueprint.app_errorhandler(UnavailableError)
+def on_unavailable(error: UnavailableError) -> Response:
+    response = _respond(503, str(error))
+    response.headers["Retry-After"] = "10"
+    return response
+
+
 @blueprint.app_errorhandler(StoreError)
 def on_store_error(error: StoreError) -> Response:
     """The message holds a path on the server, which is not for everyone who has a link."""
@@ -38,7 +43,7 @@ def on_store_error(error: StoreError) -> Response:
 @blueprint.app_errorhandler(OSError)
 def on_system_error(error: OSError) -> Response:
     """A large input passes through temporary files, which can fill a disk as well as the store can."""
-    if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if error.errno not in NO_ROOM:
         raise error
     return _respond(507, "The server has no room for temporary files. Free some space on it and try again.")
 

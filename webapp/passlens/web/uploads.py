@@ -47,4 +47,4 @@ def remove(upload_id: str) -> tuple[str, int]:
 
 
 def _describe(upload: Upload) -> dict[str, object]:
-    return {**vars(upload), "added": upload.added.isoformat(timespec="seconds"), "url": link(upload.id)}
+    return upload.json() | {"url": link(upload.id)}
