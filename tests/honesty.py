@@ -1,114 +1,316 @@
-"""Checks a drawing against the IR itself: no op or edge is lost, counted twice or invented."""
+"""Checks a drawing from outside: its SVG and JSON against the IR as `inspect --json` gives it.
 
-from collections import Counter
+No op or edge may be lost, doubled or invented. Nothing here reads a scene or a layout.
+"""
+
+import re
+from collections import Counter, defaultdict
+from itertools import combinations
 from xml.etree import ElementTree
 
-from passlens.analysis.dataflow import Dataflow, definer, is_token
-from passlens.analysis.dialects import WRAPPERS
-from passlens.ir import Operation
-from passlens.scene.opening import BUDGET
+import orjson
+
+from passlens.cli.inspect import op_records
+from passlens.ir.keys import Keys
+from passlens.output.drawing import draw
+from true_flow import GATES, WRAPPERS, TrueFlow, kind
+
+JUMPS = r"\.(br|cond_br|switch)$"
 
 
-def check(drawing):
-    scene = drawing.scene
-    assert len(scene.elements) <= BUDGET
-    assert drawing.layout.failure is None
-    _each_item_is_held_once(scene)
-    for instance, holders in scene.stage.holders.items():
-        versions = scene.subject.versions.get(scene.subject.name_of(instance.function))
-        for function in filter(None, (versions.after, versions.before) if versions else ()):
-            if function.roots and not scene.state.focus:
-                _each_op_and_use_shows(scene, instance, holders, function)
-    _no_edge_is_invented(scene)
-    _the_svg_has_it_all(drawing)
+def check(view):
+    drawing = draw(view.scene)
+    if drawing.layout.failure:
+        raise RuntimeError(drawing.layout.failure)
+    check_files(drawing.svg(), orjson.loads(orjson.dumps(drawing.json())), true_flows(view.subject))
 
 
-def _each_item_is_held_once(scene):
-    held = Counter()
-    for element in scene.elements:
-        items = (
-            element.branch.members
-            if not element.is_open
-            else [element.item]
-            if element.item and element.item.frame
-            else []
-        )
-        held.update((element.branch.instance, item) for item in items)
-    assert held == Counter((one, item) for one in scene.stage.holders for item in one.outline.wiring.items)
-    things = Counter((one, thing) for one, item in held for thing in (item.thing, *item.riders))
-    assert [thing for thing, times in things.items() if times > 1] == []
+def true_flows(subject):
+    """The subject gives only its modules, and the keys that links have for their ops."""
+    flows = {}
+    for side, module in (("after", subject.module), ("before", subject.diff and subject.diff.before)):
+        if module:
+            find = module.derived(Keys).find
+            records = orjson.loads(orjson.dumps(list(op_records(module))))
+            flows[side] = TrueFlow(records, lambda key, find=find: subject.key(find(key)))
+    return flows
 
 
-def _each_op_and_use_shows(scene, instance, holders, function):
-    subject, wiring = scene.subject, instance.outline.wiring
-    dataflow = subject.module_of(function.roots[0]).derived(Dataflow)
-    ends = dataflow.ends
-    drawn = {}
-    for edge in scene.edges:
-        drawn.setdefault(edge.source, set()).add(edge.target)
-    for op in function.walk():
-        user = wiring.item_of.get(subject.latest(op))
-        if user is None:
-            assert subject.latest(op) in wiring.undrawn, op
-            assert op.name in WRAPPERS or op in ends, op
-        for operand in op.operands:
-            if op in ends and not is_token(operand):
-                continue  # Shown as an edge from its producer to each user of the wrapper's result.
-            value = dataflow.source(operand)
-            if value.control and scene.state.control == "hide":
-                assert scene.routing.control_links
-                continue
-            producer = wiring.item_of[subject.latest(definer(value))]
-            if op.regions or op.successors or any(one.item is user and one.is_open for one in scene.elements):
-                # The operand may go to an argument of a region, a block or a callee instead.
-                assert producer.outputs, (op, value)
-                assert producer.host or holders[producer] in drawn or holders[producer].branch.is_group, (op, value)
-            elif producer.host and not value.control:
-                target = holders[user]
-                assert user.host or target.item is not user or producer in [badge.item for badge in target.badges]
+def check_files(svg, description, flows):
+    """`flows` has the `after` side, and in a diff the `before` side too."""
+    _svg_shows_the_description(ElementTree.fromstring(svg), description)
+    known = {key for flow in flows.values() for key in flow.ops}
+    for element in _elements(description):
+        for key in (*element["ops"], *(element.get("holds") or ())):
+            assert key in known or "%" in key or "?" in key, f"invented op {key}"
+    for side, flow in flows.items():
+        picture = Picture(description, side, flow)
+        picture.every_op_shows_once()
+        picture.every_use_shows()
+        picture.every_edge_is_a_use()
+
+
+def _elements(description):
+    placed = description["groups"] + description["nodes"]
+    return placed + [badge | {"group": one["group"], "on": one["id"]} for one in placed for badge in one["badges"]]
+
+
+class Picture:
+    """One side of a drawing."""
+
+    def __init__(self, description, side, flow):
+        self.description, self.side, self.flow = description, side, flow
+        self.state = dict(description["state"])
+        self.every = {one["id"]: one for one in _elements(description)}
+        self.elements = {
+            id: one
+            for id, one in self.every.items()
+            if {one["side"], self.every[one.get("on", id)]["side"]} <= {None, side}
+        }
+        self.keys = {id: {*one["ops"], *(one.get("holds") or ())} for id, one in self.elements.items()}
+        self.showing = {}
+        for id, keys in self.keys.items():
+            for key in keys:
+                self.showing.setdefault(key, []).append(id)
+        flow.learn_arguments(self.showing)
+        edges = (edge for edge in description["edges"] if edge["side"] in (None, side))
+        self.links = [(edge["from"], edge["to"], edge["kind"]) for edge in edges]
+        for id, one in self.elements.items():
+            self.links += [(giver, id, "data") for giver in one.get("receives", ()) if giver in self.elements]
+            self.links += [(one["source"] or id, one["on"], "data")] if "on" in one else []
+        self.onward = defaultdict(set)
+        for source, target, edge_kind in self.links:
+            assert {source, target} <= self.elements.keys(), f"an edge of {side} ends at nothing"
+            self.onward[source].add(target)
+            if edge_kind == "back":  # As written, it may end on a region's box and mean all its arguments.
+                self.onward[source] |= {id for id, one in self.elements.items() if one["group"] == target}
+
+    def every_op_shows_once(self):
+        flow, undrawn = self.flow, set(self.description["undrawn"])
+        nodes = [one for one in self.elements.values() if one.get("kind") == "op" and one["key"] in flow.ops]
+        for node in nodes:
+            names = {flow.ops[key]["name"] for key in node["ops"] if key in flow.ops}
+            assert node["name"] in names or (self.side == "before" and not node["side"]), f"wrong name on {node['key']}"
+        for one in self.elements.values():
+            if one.get("pin") != "header" and "on" not in one:
+                hidden = [key for key in one["ops"] if not flow.is_plumbing(key) and key != one.get("op", one["key"])]
+                assert not hidden, f"{hidden} hide in {one['key']}"
+            if one.get("open") is False and not one["function"]:
+                held = {key for key in one["holds"] if not flow.is_plumbing(key) and not self._may_be_badge(key)}
+                assert len(held - {one["op"]}) <= one["count"], f"{one['key']} counts too few"
+        assert all(map(flow.is_plumbing, undrawn)), "an op has no mark"
+        for key, ids in self.showing.items():
+            if not flow.is_plumbing(key) and not self._may_be_badge(key):
+                places = Counter(self._calls_around(id) for id in ids if not self.every[id].get("open"))
+                assert max(places.values(), default=1) == 1, f"{key} is drawn twice"
+        if "focus" not in self.state:
+            shown = {flow.function_of(node["key"]) for node in nodes}
+            shown |= {flow.functions[name] for name in [self.description["function"]] if name in flow.functions}
+            for key in flow.ops:
+                if flow.function_of(key) in shown and not self._holds_a_function(key):
+                    assert key in self.showing or key in undrawn, f"{key} is lost"
+
+    def every_use_shows(self):
+        for key, ids in self.showing.items():
+            for id in (id for id in ids if self._stands_for(id, key)):
+                for value, control in self._needed(key, id):
+                    for producers in self._producers(value, control, {key}):
+                        starts = [start for one in producers for start in self.showing.get(one, ())]
+                        # A closed group hides the badges on what it holds.
+                        is_badge = any("on" in self.every[start] for start in starts) and self.every[id].get("holds")
+                        is_shown = not starts or is_badge or self._leads(starts, id, control)
+                        assert is_shown, f"no edge from {min(producers)} to {key} on {self.side}"
+
+    def every_edge_is_a_use(self):
+        for source, target, edge_kind in self.links:
+            givers, takers = self._with_badges(source), self._with_badges(target)
+            if self.every[target].get("open"):
+                inside = (one for one in self.elements.values() if one["group"] == target and self._hands_on(one))
+                takers = takers.union(*(one["ops"] for one in inside), self.keys.get(self.every[target]["group"], ()))
+            if edge_kind == "transfer":
+                found = self._has_op(givers, "Send") and self._has_op(takers, "Recv")
+            elif edge_kind != "data" and self._has_op(givers, JUMPS):
+                found = True  # `inspect` does not say where a jump leads.
             else:
-                assert holders[producer] is holders[user] or holders[user] in drawn.get(holders[producer], ()), (
-                    op,
-                    value,
-                )
+                found = givers & self._upstream(self._inputs(takers, edge_kind == "control"), edge_kind == "control")
+            ends = [self.every[id]["key"] for id in (source, target)]
+            assert found, f"invented {edge_kind} edge from {ends[0]} to {ends[1]} on {self.side}"
 
+    def _has_op(self, keys, pattern):
+        return any(
+            re.search(pattern, self.flow.ops[key]["name"], re.IGNORECASE) for key in keys if key in self.flow.ops
+        )
 
-def _no_edge_is_invented(scene):
-    """Between two plain ops there is an edge only where the one uses the other."""
-    for edge in scene.edges:
-        for link in edge.links:
-            user, producer = link.target, link.source
-            plain = (
-                isinstance(user.thing, Operation) and not user.thing.regions and link.value and link.kind != "transfer"
+    def _may_be_badge(self, key):
+        """A badge shows on each of its users."""
+        return self._has_op([key], "const|read")
+
+    def _holds_a_function(self, key):
+        flow = self.flow
+        is_one = flow.is_function(key) or kind(flow.ops[key]) in ("module", "func")
+        return is_one or any(map(self._holds_a_function, flow.children.get(key, ())))
+
+    def _around(self, id):
+        while id := self.every[id]["group"]:
+            yield id
+
+    def _calls_around(self, id):
+        boxes = (self.every[box] for box in (id, *self._around(id)))
+        calls = {box["id"]: [key for key in box["ops"] if key in self.flow.ops] for box in boxes}
+        return tuple(
+            box for box, keys in calls.items() if self.every[box].get("function") or any(map(self.flow.callees, keys))
+        )
+
+    def _is_node_of(self, id, key):
+        one = self.every[id]
+        return one.get("name") not in (None, *WRAPPERS) and not one["pin"] and one["key"] == key
+
+    def _stands_for(self, id, key):
+        """Whether the op's edges must meet this element. Plumbing that only rides on another's mark has none."""
+        one, flow = self.every[id], self.flow
+        if not flow.is_plumbing(key) or self._is_node_of(id, key):
+            return True
+        is_gate = key in flow.ops and kind(flow.ops[key]) in GATES
+        if one.get("open") is False:
+            return one["op"] == key or (is_gate and key in one["holds"])
+        return bool(one.get("pin")) and (is_gate or key not in flow.ops)
+
+    def _needed(self, key, id):
+        """The operands that must be seen to arrive."""
+        flow, one = self.flow, self.every[id]
+        if key not in flow.ops:
+            is_root = (
+                key not in flow.arguments or flow.ops[flow.arguments[key][0]]["label"] == self.description["function"]
             )
-            if plain and link.status != "removed" and scene.state.show != "calls":
-                dataflow = user.module.derived(Dataflow)
-                used = {definer(dataflow.source(value)) for op in (user.thing, *user.riders) for value in op.operands}
-                assert definer(link.value) in used or link.status == "", link
-                assert producer in edge.source.branch.members or edge.source.item is producer, link
+            return [] if is_root else [(value, False) for value in flow.surely_from((key, 0))]
+        op = flow.ops[key]
+        if key in flow.owners and "open" not in one:
+            return []
+        if kind(op) in GATES and not self._is_node_of(id, key):
+            return [(value, False) for value in flow.surely_from((key, 0))]
+        if (key in flow.children or flow.callees(key) or self._has_op([key], JUMPS)) and "open" not in one:
+            return []  # Its operands may go to arguments instead, which are checked themselves.
+        alone = op["parent"] in one["ops"] and kind(flow.ops[op["parent"]]) == "island"
+        operands = op["operands"] + (flow.ops[op["parent"]]["operands"] if alone else [])
+        return [(value, control) for value, control in operands if not (control and "control" in self.state)]
+
+    def _producers(self, value, control, seen):
+        """Sets of keys. An edge must come from one of each set."""
+        key, flow = value[0], self.flow
+        ids = self.showing.get(key, ())
+        if key in seen or ("focus" in self.state and not ids):
+            return []
+        if control:
+            # A pivot's control edge only says which branch or loop an op lies in, and the box shows that.
+            inner = [
+                one for one in (key, *flow.children.get(key, ())) if one in flow.ops and not flow.is_terminator(one)
+            ]
+            pivots = [one for one in inner if kind(flow.ops[one]) in GATES]
+            is_seen_through = pivots and not any(
+                self._is_node_of(id, one) for one in pivots for id in self.showing.get(one, ())
+            )
+            return [] if is_seen_through else [{key}]
+        if any(self._stands_for(id, key) or (key not in flow.ops and self.every[id].get("holds")) for id in ids):
+            return [{key}]
+        if sure := flow.surely_from(value):
+            return [found for one in sure for found in self._producers(one, False, seen | {key})]
+        return [self._upstream([value], False)] if "focus" not in self.state else []
+
+    def _leads(self, starts, goal, control):
+        """Along links, through nothing but plumbing. A badge's own inputs go to the node that it is on."""
+        goals = {goal, self.every[goal].get("on"), *(self._around(goal) if control else ())}
+        starts = [*starts, *(self.every[id].get("on", id) for id in starts if control)]
+        seen = set(starts)
+        for id in starts:  # Grows.
+            if id in goals or self.onward[id] & goals:
+                return True
+            starts += [one for one in self.onward[id] - seen if self._hands_on(self.every[one])]
+            seen |= self.onward[id]
+        return False
+
+    def _hands_on(self, one):
+        is_terminator = one["key"] in self.flow.ops and self.flow.is_terminator(one["key"])
+        return (
+            one.get("pin")
+            or one.get("kind") == "argument"
+            or is_terminator
+            or (one.get("open") is False and not one["holds"])
+        )
+
+    def _with_badges(self, id):
+        badges = (badge["id"] for badge in self.every[id].get("badges", ()) if not badge["source"])
+        return self.keys[id].union(*(self.keys.get(badge, ()) for badge in badges))
+
+    def _inputs(self, keys, control):
+        flow, inputs = self.flow, []
+        for key in keys:
+            if key in flow.ops:
+                inputs += [value for value, is_control in flow.ops[key]["operands"] if is_control == control]
+            if key not in flow.ops or kind(flow.ops[key]) in ("Source", "parameter", "_Arg"):
+                inputs += flow.maybe_from((key, 0))
+            elif flow.ops[key]["name"] not in WRAPPERS and (key in flow.children or flow.callees(key)):
+                inputs += flow.maybe_from((key, None))
+        return inputs
+
+    def _upstream(self, values, control):
+        """The keys that these values may come from, through plumbing that has no node of its own."""
+        flow, seen = self.flow, set(values)
+        for value in values:  # Grows.
+            key = value[0]
+            if flow.is_plumbing(key) and not any(self._is_node_of(id, key) for id in self.showing.get(key, ())):
+                earlier = set(flow.maybe_from(value))
+                if control and key in flow.ops:
+                    ends = (key, *(end for end in flow.children.get(key, ()) if flow.is_terminator(end)))
+                    earlier |= {value for end in ends for value, _ in flow.ops[end]["operands"]}
+                values += earlier - seen
+                seen |= earlier
+        return {key for key, _ in seen}
 
 
-def _the_svg_has_it_all(drawing):
-    scene = drawing.scene
-    svg = list(ElementTree.fromstring(drawing.svg()).iter())
-    ids = Counter(node.get("id") for node in svg if node.get("id"))
-    stubs = Counter(edge for node in svg for edge in node.get("data-edge", "").split())
-    assert all(ids[element.id] == 1 for element in scene.elements)
-    assert all((ids[edge.id], stubs[edge.id]) in ((1, 0), (1, 1), (1, 2), (0, 2)) for edge in scene.edges)
-    keys = [element.branch.key for element in scene.elements if element.branch.is_group]
-    assert len(keys) == len(set(keys))
-    rects = drawing.layout.rects
-    for element in scene.elements:
-        assert element.parent is None or _within(rects[element], rects[element.parent], 1.5), element.face
-    for edge, curves in drawing.layout.routes.items():
-        for end, (x, y) in ((edge.source, curves[0][0]), (edge.target, curves[-1][-1])):
-            point = rects[end]._replace(x=x, y=y, width=0, height=0)
-            stubbed = any(edge in stub.edges for _, stub in drawing.layout.cards[end].stubs)
-            assert any(_within(point, rects[one], 4) for one in (end.ancestors() if stubbed else [end])), end.face
+def _svg_shows_the_description(svg, description):
+    drawn = [one for one in svg.iter() if one.get("id")]
+    by_id = {one.get("id"): one for one in drawn}
+    placed = {one["id"]: one for one in description["groups"] + description["nodes"]}
+    lines = {edge["id"] for edge in description["edges"] if not edge["stub"]}
+    assert Counter(one.get("id") for one in drawn) == Counter([*(one["id"] for one in _elements(description)), *lines])
+    assert all(one.get("id") in lines for one in svg.iter() if one.get("data-from"))
+    for one in _elements(description):
+        assert by_id[one["id"]].get("data-op") == one.get("op", one["key"])
+    siblings = defaultdict(list)
+    for id, one in placed.items():
+        assert _numbers(by_id[id].get("transform")) == [one["x"], one["y"]]
+        assert one["group"] is None or _within(one, placed[one["group"]]), f"{one['key']} lies outside its box"
+        siblings[one["group"]].append(one)
+    for one, other in (pair for members in siblings.values() for pair in combinations(members, 2)):
+        assert not _overlap(one, other), f"{one['key']} covers {other['key']}"
+    for edge in description["edges"]:
+        ends = []
+        if not edge["stub"]:
+            group = by_id[edge["id"]]
+            assert (group.get("data-from"), group.get("data-to")) == (edge["from"], edge["to"])
+            ends = [_numbers(path.get("d"))[:2] for path in group if path.get("class") in ("line", "head")]
+        for index, id in enumerate((edge["from"], edge["to"])):
+            is_named = any(edge["id"] in stub.get("data-edge", "").split() for stub in by_id[id])
+            assert is_named or (ends and _on_border(ends[index], placed[id])), f"an edge misses {placed[id]['key']}"
 
 
-def _within(inner, outer, slack):
+def _numbers(text):
+    return [float(number) for number in re.findall(r"-?[\d.]+", text)]
+
+
+def _within(inner, outer):
+    return all(outer[at] <= inner[at] <= outer[at] + outer[size] - inner[size] for at, size in _AXES)
+
+
+def _overlap(one, other):
+    return all(one[at] < other[at] + other[size] and other[at] < one[at] + one[size] for at, size in _AXES)
+
+
+def _on_border(point, rect):
+    x, y = point
     return (
-        outer.x - slack <= inner.x <= inner.x + inner.width <= outer.x + outer.width + slack
-        and outer.y - slack <= inner.y <= inner.y + inner.height <= outer.y + outer.height + slack
+        rect["x"] <= x <= rect["x"] + rect["width"] and min(abs(y - rect["y"]), abs(y - rect["y"] - rect["height"])) < 1
     )
+
+
+_AXES = (("x", "width"), ("y", "height"))

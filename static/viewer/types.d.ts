@@ -56,7 +56,7 @@ export interface DrawnNode extends Box {
   key: string;
   name: string;
   label: string | null;
-  classes: string[];
+  colour: string;
   group: string | null;
   status: string | null;
 }
@@ -67,6 +67,7 @@ export interface DrawnGroup extends Box {
   kind: string;
   title: string;
   devices: string;
+  colour: string;
   side: string | null;
   open: boolean;
   count: number;

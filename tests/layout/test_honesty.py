@@ -1,14 +1,24 @@
+import json
 import random
+import re
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
 import honesty
 from passlens import examples
+from passlens.cli.inspect import inspect_command
+from passlens.cli.render import render_command
 from passlens.output.drawing import draw
 from scenes import changed, function, layers, op, scene_of, toggled
+from true_flow import TrueFlow
 
 TESTS = Path(__file__).parents[1]
+COMPUTING = ("MatMul", "Tanh", "Neg", "Exp", "Relu", "Sum", "Square", "RealDiv")
 EXAMPLES = Path(examples.__file__).parent
 
 
@@ -37,6 +47,7 @@ INPUTS = {
     "import": (TESTS / "graphdef" / "v2_case.pbtxt", TESTS / "diff" / "v2_case.executor.mlir"),
     "empty region": (function("tf_device.replicate([%x, %x] as %y: tensor<8xf32>) {n = 2 : i32} {", "}"),),
     "fetch that lost its operand": (function(FETCH), function(FETCH.replace(" %done : !tf_executor.control", ""))),
+    "chain": (layers(3),),
     "large": (layers(150),),
     "large diff": (layers(150), layers(150, odd=[3, 90])),
     "tangle": (tangle(0),),
@@ -48,7 +59,7 @@ INPUTS = {
 def test_every_op_and_edge_is_drawn_or_counted(name, group):
     scene, choose = scene_of(*INPUTS[name], group=group), random.Random(name)
     for _ in range(3):
-        honesty.check(draw(scene))
+        honesty.check(scene)
         if groups := [element for element in scene.elements if element.branch.is_group]:
             scene = toggled(scene, choose.choice(groups))
 
@@ -57,19 +68,76 @@ def test_every_op_and_edge_is_drawn_or_counted(name, group):
 def test_the_neighbourhood_of_every_op_is_drawn_or_counted(group):
     scene = scene_of(EXAMPLES / "v1_nested_loops.coarsened.mlir", group=group)
     for key in [element.key for element in scene.elements if element.key]:
-        honesty.check(draw(changed(scene, focus="near", of=key)))
+        honesty.check(changed(scene, focus="near", of=key))
 
 
-@pytest.mark.parametrize("lose", ["edge", "node", "route"])
-def test_the_check_notices_a_loss(lose):
-    scene = scene_of(layers(3))
-    drawing = draw(scene)
-    {"edge": scene.edges, "node": scene.elements}[lose].pop() if lose != "route" else drawing.layout.routes.popitem()
+def test_the_files_that_the_commands_write_agree(tmp_path):
+    path = str(EXAMPLES / "v1_nested_loops.coarsened.mlir")
+    for name in ("view.svg", "view.json"):
+        assert CliRunner().invoke(render_command, [path, "-o", str(tmp_path / name)]).exit_code == 0
+    ops = json.loads(CliRunner().invoke(inspect_command, [path, "--json"]).stdout)["ops"]
+    description = json.loads((tmp_path / "view.json").read_text())
+    honesty.check_files((tmp_path / "view.svg").read_text(), description, {"after": TrueFlow(ops)})
+
+
+def spoilings(scene):
+    """Each way to add, drop or redirect one edge or one op, as the scene's changed fields."""
+    edges, elements = scene.edges, scene.elements
+    nodes = [node for node in scene.nodes if node.kind == "op" and node.op_name.endswith(COMPUTING)]
+    joined = {(edge.source, edge.target) for edge in edges}
+    for edge in (edge for edge in edges if edge.kind == "data" and edge.target in {node.id for node in nodes}):
+        rest = tuple(other for other in edges if other is not edge)
+        stranger = next(
+            one.id for one in reversed(nodes) if one.id != edge.target and (one.id, edge.target) not in joined
+        )
+        yield "drop edge", {"edges": rest}
+        yield "add edge", {"edges": (*edges, replace(edge, id="e0", source=stranger))}
+        yield "redirect edge", {"edges": (*rest, replace(edge, source=stranger))}
+        yield "reverse edge", {"edges": (*rest, replace(edge, source=edge.target, target=edge.source))}
+    for node, other in pairwise(nodes):
+        rest = tuple(one for one in elements if one is not node)
+        kept = tuple(edge for edge in edges if node.id not in (edge.source, edge.target))
+        copy = replace(node, id="n0", badges=())
+        hiding = tuple(replace(one, ops=one.ops + node.ops) if one is other else one for one in rest)
+        swap = {
+            node.id: replace(other, id=node.id, parent=node.parent),
+            other.id: replace(node, id=other.id, parent=other.parent),
+        }
+        yield "drop op", {"elements": rest, "edges": kept}
+        yield "hide op", {"elements": hiding, "edges": kept}
+        yield "disown op", {"elements": rest, "edges": kept, "undrawn": (*scene.undrawn, *node.ops)}
+        yield "double op", {"elements": (*elements, copy)}
+        yield "add op", {"elements": (*elements, replace(copy, op="0.0", ops=("0.0",)))}
+        yield "swap ops", {"elements": tuple(swap.get(one.id, one) for one in elements)}
+
+
+@pytest.mark.parametrize("name", ["chain", "v1", "coarsening", "v2_nested_loops.executor.mlir"])
+def test_the_check_fails_when_an_edge_or_an_op_is_added_dropped_or_redirected(name):
+    view = scene_of(*INPUTS[name])
+    honesty.check(view)
+    by_fault = {}
+    for fault, fields in spoilings(view.scene):
+        by_fault.setdefault(fault, []).append(replace(view.scene, **fields))
+    assert len(by_fault) == 10
+    for fault, scenes in by_fault.items():
+        for scene in random.Random(fault).sample(scenes, 2):
+            print(fault)
+            with pytest.raises(AssertionError):
+                honesty.check(SimpleNamespace(scene=scene, subject=view.subject))
+
+
+@pytest.mark.parametrize("fault", ["drop", "misroute", "add", "move"])
+def test_the_check_fails_when_the_svg_differs_from_its_description(fault):
+    view = scene_of(layers(2))
+    drawing, flows = draw(view.scene), honesty.true_flows(view.subject)
+    svg, description = drawing.svg(), json.loads(json.dumps(drawing.json()))
+    honesty.check_files(svg, description, flows)
+    line = re.search(r'<g id="\w+" class="edge.*?</g>', svg, re.DOTALL)[0]
+    spoilt = {
+        "drop": svg.replace(line, ""),
+        "misroute": svg.replace(line, line.replace('class="head" d="M', 'class="head" d="M9')),
+        "add": svg.replace(line, line + line.replace('id="', 'id="another')),
+        "move": svg.replace('" transform="translate(', '" transform="translate(1', 1),
+    }[fault]
     with pytest.raises(AssertionError):
-        honesty.check(drawing)
-
-
-def test_a_hub_is_named_on_its_users_instead_of_being_routed():
-    drawing = draw(scene_of(function(*(op(f"%v{number}", "tf.Neg", "%x") for number in range(40)))))
-    texts = [stub.text for card in drawing.layout.cards.values() for _, stub in card.stubs]
-    assert sorted(texts) == ["from %x"] * 41 + ["to 41 nodes"]
+        honesty.check_files(spoilt, description, flows)

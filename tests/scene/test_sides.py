@@ -22,7 +22,7 @@ def calling(*calls):
 
 def opened(*texts):
     scene, _ = unfold(scene_of(*texts, fn="main"), "all")
-    honesty.check(draw(scene))
+    honesty.check(scene)
     return scene
 
 
@@ -85,7 +85,7 @@ def test_a_removed_edge_and_an_added_one_make_no_path():
 
 def test_a_dot_file_hides_what_only_the_other_side_has():
     scene = scene_of(calling("@f(%x, %y)"), calling())
-    lines = {side: draw(changed(scene, side=side)).dot().split("\n") for side in ("before", "after")}
+    lines = {side: draw(changed(scene, side=side).scene).dot().split("\n") for side in ("before", "after")}
     hidden = {side: any("@f" in line and "invis" in line for line in found) for side, found in lines.items()}
     assert hidden == {"before": False, "after": True}
 
@@ -103,4 +103,3 @@ def test_a_badge_that_changed_device_keeps_its_earlier_colour():
     scene = scene_of(text, text.replace("cpu", "gpu"))
     (badge,) = named(scene, "Mul").badges
     assert badge.earlier_colour == scene.colouring.css("/device:CPU:0") != badge.classes[0]
-    assert f'class="earlier {badge.earlier_colour}"' in draw(scene).svg()

@@ -114,7 +114,7 @@ function paintItems({ marks, cursor, view }, canvas, map, project) {
       context.strokeRect(x, y, width, height);
     } else {
       // In a diff, only what differs has colour.
-      const own = !view?.compared && "classes" in item && item.classes.find((name) => /^c\d$/.test(name));
+      const own = !view?.compared && item.colour !== "cu" && item.colour;
       context.globalAlpha = own ? 0.7 : 1;
       draw(item, STATUS_COLOURS[statusOf(item) ?? ""] ?? (own ? `--${own}` : "--line-strong"));
     }

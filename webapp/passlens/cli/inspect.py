@@ -16,6 +16,7 @@ from passlens.cli.terminal import say, say_json
 from passlens.errors import PasslensError
 from passlens.inputs.files import printable
 from passlens.ir import Module, Problem, Value
+from passlens.ir.keys import Keys
 from passlens.pipeline import open_paths
 
 
@@ -41,7 +42,7 @@ def inspect_command(files: tuple[str, ...], as_json: bool) -> None:
                 faulty = True
                 say(module.error.describe(module.file), err=True)
             if as_json:
-                say_json(_record(file, index, module.error, list(_ops(module))) | {"warnings": _warnings(module)})
+                say_json(_record(file, index, module.error, list(op_records(module))) | {"warnings": _warnings(module)})
             else:
                 say("\n".join(report(module, f"{file} [{index}] {dump.title}" if len(document.dumps) > 1 else file)))
     sys.exit(2 if not usable else int(faulty))
@@ -59,13 +60,14 @@ def _warnings(module: Module) -> list[dict[str, object]]:
     return [_problem(warning) for warning in module.warnings]
 
 
-def _ops(module: Module) -> Iterator[dict[str, object]]:
+def op_records(module: Module) -> Iterator[dict[str, object]]:
     placements, control_flow = module.derived(Placements), module.derived(ControlFlow)
     callees, origins = module.derived(Calls).callees, module.derived(Origins)
     for op in module.operations:
         line, column = module.position(op) or (None, None)
         yield {
             "id": op.id,
+            "key": module.derived(Keys).of(op),
             "name": op.name,
             "label": op.label,
             "line": line,

@@ -10,12 +10,13 @@ from urllib.parse import parse_qsl
 import click
 import orjson
 
+from passlens.cli.opening import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
 from passlens.errors import NotFoundError
 from passlens.layout.engine import warm_up
 from passlens.output.drawing import Drawing
-from passlens.pipeline import Document, open_paths
+from passlens.pipeline import Document
 from passlens.scene.state import CHOICES, ViewState
 from passlens.scene.subject import choose_subject
 from passlens.scene.view import View, build_view
@@ -27,7 +28,7 @@ _FORMATS: dict[str, Callable[[Document, Drawing], bytes]] = {
     ".png": lambda _, drawing: drawing.png(),
     ".dot": lambda _, drawing: drawing.dot().encode(),
     ".json": lambda _, drawing: orjson.dumps(drawing.json(), option=orjson.OPT_APPEND_NEWLINE),
-    ".html": lambda document, drawing: _html(document, drawing.scene.state),
+    ".html": lambda document, drawing: _html(document, ViewState.from_query(drawing.scene.query)),
 }
 _VIEW_OPTIONS = {
     "dump": "The chunk or dump to draw, by its index.",
@@ -70,7 +71,7 @@ def render_command(path: str, after: str | None, output: Path, view: str, **opti
     pairs = [*parse_qsl(view.rpartition("?")[2]), *((name, value) for name, value in options.items() if value)]
     state = ViewState.from_query(pairs)
     with progress(f"Drawing {path}"):
-        document = open_paths([path, after] if after else [path])
+        document = open_and_warn([path, after] if after else [path])
         subject = choose_subject(document, state)
         scene = build_view(subject, state)
         _check_names(scene, state)

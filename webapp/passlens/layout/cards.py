@@ -1,127 +1,192 @@
-"""Setting a face in type: where each text, badge and stub goes, and so how large its node is."""
+"""Setting an element's label in type: where each text, badge and stub goes, and so how large its card is."""
 
 from __future__ import annotations
 
-import math
-import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from typing import NamedTuple
 
-from passlens.layout.problem import Rect
+from passlens.layout.geometry import Rect
 from passlens.layout.stubs import Stub
-from passlens.scene.elements import Badge, Element
-from passlens.wording import printable
+from passlens.layout.text import text_width
+from passlens.scene.model import Badge, Element, Group, Label, Node
 
-_MARGIN = 9
-_LINE = 14
-_PILL = 15
-_HANDLE = 16
-_SIZES = {"title": 12.5 * 1.07, "dialect": 10.5, "note": 10.5, "pill": 10.0}
-_ADVANCES = {"il.,:;'|!Ij": 0.28, ' ()[]/\\tfr-"': 0.38, "mwMW@%…": 0.9, "ABCDGHKNOQRUVXY&#×+=<>−~": 0.7, "→": 1.0}
-"""Widths in ems, on the wide side of the fonts that the style sheet asks for. No font is opened, so every machine
-lays out alike."""
-_ADVANCE = {character: width for characters, width in _ADVANCES.items() for character in characters}
+HEADER_HEIGHT = 26
 MARKS = {"added": "+", "removed": "−", "changed": "~", "moved": "›"}
+_MARGIN = 8
+_FIRST_LINE = 16
+_LINE = 13
+_PILL = 15
+_PIN = 20
+_HANDLE = 16
+_GAP = 10
+_ROOMY = 150
+"""Up to this width, a card grows wider rather than taller: graphs are long, and screens are wide."""
+
+
+class Text(NamedTuple):
+    """A negative x counts from the card's right side, and is where the text ends."""
+
+    x: float
+    y: float
+    style: str
+    text: str
+    prefix: str = ""
+    """Written faintly."""
 
 
 @dataclass
-class Text:
-    x: float
-    y: float
-    css: str
-    text: str
-    before: str = ""
-    after: str = ""
-    """Both are written faintly."""
+class Face:
+    """One label in type. In a diff, each side may have its own."""
+
+    side: str
+    """`both`, `before` or `after`; empty if the one label serves them all."""
+    label: Label
+    texts: list[Text] = field(default_factory=list)
+    width: int = 0
+    height: int = 0
 
 
 @dataclass
 class Card:
     """A node, a closed group or the header of a box. Places are relative to its top left corner."""
 
-    width: int = 0
-    height: int = 0
-    texts: list[Text] = field(default_factory=list)
-    badges: list[tuple[Rect, Badge]] = field(default_factory=list)
+    faces: list[Face]
+    width: int
+    height: int
+    badges: list[tuple[Rect, Badge, Card]] = field(default_factory=list)
     stubs: list[tuple[Rect, Stub]] = field(default_factory=list)
-    mix: list[tuple[Rect, str]] = field(default_factory=list)
+    bar: Rect | None = None
+    """Where a mix of colours shows."""
+
+    def fit_note(self, width: int, taken: Sequence[tuple[float, float]]) -> int:
+        """Write a header's note in its first stretch that no port takes, and return the box's width with it."""
+        needed = max(text_width(_note(face.label), "note") for face in self.faces)
+        x = float(self.width - 2)
+        for left, right in taken:
+            if x + needed + 4 > left:
+                x = right + 6
+        for face in self.faces:
+            face.texts.append(Text(x, 17, "note", _note(face.label)))
+        return max(width, round(x) + needed + _MARGIN) if needed else width
 
 
-@lru_cache(maxsize=8192)
-def text_width(text: str, style: str) -> int:
-    def advance(character: str) -> float:
-        if character.isascii():
-            return _ADVANCE.get(character, 0.6)
-        return _ADVANCE.get(character, 1.05 if unicodedata.east_asian_width(character) in "WF" else 0.68)
-
-    return math.ceil(sum(map(advance, printable(text))) * _SIZES[style])
-
-
-def set_card(element: Element, stubs: list[Stub]) -> Card:
-    card = _header(element) if element.is_open else _closed(element)
-    pills = [*(badge.text for badge in element.badges), *(stub.text for stub in stubs)]
-    marked = 10 * any(badge.item.status for badge in element.badges)
-    card.width = max([card.width, *(text_width(text, "pill") + 2 * _MARGIN + 6 + marked for text in pills)])
-    rows = (Rect(5, card.height - 2 + (_PILL + 2) * row, card.width - 10, _PILL) for row in range(len(pills)))
-    card.badges = [(next(rows), badge) for badge in element.badges]
-    card.stubs = [(next(rows), stub) for stub in stubs]
-    card.height += (_PILL + 2) * len(pills) + bool(pills)
-    for text in card.texts:
-        if "right" in text.css:
-            text.x = card.width - _MARGIN
-    if element.mix:
-        _add_mix(card, element.mix)
+def set_card(element: Node | Group, stubs: Sequence[Stub], least_width: int) -> Card:
+    faces, badges = _faces(element), [_set_badge(badge) for badge in element.badges]
+    is_header, is_pin = isinstance(element, Group) and element.is_open, isinstance(element, Node) and bool(element.pin)
+    for face in faces:
+        _set_header(face) if is_header else _set_pin(face) if is_pin else _set_node(face, element)
+    card = Card(faces, max(face.width for face in faces), max(face.height for face in faces))
+    pills = [*(badge.width for badge in badges), *(_pill_width(stub.text) for stub in stubs)]
+    places = _pills_in_line(card, pills) if is_header or is_pin else _pills_in_rows(card, pills)
+    card.badges = list(zip(places, element.badges, badges, strict=False))
+    card.stubs = list(zip(places[len(element.badges) :], stubs, strict=True))
+    if is_header:
+        return card
+    if is_pin:
+        card.width += max(text_width(face.label.right, "note") + 6 * bool(face.label.right) for face in faces)
+    card.width = max(card.width, least_width)
+    card.width += card.width % 2
+    if any(face.label.mix for face in faces):
+        card.bar = Rect(_MARGIN, card.height - 4, card.width - 2 * _MARGIN, 2.5 if is_pin else 5)
+        card.height += 0 if is_pin else 7
     return card
 
 
-def _closed(element: Element) -> Card:
-    face = element.face
-    corner = _HANDLE * element.branch.is_group + 12 * face.island
-    card = Card(texts=[Text(_MARGIN, 17, "title", face.title, face.dialect)])
-    widths = [text_width(face.title, "title") + text_width(face.dialect, "dialect") + corner]
-    y = 17
-    for line in face.lines:
-        card.texts.append(Text(_MARGIN, y := y + _LINE, "note", line))
-        widths.append(text_width(line, "note"))
-    if face.left or face.right:
-        y += _LINE
-        card.texts += [
-            Text(_MARGIN, y, css, text) for css, text in (("note", face.left), ("note right", face.right)) if text
-        ]
-        widths.append(
-            text_width(face.left, "note") + text_width(face.right, "note") + 10 * bool(face.left and face.right)
-        )
-    if +element.changes and not (
-        element.item and not element.item.frame and element.changes.total() == bool(element.status)
-    ):
-        widths.append(_add_changes(card, element, _MARGIN, y := y + _LINE) - _MARGIN)
-    card.width, card.height = max(44, max(widths) + 2 * _MARGIN), y + 8
-    return card
+def badge_text(badge: Badge, label: Label) -> str:
+    """A badge's mark is in its text too, so that it does not depend on colour."""
+    return " ".join(filter(None, (MARKS.get(badge.status), label.prefix + label.title, label.left, label.right)))
 
 
-def _header(element: Element) -> Card:
-    face = element.face
-    note = " · ".join(filter(None, (*face.lines, face.left, face.right)))
-    width = _HANDLE + text_width(face.title, "title") + text_width(note, "note") + 2 * _MARGIN
-    return Card(width, 22, [Text(_MARGIN + _HANDLE, 16, "title", face.title, after=note)])
+def _faces(element: Element) -> list[Face]:
+    if element.sides is None:
+        return [Face("", element.label)]
+    return [Face("both", element.label), Face("before", element.sides[0]), Face("after", element.sides[1])]
 
 
-def _add_changes(card: Card, element: Element, x: int, y: int) -> int:
-    for status, mark in MARKS.items():
-        if count := element.changes[status]:
-            text = f"{count:,} moved" if status == "moved" else f"{mark}{count:,}"
-            card.texts.append(Text(x, y, f"tally {status}-text", text))
+def _set_badge(badge: Badge) -> Card:
+    faces = _faces(badge)
+    for face in faces:
+        face.texts = [Text(6, 11, "pill", badge_text(badge, face.label))]
+    return Card(faces, max(_pill_width(face.texts[0].text) for face in faces), _PILL)
+
+
+def _set_node(face: Face, element: Node | Group) -> None:
+    """The type shares the title's line, and the device the last line, where there is room."""
+    label = face.label
+    corner = _HANDLE * isinstance(element, Group) + 12 * element.island
+    widths = [text_width(label.prefix, "note") + text_width(label.title, "title") + corner]
+    widths += [text_width(line, "note") for line in label.lines]
+    face.texts = [Text(_MARGIN, _FIRST_LINE, "title", label.title, label.prefix)]
+    face.texts += [Text(_MARGIN, _FIRST_LINE + _LINE * row, "note", line) for row, line in enumerate(label.lines, 1)]
+    room = max(_ROOMY, *widths)
+    for text, row in ((label.left, 0 if label.lines or not label.right else None), (label.right, -1)):
+        if not text:
+            continue
+        needed = text_width(text, "note") + _GAP
+        if row is not None and widths[row] + needed <= room and (row == 0 or len(widths) > 1):
+            y = _FIRST_LINE + _LINE * (row % len(widths))
+            face.texts.append(Text(-_MARGIN - corner * (row == 0), y, "note", text))
+            widths[row] += needed
+        else:
+            face.texts.append(Text(-_MARGIN if row == -1 else _MARGIN, _FIRST_LINE + _LINE * len(widths), "note", text))
+            widths.append(needed - _GAP)
+    if isinstance(element, Group) and element.changes:
+        widths.append(_set_changes(face, element, _FIRST_LINE + _LINE * len(widths)))
+    face.width, face.height = max(36, max(widths) + 2 * _MARGIN), _FIRST_LINE + _LINE * (len(widths) - 1) + 7
+
+
+def _set_changes(face: Face, group: Group, y: int) -> int:
+    x = _MARGIN
+    for status, count in group.changes:
+        if (face.side, status) not in (("before", "added"), ("after", "removed")):
+            text = f"{count:,} moved" if status == "moved" else f"{MARKS[status]}{count:,}"
+            face.texts.append(Text(x, y, f"tally {status}-text", text))
             x += text_width(text, "note") + 8
-    return x
+    return x - _MARGIN
 
 
-def _add_mix(card: Card, mix: list[tuple[str, int]]) -> None:
-    """A bar of the colours inside. Even one op in thousands gets a sliver that can be seen."""
-    room = card.width - 2 * _MARGIN
-    least = min(3.0, room / len(mix))
-    total, x = sum(count for _, count in mix), float(_MARGIN)
-    for css, count in mix:
-        width = least + (room - least * len(mix)) * count / total
-        card.mix.append((Rect(x, card.height - 2, width, 6), css))
-        x += width
-    card.height += 11
+def _set_pin(face: Face) -> None:
+    label = face.label
+    face.texts = [Text(_MARGIN + 1, 14, "pin-title", label.title, label.prefix)]
+    face.texts += [Text(-_MARGIN - 1, 14, "note", label.right)] * bool(label.right)
+    face.width = text_width(label.prefix, "note") + text_width(label.title, "pin") + 2 * _MARGIN + 2
+    face.height = _PIN
+
+
+def _set_header(face: Face) -> None:
+    label = face.label
+    face.texts = [Text(_MARGIN + _HANDLE, 17, "title", label.title, label.prefix)]
+    face.width = _HANDLE + text_width(label.prefix, "note") + text_width(label.title, "title") + 2 * _MARGIN
+    face.height = HEADER_HEIGHT
+
+
+def _note(label: Label) -> str:
+    return " · ".join(filter(None, (*label.lines, label.left, label.right)))
+
+
+def _pill_width(text: str) -> int:
+    return text_width(text, "pill") + 12
+
+
+def _pills_in_line(card: Card, widths: list[int]) -> list[Rect]:
+    places = []
+    for width in widths:
+        places.append(Rect(card.width - 5, (card.height - _PILL) / 2, width, _PILL))
+        card.width += width + 3
+    return places
+
+
+def _pills_in_rows(card: Card, widths: list[int]) -> list[Rect]:
+    if not widths:
+        return []
+    room = max(card.width - 8, _ROOMY, *widths)
+    x, y, places = 0, card.height - 3, []
+    for width in widths:
+        if x + width > room:
+            x, y = 0, y + _PILL + 2
+        places.append(Rect(4 + x, y, width, _PILL))
+        x += width + 3
+        card.width = max(card.width, x + 5)
+    card.height = y + _PILL + 4
+    return places

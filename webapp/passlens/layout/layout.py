@@ -1,155 +1,138 @@
-"""Where everything in a scene goes: each unit of the plan is solved, innermost first, and the results are joined."""
+"""Where everything in a scene goes: ranks from the outside in, one order for all, then sizes from the inside out."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
-from passlens.layout.cards import Card, set_card
-from passlens.layout.engine import LayoutError
-from passlens.layout.plan import Anchor, End, Plan, Port, Spot, Unit
-from passlens.layout.problem import PADDING, Arc, Cluster, Curve, Node, Problem, Rect, Solution
-from passlens.layout.solving import Solver
+from passlens.layout.across import WIRE_GAP, place_across
+from passlens.layout.cards import HEADER_HEIGHT, Card, set_card
+from passlens.layout.columns import find_cuts, place_in_columns
+from passlens.layout.dot import Dot
+from passlens.layout.down import place_down
+from passlens.layout.geometry import Point, Rect
+from passlens.layout.layers import Box, Component, Connector, Slot, build_layers
+from passlens.layout.ordering import order
+from passlens.layout.packing import pack
+from passlens.layout.plan import Plan
 from passlens.layout.stubs import make_stubs
-from passlens.scene.elements import Edge, Element
-from passlens.scene.view import View
+from passlens.scene.model import Scene
 
 MARGIN = 16
-_FEW_PORTS = 4
-_LEAVES_IN_A_ROW = 6
-_WIDEST_ROW = 1300
-_WIDE = 400
-"""Edges into a box wider than this run a long way sideways."""
+_PADDING = 10
+_OPENED = (160, 56)
+"""What a group that the user opened counts as in choosing columns, so that opening it does not change them."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Layout:
-    cards: dict[Element, Card]
-    width: int = 0
-    height: int = 0
-    rects: dict[Element, Rect] = field(default_factory=dict)
-    routes: dict[Edge, list[Curve]] = field(default_factory=dict)
-    """From source to target, with straight lines between the curves. A stub has none, or one that stops at a box."""
-    failure: str | None = None
-    """Why a simpler layout was used."""
+    """All by id."""
 
-
-@dataclass
-class _Solved:
-    solution: Solution
-    spots: dict[Spot, int]
-    arcs: list[int]
-    """For each hop, its arc."""
     width: int
     height: int
-    left: float
-    top: float
-    """Where the solution lies in its box."""
-
-    def port_x(self, port: Port) -> int:
-        return round(self.left + self.solution.nodes[self.spots[port]].x) + 1
-
-
-def lay_out(scene: View) -> Layout:
-    solver = Solver()
-    try:
-        layout = _lay_out(scene, Plan(scene, nested=True), solver)
-    except LayoutError:
-        layout = _lay_out(scene, Plan(scene, nested=False), solver)
-    layout.failure = str(solver.failure) if solver.failure else None
-    return layout
+    cards: Mapping[str, Card]
+    rects: Mapping[str, Rect]
+    routes: Mapping[str, list[Point]]
+    """An edge's corners, from source to target. A stub has none, or a line that stops at a box."""
+    failure: str | None
+    """Why the layout is a simpler one."""
 
 
-def _lay_out(scene: View, plan: Plan, solver: Solver) -> Layout:
+def lay_out(scene: Scene) -> Layout:
+    dot = Dot()
+    plan = Plan(scene, dot)
+    boxes, connectors = build_layers(plan)
+    order(boxes, dot)
     stubs = make_stubs(scene, plan.stubs)
-    layout = Layout({element: set_card(element, stubs.get(element, [])) for element in scene.elements})
-    solved: dict[Element | None, _Solved] = {}
-    for unit in reversed(plan.units):
-        solved[unit.box] = _solve(unit, layout.cards, solved, solver)
-    layout.width, layout.height = solved[None].width, solved[None].height
-    for unit in plan.units:
-        _place(unit, solved[unit.box], layout)
-    for edge in plan.upward & layout.routes.keys():
-        layout.routes[edge] = [curve[::-1] for curve in reversed(layout.routes[edge])]
-    return layout
+    wires = _most_wires(boxes)
+    cards = {one.id: set_card(one, stubs.get(one.id, []), WIRE_GAP * wires[one.id] + 12) for one in scene.elements}
+    for box in reversed(boxes):
+        _arrange(box, cards, dot)
+    rects: dict[str, Rect] = {}
+    for box in boxes:
+        x, y = rects[box.plan.group.id][:2] if box.plan.group else (0, 0)
+        rects |= {id: Rect(slot.x + x, slot.y + y, slot.width, slot.height) for id, slot in box.slots.items()}
+        for component in box.components:
+            component.move(x, y)
+    routes = {route.edge.id: _corners(way)[:: -1 if route.upward else 1] for route, way in connectors.items() if way}
+    return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, dot.failure)
 
 
-def _solve(unit: Unit, cards: dict[Element, Card], solved: dict[Element | None, _Solved], solver: Solver) -> _Solved:
-    cluster_at: dict[Element | None, int] = {cluster: number for number, cluster in enumerate(unit.clusters)}
-    ends = [end for hop in unit.hops for end in (hop.upper, hop.lower)]
-    every: list[Spot] = [*unit.members, *(end.spot for end in ends)]
-    spots = {spot: number for number, spot in enumerate(dict.fromkeys(every))}
-
-    def port_x(end: End) -> int | None:
-        return solved[end.spot].port_x(end.port) if end.port and isinstance(end.spot, Element) else None
-
-    def node(spot: Spot) -> Node:
-        if isinstance(spot, Port):
-            return Node(2, 2, pin=spot.pin)
-        if isinstance(spot, Anchor):
-            return Node(2, 2, cluster_at[spot.cluster])
-        size = solved[spot] if spot.is_open else cards[spot]
-        ports = {x for end in ends if end.spot is spot and (x := port_x(end))} if spot.is_open else ()
-        return Node(size.width, size.height, cluster_at.get(spot.parent), ports=tuple(sorted(ports)))
-
-    def border(end: End) -> int | None:
-        return cluster_at[end.spot.cluster] if isinstance(end.spot, Anchor) else None
-
-    wide = any(solved[box].width > _WIDE for box in unit.members if box.is_open)
-    busy = len(unit.members) > 1 and sum(isinstance(spot, Port) for spot in spots) > _FEW_PORTS
-    arcs: dict[tuple[Arc, object], int] = {}
-    hop_arcs = []
-    for edge, upper, lower in unit.hops:
-        arc = Arc(spots[upper.spot], spots[lower.spot], port_x(upper), port_x(lower), border(upper), border(lower))
-        # Short edges between plain nodes pull hardest, or nodes would drift apart towards far-off ports.
-        if not any(end.port or isinstance(end.spot, Port) for end in (upper, lower)):
-            arc = arc._replace(weight=4 if edge.kind == "data" else 2)
-        elif upper.port or lower.port:
-            from_border = isinstance(upper.spot, Port) or isinstance(lower.spot, Port)
-            roomy = busy if from_border else wide or (upper.port and lower.port)  # A rank in which to cross others.
-            arc = arc._replace(length=2 if roomy else 1)
-        hop_arcs.append(arcs.setdefault((arc, (edge.kind, edge.status, edge.crossing)), len(arcs)))
-    ties = (Arc(spots[a], spots[b], visible=False) for a, b in unit.ties if a in spots and b in spots)
-    clusters = (
-        Cluster(cluster_at.get(one.parent), cards[one].width - 16, cards[one].height - 10) for one in unit.clusters
-    )
-    nodes = tuple(map(node, spots))
-    staggered = _staggered([arc for arc, _ in arcs], spots, nodes)
-    solution = solver.solve(Problem(nodes, (*staggered, *ties), tuple(clusters)))
-    header = cards[unit.box] if unit.box else Card()
-    margin = PADDING if unit.box else MARGIN
-    width = max(math.ceil(solution.width) + 2 * margin, header.width)
-    top = header.height + 4 if unit.box else margin
-    height = math.ceil(top + solution.height + margin)
-    return _Solved(solution, spots, hop_arcs, width, height, (width - solution.width) / 2, top)
+def _most_wires(boxes: list[Box]) -> Counter[str]:
+    """For each member, how many lines meet its busier side."""
+    slots = (item for box in boxes for item in box.slots.items())
+    return Counter({id: max(len(slot.above), len({one.wire for one in slot.below})) for id, slot in slots})
 
 
-def _staggered(arcs: list[Arc], spots: dict[Spot, int], nodes: tuple[Node, ...]) -> list[Arc]:
-    """Many leaves on one node are spread over three ranks, or they would make one very long row."""
-    degree = Counter(end for arc in arcs for end in (arc.tail, arc.head))
-    leaves = {number for spot, number in spots.items() if degree[number] == 1 and isinstance(spot, Element)}
-    fans: dict[tuple[int, bool], list[int]] = {}
-    for number, arc in enumerate(arcs):
-        if arc.tail in leaves or arc.head in leaves:
-            fans.setdefault((arc.head, True) if arc.tail in leaves else (arc.tail, False), []).append(number)
-    for (_, inward), fan in fans.items():
-        widths = [nodes[arcs[number].tail if inward else arcs[number].head].width for number in fan]
-        if len(fan) > _LEAVES_IN_A_ROW or (sum(widths) > _WIDEST_ROW and max(widths) <= _WIDE):
-            for place, number in enumerate(fan):
-                arcs[number] = arcs[number]._replace(length=arcs[number].length + place % 3)
-    return arcs
+def _arrange(box: Box, cards: Mapping[str, Card], dot: Dot) -> None:
+    """Place all that is in a box, relative to its corner, and so find its size."""
+    for id, slot in box.slots.items():
+        size = slot.inner or cards[id]
+        slot.width, slot.height = size.width, size.height
+    for pin in box.header:
+        pin.y = (HEADER_HEIGHT - pin.height) // 2
+    header = cards[box.plan.group.id] if box.plan.group else None
+    main = box.components[0] if header else None
+    for component in box.components:
+        _place(component, box, header.width - _PADDING if header and component is main else 0, dot)
+    loose = box.components[bool(main) :]
+    beside = main if main and len(main.rows) > 2 else None
+    margin, top = (_PADDING, HEADER_HEIGHT + 2) if header else (MARGIN, MARGIN)
+    width, height = (main.width, main.height) if main else (0, 0)
+    for component, (x, y) in zip(loose, pack(loose, beside) if loose else (), strict=True):
+        component.move(margin + x, top + y)
+        width, height = max(width, x + component.width), max(height, top + y + component.height)
+    box.width, box.height = math.ceil(width + 2 * margin), math.ceil(height + margin)
+    if header and main:
+        main.move(margin, 0)
+        box.width = header.fit_note(max(box.width, header.width), [(one.x, one.x + one.width) for one in main.rows[0]])
+        _finish_ports(main, box)
 
 
-def _place(unit: Unit, solved: _Solved, layout: Layout) -> None:
-    box = layout.rects[unit.box] if unit.box else Rect(0, 0, 0, 0)
-    x, y, solution = box.x + solved.left, box.y + solved.top, solved.solution
-    for member in unit.members:
-        layout.rects[member] = solution.nodes[solved.spots[member]].moved(x, y)
-    for cluster, rect in zip(unit.clusters, solution.clusters, strict=True):
-        layout.rects[cluster] = rect.moved(x, y)
-    for hop, arc in zip(unit.hops, solved.arcs, strict=True):
-        # Outer units come first, so a piece that ends at a port goes ahead of what is there already.
-        route = layout.routes.setdefault(hop.edge, [])
-        curve = [(px + x, py + y) for px, py in solution.curves[arc]]
-        route.insert(0 if isinstance(hop.lower.spot, Port) else len(route), curve)
+def _place(component: Component, box: Box, title_width: int, dot: Dot) -> None:
+    pins = {box.slots[id]: place for place in ("top", "bottom") for id in box.plan.pins(place)}
+    header_height = HEADER_HEIGHT if title_width else 0
+
+    def place(column: Component, is_first: bool) -> None:
+        place_across(column, title_width * is_first, dot)
+        place_down(column, header_height * is_first, pins)
+        if is_first and column is not component:
+            column.width = max(column.width, title_width)
+
+    def size(slot: Slot) -> tuple[int, int]:
+        return (
+            _OPENED
+            if slot.inner and slot.inner.plan.group and slot.inner.plan.group.opened
+            else (slot.width, slot.height)
+        )
+
+    if cuts := find_cuts(component, size):
+        place_in_columns(component, cuts, header_height, place)
+    else:
+        place(component, True)
+
+
+def _finish_ports(main: Component, box: Box) -> None:
+    """Lines run on to the bottom border. Ports that lead nowhere inside go to the middle, if they are alone there."""
+    for port in main.rows[-1]:
+        for connector in port.above:
+            connector.points[-1] = (port.x, box.height)
+    if main.rows[-1] and not any(port.above for port in main.rows[-1]):
+        shift = box.width // 2 - (main.rows[-1][0].x + main.rows[-1][-1].x) // 2
+        for port in main.rows[-1]:
+            port.x += shift
+
+
+def _corners(connectors: Iterable[Connector]) -> list[Point]:
+    """The points of a whole route, without those in the middle of a straight stretch."""
+    corners: list[Point] = []
+    for point in (point for connector in connectors for point in connector.points):
+        if len(corners) > 1 and corners[-2][0] == corners[-1][0] == point[0]:
+            corners.pop()
+        corners.append(point)
+    last = next(reversed(list(connectors)))
+    if last.end.id:  # A pin in a header lies a little under the border.
+        corners[-1] = (corners[-1][0], last.end.y)
+    return corners

@@ -1,220 +1,221 @@
-"""Dividing a scene into layouts that Graphviz does quickly.
+"""Dividing a scene into one small problem for each box: its members' ranks, and the edges that run in it.
 
-Its cost follows how many ranks the edges span, and grows steeply with clusters, which also sprawl. So each open
-group is laid out alone and placed as a box, with ports where edges pass its border. Only groups that edges leave and
-come back to, such as two devices that take turns, become real clusters. The longest edges and those of a hub are not
-routed at all: they become stubs.
+Graphviz's time follows how many ranks the edges span, and grows steeply with clusters, which also sprawl. So each open
+group is laid out alone and placed like a node, with ports where edges pass its border. Edges that would only make a
+thicket are not routed: they become stubs.
 """
 
 from __future__ import annotations
 
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from passlens.layout.pruning import Sketch, prune
-from passlens.layout.ranking import forward_order, in_cycles
-from passlens.scene.elements import Edge, Element
-from passlens.scene.parts import FOLDS
-from passlens.scene.view import View
+from passlens.layout.dot import Constraint, Dot
+from passlens.layout.ranking import depths, forward_order
+from passlens.scene.model import Edge, Group, Node, Scene
 
-_MOST_NESTED = 190
-_MOST_PORTS = 12
-_MOST_TIES = 6
+TOP, BOTTOM = "^", "$"
+"""A box's borders, in the place of a member's id."""
 
+_HUB = 32
+_KEPT_AT_A_HUB = 3
+_MOST_CLUTTER = 200
+"""For a stretch of wire: the ranks that it passes, times the most wires that run beside it."""
+_LEAVES_IN_A_ROW = 6
 
-class Port(NamedTuple):
-    """Edges of one style from one upper end share their way through a border."""
-
-    pin: str
-    upper: Element
-    style: tuple[object, ...]
-
-
-class Anchor(NamedTuple):
-    """A point in a cluster, for the edges that enter or leave the cluster as a whole."""
-
-    cluster: Element
-    leaving: bool
-
-
-Spot = Element | Port | Anchor
-
-
-class End(NamedTuple):
-    spot: Spot
-    port: Port | None = None
-    """Where the spot is a box laid out alone, the port that the edge goes on through."""
-
-
-class Hop(NamedTuple):
-    """The part of an edge that lies in one unit, from top to bottom."""
-
-    edge: Edge
-    upper: End
-    lower: End
+Wire = tuple[str, tuple[object, ...]]
+"""Edges of one style from one upper end run as one line until they part."""
 
 
 @dataclass(eq=False)
-class Unit:
-    """What one layout places."""
+class Route:
+    """An edge as it is drawn, from top to bottom."""
 
-    box: Element | None
-    members: list[Element] = field(default_factory=list)
-    """Nodes, closed groups and boxes that are laid out alone."""
-    clusters: list[Element] = field(default_factory=list)
+    edge: Edge
+    upper: str
+    lower: str
+    """The ids of its ends. Where it is not routed inside a box, that box is the end."""
+    upward: bool = False
+
+    @property
+    def wire(self) -> Wire:
+        edge = self.edge
+        return self.upper, (edge.kind, edge.status, edge.side, edge.crossing, edge.crossed, self.upward)
+
+
+class Hop(NamedTuple):
+    """The part of a route that lies in one box, between two of its members or borders."""
+
+    route: Route
+    upper: str
+    lower: str
+
+
+@dataclass(eq=False)
+class BoxPlan:
+    group: Group | None
+    """None for the whole drawing."""
+    members: list[Node | Group] = field(default_factory=list)
     hops: list[Hop] = field(default_factory=list)
-    ties: list[tuple[Spot, Spot]] = field(default_factory=list)
-    """Unseen arcs that keep an anchor above or below what its cluster holds."""
+    ranks: dict[str, int] = field(default_factory=dict)
+
+    def pins(self, place: str) -> list[str]:
+        return [one.id for one in self.members if self.group and isinstance(one, Node) and one.pin == place]
 
 
 class Plan:
-    def __init__(self, scene: View, nested: bool) -> None:
-        self.units = [Unit(None)]
+    def __init__(self, scene: Scene, dot: Dot) -> None:
+        self.boxes: dict[str | None, BoxPlan] = {None: BoxPlan(None)}
         """Each ahead of those inside it."""
-        self.alone: dict[Element, Unit] = {}
-        self.stubs: dict[Edge, list[Element]] = {}
-        """The ends that an edge's route does not reach."""
-        self.upward: set[Edge] = set()
-        self._unit_of: dict[Element, Unit] = {}
-        self._divide(scene, nested)
-        own: dict[Unit, list[tuple[Edge, Spot, Spot]]] = {unit: [] for unit in self.units}
+        self.stubs: dict[Edge, list[str]] = {}
+        """The ends that an edge's line does not reach."""
+        self._members: dict[str, dict[str | None, str]] = {}
+        """For each element and each box around it, the member of that box that it is or lies in."""
+        for element in scene.elements:
+            self.boxes[element.parent].members.append(element)
+            self._members[element.id] = {element.parent: element.id, **self._members.get(element.parent or "", {})}
+            if isinstance(element, Group) and element.is_open:
+                self.boxes[element.id] = BoxPlan(element)
         for edge in scene.edges:
-            if (
-                edge.source in edge.target.ancestors()
-                or edge.target in edge.source.ancestors()
-                or (edge.source is edge.target and edge.source.is_open)
-            ):
-                self.stubs[edge] = [edge.source, edge.target]
-                continue
-            sources, targets = self._chain(edge.source, True), self._chain(edge.target, False)
-            unit = next(unit for unit in sources if unit in targets)
-            own[unit].append((edge, sources[unit], targets[unit]))
-        for unit in self.units:
-            self._route(unit, own[unit])
-        self._close_ports()
+            self._add(edge)
+        for id, box in self.boxes.items():
+            places = _turn_downward(box)
+            self._cut(id, set(_at_hubs(box, places)))
+            box.ranks = _ranks(box, dot)
+            self._cut(
+                id, {hop for hop in box.hops if box.ranks[hop.upper] == box.ranks[hop.lower] and hop.upper != TOP}
+            )
+            self._cut(id, set(_in_thickets(box)))
+            self._pass_on(box)
 
-    def _divide(self, scene: View, nested: bool) -> None:
-        for unit in self.units:  # Grows as boxes are found.
-            unit.members = unit.box.children if unit.box else [one for one in scene.elements if one.parent is None]
-            while nested and (tangled := _tangled(unit.members, scene.edges)):
-                members = [inner for one in unit.members for inner in (one.children if one in tangled else [one])]
-                if len(members) + len(unit.clusters) > _MOST_NESTED:
-                    break
-                unit.members, unit.clusters = members, unit.clusters + tangled
-            self._unit_of |= dict.fromkeys((*unit.members, *unit.clusters), unit)
-            self.units += [self.alone.setdefault(box, Unit(box)) for box in unit.members if box.is_open]
+    def _add(self, edge: Edge) -> None:
+        sources, targets = self._members[edge.source], self._members[edge.target]
+        route = Route(edge, edge.source, edge.target)
+        if edge.source == edge.target:
+            self.stubs[edge] = [edge.source]
+        elif edge.source in targets:
+            self.boxes[edge.source].hops.append(Hop(route, TOP, targets[edge.source]))
+        elif edge.target in sources:
+            self.boxes[edge.target].hops.append(Hop(route, sources[edge.target], BOTTOM))
+        else:
+            box = next(box for box in sources if box in targets)
+            self.boxes[box].hops.append(Hop(route, sources[box], targets[box]))
 
-    def _chain(self, element: Element, leaving: bool) -> dict[Unit, Spot]:
-        """What stands for the element in its own unit and in each around that."""
-        unit = self._unit_of[element]
-        is_cluster = element.is_open and element not in self.alone
-        chain: dict[Unit, Spot] = {unit: Anchor(element, leaving) if is_cluster else element}
-        while unit.box:
-            chain[outer := self._unit_of[unit.box]] = unit.box
-            unit = outer
-        return chain
+    def _cut(self, id: str | None, hops: set[Hop]) -> None:
+        """An edge that is cut on its way in or out still runs to the box's border."""
+        box = self.boxes[id]
+        for route, upper, lower in filter(hops.__contains__, box.hops):
+            ends = self.stubs.setdefault(route.edge, [])
+            if id and upper == TOP and route.upper != id:
+                ends.append(route.lower)
+                route.lower = id
+            elif id and lower == BOTTOM and route.lower != id:
+                ends.append(route.upper)
+                route.upper = id
+            else:
+                ends += [route.upper, route.lower]
+        box.hops = [hop for hop in box.hops if hop not in hops]
 
-    def _route(self, unit: Unit, own: list[tuple[Edge, Spot, Spot]]) -> None:
-        through = [(hop.upper.spot, hop.lower.spot) for hop in unit.hops]
-        ends = (spot for pair in (*through, *((source, target) for _, source, target in own)) for spot in pair)
-        index = {spot: number for number, spot in enumerate(dict.fromkeys((*unit.members, *ends)))}
-        ties = _ties([spot for spot in index if isinstance(spot, Anchor)], unit, own)
-        forward = [(a, b, len(edge.links)) for edge, a, b in own if edge.kind != "back"]
-        forward += [(a, b, 1) for a, b in ties]
-        places = forward_order(len(index), ((index[a], index[b], weight) for a, b, weight in forward))
-        for spot, number in index.items():
-            if isinstance(spot, Port):
-                places[number] = -1 if spot.pin == "top" else len(index)
-        unit.ties = [(a, b) for a, b in ties if places[index[a]] < places[index[b]]]
-        fresh = []
-        for edge, source, target in own:
-            if places[index[source]] > places[index[target]]:
-                self.upward.add(edge)
-                source, target = target, source
-            fresh.append(Hop(edge, End(source), End(target)))
-        unit.hops += fresh
-        self._prune(unit, index, places)
-        unit.hops = [self._pass_on(hop) for hop in unit.hops]
-
-    def _pass_on(self, hop: Hop) -> Hop:
-        """Where an end lies inside a box that is laid out alone, continue the edge in there."""
-        edge, upward = hop.edge, hop.edge in self.upward
-        top, bottom = self._ends(edge)
-        upper, lower = hop.upper, hop.lower
-        if isinstance(upper.spot, Element) and upper.spot is not top:
-            inner, upper = self.alone[upper.spot], End(upper.spot, port := self._port("bottom", edge))
-            inner.hops.append(Hop(edge, End(self._chain(top, not upward)[inner]), End(port)))
-        if isinstance(lower.spot, Element) and lower.spot is not bottom:
-            inner, lower = self.alone[lower.spot], End(lower.spot, port := self._port("top", edge))
-            inner.hops.append(Hop(edge, End(port), End(self._chain(bottom, upward)[inner])))
-        return Hop(edge, upper, lower)
-
-    def _prune(self, unit: Unit, index: dict[Spot, int], places: list[int]) -> None:
-        """An edge that is dropped on its way in from a port still runs up to the box."""
-        bundles: dict[tuple[int, int], list[Hop]] = {}
-        for hop in unit.hops:
-            if hop.upper.spot != hop.lower.spot:
-                bundles.setdefault((index[hop.upper.spot], index[hop.lower.spot]), []).append(hop)
-        size, is_fold = len(unit.members), unit.box is not None and unit.box.kind in FOLDS
-        sketch = Sketch(
-            places,
-            {pair: min(_MOST_PORTS, len({self._port("", hop.edge) for hop in hops})) for pair, hops in bundles.items()},
-            {pair for pair, hops in bundles.items() if hops[0].edge.kind == "back"},
-            {number: spot.pin for spot, number in index.items() if isinstance(spot, Port)},
-            _MOST_PORTS // 2 if is_fold else _MOST_PORTS,
-            allowed=min(40 + 6 * size, 260 + 3 * size) + 200 * bool(unit.clusters),
-        )
-        dropped = {hop: None for pair in sorted(prune(sketch)) for hop in bundles[pair]}
-        for edge, upper, lower in dropped:
-            top, bottom = self._ends(edge)
-            cut = [bottom] if isinstance(upper.spot, Port) else [top] if isinstance(lower.spot, Port) else [top, bottom]
-            self.stubs.setdefault(edge, []).extend(cut)
-        unit.hops = [hop for hop in unit.hops if hop not in dropped]
-
-    def _ends(self, edge: Edge) -> tuple[Element, Element]:
-        return (edge.target, edge.source) if edge in self.upward else (edge.source, edge.target)
-
-    def _port(self, pin: str, edge: Edge) -> Port:
-        return Port(pin, self._ends(edge)[0], (edge.kind, edge.status, edge.crossing, edge in self.upward))
-
-    def _close_ports(self) -> None:
-        """Where an edge does not go on inside a box, it ends anywhere on the border."""
-        going_on = {(unit.box, hop.edge) for unit in self.units for hop in unit.hops}
-
-        def settled(edge: Edge, end: End) -> End:
-            return end if (end.spot, edge) in going_on else End(end.spot)
-
-        for unit in self.units:
-            unit.hops = [Hop(edge, settled(edge, upper), settled(edge, lower)) for edge, upper, lower in unit.hops]
+    def _pass_on(self, box: BoxPlan) -> None:
+        """Where an end lies deeper, the route goes on in the member that holds it."""
+        for route, upper, lower in box.hops:
+            if upper not in (TOP, route.upper):
+                self.boxes[upper].hops.append(Hop(route, self._members[route.upper][upper], BOTTOM))
+            if lower not in (BOTTOM, route.lower):
+                self.boxes[lower].hops.append(Hop(route, TOP, self._members[route.lower][lower]))
 
 
-def _tangled(members: list[Element], edges: list[Edge]) -> list[Element]:
-    """The open groups that edges leave and come back to. Folds are never among them: opening one must not reshuffle
-    the picture around it."""
-    boxes = [
-        one
-        for one in members
-        if one.is_open and not (one.kind in FOLDS and one.branch.instance.outline.folding.crowded)
-    ]
-    if not boxes:
-        return []
-    holder: dict[Element, int] = {}
-    for number, member in enumerate(members):
-        pending = [member]
-        while pending:
-            holder[inner := pending.pop()] = number
-            pending += inner.children
-    inside = (edge for edge in edges if edge.kind != "back" and edge.source in holder and edge.target in holder)
-    cyclic = in_cycles({(holder[edge.source], holder[edge.target]) for edge in inside})
-    return [box for box in boxes if holder[box] in cyclic]
+def _turn_downward(box: BoxPlan) -> dict[str, int]:
+    """Reverse the few hops that close a cycle, and return an order of the members that all hops then follow."""
+    number = {member.id: index for index, member in enumerate(box.members)}
+    inner = [hop for hop in box.hops if hop.upper != TOP and hop.lower != BOTTOM and hop.route.edge.kind != "back"]
+    order = forward_order(len(number), ((number[hop.upper], number[hop.lower], hop.route.edge.count) for hop in inner))
+    places = dict(zip(number, order, strict=True)) | dict.fromkeys(box.pins("header"), -1)
+    places |= {TOP: -2, BOTTOM: len(number)}
+    for index, (route, upper, lower) in enumerate(box.hops):
+        if places[upper] > places[lower]:
+            route.upper, route.lower, route.upward = route.lower, route.upper, True
+            box.hops[index] = Hop(route, lower, upper)
+    return places
 
 
-def _ties(anchors: list[Anchor], unit: Unit, own: list[tuple[Edge, Spot, Spot]]) -> list[tuple[Spot, Spot]]:
-    ties: list[tuple[Spot, Spot]] = []
-    for anchor in anchors:
-        inside = {member: None for member in unit.members if anchor.cluster in member.ancestors()}
-        inner = [(a, b) for edge, a, b in own if a in inside and b in inside and edge.kind != "back"]
-        covered = {a if anchor.leaving else b for a, b in inner}
-        outermost = [member for member in inside if member not in covered][:_MOST_TIES]
-        ties += [(member, anchor) if anchor.leaving else (anchor, member) for member in outermost]
-    return ties
+def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[Hop]:
+    """A member with very many neighbours keeps the few that carry the flow on, if it has any."""
+    if len(box.hops) <= _HUB:
+        return
+    number = {id: index for index, id in enumerate(places)}
+    pairs = {(number[hop.upper], number[hop.lower]) for hop in box.hops}
+    above = depths(list(places.values()), pairs)
+    below = depths([-place for place in places.values()], ((lower, upper) for upper, lower in pairs))
+    for outward, reach in ((True, below), (False, above)):
+        fans: dict[str, dict[str, list[Hop]]] = {}
+        for hop in box.hops:
+            near, far = (hop.upper, hop.lower) if outward else (hop.lower, hop.upper)
+            fans.setdefault(near, {}).setdefault(far, []).append(hop)
+        for fan in (fan for fan in fans.values() if len(fan) > _HUB):
+            flowing = sorted((far for far in fan if reach[number[far]] > 1), key=lambda far: -reach[number[far]])
+            yield from (hop for far, hops in fan.items() if far not in flowing[:_KEPT_AT_A_HUB] for hop in hops)
+
+
+def _ranks(box: BoxPlan, dot: Dot) -> dict[str, int]:
+    """Only pairs of members count, so opening one of them changes no rank here."""
+    header = box.pins("header")
+    body = [member.id for member in box.members if member.id not in header]
+    number = {TOP: 0, BOTTOM: 1} | dict.fromkeys(header, 0) | {id: index for index, id in enumerate(body, 2)}
+    weights: dict[tuple[int, int], int] = {}
+    for route, upper, lower in box.hops:
+        pair = number[upper], number[lower]
+        weight = 3 if route.edge.kind == "data" and min(pair) > 1 else 1
+        weights[pair] = max(weights.get(pair, 0), weight)
+    weights.pop((0, 0), None)
+    fed, feeding = {lower for upper, lower in weights if upper}, {upper for upper, lower in weights if lower != 1}
+    stagger = dict(_staggered(sorted(weights), {number[id] for id in (*box.pins("top"), *box.pins("bottom"))}))
+    weights |= {(0, number[id]): 100 for id in box.pins("top") if number[id] not in fed}
+    weights |= {(number[id], 1): 100 for id in box.pins("bottom") if number[id] not in feeding}
+    for id in body:
+        if number[id] not in fed:
+            weights.setdefault((0, number[id]), 0)
+        if number[id] not in feeding:
+            weights.setdefault((number[id], 1), 0)
+    weights.setdefault((0, 1), 1)
+    constraints = [Constraint(*pair, 1 + stagger.get(pair, 0), weight) for pair, weight in sorted(weights.items())]
+    ranks = dot.solve(len(body) + 2, constraints) if len(body) > 1 else [0, 2, 1]
+    return {id: ranks[index] for id, index in number.items()}
+
+
+def _staggered(pairs: list[tuple[int, int]], pins: set[int]) -> Iterator[tuple[tuple[int, int], int]]:
+    """Many leaves on one member are spread over several ranks, or they would make one very long row."""
+    degree = Counter(end for pair in pairs for end in pair)
+    fans: dict[tuple[int, bool], list[tuple[int, int]]] = {}
+    for pair in pairs:
+        leaf = next((end for end in pair if degree[end] == 1 and end > 1 and end not in pins), None)
+        if leaf is not None:
+            fans.setdefault((sum(pair) - leaf, leaf == pair[0]), []).append(pair)
+    for fan in fans.values():
+        rows = math.ceil(len(fan) / _LEAVES_IN_A_ROW)
+        yield from ((pair, place % rows) for place, pair in enumerate(fan))
+
+
+def _in_thickets(box: BoxPlan) -> Iterator[Hop]:
+    """The hops that run a long way among many others. The longest go first, which may save the rest."""
+    ranks = box.ranks
+    wires: dict[Wire, list[Hop]] = {}
+    for hop in sorted(box.hops, key=lambda hop: ranks[hop.lower]):
+        wires.setdefault(hop.route.wire, []).append(hop)
+    stretches = []
+    load: Counter[int] = Counter()
+    for hops in wires.values():
+        start = ranks[hops[0].upper] + 1
+        for index, hop in enumerate(hops):
+            stretches.append((range(start, ranks[hop.lower]), hops, index))
+            load.update(stretches[-1][0])
+            start = max(start, ranks[hop.lower])
+    for passed, hops, index in sorted(stretches, key=lambda stretch: -len(stretch[0])):
+        cluttered = len(passed) * max((load[rank] for rank in passed), default=0) > _MOST_CLUTTER
+        if cluttered and index < len(hops) and hops[index].route.edge.kind != "back":
+            load.subtract(range(passed.start, ranks[hops[-1].lower]))
+            yield from hops[index:]
+            del hops[index:]

@@ -2,61 +2,61 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from passlens.scene.elements import Edge, Element, Exit
-from passlens.scene.view import View
+from passlens.scene.model import Edge, Outside, Scene
 from passlens.wording import counted, head, tail
 
 _MOST_NAMED = 2
 _LISTED = 20
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stub:
     text: str
     tooltip: str
-    classes: list[str]
-    edges: list[Edge]
-    targets: list[Element]
-    """The far ends, where they are in view."""
+    edges: tuple[Edge, ...] = ()
+    """Empty if its far ends are outside a focus view."""
+    targets: tuple[str, ...] = ()
+    """The ids of the far ends."""
     goto: str | None = None
-    """The key of a far end that is not."""
+    """The key of the op at the far end, if there is one such op and it has no node in this view."""
 
 
-def make_stubs(scene: View, cut: dict[Edge, list[Element]]) -> dict[Element, list[Stub]]:
-    far_ends: dict[tuple[Element, str], dict[Element, list[Edge]]] = {}
+def make_stubs(scene: Scene, cut: Mapping[Edge, list[str]]) -> dict[str, list[Stub]]:
+    """For each element, those of the edges that do not reach it."""
+    far_ends: dict[tuple[str, str, str], dict[str, list[Edge]]] = {}
     for edge, unreached in cut.items():
         for near, word, far in ((edge.target, "from", edge.source), (edge.source, "to", edge.target)):
             if near in unreached:
-                far_ends.setdefault((near, word), {}).setdefault(far, []).append(edge)
-    stubs: dict[Element, list[Stub]] = {}
-    for (element, word), ends in sorted(far_ends.items(), key=lambda entry: entry[0][1]):
+                far_ends.setdefault((word, near, edge.side), {}).setdefault(far, []).append(edge)
+    stubs: dict[str, list[Stub]] = {}
+    for (word, near, _), ends in sorted(far_ends.items()):
         batches = [ends] if len(ends) > _MOST_NAMED else [{far: edges} for far, edges in ends.items()]
-        stubs.setdefault(element, []).extend(_stub(word, batch) for batch in batches)
-    for way_out in scene.exits:
-        stubs.setdefault(way_out.element, []).append(_outside(scene, way_out))
+        stubs.setdefault(near, []).extend(_stub(scene, word, batch) for batch in batches)
+    for outside in scene.outside:
+        stubs.setdefault(outside.element, []).append(_outside(outside))
     return stubs
 
 
-def _outside(scene: View, way_out: Exit) -> Stub:
-    far = list(dict.fromkeys(way_out.far))
-    names = [item.op.name if item.op else "an argument" for item in far]
-    what = head(names[0], 26) if len(far) == 1 else counted(len(far), "op")
+def _outside(outside: Outside) -> Stub:
+    names = outside.names
+    what = head(names[0], 26) if len(names) == 1 else counted(len(names), "op")
     tooltip = "\n".join(["Outside this view:", *names[:_LISTED]])
-    text = f"{'to' if way_out.outgoing else 'from'} {what}"
-    return Stub(text, tooltip, ["outside"], [], [], scene.subject.key(far[0].thing))
+    return Stub(f"{'to' if outside.outgoing else 'from'} {what}", tooltip, goto=outside.op)
 
 
-def _stub(word: str, ends: dict[Element, list[Edge]]) -> Stub:
-    edges = [edge for edges in ends.values() for edge in edges]
-    links = sum(len(edge.links) for edge in edges)
-    names = [far.face.title for far in ends]
+def _stub(scene: Scene, word: str, ends: dict[str, list[Edge]]) -> Stub:
+    edges = tuple(edge for edges in ends.values() for edge in edges)
+    uses = sum(edge.count for edge in edges)
+    names = [scene.by_id[far].label.title for far in ends]
     text = f"{word} {head(names[0], 26) if len(ends) == 1 else counted(len(ends), 'node')}"
-    if links > len(ends):
-        text += f" ({links:,})"
-    elif links == 1 and word == "from" and (value := edges[0].links[0].value) and value.name not in text:
-        text += f" {tail(value.name, 16)}".rstrip()
-    classes = set.intersection(*(set(edge.classes) for edge in edges)) | {"crossing" for edge in edges if edge.crossing}
-    tooltip = "\n".join([f"{counted(links, 'edge')} {word}:", *names[:_LISTED], *["…"] * (len(names) > _LISTED)])
-    return Stub(text, tooltip, sorted(classes), edges, list(ends))
+    if uses > len(ends):
+        text += f" ({uses:,})"
+    elif uses == 1 and word == "from" and edges[0].value not in text:
+        text += f" {tail(edges[0].value, 16)}"
+    tooltip = "\n".join([f"{counted(uses, 'edge')} {word}:", *names[:_LISTED], *["…"] * (len(names) > _LISTED)])
+    far_op = edges[0].source_op if word == "from" else edges[0].target_op
+    hidden = uses == 1 and far_op not in scene.by_id[next(iter(ends))].ops
+    return Stub(text, tooltip, edges, tuple(ends), far_op if hidden else None)

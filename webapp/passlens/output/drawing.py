@@ -2,46 +2,55 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 from passlens.ir.collector import collector_paused
 from passlens.layout.layout import Layout, lay_out
 from passlens.output.description import describe
 from passlens.output.dot_export import write_dot
+from passlens.output.legend import Heading, set_heading
 from passlens.output.raster import rasterise
-from passlens.output.svg import LEAST_WIDTH, write_svg
-from passlens.scene.view import View
+from passlens.output.svg import write_svg
+from passlens.scene.model import Scene
 
 
-@dataclass
+@dataclass(frozen=True)
 class Drawing:
-    scene: View
+    scene: Scene
     layout: Layout
-    matches: set[str] = field(default_factory=set)
+    caption: str = ""
+    """What a file says that it shows."""
+    matches: Collection[str] = ()
     """The elements that a file marks as found by the search. The page marks them itself."""
 
     @property
     def notes(self) -> list[str]:
         failure = self.layout.failure
-        return self.scene.notes + ([f"{failure}, so this is a simpler layout. Nothing is left out."] if failure else [])
+        return [*self.scene.notes, *[f"{failure}, so this is a simpler layout. Nothing is left out."] * bool(failure)]
 
     @collector_paused()
     def svg(self, standalone: bool = True) -> str:
-        """A standalone SVG carries its own style, legend and notes."""
-        return write_svg(self.scene, self.layout, self.notes, self.matches, standalone)
+        """A standalone SVG carries its own style, caption, legend and notes."""
+        return write_svg(self.scene, self.layout, self._heading() if standalone else None, self.matches)
 
     def png(self) -> bytes:
-        return rasterise(self.svg(), max(self.layout.width, LEAST_WIDTH), self.layout.height)
+        heading = self._heading()
+        return rasterise(self.svg(), heading.width, heading.height + self.layout.height)
 
     def dot(self) -> str:
-        return write_dot(self.scene)
+        return write_dot(self.scene, self.caption)
 
     @collector_paused()
-    def json(self) -> dict[str, Any]:
-        return describe(self.scene, self.layout, self.notes)
+    def json(self, standalone: bool = True) -> dict[str, Any]:
+        """Only a standalone description lists the ops in closed groups, which may be a million."""
+        return describe(self.scene, self.layout, standalone) | {"notes": self.notes, "caption": self.caption}
+
+    def _heading(self) -> Heading:
+        return set_heading(self.scene, self.caption, self.notes, self.layout.width)
 
 
 @collector_paused()
-def draw(scene: View) -> Drawing:
-    return Drawing(scene, lay_out(scene))
+def draw(scene: Scene, caption: str = "", matches: Collection[str] = ()) -> Drawing:
+    return Drawing(scene, lay_out(scene), caption, matches)

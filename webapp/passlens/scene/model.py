@@ -6,7 +6,7 @@ A *key* names an op, an argument or a group in a link.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -98,12 +98,16 @@ class Group(Element):
     """`while`, `cond`, `case`, `branch`, `call`, `region`, `block`, `island`, `launch`, `cluster`, `device`, `scope`,
     `repeat`, `part`, `unchanged`, or another word from a plugin. The `branch` boxes in one parent go side by side."""
     is_open: bool = False
+    opened: bool = False
+    """It is open only because the user opened it."""
     is_op: bool = False
     """It is closed and looks like its op's node, as a call or a fusion does."""
     is_fold: bool = False
     """The view made it up to save room; the IR has no such thing."""
     count: int = 0
     """The ops inside, without its own. In a diff, those of either side."""
+    holds: Iterable[str] = field(default=(), compare=False)
+    """The keys of all that a closed group hides. They may be found only when asked for."""
     changes: tuple[tuple[Status, int], ...] = ()
     """How many ops inside have each status; none is zero."""
     function: str | None = None
@@ -189,6 +193,8 @@ class Scene:
     sides: Mapping[str, Summary] = field(default_factory=dict)
     """In a diff, the summaries of `before` and `after`; else empty."""
     notes: tuple[str, ...] = ()
+    undrawn: Iterable[str] = field(default=(), compare=False)
+    """The keys of the ops that have no mark, such as the function itself."""
     control_edges: int = 0
     """How many the graph has, hidden or not."""
     folded: bool = False
@@ -198,6 +204,10 @@ class Scene:
     colouring: str = "kind"
     query: tuple[tuple[str, str], ...] = ()
     """The view state, as a link has it."""
+
+    def option(self, name: str) -> str | None:
+        """A parameter of the view state, unless it has its default."""
+        return dict(self.query).get(name)
 
     @property
     def is_diff(self) -> bool:

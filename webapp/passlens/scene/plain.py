@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 from passlens.scene import faces, model
 from passlens.scene.elements import Element
-from passlens.scene.parts import FOLDS
+from passlens.scene.parts import FOLDS, Item
 
 if TYPE_CHECKING:
     from passlens.scene.view import View
@@ -15,6 +17,15 @@ if TYPE_CHECKING:
 
 def element_id(letter: str, *parts: object) -> str:
     return letter + blake2b("\0".join(map(str, parts)).encode(errors="replace"), digest_size=6).hexdigest()
+
+
+@dataclass
+class _Keys:
+    view: View
+    items: Iterable[Item]
+
+    def __iter__(self) -> Iterator[str]:
+        return (self.view.subject.key(one) for item in self.items for one in (item.thing, *item.riders))
 
 
 def plain(view: View) -> model.Scene:
@@ -56,6 +67,7 @@ def plain(view: View) -> model.Scene:
         summary=_summary(view, "both"),
         sides={side: _summary(view, side) for side in ("before", "after") if view.subject.diff},
         notes=tuple(view.notes),
+        undrawn=[key(one) for instance in view.stage.holders for one in instance.outline.wiring.undrawn],
         control_edges=view.routing.control_links,
         folded=view.tree.root.instance.outline.folding.crowded,
         selected=view.selected,
@@ -113,6 +125,8 @@ def _element(view: View, element: Element) -> model.Node | model.Group:
             key=branch.key,
             kind=element.kind,
             is_open=element.is_open,
+            opened=element.is_open and branch.key in view.state.open,
+            holds=() if element.is_open else _Keys(view, branch.members),
             is_op="op" in element.classes,
             is_fold=element.kind in FOLDS,
             count=element.count,

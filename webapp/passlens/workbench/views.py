@@ -46,20 +46,20 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
 
 def picture(scene: View) -> Drawing:
     """For a file, which has no script to mark what the search finds."""
-    drawing = draw(scene)
+    matches = ()
     if scene.state.q:
         from passlens.workbench.search import search
 
-        drawing.matches = set(search(scene, scene.state.q)["elements"])
-    return drawing
+        matches = search(scene, scene.state.q)["elements"]
+    return draw(scene.scene, matches=matches)
 
 
 def describe_view(document: Document, scene: View) -> Json:
-    subject, drawing = scene.subject, draw(scene)
+    subject, drawing = scene.subject, draw(scene.scene)
     dump = scene.state.dump or 0
     return {
         "svg": drawing.svg(standalone=False),
-        "drawing": drawing.json(),
+        "drawing": drawing.json(standalone=False),
         "dump": dump,
         "title": document.dumps[dump].title,
         "compared": subject.diff is not None,

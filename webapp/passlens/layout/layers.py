@@ -1,0 +1,166 @@
+"""Each box as rows of slots, with connectors that join one row to the next."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+from passlens.layout.geometry import Point
+from passlens.layout.plan import BOTTOM, TOP, BoxPlan, Hop, Plan, Route, Wire
+
+
+@dataclass(eq=False, slots=True)
+class Slot:
+    """A place in a row: for a member, for a port, or for a wire that passes the row."""
+
+    rank: int
+    id: str | None = None
+    """A member's."""
+    inner: Box | None = None
+    """What is inside, for an open group."""
+    above: list[Connector] = field(default_factory=list)
+    below: list[Connector] = field(default_factory=list)
+    """A port has connectors on both sides of its border."""
+    index: float = 0
+    """Its place in its row."""
+    share: float = 0
+    """For a port, its place along the border: from -0.5 to 0.5."""
+    x: float = 0
+    y: float = 0
+    width: int = 0
+    height: int = 0
+
+    @property
+    def centre(self) -> float:
+        return self.x + self.width // 2
+
+
+NO_PORT = Slot(0)
+
+
+@dataclass(eq=False, slots=True)
+class Connector:
+    """The part of a wire between two rows."""
+
+    upper: Slot
+    lower: Slot
+    wire: Wire
+    start: Slot = NO_PORT
+    end: Slot = NO_PORT
+    """The ports that it goes on through, where `upper` or `lower` is a box."""
+    edges: int = 0
+    """How many run along it."""
+    is_data: bool = True
+    start_x: float = 0
+    end_x: float = 0
+    points: list[Point] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Component:
+    """Members that are connected, in rows from top to bottom."""
+
+    rows: list[list[Slot]]
+    width: float = 0
+    height: float = 0
+
+    def channels(self) -> Iterator[list[Connector]]:
+        """The connectors between each row and the next."""
+        return ([connector for slot in row for connector in slot.below] for row in self.rows[:-1])
+
+    def move(self, right: float, down: float) -> None:
+        for row in self.rows:
+            for slot in row:
+                slot.x, slot.y = slot.x + right, slot.y + down
+        for channel in self.channels():
+            for connector in channel:
+                connector.points = [(x + right, y + down) for x, y in connector.points]
+
+
+class Box:
+    """In a group's box, the first component has the ports as its first and last rows."""
+
+    def __init__(self, plan: BoxPlan) -> None:
+        self.plan = plan
+        self.slots = {member.id: Slot(plan.ranks[member.id], member.id) for member in plan.members}
+        self.header = [self.slots[id] for id in plan.pins("header")]
+        """The pins beside the title. Edges from outside end right on them."""
+        self.components: list[Component] = []
+        self.width = self.height = 0
+        self._ports: dict[str, dict[Hashable, Slot]] = {TOP: {}, BOTTOM: {}}
+        self._passing: dict[tuple[Wire, int], Slot] = {}
+        self._connectors: dict[tuple[Wire, Slot, Slot], Connector] = {}
+
+    def port(self, border: str, route: Route) -> Slot:
+        if border == TOP and self.slots.get(route.lower) in self.header:
+            return self.slots[route.lower]
+        ends_here = self.plan.group is not None and self.plan.group.id in (route.upper, route.lower)
+        return self._ports[border].setdefault((route.wire, ends_here), Slot(self.plan.ranks[border]))
+
+    def connect(self, hop: Hop) -> list[Connector]:
+        route, wire = hop.route, hop.route.wire
+        upper = self.port(TOP, route) if hop.upper == TOP else self.slots[hop.upper]
+        lower = self.port(BOTTOM, route) if hop.lower == BOTTOM else self.slots[hop.lower]
+        connectors = []
+        for rank in range(upper.rank + 1, lower.rank + 1):
+            slot = lower if rank == lower.rank else self._passing.setdefault((wire, rank), Slot(rank))
+            connectors.append(self._connector(route, upper, slot))
+            upper = slot
+        return connectors
+
+    def _connector(self, route: Route, upper: Slot, lower: Slot) -> Connector:
+        end = lower.inner.port(TOP, route) if lower.inner else NO_PORT
+        key = route.wire, upper, end if lower.inner else lower
+        if key not in self._connectors:
+            start = upper.inner.port(BOTTOM, route) if upper.inner else NO_PORT
+            new = self._connectors[key] = Connector(upper, lower, route.wire, start, end)
+            new.is_data = route.edge.kind == "data"
+            upper.below.append(new)
+            lower.above.append(new)
+            if upper.inner:
+                start.below.append(new)
+            if lower.inner:
+                end.above.append(new)
+        self._connectors[key].edges += 1
+        return self._connectors[key]
+
+    def split(self) -> None:
+        """Sort the slots into components and their rows."""
+        tops, bottoms = [*self.header, *self._ports[TOP].values()], list(self._ports[BOTTOM].values())
+        border = {*tops, *bottoms}
+        neighbours: dict[Slot, list[Slot]] = {slot: [] for slot in (*self.slots.values(), *border)}
+        for connector in self._connectors.values():
+            neighbours.setdefault(connector.upper, []).append(connector.lower)
+            neighbours.setdefault(connector.lower, []).append(connector.upper)
+        seen: set[Slot] = set()
+
+        def rows_from(starts: list[Slot]) -> list[list[Slot]]:
+            seen.update(starts)
+            ranks: dict[int, list[Slot]] = {}
+            for slot in starts:  # Grows.
+                if slot not in border:
+                    ranks.setdefault(slot.rank, []).append(slot)
+                starts += (fresh := [other for other in dict.fromkeys(neighbours[slot]) if other not in seen])
+                seen.update(fresh)
+            return [ranks[rank] for rank in sorted(ranks)]
+
+        if self.plan.group:
+            pins = [self.slots[id] for id in (*self.plan.pins("top"), *self.plan.pins("bottom"))]
+            self.components.append(Component([tops, *rows_from([*tops, *bottoms, *pins]), bottoms]))
+        others = [Component(rows_from([slot])) for slot in self.slots.values() if slot not in seen]
+        self.components += sorted(others, key=lambda one: -sum(bool(slot.id) for row in one.rows for slot in row))
+
+
+def build_layers(plan: Plan) -> tuple[list[Box], dict[Route, deque[Connector]]]:
+    """The boxes, each ahead of those inside it, and each route's connectors from top to bottom."""
+    boxes = {id: Box(box) for id, box in plan.boxes.items()}
+    routes: dict[Route, deque[Connector]] = {}
+    for box in boxes.values():
+        for id, slot in box.slots.items():
+            slot.inner = boxes.get(id)
+        for hop in box.plan.hops:
+            route, connectors = routes.setdefault(hop.route, deque()), box.connect(hop)
+            route.extendleft(reversed(connectors)) if hop.lower == BOTTOM else route.extend(connectors)
+        box.split()
+    return list(boxes.values()), routes

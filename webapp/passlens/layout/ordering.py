@@ -1,0 +1,195 @@
+"""The order within each row, so that few edges cross.
+
+dot orders each box alone. That knows nothing of ports, so sweeps over the whole hierarchy then sort each row by its
+neighbours, going into boxes and out again. What they find is kept only if it is clearly better: dot's order does not
+change when a group opens, and so the picture stays put.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from passlens.layout.dot import Dot
+from passlens.layout.layers import Box, Component, Connector, Slot
+
+_EFFORT = 2400
+"""Slots times rounds of sweeps."""
+_MOST_ROUNDS = 6
+_WORTH_A_CHANGE = 0.9
+
+Row = list[Slot]
+
+
+def order(boxes: list[Box], dot: Dot) -> None:
+    for box in boxes:
+        for component in box.components:
+            _order_by_dot(component, box, dot)
+    for box in boxes:
+        for component in box.components[bool(box.plan.group) :]:
+            _Sweeps(component).run()
+
+
+def _order_by_dot(component: Component, box: Box, dot: Dot) -> None:
+    rows = component.rows
+    has_ports = box.plan.group is not None and component is box.components[0]
+    body = rows[1:-1] if has_ports else rows
+    if any(len(row) > 1 for row in body):
+        names = _names(rows, body, {id: number for number, id in enumerate(box.slots)})
+        number = {name: index for index, name in enumerate(sorted(set(names.values())))}
+        arcs = {(number[names[one.upper]], number[names[one.lower]]) for row in component.channels() for one in row}
+        places = dot.order(len(number), sorted(arcs))
+        for row in body:
+            row.sort(key=lambda slot: places[number[names[slot]]])
+    for index, pin in enumerate(box.header if has_ports else ()):
+        pin.index, pin.share = index - len(box.header), -0.5 + index / 1000
+    for row in rows:
+        _number(row)
+
+
+def _names(rows: list[Row], body: list[Row], members: dict[str, int]) -> dict[Slot, tuple[int, int, int]]:
+    """A rank, and the members that a slot is or lies between. Parallel wires get one name, as do a border's ports."""
+    source = {slot: members.get(slot.id or "", -1) for row in rows for slot in row}
+    farthest = {slot: (slot.rank, member) for slot, member in source.items()}
+    wires = [slot for row in body for slot in row if not slot.id]
+    for slot in wires:
+        source[slot] = source[slot.above[0].upper]
+    for slot in reversed(wires):
+        farthest[slot] = max(farthest[connector.lower] for connector in slot.below)
+    return {slot: (slot.rank, source[slot], farthest[slot][1]) for slot in source}
+
+
+def _number(row: Row) -> None:
+    """Pins in a header keep the negative places that they were given."""
+    for index, slot in enumerate(row):
+        if slot.index >= 0:
+            slot.index, slot.share = index, (index + 1) / (len(row) + 1) - 0.5
+
+
+def _start(connector: Connector) -> float:
+    return connector.upper.index + connector.start.share
+
+
+def _end(connector: Connector) -> float:
+    return connector.lower.index + connector.end.share
+
+
+class _Sweeps:
+    """Over one component, and the parts of its boxes that hang on their ports."""
+
+    def __init__(self, component: Component) -> None:
+        self._down, self._up = list(_rows(component, 1)), list(_rows(component, -1))
+        self._channels = [channel for channel in _channels(component) if len(channel) > 1]
+
+    def run(self) -> None:
+        self._settle()
+        least, best = self._crossings(), self._save()
+        bar = least * _WORTH_A_CHANGE
+        for _ in range(min(_MOST_ROUNDS, max(1, _EFFORT // max(1, sum(map(len, self._down)))))):
+            for rows, downward in ((self._down, True), (self._up, False)):
+                if not least:
+                    return
+                for row in rows:
+                    _sort(row, downward)
+                _swap_neighbours(rows)
+                if (crossings := self._crossings()) < min(least, bar):
+                    least, best = crossings, self._save()
+        self._restore(best)
+        for rows in (self._down, self._up):
+            _swap_neighbours(rows)
+
+    def _settle(self) -> None:
+        """Put ports and parallel wires in order, moving members as little as that needs."""
+        for rows, downward in ((self._up, False), (self._down, True)):
+            for row in rows:
+                _sort_wires(row, downward)
+        for rows in (self._up, self._down):
+            _swap_neighbours(rows)
+
+    def _crossings(self) -> int:
+        total = 0
+        for channel in self._channels:
+            seen: list[tuple[float, int]] = []
+            for _, end, edges in sorted([(_start(one), _end(one), one.edges) for one in channel]):
+                place = len(seen)
+                while place and seen[place - 1][0] > end:
+                    place -= 1
+                    total += edges * seen[place][1]
+                seen.insert(place, (end, edges))
+        return total
+
+    def _save(self) -> list[Row]:
+        return [row.copy() for row in self._down]
+
+    def _restore(self, saved: list[Row]) -> None:
+        for row, slots in zip(self._down, saved, strict=True):
+            row[:] = slots
+            _number(row)
+
+
+def _rows(component: Component, step: int) -> Iterator[Row]:
+    """Those with a choice of order, downward or upward. A row comes ahead of the rows in its boxes."""
+    for row in component.rows[::step]:
+        if len(row) > 1:
+            yield row
+        for slot in row:
+            if slot.inner:
+                yield from _rows(slot.inner.components[0], step)
+
+
+def _channels(component: Component) -> Iterator[list[Connector]]:
+    yield from component.channels()
+    for slot in (slot for row in component.rows for slot in row):
+        if slot.inner:
+            yield from _channels(slot.inner.components[0])
+
+
+def _pull(slot: Slot, downward: bool) -> float | None:
+    """The mean place of its neighbours in the row before."""
+    connectors, place = (slot.above, _start) if downward else (slot.below, _end)
+    if not connectors or slot.index < 0:
+        return None
+    return place(connectors[0]) if len(connectors) == 1 else sum(map(place, connectors)) / len(connectors)
+
+
+def _sort(row: Row, downward: bool, first: int = 0, last: int | None = None) -> None:
+    """A slot with no neighbours keeps its place."""
+    pulls = [
+        (pull, at) for at, slot in enumerate(row[first:last], first) if (pull := _pull(slot, downward)) is not None
+    ]
+    for (_, at), slot in zip(pulls, [row[at] for _, at in sorted(pulls)], strict=True):
+        row[at] = slot
+    if last is None:
+        _number(row)
+
+
+def _sort_wires(row: Row, downward: bool) -> None:
+    members = [-1, *(at for at, slot in enumerate(row) if slot.id), len(row)]
+    for left, right in pairwise(members):
+        if right - left > 2:
+            _sort(row, downward, left + 1, right)
+    _number(row)
+
+
+def _swap_neighbours(rows: list[Row]) -> None:
+    """A swap that gains nothing is made too if the two cross, as it hands the crossing on to a row that may undo it."""
+    for row in rows:
+        ends = [
+            ([(_start(one), one.edges) for one in slot.above], [(_end(one), one.edges) for one in slot.below])
+            for slot in row
+        ]
+        swapped = False
+        for at in range(len(row) - 1):
+            now = other = 0
+            for lefts, rights in zip(ends[at], ends[at + 1], strict=True):
+                for left, edges in lefts:
+                    for right, more in rights:
+                        if left > right:
+                            now += edges * more
+                        elif left < right:
+                            other += edges * more
+            if now and row[at].index >= 0 and (other < now or (other == now and not (row[at].id and row[at + 1].id))):
+                row[at], row[at + 1], ends[at], ends[at + 1] = row[at + 1], row[at], ends[at + 1], ends[at]
+                swapped = True
+        if swapped:
+            _number(row)

@@ -1,0 +1,42 @@
+"""An edge's corners as SVG paths."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from passlens.layout.geometry import Point
+
+_RADIUS = 9
+_HEAD_LENGTH = 6
+_HEAD_WIDTH = 3
+
+
+def line_path(corners: Sequence[Point]) -> str:
+    """With round corners. It stops where the arrowhead begins."""
+    (x, y), direction = corners[-1], _direction(corners)
+    points = [*corners[:-1], (x, y - direction * _HEAD_LENGTH)]
+    path = f"M{_text(points[0])}"
+    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
+        path += f"L{_text(_toward(corner, before))}Q{_text(corner)} {_text(_toward(corner, after))}"
+    return f"{path}L{_text(points[-1])}"
+
+
+def head_path(corners: Sequence[Point]) -> str:
+    x, y = corners[-1]
+    base = y - _direction(corners) * _HEAD_LENGTH
+    return f"M{_text((x, y))}L{_text((x - _HEAD_WIDTH, base))}H{x + _HEAD_WIDTH:g}Z"
+
+
+def _direction(corners: Sequence[Point]) -> int:
+    """Every edge arrives straight down or straight up."""
+    return 1 if corners[-1][1] >= corners[-2][1] else -1
+
+
+def _toward(corner: Point, other: Point) -> Point:
+    share = min(0.5, _RADIUS / (math.dist(corner, other) or 1))
+    return corner[0] + (other[0] - corner[0]) * share, corner[1] + (other[1] - corner[1]) * share
+
+
+def _text(point: Point) -> str:
+    return f"{round(point[0], 1):g} {round(point[1], 1):g}"
