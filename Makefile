@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint format bench screenshot browser postgres
+.PHONY: protos run test lint format bench screenshot browser postgres
 
 run: $(INSTALLED)
 	@$(BIN)/passlens $(ARGS)
@@ -27,6 +27,11 @@ format: $(INSTALLED) node_modules
 BENCHMARKS ?= browsing growth diff graphdef index_log inspect_mlir kills
 bench: $(INSTALLED) browser postgres
 	@status=0; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+
+# A test fails if a .proto file has changed since.
+protos: $(INSTALLED)
+	for file in $$(find webapp -name '*.proto'); do \
+	  $(BIN)/python -m grpc_tools.protoc -I $$(dirname $$file) -o $${file%.proto}.descriptor $$file || exit; done
 
 screenshot: $(INSTALLED) browser
 	$(BIN)/python -m docs.screenshot

@@ -1,7 +1,7 @@
 import pytest
 
 from mlir_reading import find, read
-from passlens.analysis.origins import Origins, is_file, short_place
+from passlens.analysis.origins import Origins, short_place
 from passlens.ir.locations import LocationReader, Origin, SourceFrame, spell_stack
 
 INNER, OUTER = SourceFrame("a.py", 3, 1), SourceFrame("b.py", 9, 2)
@@ -46,11 +46,3 @@ def test_an_op_is_named_by_the_users_own_line():
     origins, op = module.derived(Origins), find(module, "x.y")
     assert [frame.line for frame in origins.of(op)] == [7, 24]
     assert short_place(origins.line(op)) == "train.py:24"
-
-
-def test_a_file_is_meant_by_the_end_of_its_path():
-    assert is_file("/home/me/train.py", "train.py")
-    assert is_file("C:\\me\\train.py", "me/Train.py")
-    assert is_file("train.py", "./src/train.py")
-    assert not is_file("/home/me/pretrain.py", "train.py")
-    assert not is_file("/home/me/train.py", "you/train.py")

@@ -60,6 +60,9 @@ def test_nodes_know_their_placement_and_control_flow(count):
         "device": "/gpu:0",
         "placement": ("/device:GPU:0",),
         "control_flow": ("while:loop",),
+        "calls": (),
+        "origin": (),
+        "shards": None,
     }
 
 

@@ -14,15 +14,20 @@ Readers = Mapping[str, Callable[[str], T]]
 """By the attribute's name."""
 
 
-def known_attributes(module: Module) -> dict[str, AttributeTraits]:
-    """The traits of those that occur, so that no other plugin is loaded. Get it with `module.derived`."""
+def attribute_names(module: Module) -> set[str]:
+    """All that occur. Get them with `module.derived`."""
     # Ops that are written alike share their attributes.
     distinct = {id(op.attributes): op.attributes for op in module.operations}
     names = set[str]().union(*distinct.values())
     for function in module.functions.values():
         names.update(*(argument.attributes for argument in function.arguments))
         names.update(*result_attributes(function.op.attributes if function.op else {}))
-    return {name: ATTRIBUTES[name] for name in ATTRIBUTES if name in names}
+    return names
+
+
+def known_attributes(module: Module) -> dict[str, AttributeTraits]:
+    """The traits of those that occur, so that no other plugin is loaded. Get it with `module.derived`."""
+    return {name: ATTRIBUTES[name] for name in ATTRIBUTES if name in module.derived(attribute_names)}
 
 
 def readers(module: Module, choose: Callable[[AttributeTraits], Callable[[str], T] | None]) -> Readers[T]:

@@ -51,6 +51,16 @@ class Calls:
         return op.traits.flow or (_CALL_BY_NAME if by_name else None)
 
     @cached_property
+    def callers(self) -> dict[Function, list[tuple[Operation, str]]]:
+        """The ops that name each function, each with the function's role there."""
+        callers: dict[Function, list[tuple[Operation, str]]] = {}
+        for op, callees in self.callees.items():
+            for callee in callees:
+                if callee.function:
+                    callers.setdefault(callee.function, []).append((op, callee.role))
+        return callers
+
+    @cached_property
     def signatures(self) -> dict[Function, list[str]]:
         """The names that functions are exported under, or of the signatures whose work they do."""
         module = self._module

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import networkx as nx
 
+from passlens.analysis.calls import Calls
 from passlens.analysis.control_flow import ControlFlow
 from passlens.analysis.dataflow import Dataflow, definer, is_token
 from passlens.analysis.names import Names
+from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements, crosses
+from passlens.analysis.sharding import Shardings
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
+from passlens.ir.types import parse_type
 
 
 def function_graph(module: Module, function: Function, as_written: bool) -> nx.MultiDiGraph[str]:
@@ -72,11 +76,15 @@ class _Builder:
             "types": tuple(value.type for value in op.results if not value.control),
             "device": self._placements.written(op),
             "control_flow": module.derived(ControlFlow).of(op),
+            "calls": tuple(callee.name for callee in module.derived(Calls).callees.get(op, ())),
+            "origin": module.derived(Origins).of(op),
+            "shards": module.derived(Shardings).shards(op),
         }
 
     def _of_value(self, value: Value) -> dict[str, object]:
         module = self._module
         inside = value.block.operations if value.block and value.owner is not self._function.op else []
+        sharding = module.derived(Shardings).of(value)
         return {
             "kind": "argument" if value.block else "input",
             "op": None,
@@ -87,6 +95,9 @@ class _Builder:
             "types": () if value.control else (value.type,),
             "device": None,
             "control_flow": module.derived(ControlFlow).of(inside[0]) if inside else (),
+            "calls": (),
+            "origin": (),
+            "shards": sharding.shards(parse_type(value.type)) if sharding else None,
         }
 
     def _holder(self, op: Operation | None) -> str | None:

@@ -46,9 +46,3 @@ def is_library(frame: SourceFrame) -> bool:
 def short_place(frame: SourceFrame) -> str:
     """`train.py:24`. A Windows path may have either kind of slash, so it serves for files of any system."""
     return f"{PureWindowsPath(frame.file).name}:{frame.line}"
-
-
-def is_file(path: str, typed: str) -> bool:
-    """Whether a user who typed a name, or the end of a path, means this file. Either may have more folders."""
-    names = (reversed(PureWindowsPath(name.lower()).parts) for name in (path, typed))
-    return bool(path and typed) and all(one == other for one, other in zip(*names, strict=False))

@@ -37,12 +37,15 @@ def unquote(literal: str) -> str:
     """The text of an MLIR string literal."""
     if "\\" not in literal:
         return literal[1:-1]
+    return unquote_bytes(literal).decode(errors="replace")
 
+
+def unquote_bytes(literal: str) -> bytes:
     def unescape(match: re.Match[bytes]) -> bytes:
         code = match[1]
         return bytes([int(code, 16)]) if len(code) == 2 else _NAMED_ESCAPES.get(code, code)
 
-    return _ESCAPE.sub(unescape, literal[1:-1].encode(errors="replace")).decode(errors="replace")
+    return _ESCAPE.sub(unescape, literal[1:-1].encode(errors="replace"))
 
 
 def strings(value: str) -> list[str]:

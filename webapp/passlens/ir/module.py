@@ -83,6 +83,8 @@ class Module:
     """`#map` and `!type` definitions by name, sigil included."""
     metadata: Mapping[str, str] = field(default_factory=dict, repr=False)
     """What belongs to no op: resource blobs, a reproducer, version numbers."""
+    context: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What the other dumps of its input say about it. Its dump convention puts that here for its plugin to read."""
     signatures: list[Signature] = field(default_factory=list, repr=False)
     error: Problem | None = None
     """Why reading stopped early. The ops are then those read so far."""

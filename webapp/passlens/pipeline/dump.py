@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeVar
@@ -107,6 +107,8 @@ class Dump:
     """The stream that was cut up to give this one."""
     continues: str | None = None
     """The stream whose last state this one starts from."""
+    context: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What its convention learnt about it from other dumps. It becomes the module's `context`."""
     mtime: float | None = None
     warnings: tuple[Problem, ...] = field(default=(), repr=False)
 
@@ -139,6 +141,7 @@ class Dump:
         else:
             module = format.read(content.text(), self.file, self.first_line)
         module.warnings += self.warnings
+        module.context = self.context
         if not content.complete and module.error is None:
             module.error = module.source.problem(
                 len(module.source.text), "the input is cut off in or just after this dump"

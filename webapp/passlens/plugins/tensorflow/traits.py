@@ -58,6 +58,7 @@ OPS = {
     **GATES,
     "(Host)?Const": Traits(constant=True),
     "(Ref)?Identity|IdentityN": Traits(identity=True),
+    "XlaSharding": Traits(reshards=lambda op: True),
     "NoOp": Traits(no_op=True),
     "(Stateless|Stateful|Xla|_)?While(Region)?": Traits(flow=_WHILE),
     "(Stateless|Stateful|Xla|_)?If(Region)?": Traits(flow=_IF),

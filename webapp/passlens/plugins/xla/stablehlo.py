@@ -1,4 +1,4 @@
-"""The traits of StableHLO and MHLO, and of the attributes that JAX writes."""
+"""The traits of StableHLO, MHLO and Shardy, and of the attributes that JAX writes."""
 
 from __future__ import annotations
 
@@ -10,7 +10,12 @@ OPS = {
     "while": Traits(flow=Flow("while", ("cond", "body"))),
     "if": Traits(flow=Flow("cond", ("true", "false"), leading=1, one_each=True)),
     "case": Traits(flow=Flow("case", leading=1, one_each=True)),
+    "custom_call": Traits(reshards=lambda op: op.attributes.get("call_target_name") == '"Sharding"'),
     "composite": Traits(flow=Flow("call", callees={"decomposition": ""})),
+}
+SHARDY = {
+    "sharding_constraint|reshard|data_flow_edge|propagation_barrier": Traits(reshards=lambda op: True),
+    "manual_computation|named_computation": Traits(flow=Flow("call")),
 }
 
 RESULT_NAME = AttributeTraits(name=string)

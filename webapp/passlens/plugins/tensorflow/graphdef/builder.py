@@ -19,6 +19,7 @@ from passlens.plugins.tensorflow.graphdef.attributes import (
     full_type,
     functions_in,
 )
+from passlens.plugins.tensorflow.graphdef.debug_info import add_stacks
 from passlens.plugins.tensorflow.graphdef.outline import Extent, FunctionOutline, GraphOutline, own_unknown_fields
 from passlens.plugins.tensorflow.graphdef.result_types import result_types
 from passlens.plugins.tensorflow.graphdef.schema import Message, decode, message_class
@@ -62,6 +63,7 @@ class Builder:
                 self._warn(op, f"two functions are named `{op.label}`")
             defined.add(op.label or "")
         self._report_missing_functions()
+        add_stacks(module, graph.head.graph_def.debug_info)
         module.signatures = heads.signatures(graph.head)
         module.metadata = heads.metadata(graph.head)
 

@@ -54,6 +54,8 @@ def encode_scalar(field: Field, literal: str | bytes) -> bytes:
         raise ValueError("expected a number or a name, not a string")
     if field.type == "double":
         return wire.tag(field.number, wire.FIXED64) + struct.pack("<d", _real(literal))
+    if field.type == "fixed64":
+        return wire.tag(field.number, wire.FIXED64) + struct.pack("<Q", _integer("uint64", literal))
     if field.type == "float":
         number = _real(literal)
         overflows = abs(number) >= 2.0**128 - 2.0**103

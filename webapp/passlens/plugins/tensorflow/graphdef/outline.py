@@ -118,7 +118,7 @@ def unknown_fields(message: Message) -> bytes:
         fields = FIELDS[part.DESCRIPTOR.name]
         for descriptor, value in part.ListFields():
             known = fields[descriptor.name]
-            if known.type in FIELDS and known.type != "Skipped":
+            if known.type in FIELDS and known.type not in ("Skipped", "GraphDebugInfo"):
                 pending.extend(value if known.repeated else [value])
     return b"".join(sorted(found))
 

@@ -30,7 +30,7 @@ _CLOSERS = {"{": "}", "<": ">"}
 _SIZED_TAGS = {f.number: wire.tag(f.number, wire.SIZED) for fields in FIELDS.values() for f in fields.values()}
 _LOCATED = ("NodeDef", "FunctionDef")
 _HOLDS_NODES = frozenset({"SavedModel", "MetaGraphDef", "GraphDef", "Library", *_LOCATED})
-_IGNORED = Field(0, "Skipped", True, False)
+_IGNORED = Field(0, "Skipped", True)
 
 
 class _TextError(Exception):

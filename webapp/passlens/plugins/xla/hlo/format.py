@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from passlens.inputs import InputFile
+from passlens.inputs import Buffer, InputFile
 from passlens.inputs.text import decode
 from passlens.ir import Module
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import Format, Sample
 from passlens.plugins.xla.hlo.lexis import ELEMENT_TYPE, GAP, NAME, STRING
+from passlens.plugins.xla.protos.detection import is_text_proto, module_extent
 
 _INSTRUCTION = rf"(?:ROOT\s++)?%?{NAME}\s*+=\s*+[(\s]*+{ELEMENT_TYPE}\[[^\n]*?[])}}]\s++[a-z][\w-]*+\("
 _COMPUTATION = rf"(?:ENTRY\s++)?%?{NAME}\s*+(?:\([^\n]*\)\s*+->[^\n]*)?\{{"
@@ -27,19 +28,32 @@ class Hlo(Format):
 
     def detect(self, sample: Sample) -> bool:
         if sample.binary:
-            return False
+            return module_extent(sample.data) is not None
+        if is_text_proto(sample.text):
+            return True
         gap = re.match(GAP, sample.text)
         # A test may open with more comments than the sample holds.
         text = decode(sample.data) if gap and gap.end() > 60_000 else sample.text
         return ("[" in text or "HloModule" in text) and re.match(_START, text.replace("\xa0", " ")) is not None
 
     def read(self, text: str, file: str, first_line: int) -> Module:
+        if is_text_proto(text):
+            from passlens.plugins.xla.protos.reading import read_text
+
+            return read_text(text, file)
         from passlens.plugins.xla.hlo.parser import read_hlo
 
         return read_hlo(text.replace("\xa0", " "), file, first_line)
 
+    def read_binary(self, data: Buffer, file: str) -> Module:
+        from passlens.plugins.xla.protos.reading import read_binary
+
+        return read_binary(data[:], *(module_extent(data) or (0, len(data))), file)
+
     def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
         """A file may hold several modules, with or without `// -----` between them."""
+        if sample.binary:
+            return None
         first = sample.data.find(b"HloModule")
         if first >= 0 and sample.data.find(b"HloModule", first + 1) < 0 and sample.data.find(b"// -----") < 0:
             return None

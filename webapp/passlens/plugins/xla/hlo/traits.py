@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -34,6 +35,11 @@ def _custom_kind(op: Operation) -> Kind:
     return "matrix or convolution" if any(word in target for word in ("gemm", "matmul", "$conv", "fmha")) else "other"
 
 
+def _trips(op: Operation) -> int | None:
+    count = re.search(r"known_trip_count\W+n\W+(\d{1,18})", op.attributes.get("backend_config", ""))
+    return int(count[1]) if count else None
+
+
 _BRANCHES = {"branch_computations": "", "true_computation": "true", "false_computation": "false"}
 _IF = Flow("cond", ("true", "false"), _BRANCHES, leading=1, one_each=True)
 
@@ -44,7 +50,9 @@ HLO = {
     "constant": Traits(constant=True),
     "tuple": Traits(packs=True),
     "get-tuple-element": Traits(picks=partial(_number, "index")),
-    "while": Traits(flow=Flow("while", ("cond", "body"), {"condition": "cond", "body": "body"})),
+    "while": Traits(flow=Flow("while", ("cond", "body"), {"condition": "cond", "body": "body"}, trips=_trips)),
+    "copy": Traits(reshards=lambda op: True),
+    "custom-call": Traits(reshards=lambda op: _target(op) == "Sharding"),
     "conditional": Traits(flow=replace(_IF, kind="case", roles=())),
     "call": Traits(flow=Flow("call", callees={"to_apply": ""})),
     "fusion": Traits(flow=Flow("call", callees={"calls": ""}), fused=True),

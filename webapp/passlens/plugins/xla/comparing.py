@@ -1,0 +1,65 @@
+"""What a diff needs to know about HLO, and about the step from StableHLO to it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from passlens.analysis.calls import Calls
+from passlens.analysis.sharding import Shardings
+from passlens.diff.rules import Conversion, DiffRules
+from passlens.diff.side import Side
+from passlens.ir import Function, Module, Operation
+from passlens.plugins.xla import SHARDINGS
+
+_COUNTERS = re.compile(r"^(?:wide\.)+|\.(?:\d+|clone|sunk|remat\d*)(?=[._]|$)|_spmd(?=\.|$)")
+_HLO_NAMES = {
+    "dotgeneral": "dot",
+    "broadcastindim": "broadcast",
+    "if": "conditional",
+    "case": "conditional",
+    "optimizationbarrier": "optbarrier",
+    "shardingconstraint": "customcall",
+    "reshard": "copy",
+    "manualcomputation": "call",
+    "composite": "call",
+}
+
+
+def _stem(op: Operation) -> str | None:
+    """`wide.region_0.3_spmd.clone` is a copy of `region_0.9`."""
+    return op.label and _COUNTERS.sub("", op.label)
+
+
+def _sharding(module: Module, op: Operation) -> str | None:
+    return ", ".join(sharding.short for sharding in module.derived(Shardings).all_of(op)) or None
+
+
+SHARDING_RULES = DiffRules(wording=dict.fromkeys(SHARDINGS, _sharding))
+HLO_RULES = DiffRules(
+    stem=_stem,
+    attributes={"channel_id": lambda value: None},  # A counter that only keeps collectives apart.
+    ignored_metadata=("name",),
+    wording=SHARDING_RULES.wording,
+)
+
+
+class ToHlo(Conversion):
+    """HLO has computations for regions, instructions for arguments, and a tuple for several values."""
+
+    def kind(self, op: Operation) -> str:
+        kind = super().kind(op)
+        return _HLO_NAMES.get(kind, kind)
+
+    def is_scaffolding(self, op: Operation, side: Side) -> bool:
+        return op.traits.packs or op.traits.picks is not None or op.name == "sdy.mesh"
+
+    def functions(self) -> Iterable[tuple[Function | None, Function | None]]:
+        """A function `f` becomes the computation `f.12`."""
+        yield self.source.derived(Calls).entry, self.target.derived(Calls).entry
+        named: dict[str, list[Function]] = {}
+        for name, function in self.target.functions.items():
+            named.setdefault(re.sub(r"\.\d+$", "", name), []).append(function)
+        for name, function in self.source.functions.items():
+            if function is not self.source.derived(Calls).entry and len(found := named.get(name, [])) == 1:
+                yield function, found[0]

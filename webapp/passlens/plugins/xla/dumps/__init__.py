@@ -1,0 +1,1 @@
+"""The directories that XLA and JAX dump to, as pipelines."""
