@@ -151,6 +151,7 @@ def test_a_history_and_a_selection_cross_from_a_graphdef_into_the_bridge():
 
 def test_a_history_comes_back_out_of_the_bridge():
     node = 'node {\n  name: "a"\n  op: "Placeholder"\n}\nnode {\n  name: "b"\n  op: "Relu"\n  input: "a"\n%s}\n'
+    node += "versions {}\n"
     mlir = """module {
   func.func @main() {
     tf_executor.graph {

@@ -1,56 +1,113 @@
-"""`passlens history`: the passes that created, changed, moved and removed one op."""
+"""`passlens history`: what an op came from, what each pass did to it, and what became of it."""
 
 from __future__ import annotations
 
-from dataclasses import asdict
+import time
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 import click
 
+from passlens.analysis.origins import is_library
 from passlens.cli.opening import open_and_warn
+from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.errors import NotFoundError
 from passlens.ir import Module, Operation
 from passlens.ir.keys import Keys
-from passlens.pipeline.history.op_history import history
+from passlens.pipeline import Document
+from passlens.pipeline.history.events import Branch, Event
+from passlens.pipeline.history.op_history import Trace
+
+_BRANCHES_FOLLOWED = 6
+_QUIET_SECONDS = 1.5
 
 
 @click.command()
 @click.argument("path")
 @click.option("--dump", "index", type=int, required=True, help="A dump that holds the op, as `passes` numbers it.")
 @click.option("--line", type=int, help="The op's line in the file.")
-@click.option("--node", help="A GraphDef node (NAME@FUNCTION inside a function), or an MLIR symbol.")
+@click.option("--node", help="The name of a node (NAME@FUNCTION inside a function), or of a symbol.")
+@click.option("--all", "every", is_flag=True, help="Follow every op that came of it, and not just the first few.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def history_command(path: str, index: int, line: int | None, node: str | None, as_json: bool) -> None:
-    """Show the passes that created, changed, moved and removed one op."""
+def history_command(path: str, index: int, line: int | None, node: str | None, every: bool, as_json: bool) -> None:
+    """Follow one op through all the passes: what it came from, what changed it, and what became of it."""
     if (line is None) == (node is None):
         raise click.UsageError("Name the op with either --line or --node.")
     document = open_and_warn([path])
     module = document.module(index)
     op = _on_line(module, index, line) if line is not None else _named(module, index, node or "")
-    events = history(document, module, op).events
     position, function = module.position(op), module.function_of(op)
     within = function.name if function and function.op else None
-    if as_json:
-        subject = {"name": op.name, "label": op.label, "dump": index, "line": position and position[0]}
-        records = [asdict(event) | {"pass": document.dumps[event.dump].pass_name} for event in events]
-        say_json({"op": subject | {"function": within}, "events": records})
-        return
-    say(" ".join(filter(None, [op.name, op.label, within and f"in @{within}"])))
-    for event in events:
-        say(f"{event.dump:6}  {event.kind:9} {event.title}{': ' if event.detail else ''}{event.detail}")
-    if not events or events[-1].kind not in ("removed", "replaced", "lost"):
+    trace = Trace(document, module, op)
+    with progress(f"Following {op.name}"):
+        if not as_json:
+            say(" ".join(filter(None, [op.name, op.label, within and f"in @{within}"])))
+            _print(trace, every)
+            return
+        events = [*_earlier(trace), *filter(None, trace.later())]
+        for branch, later in _branches(trace, every):
+            branch.events += later
+    subject = {"name": op.name, "label": op.label, "dump": index, "line": position and position[0], "function": within}
+    source = [frame._asdict() for frame in trace.stack]
+    say_json({"op": subject, "source": source, "events": [_record(document, event) for event in events]})
+
+
+def _earlier(trace: Trace) -> list[Event]:
+    """They are found latest first. If that takes long, each is told on stderr meanwhile."""
+    began, found = time.monotonic(), []
+    for event in filter(None, trace.earlier()):
+        found.append(event)
+        if time.monotonic() - began > _QUIET_SECONDS and event.kind != "present":
+            say(f"Going back: {_line(event).strip()}", err=True)
+    return found[::-1]
+
+
+def _branches(trace: Trace, every: bool) -> Iterator[tuple[Branch, Iterator[Event]]]:
+    """The list grows as its branches are followed."""
+    for count, (branch, start) in enumerate(trace.branches):
+        if count == _BRANCHES_FOLLOWED and not every:
+            return
+        yield branch, filter(None, trace.later(start))
+
+
+def _print(trace: Trace, every: bool) -> None:
+    earlier = _earlier(trace)
+    if frames := [frame for frame in trace.stack if not is_library(frame)] or trace.stack:
+        say(f"from {frames[0].file}:{frames[0].line}")
+    for event in earlier:
+        say(_line(event))
+    last = earlier[-1]
+    for last in filter(None, trace.later()):
+        say(_line(last))
+    if last.kind not in ("removed", "lost"):
         say(f"{'':8}unchanged from there to the last dump")
+    for branch, events in _branches(trace, every):
+        say(f"{'and' if branch.certain else 'and perhaps'} {branch.op}, from dump {branch.dump}")
+        for event in events:
+            if event.kind != "changed":
+                say(f"  |{_line(event)}")
+    if not every and (rest := len(trace.branches) - _BRANCHES_FOLLOWED) > 0:
+        say(f"and {rest:,} more; --all follows them")
+
+
+def _line(event: Event) -> str:
+    return f"{event.dump:6}  {event.kind:9} {event.title}{': ' if event.detail else ''}{event.detail}"
+
+
+def _record(document: Document, event: Event) -> dict[str, object]:
+    branches = [vars(one) | {"events": [_record(document, later) for later in one.events]} for one in event.branches]
+    return vars(event) | {"pass": document.dumps[event.dump].pass_name, "branches": branches}
 
 
 def _on_line(module: Module, index: int, line: int) -> Operation:
-    """The last op that starts on the line, which for `island wraps` is the one that is wrapped."""
+    """The last op that starts on the line, which for a wrapper on one line is the op in it."""
     lines = {position[0]: op for op in module.operations if (position := module.position(op))}
     if line in lines:
         return lines[line]
     if not lines:
         raise NotFoundError(f"dump {index} has no op with a line; use --node")
-    if module.format == "graphdef":  # A node takes many lines.
+    if module.named:  # A node takes many lines.
         at = module.source.position
         if around := [op for op in lines.values() if at(op.start)[0] <= line <= at(op.end - 1)[0]]:
             return around[-1]
@@ -61,14 +118,14 @@ def _on_line(module: Module, index: int, line: int) -> Operation:
 
 def _named(module: Module, index: int, name: str) -> Operation:
     keys = module.derived(Keys)
-    found = keys.find(name) if module.format == "graphdef" else None
+    found = keys.find(name) if module.named else None
     if isinstance(found, Operation):
         return found
     ops = [op for op in module.operations if op.label == name.removeprefix("@")]
     if len(ops) == 1:
         return ops[0]
     if ops:
-        choices = ", ".join(map(keys.of, ops[:5])) if module.format == "graphdef" else "use --line"
+        choices = ", ".join(map(keys.of, ops[:5])) if module.named else "use --line"
         raise NotFoundError(f"dump {index} has {len(ops)} ops named {name}: {choices}")
     close = get_close_matches(name, [op.label for op in module.operations if op.label])
     raise NotFoundError(f"dump {index} has no op named {name}" + (f"; it has {', '.join(close)}" if close else ""))

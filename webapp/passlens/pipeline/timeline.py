@@ -10,7 +10,7 @@ from typing import Literal
 from passlens.diff.counts import Counts, count_ops
 from passlens.pipeline.background import Job
 from passlens.pipeline.document import Document
-from passlens.pipeline.history.pass_diffs import Steps
+from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.totals import Totals
 from passlens.pipeline.states.runs import Run
 
@@ -77,7 +77,7 @@ class Timeline:
             if row.status == "pending" and run.first.origin != "file":
                 row.status = status_of(document, run)
                 yield
-        steps, totals = document.derived(Steps), Totals(document, count_ops)
+        steps, totals = document.derived(PassDiffs), Totals(document, count_ops)
         for run, row in self._rows.items():
             row.status = status_of(document, run)
             if row.status == "changed" and run.input and run.output:

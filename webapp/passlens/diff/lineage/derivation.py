@@ -11,6 +11,7 @@ from passlens.diff.lineage.absorption import Absorption
 from passlens.diff.lineage.alignment import Alignment, Evidence, Source
 from passlens.diff.lineage.copies import clones, inlined_copies
 from passlens.diff.lineage.fit import Habits, Replaced
+from passlens.diff.lineage.heirs import main_first
 from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.lineage.locations import Namesakes
 from passlens.diff.lineage.stretches import Slot, Stretch, replaced_operands, stretches_in_text, upstream
@@ -174,7 +175,7 @@ class Derivation:
 
     def _find_absorbed(self) -> None:
         made = self._made()
-        heirs = {old: main_heir(old, news) for old, news in made.items()}
+        heirs = {old: main_first(old, news)[0] for old, news in made.items()}
         copied = set(self.copies.values())
         dropped = [op for op in self._before.ops if op not in made and op not in copied and computes(op)]
         alone = {
@@ -188,35 +189,6 @@ class Derivation:
                 self.candidates.pop(host, None)
             else:
                 self.absorbed[old] = host
-
-
-def main_heir(old: Operation, news: Iterable[Operation]) -> Operation:
-    """Of the ops that replace one, that which does its work: by name, by kind, or else the last."""
-    news = list(news)
-    outermost = set(_outermost(news))
-    kind = _kind(old)
-
-    def rank(new: Operation) -> tuple[object, ...]:
-        same_kind = _kind(new) == kind != "other"
-        likeness = max(name_likeness(old.name, op.name) for op in (new, *new.children()[:1]))
-        both_loop = bool(old.regions and new.regions)
-        return (
-            computes(new),
-            new in outermost,
-            both_loop,
-            likeness > 0.5,
-            same_kind,
-            likeness,
-            bool(new.regions),
-            new.id,
-        )
-
-    return max(news, key=rank)
-
-
-def _kind(op: Operation) -> str:
-    kind = op.traits.kind
-    return kind if isinstance(kind, str) else kind(op)
 
 
 def _outermost(ops: list[Operation]) -> list[Operation]:

@@ -1,134 +1,147 @@
-"""An op's history: the pass that created it, each that changed or moved it, and the one that removed it."""
+"""An op's history: what it came from, each pass that changed it, and what became of it."""
 
 from __future__ import annotations
 
+import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Hashable, Iterator
 from dataclasses import dataclass, field
 
+from passlens.analysis.origins import Origins
 from passlens.ir import Module, Operation
+from passlens.ir.locations import SourceFrame
 from passlens.pipeline.document import Document
-from passlens.pipeline.dump import Dump
-from passlens.pipeline.history.addresses import Place, Places
-from passlens.pipeline.history.conversions import Conversions
-from passlens.pipeline.history.events import Event, Events
-from passlens.pipeline.history.pass_diffs import Steps
-from passlens.pipeline.history.selection import differs, holds, namesake, source_of
-from passlens.pipeline.states.versions import Version
+from passlens.pipeline.history.addresses import Addresses
+from passlens.pipeline.history.events import Branch, Event, Events
+from passlens.pipeline.history.hops import Follower, Hop, Position, first_state
+from passlens.pipeline.history.pass_diffs import PassDiffs
+
+_KEPT = 16
+_MOST_TRIED = 8
 
 
 @dataclass
 class History:
     events: list[Event] = field(default_factory=list)
+    """The main line, from the first dump to the last."""
     complete: bool = False
     """False if time ran out. What was worked out is kept, so asking again gets further."""
+    source: list[dict[str, object]] = field(default_factory=list)
+    """The call stack of its earliest ancestor that has one, innermost frame first."""
 
 
 def history(document: Document, module: Module, op: Operation, seconds: float = float("inf")) -> History:
     """The module must be one that the document gave out: a dump, or a side of a comparison."""
-    version = document.version_of(module)
-    if version is None:
+    if document.version_of(module) is None:
         return History(complete=True)
-    deadline = time.monotonic() + seconds
-    place = module.derived(Places).of(op)
-    start, walk, found = source_of(document, version, place), _Walk(document), History()
-    for events, backward in ((walk.back(start, place), True), (walk.on(start, place), False)):
-        for event in events:
-            if event:
-                found.events.insert(0 if backward else len(found.events), event)
-            elif time.monotonic() > deadline:
-                return found
-    found.complete = True
-    return found
+    return document.derived(_Histories).get(module, op, seconds)
 
 
-class _Walk:
-    """Yields None after each piece of new work, where it may be stopped."""
+class Trace:
+    """Works out one history, piece by piece. Each generator gives None wherever it may be stopped."""
+
+    def __init__(self, document: Document, module: Module, op: Operation) -> None:
+        self._document, self._events = document, Events(document)
+        version, address = document.version_of(module), module.derived(Addresses).of(op)
+        assert version
+        self.start = Position(document.derived(PassDiffs).source_of(version, address).dump, address)
+        self.stack: tuple[SourceFrame, ...] = module.derived(Origins).of(op)
+        self.branches: list[tuple[Branch, Position]] = []
+        """Those that lead forward, in the order in which they were found."""
+        self._seen: set[Position] = set()
+
+    def earlier(self) -> Iterator[Event | None]:
+        """Latest first."""
+        follower = Follower(self._document, self.start, forward=False)
+        for hop in follower.hops():
+            yield self._events.of(hop)[0] if hop else None
+            if hop:
+                module = self._document.derived(PassDiffs).read(hop.leg.after)
+                self._note_origin(module, module.derived(Addresses).find(hop.address))
+                if not hop.links:
+                    return
+        position = follower.position
+        event, module, op = self._events.first_seen(first_state(self._document, position), position.address)
+        self._note_origin(module, op)
+        yield event
+
+    def _note_origin(self, module: Module, op: Operation | None) -> None:
+        self.stack = (op and module.derived(Origins).of(op)) or self.stack
+
+    def later(self, start: Position | None = None) -> Iterator[Event | None]:
+        """From the op, or from a branch up to where that joins a line that has been given."""
+        is_main, spares = start is None, list[tuple[Branch, Position]]()
+        hops = Follower(self._document, start or self.start, forward=True).hops()
+        while (hop := next(hops, False)) is not False:
+            if not isinstance(hop, Hop):
+                yield None
+                continue
+            event, branches = self._events.of(hop)
+            if is_main and event.kind == "removed" and (spare := (yield from self._survivor(spares, hop))):
+                event.kind, event.detail = "replaced", f"by the {spare[0].op} that dump {spare[0].dump} made of it"
+                hops = Follower(self._document, spare[1], forward=True).hops()
+            spares += reversed(branches)
+            self.branches += branches
+            yield event
+            if hop.links:
+                if (reached := hop.position(hop.links[0])) in self._seen:
+                    return
+                self._seen.add(reached)
+
+    def _survivor(
+        self, spares: list[tuple[Branch, Position]], end: Hop
+    ) -> Generator[None, None, tuple[Branch, Position] | None]:
+        """The main line has ended. The latest branch that outlives it takes over, as an inlined copy does."""
+        for _ in range(min(len(spares), _MOST_TRIED)):
+            entry = spares.pop()
+            position: Position | None = entry[1]
+            for hop in Follower(self._document, entry[1], forward=True).hops():
+                yield None
+                if hop and hop.leg.after.dump.index > end.leg.after.dump.index:
+                    break
+                if hop:
+                    position = hop.position(hop.links[0]) if hop.links else None
+            if position and entry[0].certain:
+                self.branches.remove(entry)
+                return entry[0], position
+        return None
+
+
+class _Unfinished:
+    def __init__(self, trace: Trace) -> None:
+        self._trace, self._events = trace, list[Event]()
+        self._work = self._collect()
+        self._complete = False
+
+    def _collect(self) -> Iterator[None]:
+        for event in self._trace.earlier():
+            self._events[:0] = [event] if event else []
+            yield
+        for event in self._trace.later():
+            self._events += [event] if event else []
+            yield
+        self._complete = True
+
+    def work(self, seconds: float) -> History:
+        deadline = time.monotonic() + seconds
+        for _ in self._work:
+            if time.monotonic() > deadline:
+                break
+        return History(list(self._events), self._complete, [frame._asdict() for frame in self._trace.stack])
+
+
+class _Histories:
+    """The latest histories of a document, so that a page can ask again until one is complete."""
 
     def __init__(self, document: Document) -> None:
-        self._document, self._runs = document, document.runs
-        self._steps, self._events = document.derived(Steps), document.derived(Events)
-        self._conversions = document.derived(Conversions)
+        self._document = document
+        self._latest: dict[Hashable, _Unfinished] = {}
+        self._lock = threading.Lock()
 
-    def on(self, start: Dump, place: Place) -> Iterator[Event | None]:
-        lane, previous = self._runs.route(start)
-        for dump in lane[lane.index(start) :]:
-            crossed = place if dump is start else (yield from self._cross(previous.get(dump), dump, place, True))
-            if crossed is None:
-                return
-            place = crossed
-            if (other := self._conversions.after.get(dump)) and (later := self._converted(dump, place, other)):
-                yield self._events.converted(other, later)
-                yield from self.on(other, later)
-                return
-        yield from self._into_partition(lane[-1], place)
-
-    def back(self, start: Dump, place: Place) -> Iterator[Event | None]:
-        lane, previous = self._runs.route(start)
-        earliest = start, place
-        for dump in lane[lane.index(start) :: -1]:
-            if (other := self._conversions.before.get(dump)) and (earlier := self._converted(dump, place, other)):
-                yield self._events.converted(dump, place)
-                yield from self.back(other, earlier)
-                return
-            before = previous.get(dump)
-            if (before is None or before.assumed) and holds(self._document, Version(dump), place):
-                earliest = dump, place
-                if before is None:
-                    break
-            crossed = yield from self._cross(before, dump, place, forward=False)
-            if crossed is None:
-                return
-            place = crossed
-        yield from self._origin(*earliest)
-
-    def _cross(
-        self, before: Version | None, dump: Dump, place: Place, forward: bool
-    ) -> Generator[Event | None, None, Place | None]:
-        if before is None or not differs(self._document, before, dump) or self._elsewhere(dump, place):
-            return place
-        known = self._steps.known(before, Version(dump))
-        step = self._steps.between(before, Version(dump))
-        crossed, touched = step.cross(place, forward)
-        if touched and crossed is None and step.counts is None:
-            yield self._events.lost(dump)
-        elif touched:
-            ends = (place, crossed) if forward else (crossed, place)
-            known = known and self._events.known(before, dump, *ends)
-            yield self._events.at_step(before, dump, *ends)
-        if not known:
-            yield None
-        return crossed
-
-    def _converted(self, dump: Dump, place: Place, other: Dump) -> Place | None:
-        """The op in the neighbouring dump of the other format."""
-        forward = dump.index < other.index
-        step = self._steps.between(*map(Version, (dump, other) if forward else (other, dump)))
-        return step.cross(place, forward)[0] if holds(self._document, Version(dump), place) else None
-
-    def _elsewhere(self, dump: Dump, place: Place) -> bool:
-        """A pass on another function need not be read."""
-        return not dump.whole and dump.content.root.is_function and dump.content.root.symbol != place.owner.symbol
-
-    def _origin(self, dump: Dump, place: Place) -> Iterator[Event | None]:
-        whole = self._runs.lanes.get((dump.partition_of, dump.format)) if dump.partition_of else None
-        if whole is None:
-            yield self._events.first_seen(dump, place)
-            return
-        earlier = self._same_node(dump, place, whole[-1])
-        yield self._events.partitioned(dump, place, created=earlier is None)
-        if earlier:
-            yield from self.back(whole[-1], earlier)
-
-    def _into_partition(self, last: Dump, place: Place) -> Iterator[Event | None]:
-        for first, *_ in self._runs.lanes.values():
-            if last.stream and first.partition_of == last.stream and (later := self._same_node(last, place, first)):
-                yield self._events.partitioned(first, later, created=False)
-                yield from self.on(first, later)
-                return
-
-    def _same_node(self, dump: Dump, place: Place, other: Dump) -> Place | None:
-        module, target = self._steps.read(Version(dump)), self._steps.read(Version(other))
-        op = module.derived(Places).find(place)
-        found = namesake(module, op, target) if op else None
-        return target.derived(Places).of(found) if found else None
+    def get(self, module: Module, op: Operation, seconds: float) -> History:
+        trace = Trace(self._document, module, op)
+        with self._lock:
+            unfinished = self._latest.pop(trace.start, None) or _Unfinished(trace)
+            found = unfinished.work(seconds)  # If this fails, the next request starts afresh.
+            self._latest = dict([*self._latest.items(), (trace.start, unfinished)][-_KEPT:])
+            return found

@@ -3,74 +3,87 @@
 from __future__ import annotations
 
 from array import array
-from collections import deque
-from collections.abc import Hashable
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Literal, NamedTuple
 
 from passlens.diff.counts import Counts, count_changes
+from passlens.diff.lineage.heirs import main_first
+from passlens.diff.result import Diff
 from passlens.ir import Module, Operation
 from passlens.pipeline.document import Document
-from passlens.pipeline.history.addresses import Layout, Place, Places
+from passlens.pipeline.history.addresses import Address, Addresses, Numbering
 from passlens.pipeline.states.versions import Version
 
-if TYPE_CHECKING:
-    from passlens.diff.result import Diff
-
+Relation = Literal["same", "derived", "copy", "merged", "possible"]
+"""`merged`: the earlier op went, and the later one does its work too."""
 _GONE = -1
 
 
-@dataclass(frozen=True)
-class Side:
-    """One side of a step, with the way across to the other. Ops go by their numbers in the layout."""
+class Link(NamedTuple):
+    """An op on the other side of a pass, and how it is related to this one."""
 
-    layout: Layout
-    across: array[int]
-    stand_ins: dict[int, int]
-    """For an op that is only on this side, one that it replaces or is replaced by."""
+    address: Address
+    relation: Relation
+
+
+@dataclass(frozen=True)
+class _Half:
+    """One side, with the way across to the other. Ops go by their numbers."""
+
+    numbering: Numbering
+    partners: array[int]
+    relatives: dict[int, list[tuple[int, Relation]]]
     changed: frozenset[int]
 
 
 @dataclass(frozen=True)
-class Step:
-    before: Side
-    after: Side
+class PassDiff:
+    before: _Half
+    after: _Half
     counts: Counts | None
     """None if a side could not be read to its end."""
 
-    def cross(self, place: Place, forward: bool, stand_in: bool = False) -> tuple[Place | None, bool]:
-        """Where the op is on the other side, and whether the step did something to it."""
+    def links(self, address: Address, forward: bool) -> list[Link] | None:
+        """The op's relatives on the other side, the main one first. None if this side does not hold it."""
         near, far = (self.before, self.after) if forward else (self.after, self.before)
-        number = near.layout.number(place)
+        number = near.numbering.number(address)
         if number is None:
-            return place, False
-        other = near.across[number]
-        if other == _GONE and stand_in:
-            other = near.stand_ins.get(number, _GONE)
-        return (None, True) if other == _GONE else (far.layout.place(other), number in near.changed)
+            return None
+        same: list[tuple[int, Relation]] = [] if near.partners[number] == _GONE else [(near.partners[number], "same")]
+        return [Link(far.numbering.address(other), how) for other, how in same + near.relatives.get(number, [])]
+
+    def changed(self, address: Address, forward: bool) -> bool:
+        near = self.before if forward else self.after
+        return near.numbering.number(address) in near.changed
 
 
-class Steps:
-    """Get one with `document.derived(Steps)`."""
+class PassDiffs:
+    """Get one with `document.derived(PassDiffs)`."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._steps: dict[Hashable, Step] = {}
+        self._known: dict[Hashable, PassDiff] = {}
         self._twins: dict[Hashable, Version] = {}
-        self._layouts: dict[Hashable, Layout] = {}
+        self._numberings: dict[Hashable, Numbering] = {}
         self._held: deque[Module] = deque(maxlen=2)
+        self._latest: Diff | None = None
 
     def known(self, before: Version, after: Version) -> bool:
-        return (before.key, after.key) in self._steps
+        return (before.key, after.key) in self._known
 
-    def between(self, before: Version, after: Version) -> Step:
+    def between(self, before: Version, after: Version) -> PassDiff:
         if not self.known(before, after):
-            versions = self._twin(before), self._twin(after)
-            diff = self._document.compare(*versions, keep=False)
-            self._held += diff.before, diff.after
-            step = self._steps[before.key, after.key] = _condense(diff)
-            self._layouts |= {before.key: step.before.layout, after.key: step.after.layout}
-        return self._steps[before.key, after.key]
+            found = self._known[before.key, after.key] = _condensed(self.in_full(before, after))
+            self._numberings |= {before.key: found.before.numbering, after.key: found.after.numbering}
+        return self._known[before.key, after.key]
+
+    def in_full(self, before: Version, after: Version, keep: bool = False) -> Diff:
+        """Of modules with the versions' texts, though perhaps from other lines of the log."""
+        diff = self._latest = self._document.compare(self._twin(before), self._twin(after), keep)
+        self._held += diff.before, diff.after
+        return diff
 
     def read(self, version: Version) -> Module:
         """A module with the version's text, though perhaps from other lines of the log."""
@@ -79,33 +92,52 @@ class Steps:
             self._held.append(module)
         return module
 
-    def layout(self, version: Version) -> Layout:
-        if version.key not in self._layouts:
-            self._layouts[version.key] = self.read(version).derived(Places).layout
-        return self._layouts[version.key]
+    def holds(self, version: Version, address: Address) -> bool:
+        if version.key not in self._numberings:
+            self._numberings[version.key] = self.read(version).derived(Addresses).numbering
+        return self._numberings[version.key].number(address) is not None
+
+    def source_of(self, version: Version, address: Address) -> Version:
+        """Of the dumps that a version is pieced together from, the part that the op comes from."""
+        *inner, outer = version.parts()
+        return next((part for part in inner if self.holds(part, address)), outer)
 
     def _twin(self, version: Version) -> Version:
         """One pass's output is the next one's input, in another dump. This way it is parsed once."""
         return self._twins.setdefault(version.key, version)
 
 
-def _likeness(link: tuple[Operation, Operation]) -> tuple[bool, bool]:
-    """Of the many ops that replace `stablehlo.while`, the eye should stay on `scf.while`."""
-    old, new = link
-    return old.name.rpartition(".")[2] == new.name.rpartition(".")[2], bool(old.regions) == bool(new.regions)
+def _relations(diff: Diff) -> Iterator[tuple[Relation, Operation, Operation]]:
+    """Copies come first: an inlined op comes from the op that it repeats, more than from the call."""
+    for new, old in diff.copies.items():
+        yield "copy", old, new
+    for new, olds in diff.derived.items():
+        yield from (("derived", old, new) for old in olds)
+    for old, new in (diff.duplicates | diff.absorbed).items():
+        yield "merged", old, new
+    for new, olds in diff.candidates.items():
+        yield from (("possible", old, new) for old in olds)
 
 
-def _condense(diff: Diff) -> Step:
-    old, new = diff.before.derived(Places), diff.after.derived(Places)
-    forward, backward = array("i", [_GONE]) * len(old.ops), array("i", [_GONE]) * len(new.ops)
-    for before, after in diff.after_of.items():
-        first, second = old.numbers[before], new.numbers[after]
-        forward[first], backward[second] = second, first
-    links = sorted(((source, op) for op, sources in diff.derived.items() for source in sources), key=_likeness)
-    derived = [(old.numbers[source], new.numbers[op]) for source, op in links]
-    changed = frozenset(new.numbers[op] for op in diff.changes)
-    return Step(
-        Side(old.layout, forward, dict(derived), frozenset(backward[number] for number in changed)),
-        Side(new.layout, backward, {op: source for source, op in derived}, changed),
+def _condensed(diff: Diff) -> PassDiff:
+    old_side, new_side = diff.before.derived(Addresses), diff.after.derived(Addresses)
+    olds, news = old_side.numbers, new_side.numbers
+    forward, backward = array("i", [_GONE]) * len(olds), array("i", [_GONE]) * len(news)
+    for old, new in diff.after_of.items():
+        forward[olds[old]], backward[news[new]] = news[new], olds[old]
+    groups: dict[tuple[Operation, Relation], list[Operation]] = defaultdict(list)
+    for relation, old, new in _relations(diff):
+        groups[old, relation].append(new)
+        groups[new, relation].append(old)
+    later: dict[int, list[tuple[int, Relation]]] = defaultdict(list)
+    earlier: dict[int, list[tuple[int, Relation]]] = defaultdict(list)
+    for (op, relation), others in groups.items():
+        relatives, near, far = (later, olds, news) if op in olds else (earlier, news, olds)
+        ranked = main_first(op, others) if relation == "derived" or (relation == "possible" and op in olds) else others
+        relatives[near[op]] += [(far[other], relation) for other in ranked]
+    changed = frozenset(news[op] for op in diff.changes)
+    return PassDiff(
+        _Half(old_side.numbering, forward, dict(later), frozenset(backward[number] for number in changed)),
+        _Half(new_side.numbering, backward, dict(earlier), changed),
         None if diff.partial else count_changes(diff),
     )

@@ -26,7 +26,7 @@ class Matches:
 
     def _search(self, totals: Totals) -> Iterator[None]:
         for run in self._runs:
-            self.counts.append(totals.after(run))
+            self.counts.append(totals.credited(run))
             yield
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from passlens.ir import Module
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.history.pass_diffs import Steps
+from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.states.runs import Run, lane_of
 from passlens.pipeline.states.versions import Version
 
@@ -21,10 +21,40 @@ class Totals:
         self._measured: dict[Hashable, int] = {}
         self._lanes: dict[Hashable, Iterator[tuple[Dump, int]]] = {}
         self._totals: dict[Dump, int] = {}
+        self._routes: dict[Hashable, set[Dump]] = {}
+        self._working: dict[Run, bool] = {}
 
     def after(self, run: Run) -> int | None:
         """For a pass that runs others, which are listed after it, the count at its start."""
-        dump = run.first if run.encloses else run.last
+        return self._at(run.first if run.encloses else run.last)
+
+    def credited(self, run: Run) -> int | None:
+        """Like `after`, but the count changes only at the pass that changed it.
+
+        A pass that does work of its own between those that it runs is one step, as it is in an op's history. It
+        has the count at its end, and the passes inside it have none.
+        """
+        if run.last not in self._steps(run) or any(map(self._works_itself, _parents(run))):
+            return None
+        return self._at(run.last) if self._works_itself(run) else self.after(run)
+
+    def _steps(self, run: Run) -> set[Dump]:
+        """The dumps of its lane, less those that show an inliner half way."""
+        runs, lane = self._document.runs, lane_of(run.last)
+        if lane not in self._routes:
+            self._routes[lane] = set(runs.route(runs.lanes[lane][0]).dumps)
+        return self._routes[lane]
+
+    def _works_itself(self, run: Run) -> bool:
+        if run.encloses and run not in self._working:
+            inner = [one for one in self._document.runs.all if one.parent is run]
+            self._working[run] = run.last.role == "inliner" or self._net(run) != sum(map(self._net, inner))
+        return self._working.get(run, False)
+
+    def _net(self, run: Run) -> int:
+        return self._growth(run.input, run.output)
+
+    def _at(self, dump: Dump) -> int | None:
         if not dump.content.complete:
             return None
         lane = self._lanes.setdefault(lane_of(dump), self._running(dump))
@@ -54,9 +84,15 @@ class Totals:
 
     def _of(self, version: Version) -> int:
         if version.key not in self._measured:
-            self._measured[version.key] = self._measure(self._document.derived(Steps).read(version))
+            self._measured[version.key] = self._measure(self._document.derived(PassDiffs).read(version))
         return self._measured[version.key]
 
     def _is_all(self, dump: Dump) -> bool:
         previous = self._document.runs.previous.get(dump)
         return dump.whole or (dump.content.root.is_module and not (previous and previous.parent))
+
+
+def _parents(run: Run) -> Iterator[Run]:
+    while run.parent:
+        run = run.parent
+        yield run

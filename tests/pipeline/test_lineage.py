@@ -1,0 +1,139 @@
+"""Histories that go on through replacements, and what is answered about an op in another dump."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+from dumps import after, before, function, module, names, opened
+from passlens.cli.history import history_command
+from passlens.pipeline import Document
+from passlens.pipeline.history import hops
+from passlens.pipeline.history.op_history import history
+from passlens.pipeline.history.pass_diffs import PassDiffs
+from passlens.pipeline.history.search import Searches
+from passlens.pipeline.history.selection import relatives, successors
+
+STAGES = [
+    ("Start", ["high.sort", "high.tanh", "t.end"]),
+    ("Lower", ["mid.unpack", "mid.sort", "mid.tanh", "t.end"]),
+    ("Idle", ["mid.unpack", "mid.sort", "mid.tanh", "t.end"]),
+    ("LowerMore", ["low.unpack", "low.sort", "low.tanh", "t.end"]),
+]
+LOG = "".join(after(name, function("f", *ops)) for name, ops in STAGES)
+
+
+def find(module, name):
+    return next(op for op in module.operations if op.name == name)
+
+
+def story(document, index, name):
+    shown = document.module(index)
+    return [(event.kind, event.title, event.op) for event in history(document, shown, find(shown, name)).events]
+
+
+def test_a_history_goes_on_through_replacements_and_back():
+    document = opened(LOG)
+    line = [("Start", "high.sort"), ("Lower", "mid.sort"), ("LowerMore", "low.sort")]
+    forward, backward = story(document, 0, "high.sort"), story(document, 3, "low.sort")
+    assert [event[1:] for event in forward] == [event[1:] for event in backward] == line
+    assert [event[0] for event in forward] == ["present", "replaced", "replaced"]
+    assert [event[0] for event in backward] == ["present", "created", "created"]
+
+
+def test_the_command_gives_a_tree_with_the_main_line_first(tmp_path):
+    (path := tmp_path / "a.log").write_text(LOG)
+    arguments = [str(path), "--dump", "0", "--line", "3"]
+    events = json.loads(CliRunner().invoke(history_command, [*arguments, "--json"]).stdout)["events"]
+    (branch,) = events[1]["branches"]
+    assert (branch["op"], [event["op"] for event in branch["events"]]) == ("mid.unpack", ["low.unpack"])
+    report = CliRunner().invoke(history_command, arguments).stdout
+    assert report.index("by low.sort") < report.index("and mid.unpack") < report.index("by low.unpack")
+    assert "tanh" not in report
+
+
+def test_a_history_names_the_source_line_of_the_earliest_ancestor():
+    located = function("f", "high.tanh").replace("%0 : f32\n", '%0 : f32 loc("model.py":11:4)\n')
+    document = opened(after("Start", located) + after("Lower", function("f", "low.tanh")))
+    last = document.module(1)
+    (frame,) = history(document, last, find(last, "low.tanh")).source
+    assert (frame["file"], frame["line"]) == ("model.py", 11)
+
+
+def test_the_successor_says_what_became_of_the_op_and_leads_back_to_it():
+    document = opened(LOG)
+    first, last = document.module(0), document.module(3)
+    moved, stayed = successors(document, first, [find(first, "high.sort"), find(first, "t.end")], last)
+    assert (moved.note, stayed.note) == ("high.sort became low.sort and 1 more op", "")
+    assert successors(document, last, [moved.op], first)[0].op is find(first, "high.sort")
+
+
+def test_relatives_are_all_descendants_or_all_ancestors():
+    document = opened(LOG)
+    first, last = document.module(0), document.module(3)
+    assert not relatives(document, first, find(first, "high.sort"), last, seconds=-1).complete
+    assert names(relatives(document, first, find(first, "high.sort"), last).certain) == ["low.sort", "low.unpack"]
+    assert names(relatives(document, last, find(last, "low.unpack"), first).certain) == ["high.sort"]
+
+
+def test_an_op_lives_on_in_the_copies_that_inlining_made():
+    callee = function("body", "t.exp", "t.sin")
+    calls = function("main", "t.call", "t.neg", "t.call")
+    for number in (0, 2):
+        calls = calls.replace(f"t.call %{number} : f32", f"call @body(%{number}) : (f32) -> f32")
+    inlined = function("main", "t.exp", "t.sin", "t.neg", "t.exp", "t.sin")
+    states = {"Start": module(calls, callee), "Expand": module(inlined, callee), "SymbolDCE": module(inlined)}
+    document = opened("".join(after(name, ir) for name, ir in states.items()))
+    first, last = document.module(0), document.module(2)
+    assert names(relatives(document, first, find(first, "t.sin"), last).certain) == ["t.sin"] * 2
+    events = history(document, first, find(first, "t.sin")).events
+    assert [(event.kind, len(event.branches)) for event in events[1:]] == [("changed", 2), ("replaced", 0)]
+    assert story(document, 2, "t.sin") == [("present", "Start", "t.sin"), ("created", "Expand", "t.sin")]
+
+
+def test_a_history_crosses_into_the_stream_that_continues_its_own():
+    dumps = opened(LOG).dumps
+    streams = [{"stream": "front"}] * 3 + [{"stream": "back", "continues": "front"}]
+    document = Document("", "pipeline", [replace(one, **more) for one, more in zip(dumps, streams, strict=True)], [])
+    assert story(document, 0, "high.tanh")[-1] == ("replaced", "start of back", "low.tanh")
+    assert story(document, 3, "low.tanh")[0] == ("present", "Start", "high.tanh")
+    first, last = document.module(0), document.module(3)
+    assert successors(document, last, [find(last, "low.tanh")], first)[0].op.name == "high.tanh"
+
+
+def test_a_search_credits_the_inliner_and_not_the_passes_that_it_runs():
+    callee, inlined = function("body", "t.exp"), function("main", "t.exp")
+    caller = function("main", "t.call").replace("t.call %0 : f32", "call @body(%0) : (f32) -> f32")
+    start = module(caller, callee)
+    nested = "".join(side("Canonicalizer", ir) for ir in (caller, inlined) for side in (before, after))
+    log = before("CSE", start) + after("CSE", start) + before("Inliner", start) + nested
+    document = opened(log + after("Inliner", module(inlined)))
+    matches = document.derived(Searches).matches("call", lambda ir: names(ir.operations).count("func.call"))
+    matches.job.finish()
+    assert matches.counts == [1, 0, None, None]
+
+
+def long_log():
+    """Each pass drops one op and so renumbers the rest. One edits the op in the middle, and one rewires it."""
+    ops = [f"t.op{n % 7}_{n // 20}" for n in range(200)]
+    ops[100] = "t.watched"
+    dumps = []
+    for step in range(12):
+        del ops[170 - step * 15 if step != 5 else 3]
+        text = function("f", *ops)
+        at = ops.index("t.watched")
+        text = text.replace(f"t.watched %{at}", f"t.watched %{at - (step >= 8)}" + " {n = 1}" * (step >= 3))
+        dumps.append(after(f"P{step}", text))
+    return "".join(dumps)
+
+
+@pytest.mark.parametrize("index", [0, 11])
+def test_skimming_the_text_finds_the_same_history_with_fewer_comparisons(monkeypatch, index):
+    expected = story(opened(long_log()), index, "t.watched")
+    assert [title for _, title, _ in expected] == ["P0", "P3", "P8"]
+    monkeypatch.setattr(hops, "WORTHWHILE_BYTES", 0)
+    document = opened(long_log())
+    assert story(document, index, "t.watched") == expected
+    runs = document.runs.all[1:]
+    assert sum(document.derived(PassDiffs).known(run.input, run.output) for run in runs) < len(runs) / 2

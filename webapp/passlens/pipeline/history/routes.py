@@ -1,0 +1,125 @@
+"""The way from one dump to the next: within a lane, and over the borders between formats and streams."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from passlens.pipeline.document import Document
+from passlens.pipeline.dump import Dump
+from passlens.pipeline.formats import FORMATS
+from passlens.pipeline.history.addresses import Address
+from passlens.pipeline.states.runs import lane_of
+from passlens.pipeline.states.versions import Version
+
+PARTITION = "partition"
+
+
+class Leg(NamedTuple):
+    """Two states that follow each other."""
+
+    before: Version
+    after: Version
+    border: str = ""
+    """What to call the step, if it leads into another lane."""
+
+    def ends(self, forward: bool) -> tuple[Version, Version]:
+        """The one that is left, and the one that is reached."""
+        return (self.before, self.after) if forward else (self.after, self.before)
+
+    def passes_by(self, address: Address) -> bool:
+        """A pass on another function need not be read."""
+        dump = self.after.dump
+        if self.border or dump.whole:
+            return False
+        return dump.content.root.is_function and dump.content.root.symbol != address.owner.symbol
+
+
+class Routes:
+    """Get one with `document.derived(Routes)`."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._out: dict[Dump, list[Leg]] = defaultdict(list)
+        self._in: dict[Dump, list[Leg]] = defaultdict(list)
+        streams: dict[str | None, list[Dump]] = defaultdict(list)
+        for dump in document.dumps:
+            if dump.content.complete and dump.origin != "chunk":
+                streams[dump.stream].append(dump)
+        for first, *rest in streams.values():
+            for one, other in pairwise((first, *rest)):
+                if lane_of(one) != lane_of(other):
+                    verb = "export" if other.format == first.format else "import"
+                    self._join(one, other, f"{verb} to {FORMATS[other.format].title}")
+            if (source := first.partition_of or first.continues) and source in streams:
+                title = PARTITION if first.partition_of else f"start of {first.stream}"
+                earlier = [dump for dump in streams[source] if first.continues or dump.format == first.format]
+                self._join(_last_whole(earlier or streams[source]), first, title)
+
+    def _join(self, one: Dump, other: Dump, title: str) -> None:
+        leg = Leg(Version(one), Version(other), title)
+        self._out[one].append(leg)
+        self._in[other].append(leg)
+
+    def legs(self, start: Dump, forward: bool, *via: Dump) -> Iterator[Leg]:
+        """Each change of the IR to the end of the dump's lane, and each border on the way."""
+        lane, previous = self._document.runs.route(start, *via)
+        at = lane.index(start)
+        for dump in lane[at:] if forward else lane[at::-1]:
+            yield from () if forward else self._in.get(dump, ())
+            before = previous.get(dump)
+            if before and not (forward and dump is start) and self._differs(before, dump):
+                yield Leg(before, Version(dump))
+            yield from self._out.get(dump, ()) if forward else ()
+
+    def _differs(self, before: Version, dump: Dump) -> bool:
+        # Files that hold the same graph may still list its ops in another order.
+        if dump.origin == "file":
+            return before.key != dump.content.digest
+        return self._document.differs(before, Version(dump))
+
+    def first_states(self, start: Dump) -> Iterator[Dump]:
+        """The dumps up to this one that show something of which no earlier state is known, latest first."""
+        lane, previous = self._document.runs.route(start)
+        return (dump for dump in lane[lane.index(start) :: -1] if dump not in previous or previous[dump].assumed)
+
+    def between(self, start: Dump, end: Dump) -> tuple[list[Leg], bool] | None:
+        """The legs from one dump to another, and whether they lead forward. None if no way joins the two."""
+        for forward in (True, False):
+            borders = self._borders(*((start, end) if forward else (end, start)))
+            if borders is not None:
+                first, last = (start, end) if forward else (end, start)
+                legs: list[Leg] = []
+                for border in borders:
+                    legs += [*self._within(first, border.before.dump), border]
+                    first = border.after.dump
+                legs += self._within(first, last)
+                return (legs if forward else legs[::-1]), forward
+        return None
+
+    def _within(self, first: Dump, last: Dump) -> Iterator[Leg]:
+        for leg in self.legs(first, True, last):
+            if not leg.border:
+                if leg.after.dump.index > last.index:
+                    return
+                yield leg
+
+    def _borders(self, first: Dump, last: Dump) -> list[Leg] | None:
+        """The fewest that lead from one dump on to the other."""
+        ways: dict[Dump, list[Leg]] = {first: []}
+        reached = [first]
+        for dump in reached:
+            if lane_of(dump) == lane_of(last) and dump.index <= last.index:
+                return ways[dump]
+            for source, legs in self._out.items():
+                for leg in legs if lane_of(source) == lane_of(dump) and source.index >= dump.index else ():
+                    if leg.after.dump not in ways:
+                        ways[leg.after.dump] = [*ways[dump], leg]
+                        reached.append(leg.after.dump)
+        return None
+
+
+def _last_whole(dumps: list[Dump]) -> Dump:
+    return next((dump for dump in reversed(dumps) if dump.whole or dump.content.root.is_module), dumps[-1])

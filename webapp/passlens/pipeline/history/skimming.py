@@ -1,0 +1,95 @@
+"""Carrying an op past a pass that left it alone, by the text of the two dumps and without parsing either.
+
+Whenever the text leaves any doubt, the two are compared in full.
+"""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from passlens.analysis.dataflow import Dataflow
+from passlens.diff.matching.sequences import MARGIN, Common, common_stretches
+from passlens.ir import Module, Operation
+from passlens.pipeline.formats import FORMATS
+from passlens.pipeline.states.versions import Version
+
+WORTHWHILE_BYTES = 50_000
+_VALUE = re.compile(r"%[\w$.-]+")
+_ALIAS_NUMBER = re.compile(r"#(?:[a-z_]+\d*)(?![\w.<])")
+
+
+class _Text(NamedTuple):
+    whole: str
+    lines: list[str]
+    gists: list[str]
+    """The lines without the names that passes renumber."""
+
+
+def _text(version: Version) -> _Text:
+    whole = version.dump.content.text()
+    return _Text(whole, whole.split("\n"), _ALIAS_NUMBER.sub("#", _VALUE.sub("%", whole)).split("\n"))
+
+
+class Skimmer:
+    """An op as lines of a dump: its own, those of the ops around it, and those of the ops that it reads."""
+
+    def __init__(self, version: Version, module: Module, op: Operation) -> None:
+        """The module has the text of the version, which is a whole dump."""
+        self.version = version
+        self._text = _text(version)
+        self._own = _lines_of(module, op)
+        self._depth = sum(_lines_of(module, holder)[0] == self._own[0] for holder in op.ancestors())
+        source = module.derived(Dataflow).source
+        makers = [one.owner for value in op.operands for one in (value, source(value)) if one.owner]
+        around = [holder for one in (op, *makers) for holder in (one, *one.ancestors()) if holder is not op]
+        self._context = sorted({line for one in around if not one.implied for line in _lines_of(module, one)})
+
+    def find(self, module: Module) -> Operation | None:
+        """The op in a module with the text of the version that has been reached."""
+        on_line = (op for op in module.operations if not op.implied and _lines_of(module, op)[0] == self._own[0])
+        return next((op for place, op in enumerate(on_line) if place == self._depth), None)
+
+    def advance(self, version: Version) -> bool:
+        """Goes on to the version if the op is surely the same there."""
+        was, now = self._text, _text(version)
+        stretches = common_stretches(was.gists, now.gists) or []
+        first, last = self._own
+        shifts = [_shift(stretches, first - MARGIN, last + MARGIN, len(was.lines))]
+        shifts += [_shift(stretches, line, line, len(was.lines)) for line in self._context]
+        moves = [shift for shift in shifts if shift is not None]
+        if len(moves) < len(shifts) or _is_copied(was.gists[first].strip(), now.gists, stretches):
+            return False
+        own = first + moves[0], last + moves[0]
+        context = [line + shift for line, shift in zip(self._context, moves[1:], strict=True)]
+        if self._meaning(was, self._own, self._context) != self._meaning(now, own, context):
+            return False
+        self.version, self._text, self._own, self._context = version, now, own, context
+        return True
+
+    def _meaning(self, text: _Text, own: tuple[int, int], context: list[int]) -> str:
+        """The lines with their aliases expanded, and their values numbered in the order in which they come."""
+        lines = "\n".join([*text.lines[own[0] : own[1] + 1], *(text.lines[line] for line in context)])
+        if "#" in lines or "!" in lines:
+            lines = FORMATS[self.version.dump.format].detacher(text.whole)(lines)
+        numbers: dict[str, str] = {}
+        return _VALUE.sub(lambda name: numbers.setdefault(name[0], f"%{len(numbers)}"), lines)
+
+
+def _lines_of(module: Module, op: Operation) -> tuple[int, int]:
+    """Its first and last, counted from 0."""
+    source = module.source
+    first, last = (source.position(offset)[0] - source.first_line for offset in (op.start, max(op.start, op.end - 1)))
+    return first, last
+
+
+def _shift(stretches: list[Common], first: int, last: int, count: int) -> int | None:
+    """How far these lines have moved, if they are all in one stretch."""
+    first, last = max(first, 0), min(last, count - 1)
+    return next((new - old for old, new, size in stretches if old <= first and last < old + size), None)
+
+
+def _is_copied(gist: str, gists: list[str], stretches: list[Common]) -> bool:
+    fresh = (line for one, other in pairwise(stretches) for line in gists[one.new + one.size : other.new])
+    return any(line.strip() == gist for line in fresh)
