@@ -73,7 +73,7 @@ def test_a_plugin_is_loaded_only_for_an_input_that_needs_it(tmp_path):
     loaded = run(sys.executable, "-c", script, cwd=tmp_path).split()
     assert "passlens.plugins.mlir.traits" in loaded
     assert [
-        name for name in loaded if re.search(r"protobuf|onnx$|flatbuffers|plugins\.(?!mlir)\w+\.traits", name)
+        name for name in loaded if re.search(r"protobuf|^onnx$|flatbuffers|plugins\.(?!mlir)\w+\.traits", name)
     ] == []
 
 

@@ -21,6 +21,15 @@ def byte_count(count: int) -> str:
     return f"{size:.3g} TB"
 
 
+def short_number(number: float) -> str:
+    """Three digits and a metric prefix: `1.25 M`, or `12` alone."""
+    for prefix in ("", " k", " M", " G", " T"):
+        if abs(number) < 999.5:
+            return f"{number:.3g}{prefix}"
+        number /= 1000
+    return f"{number:.3g} P"
+
+
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 

@@ -49,3 +49,4 @@ DEVICES = {"/": f"{__name__}.devices:read_device", ".*_REPLICATED_": f"{__name__
 TYPES = {r"!tf(_type)?\.": f"{__name__}.types:read_type"}
 DIFF_RULES = {"mlir": f"{__name__}.comparing:RULES", "graphdef": f"{__name__}.comparing:GRAPH_RULES"}
 CONVERSIONS = {"graphdef mlir": f"{__name__}.comparing:Import"}
+FLOPS = dict.fromkeys(("graphdef", "tf", "tfg"), f"{__name__}.flops:RULES")

@@ -8,6 +8,7 @@ from passlens.ir.traits import AttributeTraits, Flow, Traits
 TFL = {
     "pseudo_q?const|no_value": Traits(constant=True),
     "control_node": Traits(wrapper="island", own_token=True),
+    "custom": Traits(title=lambda op: (string_attribute(op, "custom_code") or "").removeprefix("Flex") or None),
     "while": Traits(flow=Flow("while", ("cond", "body"))),
     "if": Traits(flow=Flow("cond", ("true", "false"), leading=1)),
     "var_handle": Traits(

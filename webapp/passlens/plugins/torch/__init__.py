@@ -3,3 +3,4 @@
 SYNTAX = {"torch": f"{__name__}.syntax:TORCH"}
 TRAITS = {"torch": f"{__name__}.traits:TORCH"}
 TYPES = {r"!torch\.": f"{__name__}.types:read_type"}
+FLOPS = {"torch": f"{__name__}.flops:RULES"}

@@ -9,3 +9,4 @@ COLOURINGS = {"layout": f"{__name__}.layouts:COLOURING"}
 SEARCH_FIELDS = {"layout": f"{__name__}.layouts:SEARCH"}
 CONVENTIONS = {"triton": f"{__name__}.dumps:arrange"}
 RECIPES = {"triton": f"{__name__}.dumps:RECIPE"}
+FLOPS = dict.fromkeys(("tt", "ttng"), f"{__name__}.traits:FLOPS")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from passlens.analysis.flops import Rule, body_work, elements, products, shape
 from passlens.ir.attributes import items
 from passlens.ir.traits import Traits
 from passlens.ir.types import Type, parse_type
@@ -31,3 +32,9 @@ def read_type(text: str) -> Type | None:
     if text.startswith("!tt.ptr"):
         return Type(f"*{parse_type(parts[0]).short}", bits=64)
     return replace(parse_type(f"tensor<{', '.join(parts[:2])}>"), container="buffer")
+
+
+FLOPS: dict[str, Rule] = {
+    "dot|warp_group_dot": lambda module, op: products(op, shape(op.operands[0])[-1]),
+    "reduce": lambda module, op: body_work(module, op) * (elements(op.operands[0]) - elements(op.results[0])),
+}

@@ -1,21 +1,7 @@
 """Files that people try to open but passlens does not read, each with the way to get IR from it."""
 
 UNREAD_FORMATS = {
-    "mlir-bytecode": (
-        rb"ML\xefR",
-        "MLIR bytecode, which passlens does not read. Get text with `mlir-opt FILE -o FILE.mlir`, using the "
-        "*-opt tool that knows its dialects (for StableHLO, `stablehlo-translate --deserialize FILE`)",
-    ),
-    "tflite": (
-        rb"....TFL3",
-        "a TFLite flatbuffer, which passlens does not read. Get text with "
-        "`flatbuffer_translate --tflite-flatbuffer-to-mlir FILE`, or set `ir_dump_dir` on the converter",
-    ),
-    "onnx": (
-        rb"\x08[\x03-\x10][\x12\x1a\x22\x28\x32\x3a\x42]",
-        "an ONNX model, which passlens does not read. Get MLIR with "
-        "`iree-import-onnx FILE` or `onnx-mlir --EmitONNXIR FILE`",
-    ),
+    "ort": (rb"....ORTM", "ONNX Runtime's own format, which passlens does not read. Save the model as .onnx"),
     "hdf5": (
         rb"\x89HDF",
         "an HDF5 file, such as a Keras model, which passlens does not read. `model.export(DIR)` writes a SavedModel",
@@ -29,7 +15,7 @@ UNREAD_FORMATS = {
         r"; ModuleID = |(?:; )?\*\*\* IR Dump ",
         "LLVM IR, which passlens does not read. Get MLIR from one module with `mlir-translate --import-llvm FILE`",
     ),
-    "onnx-text": (r"ir_version: \d", "an ONNX model, which passlens does not read. Get MLIR with `iree-import-onnx`"),
+    "onnx-text": (r"ir_version: \d", "an ONNX model as text. Make it binary with `onnx.save(onnx.load(FILE), OUT)`"),
     "git-lfs": (r"version https://git-lfs", "a Git LFS pointer. Fetch the file itself with `git lfs pull`"),
     "html": (r"(?i:<!doctype html|<html)", "a web page. If it was downloaded, fetch the raw file instead"),
 }

@@ -1,0 +1,171 @@
+"""Each `.tflite` is TensorFlow 2.22's output, and the `.last.mlir.gz` beside it is the converter's last dump."""
+
+import random
+import re
+from pathlib import Path
+
+import flatbuffers
+import pytest
+from flatbuffers import flexbuffers
+
+import passlens
+import tflite
+from passlens.analysis.bindings import Bindings
+from passlens.analysis.names import Names
+from passlens.diff import compare
+from passlens.ir.types import parse_type
+from passlens.plugins.mlir.literals import real
+from passlens.plugins.tflite.flatbuffer import tensors
+from passlens.plugins.tflite.flatbuffer.options import custom_options
+from passlens.plugins.tflite.flatbuffer.reader import read_model
+from passlens.plugins.tflite.marks import node_line
+
+HERE = Path(__file__).parent
+
+
+def load(name):
+    [module] = passlens.load(HERE / name)
+    assert (module.error, module.warnings) == (None, [])
+    return module.ir
+
+
+def find(module, name):
+    return next(op for op in module.operations if op.name == name)
+
+
+def facts(module):
+    """Each op with its attributes, its types and what it reads, in no order and with numbers cut to six digits."""
+
+    def line(op):
+        stated = sorted(entry for entry in op.attributes.items() if entry[0] != "volatile" and entry[1] != "false")
+        text = str([op.name, [value.type for value in op.results], [value.owner.name for value in op.operands], stated])
+        return re.sub(r"\d\.\d+([Ee][-+]\d+)?", lambda number: f"{float(number[0]):.6g}", text)
+
+    return sorted(map(line, module.operations[-1].parent.children()))
+
+
+@pytest.mark.parametrize("model", ["net_float", "net_int8"])
+def test_a_model_reads_as_the_converters_last_dump(model):
+    assert facts(load(f"{model}.tflite")) == facts(load(f"{model}.last.mlir.gz"))
+
+
+def test_a_float_model_compares_with_its_quantized_form():
+    diff = compare(load("net_float.tflite"), load("net_int8.tflite"))
+    assert {op.name for op in diff.added if not op.traits.constant} == {"tfl.quantize", "tfl.dequantize"}
+    assert [op.name for op in diff.removed if not op.traits.constant] == []
+
+
+def test_tensors_give_names_and_quantization():
+    module = load("net_int8.tflite")
+    convolution = find(module, "tfl.conv_2d")
+    assert convolution.label.startswith("block1/Relu;")
+    weights = parse_type(convolution.operands[1].type)
+    assert (weights.shape, weights.quantization.axis, len(weights.quantization.scales)) == ((4, 3, 3, 1), "0", 4)
+    main = module.functions["main"]
+    assert module.derived(Names).of_argument(main.arguments[0]) == "image"
+    assert sorted(module.derived(Names).of_results(main)) == ["output_0", "output_1", "output_2"]
+
+
+def test_values_flow_through_loops_and_branches():
+    module = load("loop.tflite")
+    loop, branch = (module.derived(Bindings).of(find(module, name)) for name in ("tfl.while", "tfl.if"))
+    assert loop.variables[2].initial is module.functions["main"].arguments[0]
+    assert loop.variables[2].initial.type == "tensor<?x4xf32>"
+    assert [(body.role, body.function.roots[-2].name) for body in branch.bodies] == [
+        ("true", "tfl.tanh"),
+        ("false", "tfl.add"),
+    ]
+
+
+def marks(module):
+    return {op.traits.canonical: line for op in module.operations if (line := node_line(module, op))}
+
+
+def test_flex_and_custom_ops_are_marked():
+    module = load("flex.tflite")
+    assert marks(module) == {"Cumprod": "Flex op", "Erfinv": "custom op"}
+    assert find(module, "tfl.custom").attributes["exclusive"] == "true"
+
+
+def test_what_stayed_float_is_marked_in_a_quantized_model_only():
+    assert marks(load("net_float.tflite")) == {}
+    for name in ("net_int8.tflite", "net_int8.last.mlir.gz"):
+        assert marks(load(name)) == dict.fromkeys(["tfl.sin", "tfl.cast", "tfl.arg_max"], "stayed float")
+
+
+def test_a_custom_ops_options_are_decoded_if_they_are_a_map():
+    encoded = bytes(flexbuffers.Dumps({"most": 10, "fast": True, "scale": [0.5, 2.0], "mode": "nms"}))
+    decoded = {"fast": "true", "mode": '"nms"', "most": "10", "scale": "[5.000000e-01, 2.000000e+00]"}
+    assert custom_options(encoded, "custom_option") == decoded
+    assert custom_options(b"\xff\x01", "custom_option") == {"custom_option": '#tfl<const_bytes : "0xFF01">'}
+
+
+def test_weights_are_read_only_when_they_are_looked_at(monkeypatch):
+    spelled = []
+    monkeypatch.setattr(tensors, "dense", lambda content, *_: spelled.append(len(content)) or "dense<>")
+    module = load("net_float.tflite")
+    weights = find(module, "tfl.fully_connected").operands[1].owner
+    assert "dense_resource<__elided__> : tensor<20x64xf32>" in module.source.text[weights.start : weights.end]
+    assert 5120 not in spelled
+    weights.attributes["value"]
+    assert spelled[-1] == 5120
+
+
+def test_every_op_has_its_place_in_the_printed_text():
+    module = load("loop.tflite")
+    text = module.source.text
+    assert all(text.startswith(op.name, op.name_offset) for op in module.operations)
+
+
+def test_a_cut_off_model_says_so():
+    data = (HERE / "net_int8.tflite").read_bytes()
+    for size in range(8, len(data) - 8, 211):
+        assert "cut off" in read_model(data[:size], "m").error.message
+
+
+def test_damage_anywhere_gives_a_module():
+    data, chance = (HERE / "loop.tflite").read_bytes(), random.Random(0)
+    errors = 0
+    for _ in range(150):
+        damaged = bytearray(data)
+        damaged[chance.randrange(len(data))] = chance.choice([0, 1, 127, 128, 255])
+        module = read_model(bytes(damaged), "m")
+        errors += module.error is not None
+        assert all(op.end > 0 for op in module.source and module.operations)
+    assert 0 < errors < 150
+
+
+def test_shared_offsets_cannot_make_a_small_file_huge():
+    builder = flatbuffers.Builder()
+
+    def repeated(table, count):
+        builder.StartVector(4, count, 4)
+        for _ in range(count):
+            builder.PrependUOffsetTRelative(table)
+        return builder.EndVector()
+
+    def table(name, **fields):
+        getattr(tflite, f"{name}Start")(builder)
+        for field, value in fields.items():
+            getattr(tflite, f"{name}Add{field}")(builder, value)
+        return builder.EndObject()
+
+    subgraph = table("SubGraph", Operators=repeated(table("Operator"), 1000))
+    builder.Finish(table("Model", OperatorCodes=repeated(table("OperatorCode"), 1), Subgraphs=repeated(subgraph, 1000)))
+    module = read_model(bytes(builder.Output()), "m")
+    assert module.error
+    assert 1000 <= len(module.operations) < 5000
+
+
+@pytest.mark.parametrize(
+    ("number", "double", "printed"),
+    [
+        (0.25, False, "2.500000e-01"),
+        (0.6538286209106445, False, "0.653828621"),
+        (0.0039106272161006927, True, "0.0039106272161006927"),
+        (2.6677429559640586e-4, True, "2.6677429559640586E-4"),
+        (float("-inf"), False, "0xFF800000"),
+    ],
+)
+def test_numbers_are_printed_as_mlir_prints_them(number, double, printed):
+    assert real(number, double) == printed

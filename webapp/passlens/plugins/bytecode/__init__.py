@@ -1,0 +1,3 @@
+"""MLIR bytecode and StableHLO artifacts, which become text on the way in."""
+
+CONVERTERS = {"mlir-bytecode": f"{__name__}.tools:CONVERTER"}

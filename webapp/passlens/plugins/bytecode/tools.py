@@ -1,0 +1,95 @@
+"""Each dialect encodes its own types and attributes, so only a real tool can print bytecode. This finds one."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from passlens.errors import InputError
+from passlens.inputs.converters import Converter
+
+TOOL_VARIABLE = "PASSLENS_MLIR_OPT"
+_MAGIC = b"ML\xefR"
+_ARTIFACT = re.compile(rb"ML\xefR.StableHLO_", re.DOTALL)
+_TOOL_NAME = re.compile(r"(?!(?:wasm|spirv)-)[\w.-]+-opt(?:-\d+)?(?:\.exe)?")
+_SWITCHES = ["--allow-unregistered-dialect", "--mlir-print-debuginfo"]
+_SECONDS = 600
+
+
+def _matches(head: bytes) -> bool:
+    return head.startswith(_MAGIC) or (
+        head[1:4] == b"\0\0\0" and head[4:8].strip(b"\0") != b"TFL3" and bool(_ARTIFACT.search(head))
+    )
+
+
+def _bytecode_in(data: bytes) -> bytes:
+    """What `jax.export` serializes is a flatbuffer, in which the artifact follows its length."""
+    start = 0 if data.startswith(_MAGIC) or not (found := _ARTIFACT.search(data)) else found.start()
+    return data[start : start + int.from_bytes(data[start - 4 : start], "little")] if start else data
+
+
+def _convert(data: bytes) -> bytes:
+    bytecode, failures = _bytecode_in(data), []
+    for name, command in _tools(is_artifact=bool(_ARTIFACT.match(bytecode))):
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                done = subprocess.run(command, input=bytecode, capture_output=True, cwd=folder, timeout=_SECONDS)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            failures.append(f"{name}: {getattr(error, 'strerror', None) or 'it did not finish'}")
+            continue
+        if done.returncode == 0 and done.stdout.strip() and not done.stdout.startswith(_MAGIC):
+            return done.stdout
+        failures.append(f"{name}: {_cause(done)}")
+    advice = (
+        f"`pip install jaxlib` or `iree-base-compiler`, or set {TOOL_VARIABLE} to an *-opt tool that knows its dialects"
+    )
+    if not failures:
+        raise InputError(f"is MLIR bytecode, which needs a tool to print it: {advice}")
+    raise InputError(
+        f"is MLIR bytecode that no tool could print ({'; '.join(failures[:2])}). Unless it is damaged, {advice}"
+    )
+
+
+def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
+    lines = done.stderr.decode(errors="replace").splitlines()
+    line = next((line for line in lines if "error: " in line), lines[-1] if lines else f"exit status {done.returncode}")
+    return line.partition("error: ")[2][:200] or line[:200]
+
+
+def _tools(is_artifact: bool) -> Iterator[tuple[str, list[str]]]:
+    """Each reads bytecode on its standard input. Those that turn an artifact back into StableHLO come first."""
+    if named := os.environ.get(TOOL_VARIABLE):
+        program, *words = [named] if Path(named).is_file() else shlex.split(named) or [named]
+        yield (
+            Path(program).name,
+            [str(Path(program).resolve()) if Path(program).is_file() else program, *words, *_SWITCHES],
+        )
+        return
+    programs = _programs()
+    if find_spec("jaxlib"):
+        yield "jaxlib", [sys.executable, "-P", str(Path(__file__).with_name("print_with_jaxlib.py"))]
+    if is_artifact and (path := programs.get("stablehlo-translate")):
+        yield "stablehlo-translate", [path, "--deserialize", *_SWITCHES]
+    for name in sorted(filter(_TOOL_NAME.fullmatch, programs), key=lambda name: not re.match("(mlir|iree)-opt", name)):
+        yield name, [programs[name], *_SWITCHES]
+
+
+def _programs() -> dict[str, str]:
+    """Those that packages installed beside passlens, and those on PATH. The working directory is never searched."""
+    programs: dict[str, str] = {}
+    for folder in map(Path, [sysconfig.get_path("scripts"), *os.get_exec_path()]):
+        for path in sorted(folder.glob("*-*")) if folder.is_absolute() else ():
+            if ("-opt" in path.name or "-translate" in path.name) and path.is_file() and os.access(path, os.X_OK):
+                programs.setdefault(path.name, str(path))
+    return programs
+
+
+CONVERTER = Converter("MLIR bytecode", _matches, _convert)

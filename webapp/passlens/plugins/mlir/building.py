@@ -1,0 +1,165 @@
+"""Builds a module from a binary format whose tensors have names, and prints it as MLIR for the source panel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from passlens.ir import Block, Module, Operation, Problem, Region, Source, Value
+from passlens.ir.attributes import bare_or_quoted, dictionary, quote
+from passlens.ir.model import BlockArgument
+from passlens.ir.traits import Traits, traits_of
+
+_MAX_WARNINGS = 100
+
+
+class Deferred(NamedTuple):
+    """An attribute's value that is costly to make, such as a weight."""
+
+    make: Callable[[], str]
+    brief: str
+    """What the printed module shows in its place."""
+
+
+class DeferredAttributes(Mapping[str, str]):
+    def __init__(self, entries: Mapping[str, str | Deferred]) -> None:
+        self.entries = entries
+
+    def __getitem__(self, key: str) -> str:
+        entry = self.entries[key]
+        return entry.make() if isinstance(entry, Deferred) else entry
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+
+class ModuleBuilder:
+    def __init__(self, format: str, file: str) -> None:
+        self.module = module = Module(
+            format,
+            file,
+            lambda: _Printer().source(module),
+            binary=True,
+            named=True,
+            generated_labels=True,
+            ordered=False,
+        )
+        self._warnings = 0
+
+    def add(
+        self,
+        block: Block,
+        name: str,
+        label: str | None = None,
+        attributes: Mapping[str, str | Deferred] | None = None,
+        traits: Traits | None = None,
+        implied: bool = False,
+    ) -> Operation:
+        """`traits` are added to those of the name."""
+        known = traits_of(name)
+        op = Operation(len(self.module.operations), name, block, known | traits if traits else known, implied)
+        op.label, op.location = label, quote(label) if label and not op.traits.function else None
+        if attributes:
+            op.attributes = DeferredAttributes(attributes)
+        self.module.operations.append(op)
+        block.operations.append(op)
+        return op
+
+    def add_region(self, op: Operation, arguments: Sequence[tuple[str, str | None]]) -> Block:
+        """Gives the op one more region, whose arguments have these names and types."""
+        region = Region(op, len(op.regions))
+        block = Block(region)
+        region.blocks.append(block)
+        op.regions = [*op.regions, region]
+        for name, type in arguments:
+            block.arguments.append(
+                BlockArgument(block, name, type, control=False, location=quote(name) if name else None)
+            )
+        return block
+
+    def add_terminator(self, block: Block, name: str, operands: Sequence[Value]) -> None:
+        self.add(block, name, implied=True).operands = list(operands)
+
+    def undefined(self, name: str, type: str | None) -> Value:
+        """A marked input that stands for a tensor which nothing gives a value."""
+        self.warn(f"the tensor `{name}` is used, but nothing gives it a value")
+        self.module.inputs.append(Value(None, None, name, type))
+        return self.module.inputs[-1]
+
+    def warn(self, message: str) -> None:
+        self._warnings += 1
+        if self._warnings <= _MAX_WARNINGS:
+            self.module.warnings.append(Problem(message))
+
+    def finish(self) -> Module:
+        if self._warnings > _MAX_WARNINGS:
+            self.module.warnings.append(Problem(f"and {self._warnings - _MAX_WARNINGS:,} more warnings"))
+        return self.module
+
+
+def set_results(op: Operation, results: Sequence[tuple[str, str | None]]) -> Sequence[Value]:
+    op.results = [Value(op, index, name, type) for index, (name, type) in enumerate(results)]
+    return op.results
+
+
+class _Printer:
+    """Prints in the manner of MLIR's generic syntax, but with the tensors' own names, and gives the ops offsets."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._length = 0
+
+    def source(self, module: Module) -> Source:
+        for key, value in module.metadata.items():
+            self._write(f"// {bare_or_quoted(key)} = {value}\n")
+        for op in module.body.operations:
+            self._operation(op, "")
+        return Source("".join(self._pieces))
+
+    def _write(self, text: str) -> None:
+        self._pieces.append(text)
+        self._length += len(text)
+
+    def _operation(self, op: Operation, margin: str) -> None:
+        op.start = self._length + len(margin)
+        self._write(margin + (f"{_names(op.results)} = " if op.results else ""))
+        op.name_offset = self._length
+        name = bare_or_quoted(op.name)
+        self._write(
+            f"{name} @{bare_or_quoted(op.label or '')}" if op.traits.function else f"{name}({_names(op.operands)})"
+        )
+        self._write(_attributes(op.attributes))
+        if op.results:
+            self._write(" -> " + ", ".join(value.type or "?" for value in op.results))
+        for region in op.regions:
+            self._block(region.blocks[0], margin)
+        op.end = self._length
+        self._write("\n")
+
+    def _block(self, block: Block, margin: str) -> None:
+        self._write(" (")
+        for value in block.arguments:
+            self._write(", " if value.index else "")
+            if isinstance(value, BlockArgument):
+                value.start = self._length
+            self._write(f"{_names([value])}: {value.type or '?'}{_attributes(value.attributes)}")
+        self._write(") {\n")
+        for op in block.operations:
+            self._operation(op, margin + "  ")
+        self._write(margin + "}")
+
+
+def _names(values: Sequence[Value]) -> str:
+    return ", ".join(f"%{bare_or_quoted(value.name)}" for value in values)
+
+
+def _attributes(attributes: Mapping[str, str]) -> str:
+    entries = attributes.entries if isinstance(attributes, DeferredAttributes) else attributes
+    shown = {key: value.brief if isinstance(value, Deferred) else value for key, value in entries.items()}
+    return f" {dictionary(shown)}" if shown else ""
