@@ -73,9 +73,10 @@ def test_history_says_where_to_look_instead(arguments, message):
 @pytest.mark.parametrize(
     ("command", "added"),
     [
-        ("/bin/mlir-opt-22 a.mlir", "disable-threading module-scope before-all after-all"),
-        ("bazel run //tf:tf-opt -- a.mlir --mlir-print-ir-after=cse", "disable-threading module-scope"),
-        ("iree-compile a.mlir -mlir-disable-threading", "before-all after-all"),
+        ("/bin/mlir-opt-22 a.mlir", "disable-threading module-scope print-debuginfo before-all after-all"),
+        ("bazel run //tf:tf-opt -- a.mlir --mlir-print-ir-after=cse", "disable-threading module-scope print-debuginfo"),
+        ("mlir-opt --mlir-print-ir-after-change", "disable-threading module-scope print-debuginfo after-all"),
+        ("iree-compile a.mlir -mlir-disable-threading", "print-debuginfo before-all after-all"),
         ("python train.py adam_opt", ""),
     ],
 )

@@ -30,8 +30,6 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(text, encoding):
         (b"ML\xefR\x0d", "MLIR bytecode.*mlir-opt FILE"),
         (b"\x1c\0\0\0TFL3", "TFLite flatbuffer.*flatbuffer_translate"),
         (b"\x08\x09\x12\x07pytorch", "ONNX.*iree-import-onnx"),
-        (b"HloModule jit_f, entry", "XLA HLO.*hlo-translate"),
-        (b"// RUN: hlo-translate %s\n\nHloModule main", "XLA HLO"),
         (ONE.encode("utf-16-le"), "UTF-16 text with no byte-order mark"),
         (b"in.mlir:2:3: error: unknown op\n  %0 = a.b %1\n  ^\n", "holds no IR.*\nIt starts: in.mlir:2:3"),
         (b"server.port = 80\n", "holds no IR"),
@@ -107,8 +105,8 @@ def test_files_that_are_passed_over_are_listed_but_not_quoted():
 
 
 def test_a_directory_with_nothing_to_read_names_what_it_holds():
-    with pytest.raises(InputError, match=r"none of its 2 files.*\n  m.txt: is XLA HLO"):
-        opened({"a": "words", "m.txt": "HloModule m"})
+    with pytest.raises(InputError, match=r"none of its 2 files.*\n  m.txt: is LLVM IR"):
+        opened({"a": "words", "m.txt": "; ModuleID = m"})
 
 
 @pytest.mark.parametrize("text", [graph("a", "b"), after("One", ONE) + after("Two", ONE)])

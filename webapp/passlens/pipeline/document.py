@@ -86,8 +86,11 @@ class Document:
     @cached_property
     def default_index(self) -> int:
         """A pass that failed; else the first that changed something, in the stream that holds the most IR."""
-        if self.kind != "pipeline":
-            return 1 if self.kind == "pair" else next((dump.index for dump in self.dumps if dump.content.size), 0)
+        if self.kind == "pair":
+            return 1
+        if not self.has_passes:  # Of the ops that errors print, the largest gives the most context.
+            found = [dump for dump in self.dumps if dump.content.size] or self.dumps
+            return min(found, key=lambda dump: (True, -dump.content.size) if dump.role == "quote" else (False, 0)).index
         if failed := [dump.index for dump in self.dumps if dump.failed]:
             return failed[0]
         sizes: Counter[str | None] = Counter()

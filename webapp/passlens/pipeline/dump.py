@@ -78,6 +78,8 @@ class Dump:
     """Of its header, if it has one."""
     first_line: int = 1
     """Of its IR."""
+    part: int = 0
+    """Tells apart the dumps that start on one line, or in one binary file."""
     index: int = 0
     side: int = 0
     """Which of the paths that were opened together it comes from."""
@@ -101,8 +103,9 @@ class Dump:
     """False where it may hold only the op that a nested pass ran on."""
     after_if_changed: bool = False
     """Its producer writes an after dump only if the pass changed something."""
-    role: Literal["inliner", "cleanup"] | None = None
-    """An inliner runs its cleanup pass on each function, before and after it inlines into it."""
+    role: Literal["inliner", "cleanup", "inner", "quote"] | None = None
+    """An inliner runs its cleanup pass on each function, before and after it inlines into it. An inner dump is
+    printed by a pass itself, half way through. A quote is the op that a diagnostic prints."""
     partition_of: str | None = None
     """The stream that was cut up to give this one."""
     continues: str | None = None

@@ -59,7 +59,7 @@ class Format:
         raise NotImplementedError
 
     def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
-        """The dumps of a file that may hold several. None makes the whole file one."""
+        """The dumps of a file that may hold several. None makes the whole file one, and [] disowns it."""
         return None
 
     def is_complete(self, text: str) -> bool:
@@ -75,6 +75,11 @@ class Format:
     def split_printed(self, text: str, headed: bool) -> Printed:
         """The first dump in a piece of a log. With `headed`, a header stood just above the text."""
         return Printed("", text, "") if headed else Printed("", "", text, complete=False)
+
+    def without_result(self, text: str) -> str:
+        """The end of a log, without the IR that the tool wrote as its result."""
+        printed = self.split_printed(text, headed=False)
+        return printed.lead + printed.tail
 
     def find_in_text(self, file: str, text: str) -> list[Dump]:
         """The graphs in a text that is neither IR nor a log of passes, such as a bug report."""

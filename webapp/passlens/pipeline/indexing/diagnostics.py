@@ -10,11 +10,18 @@ from passlens.inputs.marks import LOG_LINE
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
 
-_FATAL = re.compile(r"\berror: |^F\d{4} |Stack dump|PLEASE submit a bug|LLVM ERROR|Assertion .* failed", re.MULTILINE)
+FATAL = re.compile(r"\berror: |^F\d{4} |Stack dump|PLEASE submit a bug|LLVM ERROR|Assertion .* failed", re.MULTILINE)
+MESSAGE = re.compile(
+    r'^[ \t]*+(?![%}^])(?P<place>(?:[^"\n/]|/(?!/)|"[^"\n]*+"){0,2000}?)'
+    r"(?<![%@$.\w-])(?P<severity>error|warning|note|remark): ",
+    re.MULTILINE,
+)
+"""The line that starts a diagnostic. The word does not count in a string or a comment."""
+_ECHO = re.compile(r"^.*\n(?:\S+ )?[ \t]*+~*+\^[~^]*+[ \t]*+$", re.MULTILINE)
 _NOTABLE = re.compile(r"\b(?:error|warning|remark): ")
 _ROUTINE = re.compile(
     # An info message, which may go on for many lines.
-    rf"^(?=I\d|\S+ \S+ I ){LOG_LINE}.*\n?(?:(?!{LOG_LINE}|Traceback|.*(?:{_NOTABLE.pattern}|{_FATAL.pattern})).*\n)*+"
+    rf"^(?=I\d|\S+ \S+ I ){LOG_LINE}.*\n?(?:(?!{LOG_LINE}|Traceback|.*(?:{_NOTABLE.pattern}|{FATAL.pattern})).*\n)*+"
     r"|^(?:WARNING: All log messages before|To enable the following instructions).*\n?"
     r"|^ *===-+===\n.*\n===-+===\n(?:(?: .*)?\n)*+",  # A report of times or statistics.
     re.MULTILINE,
@@ -33,16 +40,20 @@ def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
         if previous is None:  # A build's output may come first.
             notable = _NOTABLE.search(gap)
             gap = gap[gap.rfind("\n", 0, notable.start()) + 1 :] if notable else ""
-        elif following is None and "see current operation" not in gap:
-            result = FORMATS[previous.format].split_printed(gap, headed=False)
-            gap = result.lead + result.tail
+        elif following is None:
+            gap = FORMATS[previous.format].without_result(gap)
         # A pass reports while it runs, which is ahead of its after dump and behind its before dump.
         owner = following if following and following.when == "after" else previous or following
         if owner and (text := worth_showing(gap)):
-            crashed = following is None and (owner.when, owner.origin) == ("before", "pass") and _FATAL.search(text)
+            crashed = following is None and (owner.when, owner.origin) == ("before", "pass") and FATAL.search(text)
             text = f"{told[owner].diagnostics}\n{text}".lstrip("\n")
             told[owner] = replace(owner, diagnostics=text, failed=owner.failed or bool(crashed))
     return [told[dump] for dump in dumps]
+
+
+def without_echoes(text: str) -> str:
+    """With empty lines for each line of source that a diagnostic repeats, and for the caret below it."""
+    return _ECHO.sub("\n", text) if "^" in text else text
 
 
 def worth_showing(output: str) -> str:

@@ -49,7 +49,7 @@ def _kind(sides: Sequence[list[Dump]]) -> Kind:
     if len(dumps) == len(sides) == 2:
         return "pair"
     if len(dumps) == 1:
-        return "pipeline" if dumps[0].failed or dumps[0].diagnostics else "graph"
+        return "pipeline" if dumps[0].failed or (dumps[0].diagnostics and dumps[0].origin == "pass") else "graph"
     origins = {dump.origin for dump in dumps}
     return "chunks" if "chunk" in origins and origins <= {"chunk", "file"} else "pipeline"
 
@@ -62,7 +62,7 @@ def _plain(dump: Dump) -> Dump:
 def _title(dump: Dump, kind: Kind) -> str:
     if kind in ("pair", "graph"):
         return posixpath.basename(dump.file)
-    if dump.title:
+    if dump.title and not (dump.failed and dump.origin == "chunk"):
         return dump.title
     if dump.pass_name:
         return _NAMESPACES_AND_OPTIONS.sub("", dump.pass_name)

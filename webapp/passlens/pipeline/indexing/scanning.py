@@ -59,7 +59,8 @@ def _by_format(file: InputFile, sample: Sample, certain: bool) -> list[Dump]:
     if format is None:
         return []
     check_size(file.name, len(sample.data))
-    return format.split(file, sample) or [Dump(file.name, Content.of_file(format.name, file, sample.binary))]
+    dumps = format.split(file, sample)
+    return [Dump(file.name, Content.of_file(format.name, file, sample.binary))] if dumps is None else dumps
 
 
 def _as_log(file: InputFile, sample: Sample) -> list[Dump]:

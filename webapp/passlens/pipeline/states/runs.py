@@ -93,11 +93,19 @@ class Runs:
 
     def _add_lane(self, lane: list[Dump]) -> None:
         self.previous |= last_known_states(lane)
-        runs = _pair(lane, self.previous)
+        inner = [dump for dump in lane if dump.role == "inner"]
+        for dump in inner:
+            self.of[dump] = Run(None, dump, self.previous.get(dump), _own(dump))
+        # A pass is judged from its start to its end, whatever it prints in between.
+        lane = [dump for dump in lane if dump.role != "inner"]
+        if not lane:
+            return
+        previous = last_known_states(lane) if inner else self.previous
+        runs = _pair(lane, previous)
         only_changes = _printed_only_changes(runs)
         following = last_known_states(lane[::-1]) if any(run.after is None for run in runs) else {}
         for run in runs:
-            run.input = _own(run.before) if run.before else self.previous.get(run.last)
+            run.input = _own(run.before) if run.before else previous.get(run.last)
             run.output = _own(run.after) if run.after else _missing_output(run, following, only_changes)
             self.of[run.first] = self.of[run.last] = run
         sides = {dump.when for dump in lane}

@@ -7,12 +7,18 @@ from functools import partial
 
 from passlens.pipeline.capture import Plan, Recipe
 
+_ONLY_CHANGES = "mlir-print-ir-after-change"
+"""It only filters what another switch prints."""
+
 
 def _with_switches(plan: Plan, module_scope: bool) -> Plan:
     given = {word.lstrip("-").partition("=")[0] for word in plan.command if word.startswith("-")}
-    wanted = ["mlir-disable-threading", *["mlir-print-ir-module-scope"] * module_scope]
-    if not any(name.startswith(("mlir-print-ir-before", "mlir-print-ir-after")) for name in given):
+    wanted = ["mlir-disable-threading", *["mlir-print-ir-module-scope"] * module_scope, "mlir-print-debuginfo"]
+    printers = {name for name in given if name.startswith(("mlir-print-ir-before", "mlir-print-ir-after"))}
+    if not printers:
         wanted += ["mlir-print-ir-before-all", "mlir-print-ir-after-all"]
+    elif _ONLY_CHANGES in printers and not any("after" in name for name in printers - {_ONLY_CHANGES}):
+        wanted.append("mlir-print-ir-after-all")
     switches = [f"--{name}" for name in wanted if name not in given]
     return replace(plan, command=[*plan.command, *switches], dumps_on_stderr=True)
 

@@ -9,8 +9,10 @@ from passlens.inputs.text import decode
 from passlens.ir import Module
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import Format, Printed, Sample
+from passlens.pipeline.indexing.diagnostics import without_echoes
 from passlens.pipeline.units import Unit
 from passlens.plugins.mlir.dumps import files, likeness, printed
+from passlens.plugins.mlir.dumps.errors import NOTE
 from passlens.plugins.mlir.dumps.outline import outline
 
 
@@ -33,7 +35,7 @@ class Mlir(Format):
         return read_mlir(text, file, first_line)
 
     def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
-        return files.chunks(file.name, decode(sample.data))
+        return files.split_file(file.name, decode(sample.data))
 
     def is_complete(self, text: str) -> bool:
         return printed.is_complete(text)
@@ -43,6 +45,10 @@ class Mlir(Format):
 
     def split_printed(self, text: str, headed: bool) -> Printed:
         return printed.split_printed(text, headed)
+
+    def without_result(self, text: str) -> str:
+        is_quoted = NOTE in text or without_echoes(text) != text
+        return text if is_quoted else super().without_result(text)
 
     def find_in_text(self, file: str, text: str) -> list[Dump]:
         return files.among_other_text(file, text)

@@ -96,7 +96,8 @@ class _MetaGraphs:
             for number in self._unclaimed
         )
         return [
-            Dump(self._file, one, title=f"MetaGraph {number}", origin="chunk") for number, one in enumerate(contents)
+            Dump(self._file, one, part=number, title=f"MetaGraph {number}", origin="chunk")
+            for number, one in enumerate(contents)
         ]
 
     def parse(self, number: int) -> Module:

@@ -9,10 +9,12 @@ from typing import Any, Literal
 
 from passlens.pipeline.conventions import Folder, LogConvention
 from passlens.pipeline.dump import Dump
+from passlens.pipeline.indexing.diagnostics import FATAL
+from passlens.plugins.mlir.dumps.errors import failed_pass
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir
 
 _HEADER_STARTS = ("// -----// IR Dump After ", "// -----// IR Dump Before ")
-_HEADER_END = re.compile(r" ?(?://-+ //|\*\*\*).*")
+_HEADER_END = re.compile(r" ?(?://-{3,}|\*\*\*).*")
 _SCOPE = re.compile(r" \('[\w$.]+' operation(?:: @(.+))?\)")
 # `CSE (cse)`, `CSEPass: cse{options}` or, before 2022, `CSE` alone.
 _PASS = re.compile(r"(?P<name>.*?)(?P<failed> Failed)?(?: \((?P<old>[\w.-]*)\)|: (?P<new>[\w.-]*)(?:[{<].*)?)?")
@@ -23,7 +25,12 @@ _ROLES: dict[str, Literal["inliner", "cleanup"]] = {"Inliner": "inliner", "Canon
 
 class Headers(LogConvention):
     needle = " IR Dump "
-    pattern = re.compile(r"// (?:-----//|\*\*\*) IR Dump (?P<when>Before|After) (?P<header>.*)")
+    pattern = re.compile(
+        r"(?:(?P<usual>// (?:-----//|\*\*\*) (?=IR Dump \w+ ))"
+        # A pass may print dumps under a header of its own: `// -----// Pipeliner internal IR Dump After: Lowering`.
+        r"|// ?(?:-{3,}+(?://)?|\*{3}) (?:(?P<owner>[\w:.-]+)(?: \w+)*? )?)"
+        r"IR Dump (?P<when>Before|After):? (?P<header>.*)"
+    )
 
     def format_of(self, match: re.Match[str]) -> str:
         return "mlir"
@@ -32,6 +39,8 @@ class Headers(LogConvention):
         scope = _SCOPE.search(match["header"])
         found = _PASS.fullmatch(_HEADER_END.sub("", _SCOPE.sub("", match["header"])).strip())
         assert found
+        if not match["usual"]:
+            dump = replace(dump, role="inner", within=(match["owner"],) if match["owner"] else ())
         return of_pass(
             dump,
             found["name"] or None,
@@ -50,6 +59,21 @@ class Headers(LogConvention):
         last_line = tail.rpartition("\n")[2].lstrip()
         return bool(last_line) and any(start.startswith(last_line) for start in _HEADER_STARTS)
 
+    def finish(self, dumps: list[Dump]) -> list[Dump]:
+        """A pass that crashes prints no after dump, and only the error may name it."""
+        last = dumps[-1]
+        if any(dump.failed for dump in dumps):
+            return dumps
+        outer = next((dump for dump in reversed(dumps) if dump.role != "inner"), last)
+        name, function = failed_pass(last.diagnostics) or (None, None)
+        if outer is not last and outer.when == "before" and FATAL.search(last.diagnostics):
+            return [replace(dump, failed=True) if dump is outer else dump for dump in dumps]
+        if name is None or not last.content.complete:
+            return dumps
+        input_of_failed = replace(last, title="", argument=None, role=None, within=(), when="before", failed=True)
+        failed = of_pass(input_of_failed, name, function=function or last.function, part=1)
+        return [*dumps[:-1], replace(last, diagnostics=""), failed]
+
 
 HEADERS = Headers()
 
@@ -57,7 +81,8 @@ HEADERS = Headers()
 def of_pass(dump: Dump, name: str | None, **fields: Any) -> Dump:
     """The dump with its pass's name, and what that name tells."""
     title = "nested passes" if name and name.endswith(("OpToOpPassAdaptor", "OpPipelineAdaptorPass")) else dump.title
-    return replace(dump, pass_name=name, title=title, role=_ROLES.get((name or "").removesuffix("Pass")), **fields)
+    role = dump.role or _ROLES.get((name or "").removesuffix("Pass"))
+    return replace(dump, pass_name=name, title=title, role=role, **fields)
 
 
 def printed_function(dump: Dump) -> str | None:
