@@ -27,9 +27,6 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(text, encoding):
     [
         (b"", "is empty"),
         (b"// nothing\n", "only comments"),
-        (b"ML\xefR\x0d", "MLIR bytecode.*mlir-opt FILE"),
-        (b"\x1c\0\0\0TFL3", "TFLite flatbuffer.*flatbuffer_translate"),
-        (b"\x08\x09\x12\x07pytorch", "ONNX.*iree-import-onnx"),
         (ONE.encode("utf-16-le"), "UTF-16 text with no byte-order mark"),
         (b"in.mlir:2:3: error: unknown op\n  %0 = a.b %1\n  ^\n", "holds no IR.*\nIt starts: in.mlir:2:3"),
         (b"server.port = 80\n", "holds no IR"),

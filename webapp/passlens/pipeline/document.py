@@ -15,12 +15,14 @@ from passlens.errors import NotFoundError
 from passlens.ir import Module
 from passlens.pipeline.cut_off import warnings_about
 from passlens.pipeline.dump import Dump
+from passlens.pipeline.states.programs import Program, program_at, side_by_side
 from passlens.pipeline.states.runs import Run, Runs
 from passlens.pipeline.states.sameness import same_text
 from passlens.pipeline.states.versions import Version
 
 if TYPE_CHECKING:
     from passlens.diff.result import Diff
+    from passlens.pipeline.alignment import Alignment, Step
 
 T = TypeVar("T")
 Kind = Literal["graph", "chunks", "pair", "pipeline", "runs"]
@@ -88,6 +90,8 @@ class Document:
         """A pass that failed; else the first that changed something, in the stream that holds the most IR."""
         if self.kind == "pair":
             return 1
+        if self.kind == "runs":
+            return self._opening_step().dump
         if not self.has_passes:  # Of the ops that errors print, the largest gives the most context.
             found = [dump for dump in self.dumps if dump.content.size] or self.dumps
             return min(found, key=lambda dump: (True, -dump.content.size) if dump.role == "quote" else (False, 0)).index
@@ -102,6 +106,22 @@ class Document:
         largest = accumulate((run.last.content.size for run in runs), max)
         worthy = (run for run, size in zip(runs, largest, strict=True) if run.last.content.size * _SMALL_SHARE >= size)
         return next((run for run in worthy if not run.encloses and self.changed(run.last.index)), runs[0]).last.index
+
+    @property
+    def default_base(self) -> int | None:
+        """What `default_index` is compared with, if not with its pass's input."""
+        return self._opening_step().base if self.kind == "runs" else None
+
+    @property
+    def alignment(self) -> Alignment:
+        """For a document of two runs."""
+        from passlens.pipeline.alignment import Alignment
+
+        return self.derived(Alignment)
+
+    def _opening_step(self) -> Step:
+        alignment = self.alignment
+        return alignment.steps[alignment.last if alignment.first is None else alignment.first]
 
     def module(self, index: int) -> Module:
         return self.read(Version(self.dump(index)))
@@ -187,16 +207,26 @@ class Document:
         return self._differs[key]
 
     def common_ground(self, before: Dump, after: Dump) -> tuple[Version, Version]:
-        """A function that was dumped alone is compared with itself inside a module, not with the whole module."""
-        return _narrowed(before, after), _narrowed(after, before)
+        """The whole program as it is known at each of the two dumps."""
+        if self.kind == "runs" and before.side != after.side:
+            place = self.alignment.step_of(after.index, before.index)
+            if place is not None and (versions := self.alignment.steps[place].versions()):
+                return versions
+        programs = program_at(self.runs, before), program_at(self.runs, after)
+        alone = _function_alone(before, after, *programs, self.runs)
+        return alone or side_by_side(*programs) or (Version(before), Version(after))
 
 
-def _narrowed(dump: Dump, other: Dump) -> Version:
-    if dump.format == other.format and dump.origin != "file" and not other.whole and other.function:
-        units = [unit for unit in dump.content.root.inner() if unit.key == other.content.root.key]
-        if len(units) == 1:
-            return Version(dump, units[0])
-    return Version(dump)
+def _function_alone(
+    before: Dump, after: Dump, old: Program, new: Program, runs: Runs
+) -> tuple[Version, Version] | None:
+    """Where the one function that was dumped is all that differs, it is shown alone, at its own lines in the log."""
+    path = runs.tracks.paths.get(after) or runs.tracks.paths.get(before)
+    first, second = (old.at(path), new.at(path)) if path else (None, None)
+    if not (path and first and second):
+        return None
+    rest, other_rest = old.put(path, second).version(), new.version()
+    return (first, second) if rest and other_rest and same_text(rest, other_rest) else None
 
 
 def _runs(document: Document) -> Runs:
@@ -205,7 +235,7 @@ def _runs(document: Document) -> Runs:
 
 def _identity(version: Version) -> Hashable:
     """Identical dumps are still read apart, as their ops lie on different lines."""
-    return version.dump if version.plain else (version.dump, version.key)
+    return version.dump if version.plain else (version.dump, version.key, version.borrowed)
 
 
 def _weigh_module(size: int, module: Module) -> int:

@@ -70,6 +70,13 @@ class Format:
         """The text without what varies between two prints of the same IR."""
         return text
 
+    def comparable(self, text: str) -> str:
+        """The text without what varies between two compilations of the same program, such as locations.
+
+        This saves time. What it leaves in is found to be no difference by parsing.
+        """
+        return text
+
     # The rest is for formats that tools print among other output.
 
     def split_printed(self, text: str, headed: bool) -> Printed:

@@ -50,6 +50,8 @@ def _kind(sides: Sequence[list[Dump]]) -> Kind:
         return "pair"
     if len(dumps) == 1:
         return "pipeline" if dumps[0].failed or (dumps[0].diagnostics and dumps[0].origin == "pass") else "graph"
+    if len(sides) == 2 and all(any(dump.origin in ("pass", "stage") for dump in side) for side in sides):
+        return "runs"
     origins = {dump.origin for dump in dumps}
     return "chunks" if "chunk" in origins and origins <= {"chunk", "file"} else "pipeline"
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.states.tracking import last_known_states
+from passlens.pipeline.states.tracking import Tracks, last_known_states
 from passlens.pipeline.states.versions import Version
 
 
@@ -60,7 +60,8 @@ class Runs:
         """The dumps that are states of the same IR, in order."""
         for dump in dumps:
             self.lanes[lane_of(dump)].append(dump)
-        self.previous: dict[Dump, Version] = {}
+        self.tracks = Tracks()
+        self.previous = self.tracks.previous
         self.of: dict[Dump, Run] = {}
         self._mid_inlining: set[Dump] = set()
         self._routes: dict[Hashable, Route] = {}
@@ -92,7 +93,7 @@ class Runs:
         return self._routes[key]
 
     def _add_lane(self, lane: list[Dump]) -> None:
-        self.previous |= last_known_states(lane)
+        self.tracks.add(lane)
         inner = [dump for dump in lane if dump.role == "inner"]
         for dump in inner:
             self.of[dump] = Run(None, dump, self.previous.get(dump), _own(dump))

@@ -10,46 +10,69 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.states.sameness import overlap
 from passlens.pipeline.states.versions import Version
-from passlens.pipeline.units import Unit
+from passlens.pipeline.units import Path, Unit
 
 _WORD = re.compile(r"(?<![%\w])@?[\w$.-]+")
 
 
+@dataclass
+class Tracks:
+    previous: dict[Dump, Version] = field(default_factory=dict)
+    """The state that each dump's op was last seen in, if it was."""
+    paths: dict[Dump, Path] = field(default_factory=dict)
+    """Where in the program each dump's op lies."""
+    restarts: set[Dump] = field(default_factory=set)
+    """The dumps with which the passes start over on another input."""
+    asides: set[Dump] = field(default_factory=set)
+    """The dumps of a module that a pass compiles for its own use."""
+
+    def add(self, dumps: Iterable[Dump]) -> Tracks:
+        """The dumps must be of one stream and format."""
+        tracker = _Tracker(self)
+        for dump in dumps:
+            if dump.content.complete:
+                tracker.advance(dump)
+        return self
+
+
 def last_known_states(dumps: Iterable[Dump]) -> dict[Dump, Version]:
-    """For each dump of one stream and format, the state that its op was last seen in, if it was."""
-    tracker = _Tracker()
-    states = ((dump, tracker.advance(dump)) for dump in dumps if dump.content.complete)
-    return {dump: state for dump, state in states if state}
+    return Tracks().add(dumps).previous
 
 
 class _Tracker:
-    def __init__(self) -> None:
+    def __init__(self, tracks: Tracks) -> None:
+        self._tracks = tracks
+        self._seen: list[Dump] = []
         self._module: Version | None = None
-        self._parked: dict[str | None, Version] = {}
-        """Other outermost modules. A pass may compile one of its own, as IREE does to evaluate constants."""
+        self._parked: dict[str | None, tuple[Version, int]] = {}
+        """Other outermost modules, each with how many dumps had been seen when it was left."""
         self._loose: list[Version] = []
         """Ops that were dumped alone, and lie in no module seen so far."""
         self._index: _Index | None = None
-        self._first: Dump | None = None
 
-    def advance(self, dump: Dump) -> Version | None:
-        current, first = Version(dump), self._first or dump
-        self._first = first
+    def advance(self, dump: Dump) -> None:
+        current, first = Version(dump), self._seen[0] if self._seen else dump
         previous = self._take_in(current)
+        self._seen.append(dump)
+        self._tracks.paths[dump] = () if current is self._module else self._units().paths[current]
         starts_over = dump.origin == "pass" and (dump.pass_name, dump.when) == (first.pass_name, first.when)
-        return None if previous and starts_over and _unrelated(previous, current) else previous
+        if previous and starts_over and _unrelated(previous, current):
+            self._tracks.restarts.add(dump)
+        elif previous:
+            self._tracks.previous[dump] = previous
 
     def _take_in(self, current: Version) -> Version | None:
         dump = current.dump
         previous = self._module if dump.whole else self._find(current)
         if previous is None and not dump.whole and not current.top.is_module:
+            self._units().add(current, ((*current.top.key, 0),))
             self._loose.append(current)
-            self._units().add(current)
         elif previous is None or previous is self._module:
             previous = previous or self._switch_module(current)
             self._module, self._loose, self._index = current, [], None
@@ -70,7 +93,7 @@ class _Tracker:
         if self._index is None:
             self._index = _Index()
             if self._module:
-                self._index.add(self._module)
+                self._index.add(self._module, ())
         return self._index
 
     def _replace(self, previous: Version, current: Version) -> None:
@@ -89,9 +112,12 @@ class _Tracker:
         if current.dump.whole:
             return None
         if self._module:
-            self._parked[self._module.top.symbol] = self._module
-        parked = self._parked.pop(current.top.symbol, None)
-        return parked if parked and parked.top.symbols & current.top.symbols else self._assume(current)
+            self._parked[self._module.top.symbol] = self._module, len(self._seen)
+        parked, left = self._parked.pop(current.top.symbol, (None, 0))
+        if not (parked and parked.top.symbols & current.top.symbols):
+            return self._assume(current)
+        self._tracks.asides.update(self._seen[left:])
+        return parked
 
     def _assume(self, current: Version) -> Version | None:
         """A module that is seen for the first time after some of its functions."""
@@ -110,23 +136,25 @@ class _Index:
     """Every unit of the current state, by its op's name and symbol."""
 
     def __init__(self) -> None:
+        self.paths: dict[Version, Path] = {}
         self._by_key: dict[Hashable, dict[Version, None]] = defaultdict(dict)
         self._inside: dict[Version, list[Version]] = {}
         self._words: dict[Version, set[str]] = {}
 
-    def add(self, version: Version) -> None:
+    def add(self, version: Version, path: Path) -> None:
         self._by_key[version.top.key][version] = None
-        units = version.top.children
-        self._inside[version] = [version.patches.get(unit) or Version(version.dump, unit, version) for unit in units]
-        for inner in self._inside[version]:
-            self.add(inner)
+        self.paths[version], self._inside[version] = path, []
+        for slot, unit in version.top.slots.items():
+            self._inside[version].append(version.patches.get(unit) or Version(version.dump, unit, version))
+            self.add(self._inside[version][-1], (*path, slot))
 
     def replace(self, previous: Version, current: Version) -> None:
         if previous.parent:
             siblings = self._inside[previous.parent]
             siblings[siblings.index(previous)] = current
+        path = self.paths[previous]
         self._remove(previous)
-        self.add(current)
+        self.add(current, path)
 
     def find(self, current: Version) -> Version | None:
         """Initializers have no name, and the functions and modules of different executables may share one."""
@@ -141,6 +169,7 @@ class _Index:
 
     def _remove(self, version: Version) -> None:
         del self._by_key[version.top.key][version]
+        del self.paths[version]
         self._words.pop(version, None)
         for inner in self._inside.pop(version):
             self._remove(inner)

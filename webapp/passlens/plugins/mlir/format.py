@@ -43,6 +43,9 @@ class Mlir(Format):
     def normalized(self, text: str) -> str:
         return likeness.normalized(text)
 
+    def comparable(self, text: str) -> str:
+        return likeness.comparable(text)
+
     def split_printed(self, text: str, headed: bool) -> Printed:
         return printed.split_printed(text, headed)
 

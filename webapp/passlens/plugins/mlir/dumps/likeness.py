@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 
 from passlens.ir import Module, Source
+from passlens.ir.attributes import STRING
 from passlens.pipeline.states.sameness import overlap
 from passlens.plugins.mlir.dumps.outline import ALIAS_VALUE
 
@@ -16,6 +17,9 @@ _LOCAL_NAME = re.compile(r"%[\w$.-]+")
 _LAYOUT = re.compile(r"\n *+(?:builtin\.)?")
 _DISTINCT = re.compile(r"distinct\[\d+\]")
 _ATTRIBUTE_KIND = re.compile(r"#\w++\.[\w.]++(?=<)")
+_BRACKETED = reduce(lambda inner, _: rf'\((?:[^()"\n]++|{STRING}|{inner})*+\)', range(24), "(?!)")
+_LOCATION = f" loc{_BRACKETED}"
+"""A location, nested as deeply as a call stack usually is. It is slow to compile, so that waits until it is needed."""
 _SIGNATURE = re.compile(r"func (?:\w+ )?@.*")
 _OP_NAME = re.compile(r'(?:= |wraps )"?(\w+\.[\w.]+)')
 
@@ -36,6 +40,12 @@ def normalized(text: str) -> str:
         return _LOCAL_NAME.sub(lambda name: numbers.setdefault(name[0], f"%{len(numbers)}"), line)
 
     return "\n".join(map(renumber, text.split("\n")))
+
+
+def comparable(text: str) -> str:
+    """Without locations and the definitions of aliases."""
+    text = _DEFINITION.sub("", text) if " = " in text and (text[:1] in "#!" or "\n#" in text) else text
+    return re.sub(_LOCATION, "", text) if " loc(" in text else text
 
 
 @lru_cache(maxsize=2)

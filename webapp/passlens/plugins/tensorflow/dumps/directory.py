@@ -32,7 +32,10 @@ def arrange(folder: Folder) -> list[Dump]:
     named = order_grappler_dumps(slots, logged)
     for places in others:
         named += sorted(places, key=places.__getitem__)
-    named = [dump.cut_off() if _ends_in_node(folder.files[dump.file]) else dump for dump in named]
+    # TensorFlow writes a graph's versions below its nodes.
+    endings = {dump: _last_field(folder.files[dump.file]) for dump in named}
+    if b"versions" in endings.values():
+        named = [dump.cut_off() if ending == b"node" else dump for dump, ending in endings.items()]
     dumps = {dump.file: dump for dump in _by_stream(folder.tell_apart(named), logged)}
     for file, (names, gaps) in logs.items():
         folder.use(file)
@@ -48,10 +51,9 @@ def _claim(dumps: dict[str, Dump], name: Callable[[Dump], tuple[Dump, Any] | Non
     return places
 
 
-def _ends_in_node(file: InputFile) -> bool:
-    """TensorFlow writes a graph's versions below its nodes."""
-    tail = file.read(max(0, file.size - _TAIL_BYTES), file.size)
-    return _TOP_LEVEL_FIELD.findall(tail)[-1:] == [b"node"]
+def _last_field(file: InputFile) -> bytes | None:
+    fields = _TOP_LEVEL_FIELD.findall(file.read(max(0, file.size - _TAIL_BYTES), file.size))
+    return fields[-1] if fields else None
 
 
 def _read_log(file: InputFile, files: Mapping[str, str]) -> tuple[list[str], list[str]] | None:

@@ -1,0 +1,166 @@
+"""One run of a compiler, as the programs that it compiled and what each pass made of them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from passlens.pipeline.alignment.fingerprints import Fingerprints, State
+from passlens.pipeline.dump import Dump
+from passlens.pipeline.states.programs import Program
+from passlens.pipeline.states.runs import Run, Runs
+from passlens.pipeline.states.versions import Version
+from passlens.pipeline.units import Path
+
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(eq=False)
+class Event:
+    """One run of a pass."""
+
+    dump: Dump
+    path: Path
+    output: Version | None
+    """The op at the path afterwards, if the dumps tell."""
+    counts: bool = True
+    """False half way through another pass, where logs that were printed in different ways show different things."""
+    place: int = 0
+    changed: bool | None = None
+    outcome: Hashable = None
+    """Equal for events with the same output."""
+
+    @property
+    def name(self) -> str:
+        """A pass's class is renamed more often than its name on the command line."""
+        return self.dump.argument or self.dump.title
+
+
+class Compilation:
+    """The passes that ran on one program."""
+
+    def __init__(self, dumps: Sequence[Dump], runs: Runs, fingerprints: Fingerprints) -> None:
+        self.dumps = dumps
+        self.name = _name(dumps[0])
+        self._runs, self._fingerprints = runs, fingerprints
+        self.events = _inliners_last([self._event(runs.of[dump]) for dump in dumps if runs.of[dump].last is dump])
+        self.input = self._input()
+        if dumps[0].pass_name is None and self.input.program.module:
+            self.events = [event for event in self.events if event.dump is not dumps[0]]
+        state = self.input.copy()
+        for place, event in enumerate(self.events):
+            event.place, event.changed = place, self.apply(event, state)
+            event.outcome = event.output and frozenset(fingerprints.of(event.output).items())
+
+    def apply(self, event: Event, state: State) -> bool | None:
+        """Returns whether that changed the program."""
+        if not event.counts:
+            return None
+        if event.output is None:
+            state.unknown.add(event.path)
+            return None
+        return state.put(event.path, event.output, self._fingerprints.of(event.output))
+
+    def _event(self, run: Run) -> Event:
+        dump, output = run.last, run.output
+        path = self._path(run)
+        if output and dump.whole:
+            output = Program(output).at(path)
+        return Event(dump, path, output, dump.role != "inner" and dump not in self._runs.tracks.asides)
+
+    def _path(self, run: Run) -> Path:
+        dump = run.last
+        if not (dump.whole and dump.function):
+            return self._runs.tracks.paths.get(dump) or self._runs.tracks.paths.get(run.first, ())
+        paths = [path for path, unit in dump.content.root.paths() if unit.symbol == dump.function]
+        if len(paths) > 1 and run.input and run.output:  # The header does not say which of these it was.
+            old, new = self._fingerprints.of(run.input), self._fingerprints.of(run.output)
+            paths.sort(key=lambda path: old.get(path) == new.get(path))
+        return paths[0] if paths else ()
+
+    def _input(self) -> State:
+        """What is known of the program before the first pass."""
+        state, first = State(), self.dumps[0]
+        if first.whole or first.content.root.is_module:
+            path = self._path(self._runs.of[first])
+            is_input = first.when == "before" or first.pass_name is None
+            if first.content.complete and (is_input or path):
+                state.put((), Version(first), self._fingerprints.of(Version(first)))
+            if not (is_input and first.content.complete):
+                state.unknown.add(path)
+            return state
+        paths = self._runs.tracks.paths
+        for dump in takewhile(lambda dump: paths.get(dump) != (), self.dumps):
+            if dump in paths and dump not in self._runs.previous:
+                if dump.when == "before":
+                    state.put(paths[dump], Version(dump), self._fingerprints.of(Version(dump)))
+                else:
+                    state.unknown.add(paths[dump])
+        return state
+
+
+def _inliners_last(events: list[Event]) -> list[Event]:
+    """An inliner is one step, after the cleanups that it runs. In a log of before dumps it is printed ahead of them."""
+    for place in range(len(events) - 2, -1, -1):
+        if events[place].dump.role == "inliner" and events[place].dump.when == "before":
+            inside = list(takewhile(_is_cleanup, events[place + 1 :]))
+            events[place : place + len(inside) + 1] = [*inside, events[place]]
+    for place, event in enumerate(events):
+        for cleanup in takewhile(_is_cleanup, reversed(events[:place])) if event.dump.role == "inliner" else ():
+            cleanup.counts = False
+    return events
+
+
+def _is_cleanup(event: Event) -> bool:
+    return event.dump.role == "cleanup" and bool(event.path)
+
+
+def _name(dump: Dump) -> str:
+    """Without the label of its side."""
+    stream = (dump.stream or "").partition(": ")[2]
+    return f"{stream} {dump.title}".strip() if dump.origin in ("chunk", "file") else stream
+
+
+def compilations(dumps: Sequence[Dump], runs: Runs, fingerprints: Fingerprints) -> list[Compilation]:
+    """Each stream is one, unless its passes start over. A file that is no dump of a pass is one by itself."""
+    latest: dict[Hashable, list[Dump]] = {}
+    found = []
+    for dump in dumps:
+        key = dump if dump.origin in ("chunk", "file") else dump.stream
+        if key not in latest or dump in runs.tracks.restarts:
+            latest[key] = []
+            found.append(latest[key])
+        latest[key].append(dump)
+    return [Compilation(one, runs, fingerprints) for one in found]
+
+
+def paired(
+    first: Sequence[Compilation], second: Sequence[Compilation]
+) -> Iterator[tuple[Compilation | None, Compilation | None]]:
+    """By name, in which compilers put counters. If one is left on each side, they are a pair too."""
+    partners: dict[Compilation, Compilation] = {}
+    keys: list[Callable[[Compilation], Hashable]] = [
+        lambda one: (without_digits(one.name), frozenset(one.input.fingerprints.values())),
+        lambda one: without_digits(one.name),
+    ]
+    for key in keys:
+        free: dict[Hashable, list[Compilation]] = defaultdict(list)
+        taken = set(partners.values())
+        for other in second:
+            if other not in taken:
+                free[key(other)].append(other)
+        for one in first:
+            if one not in partners and (others := free[key(one)]):
+                partners[one] = others.pop(0)
+    left = [one for one in first if one not in partners], [one for one in second if one not in partners.values()]
+    if len(left[0]) == len(left[1]) == 1:
+        partners[left[0][0]] = left[1][0]
+    yield from ((one, partners.get(one)) for one in first)
+    yield from ((None, other) for other in second if other not in partners.values())
+
+
+def without_digits(name: str | None) -> str:
+    return _DIGITS.sub("", name or "")

@@ -1,0 +1,130 @@
+"""Putting the passes of two runs in step, though either has extra or missing ones.
+
+Passes on different functions may run in any order, and with threads they do. So the passes on a module are paired
+first, and between two such pairs the passes on each of its functions, in the same way.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from passlens.pipeline.alignment.compilations import Event, without_digits
+from passlens.pipeline.units import Slot
+
+Pair = tuple[Event | None, Event | None]
+_MOST_CANDIDATES = 100
+"""Of a pass that runs very often, only so many runs around the expected place are considered."""
+
+
+def interleave(first: Sequence[Event], second: Sequence[Event], depth: int = 0) -> Iterator[Pair]:
+    """The events all lie in one op, whose path has the length `depth`."""
+    has_own = all(any(len(event.path) == depth for event in events) for events in (first, second))
+    pairs = _best_pairs(_by_function(first, depth), _by_function(second, depth)) if has_own else []
+    places = {event: place for events in (first, second) for place, event in enumerate(events)}
+    start_a = start_b = 0
+    for one, other in pairs:
+        if len(one.path) == depth:
+            yield from _between(first[start_a : places[one]], second[start_b : places[other]], depth)
+            yield one, other
+            start_a, start_b = places[one] + 1, places[other] + 1
+    yield from _between(first[start_a:], second[start_b:], depth)
+
+
+def _by_function(events: Sequence[Event], depth: int) -> list[Event]:
+    """In an order that threads do not change."""
+    stretches = groupby(events, lambda event: len(event.path) == depth)
+    return [event for _, stretch in stretches for event in sorted(stretch, key=lambda one: str(one.path[depth:][:1]))]
+
+
+def _between(first: Sequence[Event], second: Sequence[Event], depth: int) -> Iterator[Pair]:
+    """Each pass on the op itself here is in one run only. It comes after what preceded it there."""
+    chains = [deque(interleave(*events, depth + 1)) for events in _nested(first, second, depth)]
+    alone = [deque(event for event in events if len(event.path) == depth) for events in (first, second)]
+
+    def is_due(pair: Pair) -> bool:
+        return all(not (event and own) or event.place < own[0].place for event, own in zip(pair, alone, strict=True))
+
+    def is_free(side: int) -> bool:
+        waiting = (event for chain in chains for pair in chain if (event := pair[side]))
+        return bool(alone[side]) and all(event.place > alone[side][0].place for event in waiting)
+
+    while True:
+        for chain in chains:
+            while chain and is_due(chain[0]):
+                yield chain.popleft()
+        if not any(alone):
+            return
+        if is_free(0) or not alone[1]:
+            yield alone[0].popleft(), None
+        else:
+            yield None, alone[1].popleft()
+
+
+def _nested(first: Sequence[Event], second: Sequence[Event], depth: int) -> list[tuple[list[Event], list[Event]]]:
+    """The events of each op inside, in both runs. A counter in its name may differ."""
+    slots = [{event.path[depth]: None for event in events if len(event.path) > depth} for events in (first, second)]
+    unpaired: dict[Hashable, list[Slot]] = defaultdict(list)
+    for slot in slots[0]:
+        if slot not in slots[1]:
+            unpaired[slot[0], without_digits(slot[1])].append(slot)
+    renamed = {
+        slot: namesakes.pop(0)
+        for slot in slots[1]
+        if slot not in slots[0] and (namesakes := unpaired[slot[0], without_digits(slot[1])])
+    }
+    groups: dict[Slot, tuple[list[Event], list[Event]]] = defaultdict(lambda: ([], []))
+    for side, events in enumerate((first, second)):
+        for event in events:
+            if len(event.path) > depth:
+                groups[renamed.get(event.path[depth], event.path[depth])][side].append(event)
+    return list(groups.values())
+
+
+class _Chain(NamedTuple):
+    weight: int
+    pair: tuple[Event, Event] | None = None
+    earlier: _Chain | None = None
+
+
+def _best_pairs(first: Sequence[Event], second: Sequence[Event]) -> list[tuple[Event, Event]]:
+    """The heaviest common subsequence. A Fenwick tree holds the best chain that ends before each place in `second`."""
+    places: dict[Hashable, list[int]] = defaultdict(list)
+    for place, event in enumerate(second):
+        places[_kind(event)].append(place)
+    tree = [_Chain(0)] * (len(second) + 1)
+
+    def best_before(end: int) -> _Chain:
+        best = tree[0]
+        while end:
+            best, end = tree[end] if tree[end].weight > best.weight else best, end & (end - 1)
+        return best
+
+    for number, one in enumerate(first):
+        candidates = places[_kind(one)]
+        start = max(0, bisect_left(candidates, number * len(second) // len(first)) - _MOST_CANDIDATES)
+        for place in reversed(candidates[start : start + 2 * _MOST_CANDIDATES]):
+            earlier, other = best_before(place), second[place]
+            in_context = number == place == 0 or first[number - 1].name == second[place - 1].name
+            chain = _Chain(earlier.weight + _weight(one, other) + in_context, (one, other), earlier)
+            node = place + 1
+            while node < len(tree) and chain.weight >= tree[node].weight:
+                tree[node], node = chain, node + (node & -node)
+    pairs, last = [], best_before(len(second))
+    while last.pair and last.earlier:
+        pairs.append(last.pair)
+        last = last.earlier
+    return pairs[::-1]
+
+
+def _kind(event: Event) -> Hashable:
+    return event.name, event.dump.format, tuple(without_digits(symbol) for _, symbol, _ in event.path)
+
+
+def _weight(one: Event, other: Event) -> int:
+    """Of several runs of a pass, those that did the same belong together."""
+    same = one.outcome is not None and one.outcome == other.outcome
+    return 2 + 4 * same + 2 * bool(one.changed and other.changed) + 4 * bool(same and one.changed and other.changed)
