@@ -9,6 +9,7 @@ import click
 
 from passlens.cli.opening import open_for_diff
 from passlens.cli.progress import progress
+from passlens.cli.runs import last_states, runs_record, runs_report
 from passlens.cli.terminal import say, say_json
 from passlens.diff import compare
 from passlens.diff.comparing.fields import changed_fields, excerpts
@@ -19,6 +20,7 @@ from passlens.errors import InputError
 from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document
+from passlens.pipeline.indexing.opening import document_of
 
 _MARKS = {"added": "+", "removed": "-", "error": "!"}
 Record = dict[str, object]
@@ -30,12 +32,21 @@ Record = dict[str, object]
 @click.option("--json", "as_json", is_flag=True, help="Print every pair of ops, and every op with no partner.")
 @click.option("--verbose", "-v", is_flag=True, help="List the ops of each line, with their old and new values.")
 def diff_command(before: str, after: str, as_json: bool, verbose: bool) -> None:
-    """Say how two modules differ. Exits with 0 if they do not, 1 if they do and 2 if that cannot be told."""
+    """Say how two modules, or two runs of a compiler, differ.
+
+    Exits with 0 if they do not, 1 if they do and 2 if that cannot be told.
+    """
     report: dict[str, list[Record]] = {}
     first, second, partial = open_for_diff(before, after)
-    differs = False
+    both = document_of([first.dumps, second.dumps], f"{first.title} → {second.title}")
+    differs, are_runs = False, both.kind == "runs"
     with collector_paused():
-        for heading, diff in _comparisons(first, second):
+        if are_runs:
+            with progress("Aligning the runs"):
+                partial = both.alignment.ends_alike is None or partial
+            if not as_json:
+                say("\n".join(runs_report(both)))
+        for heading, diff in last_states(both) if are_runs else _comparisons(first, second):
             differs, partial = differs or diff.differs, partial or diff.partial
             for module in (diff.before, diff.after):
                 if module.error:
@@ -46,8 +57,8 @@ def diff_command(before: str, after: str, as_json: bool, verbose: bool) -> None:
             elif diff.differs or diff.partial:
                 say("\n".join([*heading, *_words(diff, verbose)]))
         if as_json:
-            say_json(report)
-        elif not (differs or partial):
+            say_json({**report, "runs": runs_record(both)} if are_runs else report)
+        elif not (differs or partial or are_runs):
             say("No differences.")
         sys.exit(1 if differs else 2 if partial else 0)
 
@@ -58,7 +69,7 @@ def _comparisons(first: Document, second: Document) -> Iterator[tuple[list[str],
     if count != len(second.dumps):
         raise InputError(
             f"cannot pair the modules of {first.title} ({count}) with those of {second.title} ({len(second.dumps)}). "
-            "Give one module on each side, or use `passlens passes` to see what each pass of a log did"
+            "Give one module or one pipeline on each side, or use `passlens passes` to see what each pass of a log did"
         )
     for index, dump in enumerate(second.dumps):
         with progress(f"Comparing {dump.title}"):

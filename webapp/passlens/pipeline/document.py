@@ -70,6 +70,11 @@ class Document:
         return self.kind in ("pipeline", "runs")
 
     @cached_property
+    def side_starts(self) -> dict[int, int]:
+        """The index of each side's first dump."""
+        return {dump.side: dump.index for dump in reversed(self.dumps)}
+
+    @cached_property
     def warnings(self) -> list[str]:
         """What whoever opens it must know at once: where it is cut off."""
         return warnings_about(self.dumps, self.runs)

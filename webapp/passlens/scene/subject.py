@@ -164,5 +164,6 @@ def choose_subject(document: Document, state: ViewState) -> Subject:
     if state.show == "partitions" and (dumps := document.partitions(index)):
         partitions = {dump: document.module(dump) for dump in dumps}
         return Subject(partitions.get(index) or document.module(index), None, index, partitions)
-    diff = None if state.base == index else document.comparison(index, state.base)
+    base = document.default_base if state.dump is None and state.base is None else state.base
+    diff = None if base == index else document.comparison(index, base)
     return Subject(diff.after if diff else document.module(index), diff, index, {}, document.dumps[index].function)

@@ -105,9 +105,13 @@ class Compilation:
 def _inliners_last(events: list[Event]) -> list[Event]:
     """An inliner is one step, after the cleanups that it runs. In a log of before dumps it is printed ahead of them."""
     for place in range(len(events) - 2, -1, -1):
-        if events[place].dump.role == "inliner" and events[place].dump.when == "before":
+        inliner = events[place]
+        if inliner.dump.role == "inliner" and inliner.dump.when == "before":
             inside = list(takewhile(_is_cleanup, events[place + 1 :]))
-            events[place : place + len(inside) + 1] = [*inside, events[place]]
+            events[place : place + len(inside) + 1] = [*inside, inliner]
+            for cleanup in inside:
+                if inliner.output and cleanup.output and not inliner.path:
+                    inliner.output = Program(inliner.output).put(cleanup.path, cleanup.output).module
     for place, event in enumerate(events):
         for cleanup in takewhile(_is_cleanup, reversed(events[:place])) if event.dump.role == "inliner" else ():
             cleanup.counts = False

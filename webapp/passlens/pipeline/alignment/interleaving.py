@@ -125,6 +125,6 @@ def _kind(event: Event) -> Hashable:
 
 
 def _weight(one: Event, other: Event) -> int:
-    """Of several runs of a pass, those that did the same belong together."""
+    """Most of all, many passes should be paired. Of several runs of one, those that did the same belong together."""
     same = one.outcome is not None and one.outcome == other.outcome
-    return 2 + 4 * same + 2 * bool(one.changed and other.changed) + 4 * bool(same and one.changed and other.changed)
+    return 12 + 4 * same + 2 * bool(one.changed and other.changed) + 4 * bool(same and one.changed and other.changed)

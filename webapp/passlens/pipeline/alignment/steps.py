@@ -124,7 +124,7 @@ class _Replay:
             for state in self._states:
                 state.unknown &= {path for path in state.unknown if state.program.at(path) is None}
         self._parted = False
-        alike = self._alike()
+        alike = self._alike() if all(one.dumps[-1].content.complete for one in self._runs) else None
         if alike is not None:
             steps[-1] = replace(steps[-1], alike=alike, programs=self._programs())
         return steps, alike

@@ -33,13 +33,19 @@ def open_document(sides: Sequence[Sequence[InputFile]], title: str) -> Document:
         sides = [[files[0] for files in sides]]
     passed_over = PassedOver()
     found = [scan(files[0]) if len(files) == 1 else index_files(files, title, passed_over) for files in sides]
-    found[1:] = [[replace(dump, side=side) for dump in dumps] for side, dumps in enumerate(found[1:], 1)]
+    return document_of(found, title, passed_over)
+
+
+def document_of(sides: Sequence[list[Dump]], title: str, passed_over: PassedOver | None = None) -> Document:
+    """From the dumps of each side."""
+    passed_over = passed_over or PassedOver()
+    found = [sides[0], *([replace(dump, side=side) for dump in dumps] for side, dumps in enumerate(sides[1:], 1))]
     dumps = [dump for side in found for dump in side]
     kind = _kind(found)
     if kind == "pair":
         dumps = [_plain(dump) for dump in dumps]
     elif len(found) > 1:
-        dumps = [dump.qualified(f"input {number}") for number, side in enumerate(found, 1) for dump in side]
+        dumps = [dump.qualified(_label(dump.side, kind)) for dump in dumps]
     dumps = [replace(dump, index=index, title=_title(dump, kind)) for index, dump in enumerate(dumps)]
     return Document(title, kind, dumps, passed_over.reasons, passed_over.unread)
 
@@ -54,6 +60,10 @@ def _kind(sides: Sequence[list[Dump]]) -> Kind:
         return "runs"
     origins = {dump.origin for dump in dumps}
     return "chunks" if "chunk" in origins and origins <= {"chunk", "file"} else "pipeline"
+
+
+def _label(side: int, kind: Kind) -> str:
+    return f"run {'AB'[side]}" if kind == "runs" else f"input {side + 1}"
 
 
 def _plain(dump: Dump) -> Dump:

@@ -1,0 +1,145 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from dumps import after, before, function, module, names
+from passlens.cli.diff import diff_command
+from passlens.inputs import InputFile
+from passlens.pipeline import open_document, open_paths
+from passlens.pipeline.alignment.ends import arose, ends
+
+HERE = Path(__file__).parent
+
+
+def log(passes, style="after", start=None):
+    """What a compiler would print. A pass is `Name`, `Name@f` for one function, and `…+op` or `…-op` if it edits."""
+    program, text = {name: list(ops) for name, ops in (start or {"f": ["a.x"], "g": ["b.x"]}).items()}, ""
+
+    def printed(target):
+        whole = module(*(function(name, *ops) for name, ops in program.items()))
+        return whole if "scope" in style or not target else function(target, *program[target])
+
+    for word in passes.split():
+        name, target, sign, op = re.fullmatch(r"(\w+)(?:@(\w+))?(?:([+-])(.+))?", word).groups()
+        old = printed(target)
+        for ops in [program[target]] if target else program.values():
+            ops[:] = [*ops, op] if sign == "+" else [one for one in ops if one != op]
+        dumps = before(name, old) * ("before" in style)
+        dumps += after(name, printed(target)) * ("after" in style and ("change" not in style or printed(target) != old))
+        scope = f"('func.func' operation: @{target})" if target else "('builtin.module' operation)"
+        text += dumps.replace(" //----- //", f" {scope} //----- //") if "scope" in style else dumps
+    return text
+
+
+def runs(first, second):
+    sides = ({"log": one} if isinstance(one, str) else one for one in (first, second))
+    return open_document([[InputFile(name, text.encode()) for name, text in side.items()] for side in sides], "both")
+
+
+def verdict(document):
+    alignment = document.alignment
+    return "never" if alignment.first is None else alignment.steps[alignment.first].pass_name, alignment.ends_alike
+
+
+STYLES = ["after", "before after", "before", "after scope", "before after scope", "after change", "after change scope"]
+PASSES = "Start+s.s A@f+a.y B@f C@f+a.z A@g B@g+b.y C@g Mid A@f D@f-a.x A@g D@g End+e.e Idle"
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("other", ["after", "before after scope", "after change scope"])
+def test_one_compilation_printed_in_two_ways_never_parts(style, other):
+    assert verdict(runs(log(PASSES, style), log(PASSES, other))) == ("never", None if style == "before" else True)
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("B@g+b.y", "B@g+b.w", ("B", False)),
+        ("C@f+a.z", "", ("C", False)),
+        ("Mid", "Mid X+x.x", ("X", False)),
+        ("Start+s.s", "Start+s.s D@f-a.x", ("D", True)),
+        ("C@f+a.z", "B@f A@f C@f+a.z", ("never", True)),
+        ("A@f+a.y B@f C@f+a.z A@g B@g+b.y", "A@g A@f+a.y B@g+b.y B@f C@f+a.z", ("never", True)),
+        ("B@f C@f+a.z A@g B@g+b.y C@g", "B@f A@g B@g+b.y Mid C@f+a.z C@g", ("never", True)),
+        ("B@f C@f+a.z A@g B@g+b.y C@g", "B@f A@g B@g+b.y X+x.x C@f+a.z C@g", ("X", False)),
+    ],
+    ids=["option", "missing", "extra", "rejoin", "idle", "threads", "regrouped", "regrouped by a change"],
+)
+def test_the_runs_part_at_the_pass_that_made_them_differ(style, old, new, expected):
+    assert verdict(runs(log(PASSES, style), log(PASSES.replace(old, new), style))) == expected
+
+
+def test_a_pass_that_runs_early_parts_the_runs_though_only_idle_ones_follow():
+    assert verdict(runs(log("S+s.s A D-a.x"), log("S+s.s D-a.x A D"))) == ("D", True)
+
+
+def test_inputs_that_differ_have_no_pass():
+    other = {"f": ["a.x"], "g": ["b.q"]}
+    for style in ("before after", "after scope"):
+        assert verdict(runs(log("A@f A@g B", style), log("A@f A@g B", style, other))) == (None, False)
+
+
+def test_locations_and_names_of_values_are_no_difference():
+    text = log(PASSES)
+    located = re.sub(r"(?m)(= \w\.\w .*)$", r'\1 loc(callsite("/home/a(1).py":1:2 at "b":3:4))', text)
+    assert verdict(runs(located, text.replace("%", "%v"))) == ("never", True)
+
+
+def test_a_run_that_is_cut_off_has_no_known_end():
+    assert verdict(runs(log(PASSES), log(PASSES)[:-30])) == ("never", None)
+
+
+def test_every_input_of_a_log_counts_and_not_only_the_last():
+    second = log("A B+y.y", start={"h": ["c.x"]})
+    assert verdict(runs(log("A B+x.x") + second, log("A B+z.z") + second)) == ("B", False)
+
+
+def test_a_program_that_only_one_run_compiled_is_a_difference():
+    document = runs({"1.log": log("A B"), "2.log": log("A B", start={"h": []})}, {"1.log": log("A B"), "x": "words"})
+    assert document.alignment.ends_alike is False
+
+
+@pytest.mark.parametrize(
+    "other", ["mlp.both.log.gz", "mlp.module_scope.log.gz", "mlp.tree.tar.gz", "mlp.before.log.gz"]
+)
+def test_real_logs_with_an_inliner_never_part(other):
+    assert verdict(open_paths([str(HERE / "mlp.after.log.gz"), str(HERE / other)]))[0] == "never"
+
+
+def test_the_document_opens_at_the_parting_with_the_whole_programs():
+    document = runs(log(PASSES), log(PASSES.replace("B@g+b.y", "B@g+b.w")))
+    diff = document.comparison(document.default_index, document.default_base)
+    assert (names(diff.removed), names(diff.added), list(diff.after.functions)) == (["b.y"], ["b.w"], ["f", "g"])
+
+
+def test_each_difference_at_the_end_leads_to_the_step_where_it_arose():
+    document = runs(log(PASSES), log(PASSES.replace("B@g+b.y", "B@g").replace("Mid", "Mid+m.m")))
+    totals = {total.label: total for total in ends(document)}
+    assert {label: total.b - total.a for label, total in totals.items()} == {"m.m": 2, "all ops": 1, "b.y": -1}
+    assert [arose(document, totals[name]).title for name in ("b.y", "m.m")] == ["B", "Mid"]
+    last = document.alignment.steps[document.alignment.last]
+    diff = document.comparison(last.dump, last.base)
+    assert [arose(document, op).title for op in (*diff.removed, diff.added[0])] == ["B", "Mid"]
+
+
+def test_the_command_reports_the_parting_with_each_runs_own_numbers(tmp_path):
+    (tmp_path / "a").write_text(log("S+s.s A B+x.x C"))
+    (tmp_path / "b").write_text(log("S+s.s Extra A B+y.y C"))
+    paths = [str(tmp_path / name) for name in "ab"]
+    done = CliRunner().invoke(diff_command, [*paths, "--json"])
+    report = json.loads(done.stdout)
+    assert (done.exit_code, [op["name"] for op in report["added"]]) == (1, ["y.y", "y.y"])
+    assert (report["runs"]["first"], report["runs"]["ends_alike"]) == ({"pass": "B", "a": 2, "b": 3}, False)
+    assert [(step["a"], step["b"], step["alike"]) for step in report["runs"]["steps"]] == [
+        (0, 0, True),
+        (None, 1, True),
+        (1, 2, True),
+        (2, 3, False),
+        (3, 4, False),
+    ]
+    assert "The runs part at B (dump 2 of A, 3 of B)." in CliRunner().invoke(diff_command, paths).stdout
+    assert CliRunner().invoke(diff_command, paths[:1] * 2).exit_code == 0
