@@ -28,11 +28,16 @@ class Folder:
     root: str = ""
     """The folder that absolute names share. Streams are named without it, as they show in links and exports."""
     used: list[InputFile] = field(default_factory=list)
+    by_products: dict[InputFile, str] = field(default_factory=dict)
     duplicates: dict[Dump, str] = field(default_factory=dict)
 
     def use(self, file: InputFile) -> None:
         """Keeps one of `others` as a part of the input."""
         self.used.append(file)
+
+    def ignore(self, file: InputFile, reason: str) -> None:
+        """Leaves out one of `others` that the compiler writes beside its dumps, and that holds no state of the IR."""
+        self.by_products[file] = reason
 
     def pass_over(self, dump: Dump, reason: str) -> None:
         """Leaves out one of `dumps` that repeats another."""

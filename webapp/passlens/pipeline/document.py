@@ -15,6 +15,7 @@ from passlens.errors import NotFoundError
 from passlens.ir import Module
 from passlens.pipeline.cut_off import warnings_about
 from passlens.pipeline.dump import Dump
+from passlens.pipeline.names import DumpNames
 from passlens.pipeline.states.programs import Program, program_at, side_by_side
 from passlens.pipeline.states.runs import Run, Runs
 from passlens.pipeline.states.sameness import same_text
@@ -68,6 +69,10 @@ class Document:
     @property
     def has_passes(self) -> bool:
         return self.kind in ("pipeline", "runs")
+
+    @cached_property
+    def names(self) -> DumpNames:
+        return DumpNames(self.dumps)
 
     @cached_property
     def side_starts(self) -> dict[int, int]:

@@ -35,14 +35,15 @@ def index_files(files: Sequence[InputFile], title: str, passed_over: PassedOver)
     singles = [_checked(dumps[0]) for dumps in found.values() if len(dumps) == 1]
     singles += _stumps(errors, singles)
     singles.sort(key=lambda dump: natural_key(dump.file))
-    folder = Folder(singles, others, {file.name: file for file in files}, _common_root(list(found)))
+    folder = Folder(singles, others, {file.name: file for file in files}, common_root(list(found)))
     named = _claim(folder)
-    taken = {file.name for file in folder.used} | {dump.file for dump in named}
+    taken = {file.name for file in (*folder.used, *folder.by_products)} | {dump.file for dump in named}
     plain = [dump for dump in folder.dumps if dump.file not in taken and folder.files[dump.file] not in errors]
     logs = [dumps for dumps in found.values() if len(dumps) > 1 and dumps[0].file not in taken]
     logs.sort(key=lambda dumps: natural_key(dumps[0].file))
     errors = {file: error for file, error in errors.items() if file.name not in taken}
     passed_over.reasons += [(file.name, _reason(file, error)) for file, error in errors.items()]
+    passed_over.reasons += [(file.name, reason) for file, reason in folder.by_products.items()]
     passed_over.reasons += [(dump.file, reason) for dump, reason in folder.duplicates.items()]
     # Where most files are of no known kind, the compiler may well write a format that passlens does not know.
     doubtful = len(errors) > len(found) > 1
@@ -104,7 +105,7 @@ def _claim(folder: Folder) -> list[Dump]:
     return named
 
 
-def _common_root(files: Sequence[InputFile]) -> str:
+def common_root(files: Sequence[InputFile]) -> str:
     folders = [posixpath.dirname(file.name) for file in files if posixpath.isabs(file.name)]
     return posixpath.join(posixpath.commonpath(folders), "") if folders else ""
 

@@ -29,11 +29,15 @@ def title_of(paths: Sequence[str]) -> str:
 
 def open_document(sides: Sequence[Sequence[InputFile]], title: str) -> Document:
     """A side is the files of one path. Two graphs are a pair, and more a sequence. No IR raises InputError."""
-    if len(sides) > 2 and all(len(files) == 1 for files in sides):
-        sides = [[files[0] for files in sides]]
+    sides = as_sides(sides)
     passed_over = PassedOver()
     found = [scan(files[0]) if len(files) == 1 else index_files(files, title, passed_over) for files in sides]
     return document_of(found, title, passed_over)
+
+
+def as_sides(paths: Sequence[Sequence[InputFile]]) -> Sequence[Sequence[InputFile]]:
+    """More than two lone files are taken as one directory."""
+    return [[files[0] for files in paths]] if len(paths) > 2 and all(len(files) == 1 for files in paths) else paths
 
 
 def document_of(sides: Sequence[list[Dump]], title: str, passed_over: PassedOver | None = None) -> Document:

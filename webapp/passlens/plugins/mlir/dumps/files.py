@@ -102,7 +102,9 @@ def _in_report(file: str, text: str, *earlier: Dump) -> list[Dump]:
         free += text[position : quote.start], "\n" * lines
         said += text[position : quote.start], shown
         position = quote.end
-    standing = embedded_dumps(file, without_echoes("".join([*free, text[position:]])), "mlir", _FIRST_OP, _together)
+    standing = embedded_dumps(
+        file, without_echoes("".join([*free, text[position:]])), "mlir", _FIRST_OP, functions_together
+    )
     dumps = [*earlier, *sorted([*standing, *quoted.values()], key=lambda dump: dump.line)]
     output = _without_lines("".join([*said, text[position:]]), standing)
     if not (earlier or quoted or MESSAGE.search(output) or FATAL.search(output)):
@@ -128,7 +130,7 @@ def _with_output(dump: Dump, output: str) -> Dump:
     return of_pass(dump, name, argument=reproduced, function=function, when=when, failed=bool(FATAL.search(output)))
 
 
-def _together(text: str) -> Printed:
+def functions_together(text: str) -> Printed:
     """Functions that stand together outside any module are one module, as they are in a file of their own."""
     first = last = split_printed(text, headed=False)
     parts = [first.ir]

@@ -18,6 +18,8 @@ from passlens.plugins.tensorflow.dumps.names import from_debug_name
 _DUMPED = re.compile(r"Dumped [\w ]+ to (.+)")
 _TOP_LEVEL_FIELD = re.compile(rb"^(\w+) \{", re.MULTILINE)
 _TAIL_BYTES = 1 << 14
+Log = tuple[list[str], list[str]]
+"""The files that it names, and the text around those lines."""
 
 
 def arrange(folder: Folder) -> list[Dump]:
@@ -26,9 +28,8 @@ def arrange(folder: Folder) -> list[Dump]:
     others = [_claim(dumps, lambda dump: from_debug_name(dump, dump.stem)), _claim(dumps, from_placer)]
     if not (slots or any(others)):
         return []
-    files = {dump.stem: dump.file for places in (slots, *others) for dump in places}
-    logs = {file: log for file in folder.others if (log := _read_log(file, files))}
-    logged = {name: place for place, name in enumerate(name for names, _ in logs.values() for name in names)}
+    logs = read_logs(folder.others, [dump for places in (slots, *others) for dump in places])
+    logged = logged_places(logs)
     named = order_grappler_dumps(slots, logged)
     for places in others:
         named += sorted(places, key=places.__getitem__)
@@ -36,7 +37,7 @@ def arrange(folder: Folder) -> list[Dump]:
     endings = {dump: _last_field(folder.files[dump.file]) for dump in named}
     if b"versions" in endings.values():
         named = [dump.cut_off() if ending == b"node" else dump for dump, ending in endings.items()]
-    dumps = {dump.file: dump for dump in _by_stream(folder.tell_apart(named), logged)}
+    dumps = {dump.file: dump for dump in by_stream(folder.tell_apart(named), logged)}
     for file, (names, gaps) in logs.items():
         folder.use(file)
         dumps.update(zip(names, with_diagnostics([dumps[name] for name in names], gaps), strict=True))
@@ -56,8 +57,17 @@ def _last_field(file: InputFile) -> bytes | None:
     return fields[-1] if fields else None
 
 
-def _read_log(file: InputFile, files: Mapping[str, str]) -> tuple[list[str], list[str]] | None:
-    """TensorFlow's stderr, saved beside its dumps, names them in order. Returns those files, and the text between."""
+def read_logs(candidates: Sequence[InputFile], dumps: Sequence[Dump]) -> dict[InputFile, Log]:
+    """TensorFlow's stderr, saved beside its dumps, names them in order."""
+    files = {dump.stem: dump.file for dump in dumps}
+    return {file: log for file in candidates if (log := _read_log(file, files))}
+
+
+def logged_places(logs: Mapping[InputFile, Log]) -> dict[str, int]:
+    return {name: place for place, name in enumerate(name for names, _ in logs.values() for name in names)}
+
+
+def _read_log(file: InputFile, files: Mapping[str, str]) -> Log | None:
     data = file.data
     if data.find(b"] Dumped ") < 0:
         return None
@@ -73,7 +83,7 @@ def _read_log(file: InputFile, files: Mapping[str, str]) -> tuple[list[str], lis
     return (names, ["".join(gap) for gap in gaps]) if names else None
 
 
-def _by_stream(dumps: Sequence[Dump], logged: Mapping[str, int]) -> list[Dump]:
+def by_stream(dumps: Sequence[Dump], logged: Mapping[str, int]) -> list[Dump]:
     """Stream after stream, each in the order given. The graphs of single eager ops, which nobody looks for, go last."""
     streams: dict[str, list[Dump]] = defaultdict(list)
     for dump in dumps:
