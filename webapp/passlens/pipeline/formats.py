@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from passlens.inputs import Buffer, InputFile
-from passlens.ir import Module
+from passlens.ir import Module, Operation
 from passlens.ir.attributes import STRING
 from passlens.pipeline.units import Unit
 from passlens.registry import Seam
@@ -35,6 +35,14 @@ class Printed(NamedTuple):
     complete: bool = True
     mended: int | None = None
     """The first line of `ir`, from 0, that other output had cut into."""
+
+
+class Mention(NamedTuple):
+    """The ops that fit what a diagnostic says of its op."""
+
+    ops: list[Operation]
+    exact: bool
+    """It prints or identifies the op, and does not merely name its kind."""
 
 
 class Format:
@@ -92,6 +100,10 @@ class Format:
         """The graphs in a text that is neither IR nor a log of passes, such as a bug report."""
         return []
 
+    def mentioned(self, module: Module, text: str, located: list[Operation]) -> Mention:
+        """The op that a diagnostic is about, by its words. `located` are those at its location, if any are."""
+        return Mention([], exact=False)
+
     # The rest is for formats whose passes may print one function alone.
 
     def outline(self, text: str) -> Unit:
@@ -105,6 +117,11 @@ class Format:
     def unrelated(self, first: str, second: str) -> bool:
         """Whether two dumps with the same symbols come from different inputs."""
         return False
+
+
+def narrowed(ops: list[Operation], test: Callable[[Operation], bool]) -> list[Operation]:
+    """For `mentioned`: those that pass the test, or all if none does."""
+    return [op for op in ops if test(op)] or ops
 
 
 def leaves_braces_open(text: str, comment: str) -> bool:

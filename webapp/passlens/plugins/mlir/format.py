@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from passlens.inputs import InputFile
 from passlens.inputs.text import decode
-from passlens.ir import Module
+from passlens.ir import Module, Operation
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.formats import Format, Printed, Sample
+from passlens.pipeline.formats import Format, Mention, Printed, Sample
 from passlens.pipeline.indexing.diagnostics import without_echoes
 from passlens.pipeline.units import Unit
 from passlens.plugins.mlir.dumps import files, likeness, printed
@@ -55,6 +55,11 @@ class Mlir(Format):
 
     def find_in_text(self, file: str, text: str) -> list[Dump]:
         return files.among_other_text(file, text)
+
+    def mentioned(self, module: Module, text: str, located: list[Operation]) -> Mention:
+        from passlens.plugins.mlir.dumps.mentions import mentioned
+
+        return mentioned(module, text, located)
 
     def outline(self, text: str) -> Unit:
         return outline(text)

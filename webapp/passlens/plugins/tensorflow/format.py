@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 from passlens.inputs import Buffer, InputFile
-from passlens.ir import Module
+from passlens.ir import Module, Operation
 from passlens.pipeline.dump import Content, Dump
-from passlens.pipeline.formats import Format, Printed, Sample, leaves_braces_open
+from passlens.pipeline.formats import Format, Mention, Printed, Sample, leaves_braces_open
 from passlens.pipeline.indexing.embedded import embedded_dumps
 from passlens.plugins.tensorflow import graphdef
 
@@ -22,6 +22,7 @@ _PRINTED_END = re.compile(
     r"|\nversions \{\n(?: .*\n)*+\}(?=\n+node \{)",  # or after a whole one.
     re.MULTILINE,
 )
+_NODE_IN_ERROR = re.compile(r"\{\{node ([^\s}]+)\}\}|\b[Nn]ode '([^'\s]+)'")
 _TOP_LEVEL = re.compile(r"\n(?=\w)")
 _FUNCTION = "\n  function {"
 _FUNCTION_FIELD = re.compile(r"\n    (?=\w)")
@@ -72,6 +73,10 @@ class GraphDef(Format):
 
     def find_in_text(self, file: str, text: str) -> list[Dump]:
         return embedded_dumps(file, text, self.name, _NODE_START, partial(self.split_printed, headed=False))
+
+    def mentioned(self, module: Module, text: str, located: list[Operation]) -> Mention:
+        names = {name or quoted for name, quoted in _NODE_IN_ERROR.findall(text)}
+        return Mention([op for op in module.operations if op.label in names], exact=True)
 
 
 FORMAT = GraphDef()

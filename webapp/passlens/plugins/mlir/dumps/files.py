@@ -98,7 +98,7 @@ def _in_report(file: str, text: str, *earlier: Dump) -> list[Dump]:
         title = f"{_functions_in(quote.text) or 'the op'} in the note on line {line}"
         quoted.setdefault(quote.text, Dump(file, content, line, line, title=title, origin="chunk", role="quote"))
         lines = written.count("\n")
-        shown = written if lines < _MOST_QUOTED_LINES else written.partition("\n")[0] + " …" + "\n\0" * lines
+        shown = written if lines < _MOST_QUOTED_LINES else written.partition("\n")[0] + "\n\0" * lines
         free += text[position : quote.start], "\n" * lines
         said += text[position : quote.start], shown
         position = quote.end

@@ -1,0 +1,90 @@
+"""Finding the op that a diagnostic names or prints."""
+
+from __future__ import annotations
+
+import re
+from itertools import count
+
+from passlens.ir import Module, Operation, Value
+from passlens.ir.model import walk
+from passlens.pipeline.formats import Mention, narrowed
+from passlens.plugins.mlir.dumps.errors import quoted_ops
+from passlens.plugins.mlir.reader import read_mlir
+
+_NAMED = re.compile(r"'([\w$]+\.[\w$.]+)' op |operation '([\w$]+\.[\w$.]+)'")
+_AT_CARET = re.compile(r"\n(.*)\n( *)\^")
+_OP_NAME = re.compile(r'"?([\w$.]+)')
+
+
+def mentioned(module: Module, text: str, located: list[Operation]) -> Mention:
+    ops = located or [op for op in module.operations if not op.implied]
+    quote = next(quoted_ops(text), None)
+    printed = next(iter(read_mlir(quote.text, "").body.operations), None) if quote else None
+    if printed is None:
+        name = _name_in(text)
+        return Mention([op for op in ops if name in (op.name, op.name.partition(".")[2])], exact=False)
+    alike = [op for op in ops if op.name == printed.name and _may_be(op, printed)]
+    alike = narrowed(alike, lambda op: _types(op) == _types(printed))
+    alike = narrowed(alike, lambda op: _same_attributes(module, op, printed))
+    alike = narrowed(alike, lambda op: _inner_names(op) == _inner_names(printed))
+    if len(alike) > 1:
+        alike = _with_same_values(module, alike, printed)
+    return Mention(alike, exact=True)
+
+
+def _name_in(text: str) -> str | None:
+    if named := _NAMED.search(text):
+        return named[1] or named[2]
+    echo = _AT_CARET.search(text)
+    at_caret = echo and _OP_NAME.match(echo[1], len(echo[2]))
+    return at_caret[1] if at_caret else None
+
+
+def _may_be(op: Operation, printed: Operation) -> bool:
+    """A pass may change types before it fails, but an op with another symbol is another op."""
+    return printed.label in (None, op.label) and (bool(printed.regions) or len(op.operands) == len(printed.operands))
+
+
+def _types(op: Operation) -> list[str | None]:
+    return [value.type for value in (*op.operands, *op.results)]
+
+
+def _same_attributes(module: Module, op: Operation, printed: Operation) -> bool:
+    """Custom syntax does not give every attribute its name."""
+    shared = op.attributes.keys() & printed.attributes.keys()
+    return all(module.resolve(op.attributes[name]) == printed.attributes[name] for name in shared)
+
+
+def _inner_names(op: Operation) -> list[str]:
+    return [inner.name for inner in walk(op.children())]
+
+
+def _with_same_values(module: Module, ops: list[Operation], printed: Operation) -> list[Operation]:
+    """An error prints in generic form, whose values have other numbers than the dump's."""
+    wanted = [value.name.partition("#")[0] for value in (*printed.results[:1], *printed.operands)]
+    generic: dict[Value, str] = {}
+    for function in {module.function_of(op) for op in ops}:
+        generic |= _generic_names(function.op) if function and function.op else {}
+
+    def is_named(op: Operation) -> bool:
+        values = (*op.results[:1], *op.operands)
+        return wanted == [generic.get(value) for value in values]
+
+    def is_written(op: Operation) -> bool:
+        return wanted == [value.name.partition("#")[0] for value in (*op.results[:1], *op.operands)]
+
+    return [op for op in ops if is_named(op)] or narrowed(ops, is_written)
+
+
+def _generic_names(function: Operation) -> dict[Value, str]:
+    """The printer numbers a region's own values, and then those of the regions in it, from the last to the first."""
+    names: dict[Value, str] = {}
+    values, arguments = count(), count()
+    pending = list(function.regions)
+    while pending:
+        for block in pending.pop().blocks:
+            names |= {one: f"%{next(values)}" if block.index else f"%arg{next(arguments)}" for one in block.arguments}
+            for op in block.operations:
+                names |= dict.fromkeys(op.results, f"%{next(values)}") if op.results else {}
+                pending += op.regions
+    return names
