@@ -53,7 +53,7 @@ def test_passes_prints_json_for_any_file_name_in_any_locale(tmp_path):
 def test_history_takes_a_line_or_a_node():
     by_line = json.loads(passlens("history", FAILED, "--dump", "2", "--line", "28", "--json").stdout)
     assert by_line["op"]["name"] == "linalg.generic"
-    assert [(event["kind"], event["dump"]) for event in by_line["events"]] == [("created", 2)]
+    assert [(event["kind"], event["dump"]) for event in by_line["events"]] == [("present", 0), ("created", 2)]
     assert "changed   placer: device" in passlens("history", GRAPH_PASSES, "--dump", "0", "--node", "MatMul").stdout
 
 

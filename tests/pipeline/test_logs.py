@@ -200,3 +200,12 @@ def test_unnamed_graphs_on_stderr_are_told_apart_by_their_nodes():
     document = opened("".join(text + DUMPED for text in graphs))
     assert [dump.stream for dump in document.dumps] == ["graph 1", "graph 2"] * 2
     assert verdicts(document) == [None, None, False, True]
+
+
+def test_inlining_is_the_inliners_work_though_its_first_idle_cleanup_is_not_printed():
+    calling = function("main", "a.x").replace("a.x %0 : f32", "call @f(%0) : (f32) -> f32")
+    inlined = function("main", "math.exp")
+    log = after("M", module(calling, EXP)) + after("Canonicalizer", inlined) + after("Inliner", module(inlined))
+    document = opened(log)
+    assert verdicts(document) == [None, None, True]
+    assert "func.call" in names(document.comparison(2).removed)

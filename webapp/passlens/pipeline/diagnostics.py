@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from passlens.analysis.origins import Origins, is_file
+from passlens.analysis.origins import Origins
 from passlens.ir import Module, Operation
 from passlens.ir.locations import LocationReader, Origin, SourceFrame
 from passlens.pipeline.document import Document
@@ -104,7 +105,11 @@ def _located(module: Module, wanted: tuple[Origin, ...]) -> list[Operation]:
 
 
 def _same_place(frame: SourceFrame, said: SourceFrame) -> bool:
-    return frame.line == said.line and said.column in (0, frame.column) and is_file(frame.file, said.file)
+    """Either may name the file with fewer folders, and with either kind of slash."""
+    if frame.line != said.line or said.column not in (0, frame.column):
+        return False
+    names = (reversed(PureWindowsPath(one.file).parts) for one in (frame, said))
+    return all(one == other for one, other in zip(*names, strict=False))
 
 
 def _echoed(module: Module, text: str) -> list[Operation]:

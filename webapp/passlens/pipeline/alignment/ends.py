@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from passlens.analysis.calls import Calls
+from passlens.analysis.collectives import Collectives
 from passlens.analysis.transfers import transfers
 from passlens.errors import LimitError, NotFoundError
 from passlens.ir import Module, Operation
@@ -50,6 +51,10 @@ def _measures(module: Module) -> Counter[Measure]:
     for (name, fused), count in kinds.items():
         found[Measure("Fusions" if fused else "Ops", name, query=f"op:{name}")] = count
     found[Measure("Ops", "all ops")] = kinds.total()
+    for collective in module.derived(Collectives).all:
+        kind, query = collective.exchange.kind, f"op:{collective.op.name}"
+        found[Measure("Collectives", kind, "", query)] += 1
+        found[Measure("Collectives", kind, "bytes", query)] += collective.bytes or 0
     entry = module.derived(Calls).entry
     with suppress(LimitError):
         for transfer in transfers(module, entry) if entry else ():

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.tracking import Tracks, last_known_states
 from passlens.pipeline.states.versions import Version
+
+_SYMBOL = re.compile(r"@[\w$.-]+")
 
 
 @dataclass(eq=False)
@@ -123,29 +126,37 @@ class Runs:
         With one side of each pass printed, the inlining would pass for the canonicalizer's work. Returns, for
         each such inliner, the state from before it inlined.
         """
-        mixed: list[Dump] = []
         inliners, hidden = [], set()
-        seen: dict[str | None, Dump] = {}
-        stretch: list[Dump] = []
+        cleanups: list[Dump] = []
         for dump in lane:
             if dump.role == "cleanup" and dump.function:
-                if dump.function in seen:
-                    mixed.append(dump)
-                if mixed:
-                    stretch.append(dump)
-                seen.setdefault(dump.function, dump)
+                cleanups.append(dump)
                 continue
-            if dump.role == "inliner" and mixed:
+            first: dict[str | None, Dump] = {}
+            mixed = [
+                one
+                for one in (cleanups if dump.role == "inliner" else ())
+                if first.setdefault(one.function, one) is not one or self._loses_a_call(one)
+            ]
+            if mixed:
                 inliners.append(dump)
-                hidden.update(stretch)
-                for nested in mixed:
-                    self.of[nested].mixed_with = self.of[dump]
-                    if dump.when == "before":  # Its latest dump has the inlined ops while their callee still does.
-                        self._mid_inlining.add(seen[nested.function])
-            mixed, stretch, seen = [], [], {}
+                hidden.update(cleanups[cleanups.index(mixed[0]) :])
+            for nested in mixed:
+                self.of[nested].mixed_with = self.of[dump]
+                if dump.when == "before":  # Its latest dump has the inlined ops while their callee still does.
+                    self._mid_inlining.add(first[nested.function])
+            cleanups = []
         states = last_known_states(dump for dump in lane if dump not in hidden) if inliners else {}
         self._mid_inlining |= hidden
         return {dump: states[dump] for dump in inliners if dump in states}
+
+    def _loses_a_call(self, dump: Dump) -> bool:
+        """Where only changes are printed, the cleanup ahead of the inlining may be missing."""
+        previous = self.previous.get(dump)
+        if previous is None or dump.when != "after":
+            return False
+        old, new = (Counter(_SYMBOL.findall(one.text(expand=True))) for one in (previous, Version(dump)))
+        return bool(old - new)
 
 
 def lane_of(dump: Dump) -> Hashable:

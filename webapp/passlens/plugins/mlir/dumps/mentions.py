@@ -6,7 +6,7 @@ import re
 from itertools import count
 
 from passlens.ir import Module, Operation, Value
-from passlens.ir.model import walk
+from passlens.ir.model import Region, walk
 from passlens.pipeline.formats import Mention, narrowed
 from passlens.plugins.mlir.dumps.errors import quoted_ops
 from passlens.plugins.mlir.reader import read_mlir
@@ -14,6 +14,9 @@ from passlens.plugins.mlir.reader import read_mlir
 _NAMED = re.compile(r"'([\w$]+\.[\w$.]+)' op |operation '([\w$]+\.[\w$.]+)'")
 _AT_CARET = re.compile(r"\n(.*)\n( *)\^")
 _OP_NAME = re.compile(r'"?([\w$.]+)')
+_HIDES_BODY = re.compile(r"linalg\.(?!yield|index|pack|unpack|softmax).*")
+_COPIES = re.compile("fill|copy|transpose|broadcast")
+_CONTRACTS = re.compile("mat|conv|dot|vec|contract")
 
 
 def mentioned(module: Module, text: str, located: list[Operation]) -> Mention:
@@ -28,7 +31,7 @@ def mentioned(module: Module, text: str, located: list[Operation]) -> Mention:
     alike = narrowed(alike, lambda op: _same_attributes(module, op, printed))
     alike = narrowed(alike, lambda op: _inner_names(op) == _inner_names(printed))
     if len(alike) > 1:
-        alike = _with_same_values(module, alike, printed)
+        alike = _with_same_values(module, alike, printed, is_generic=f'"{printed.name}"(' in text)
     return Mention(alike, exact=True)
 
 
@@ -59,32 +62,32 @@ def _inner_names(op: Operation) -> list[str]:
     return [inner.name for inner in walk(op.children())]
 
 
-def _with_same_values(module: Module, ops: list[Operation], printed: Operation) -> list[Operation]:
-    """An error prints in generic form, whose values have other numbers than the dump's."""
-    wanted = [value.name.partition("#")[0] for value in (*printed.results[:1], *printed.operands)]
+def _with_same_values(module: Module, ops: list[Operation], printed: Operation, is_generic: bool) -> list[Operation]:
+    """An error prints in generic form, whose values have other numbers than the dump's. A warning does not."""
     generic: dict[Value, str] = {}
-    for function in {module.function_of(op) for op in ops}:
+    for function in {module.function_of(op) for op in ops} if is_generic else ():
         generic |= _generic_names(function.op) if function and function.op else {}
 
-    def is_named(op: Operation) -> bool:
-        values = (*op.results[:1], *op.operands)
-        return wanted == [generic.get(value) for value in values]
+    def names(op: Operation) -> list[str]:
+        return [generic.get(value) or value.name.partition("#")[0] for value in (*op.results[:1], *op.operands)]
 
-    def is_written(op: Operation) -> bool:
-        return wanted == [value.name.partition("#")[0] for value in (*op.results[:1], *op.operands)]
-
-    return [op for op in ops if is_named(op)] or narrowed(ops, is_written)
+    return narrowed(ops, lambda op: names(op) == names(printed))
 
 
 def _generic_names(function: Operation) -> dict[Value, str]:
     """The printer numbers a region's own values, and then those of the regions in it, from the last to the first."""
     names: dict[Value, str] = {}
     values, arguments = count(), count()
-    pending = list(function.regions)
+    pending: list[Region | Operation] = list(function.regions)
     while pending:
-        for block in pending.pop().blocks:
+        region = pending.pop()
+        if isinstance(region, Operation):  # Its body is not written, but uses up numbers.
+            body = 0 if _COPIES.search(region.name) else 2 if _CONTRACTS.search(region.name) else 1
+            values, arguments = count(next(values) + body), count(next(arguments) + len(region.operands))
+            continue
+        for block in region.blocks:
             names |= {one: f"%{next(values)}" if block.index else f"%arg{next(arguments)}" for one in block.arguments}
             for op in block.operations:
                 names |= dict.fromkeys(op.results, f"%{next(values)}") if op.results else {}
-                pending += op.regions
+                pending += op.regions or [op] * bool(_HIDES_BODY.fullmatch(op.name))
     return names
