@@ -1,4 +1,5 @@
 from dumps import after, before, function, module, names, opened
+from passlens.ir.keys import Keys
 
 F, G = function("f", "a.x"), function("g", "b.x")
 F2, G2 = function("f", "a.x", "a.y"), function("g", "b.x", "b.y")
@@ -41,3 +42,11 @@ def test_a_function_in_a_nested_module_goes_to_its_own_place():
     log = after("M", module(module(F, name="one"), module(other, G, name="two")))
     document = opened(log + after("A", other.replace("c.z", "c.w")) + after("A", G2))
     assert changes(document, 0, 2) == (["c.z"], ["c.w", "b.y"])
+
+
+def test_the_ops_of_a_whole_program_keep_their_places_in_the_log_and_their_keys():
+    document = opened(after("M", module(F, G)) + after("A", F2) + after("A", G2))
+    diff = document.comparison(2, 0)
+    own = [(one := document.module(index), one.operations[2]) for index in (1, 2)]
+    assert [diff.after.place(op) for op in diff.added] == [one.place(op) for one, op in own]
+    assert [diff.after.derived(Keys).of(op) for op in diff.added] == [one.derived(Keys).of(op) for one, op in own]

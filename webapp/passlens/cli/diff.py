@@ -90,8 +90,8 @@ def _words(diff: Diff, verbose: bool) -> Iterator[str]:
 
 
 def _place(module: Module, op: Operation) -> str:
-    position = module.position(op)
-    return f"  ({module.file}:{position[0]})" if position else ""
+    place = module.place(op)
+    return f"  ({place[0]}:{place[1]})" if place else ""
 
 
 def _details(diff: Diff, line: SummaryLine) -> Iterator[str]:
@@ -138,7 +138,7 @@ def _records(diff: Diff) -> dict[str, list[Record]]:
 def _references(module: Module) -> list[Record]:
     references: list[Record] = []
     for op in module.operations:
-        position, function = module.position(op), module.function_of(op)
+        place, function = module.place(op), module.function_of(op)
         name = function.name if function and function.op else None
-        references.append({"name": op.name, "line": position and position[0], "label": op.label, "function": name})
+        references.append({"name": op.name, "line": place and place[1], "label": op.label, "function": name})
     return references

@@ -17,6 +17,8 @@ class Keys:
 
     def __init__(self, module: Module) -> None:
         self._module = module
+        # A whole program from one log has the keys that its ops have in their own dumps.
+        self._by_input = len({line.file for line in module.input_lines}) == 1
 
     def of(self, item: Operation | Value) -> str:
         """The key of an op, a block argument or an undefined input."""
@@ -32,8 +34,9 @@ class Keys:
         return self._items.get(key)
 
     def _written(self, op: Operation) -> str | None:
-        position = None if self._module.named else self._module.position(op)
-        return f"{position[0]}.{position[1]}" if position else None
+        module = self._module
+        position = None if module.named else module.place(op) if self._by_input else module.position(op)
+        return f"{position[-2]}.{position[-1]}" if position else None
 
     @cached_property
     def _of_others(self) -> dict[Operation, str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from passlens.ir.attributes import STRING
 from passlens.ir.model import Block, Operation, Value, walk
-from passlens.ir.source import Problem, Source
+from passlens.ir.source import InputLine, Problem, Source
 
 T = TypeVar("T")
 TOP_LEVEL = "(graph)"
@@ -86,6 +86,8 @@ class Module:
     context: Mapping[str, str] = field(default_factory=dict, repr=False)
     """What the other dumps of its input say about it. Its dump convention puts that here for its plugin to read."""
     signatures: list[Signature] = field(default_factory=list, repr=False)
+    input_lines: Sequence[InputLine] = field(default=(), repr=False)
+    """For each line of `source`, if it comes from several dumps."""
     error: Problem | None = None
     """Why reading stopped early. The ops are then those read so far."""
     warnings: list[Problem] = field(default_factory=list, repr=False)
@@ -113,6 +115,14 @@ class Module:
         if self.binary:
             return None
         return None if op.name_offset < 0 else self.source.position(op.name_offset)
+
+    def place(self, op: Operation) -> tuple[str, int, int] | None:
+        """The file, line and column at which the input has the op, also if the module was pieced together."""
+        position = self.position(op)
+        if position and self.input_lines:
+            file, line, shift = self.input_lines[position[0] - self.source.first_line]
+            return file, line, position[1] - shift
+        return position and (self.file, *position)
 
     def resolve(self, text: str) -> str:
         """The text with its aliases expanded. Aliases can nest exponentially, so a very long result keeps some."""

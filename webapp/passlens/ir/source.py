@@ -7,6 +7,7 @@ from array import array
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 _EXCERPT_RADIUS = 80
 
@@ -28,6 +29,15 @@ class Problem:
         place = file if self.line is None else f"{file}:{self.line}:{self.column}"
         picture = f"\n{self.excerpt}\n{' ' * self.caret}^" if self.excerpt else ""
         return f"{place}: {self.message}{picture}"
+
+
+class InputLine(NamedTuple):
+    """Where a line of a module that was pieced together stands in the input."""
+
+    file: str
+    line: int
+    shift: int
+    """How many columns it has been moved to the right."""
 
 
 class Source:

@@ -245,7 +245,9 @@ def _runs(document: Document) -> Runs:
 
 def _identity(version: Version) -> Hashable:
     """Identical dumps are still read apart, as their ops lie on different lines."""
-    return version.dump if version.plain else (version.dump, version.key, version.borrowed)
+    if version.plain:
+        return version.dump
+    return tuple(part.dump for part in version.parts()), version.key, version.borrowed, version.is_program
 
 
 def _weigh_module(size: int, module: Module) -> int:

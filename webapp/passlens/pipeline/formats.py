@@ -51,6 +51,8 @@ class Format:
     name: str
     title: str
     """For messages."""
+    extension = ""
+    """For a text file of it, if that is not its name."""
     certain = True
     """False if `detect` would also accept a log or another format. It is then asked after those."""
     prints_alike = False

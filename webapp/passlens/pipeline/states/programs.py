@@ -71,7 +71,8 @@ def side_by_side(first: Program, second: Program) -> tuple[Version, Version] | N
     one, other = first.version(), second.version()
     if one is None or other is None:
         return None
-    return _filled_in(first, second) or one, _filled_in(second, first) or other
+    one, other = _filled_in(first, second) or one, _filled_in(second, first) or other
+    return replace(one, is_program=True), replace(other, is_program=True)
 
 
 def _filled_in(program: Program, other: Program) -> Version | None:

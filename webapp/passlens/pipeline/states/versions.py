@@ -6,8 +6,10 @@ import textwrap
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from passlens.ir import Module, Problem
+from passlens.ir.source import InputLine
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.units import Unit
@@ -30,6 +32,8 @@ class Version:
     """Only the patches and extras are known. The rest is borrowed from the dump on the pass's other side."""
     borrowed: tuple[str, ...] = ()
     """The functions whose state is not known here, and is taken from the version that it is compared with."""
+    is_program: bool = False
+    """It is the whole program at one point, and its ops go by their places in the input."""
 
     @property
     def top(self) -> Unit:
@@ -55,6 +59,8 @@ class Version:
 
     def read(self) -> Module:
         module = self._read()
+        if self.is_program and (self.patches or self.extras):
+            module.input_lines = [line for piece in self._pieces(self.unit is not None, 0) for line in piece.lines()]
         if self.borrowed:
             names = ", ".join(self.borrowed[:_MOST_NAMED]) + " and more" * (len(self.borrowed) > _MOST_NAMED)
             message = f"the dumps do not tell the state of {names} at one of the two points, so no change shows there"
@@ -76,25 +82,54 @@ class Version:
 
     def text(self, expand: bool) -> str:
         """With `expand`, the op alone, unindented and free of aliases, as a nested pass would print it."""
-        source, top = self.source(), self.top
-        resolve = FORMATS[self.dump.format].detacher(source) if expand else str
+        return "\n".join(piece.text() for piece in self._pieces(expand, 0))
+
+    def _pieces(self, expand: bool, indent: int) -> Iterator[_Piece]:
+        top, source = self.top, self.source()
         position, end = (top.start, top.end) if expand else (0, len(source))
-        parts = []
-        for unit, patch in sorted(self.patches.items(), key=lambda item: item[0].start):
-            parts += [resolve(source[position : unit.start]), textwrap.indent(patch.text(True), " " * unit.indent)]
-            position = unit.end
+        shift = indent - top.indent
+        inserts = [(unit.start, unit.end + 1, unit.indent + shift, patch) for unit, patch in self.patches.items()]
         if self.extras and top.is_module:
             last_line = source.rfind("\n", 0, top.end) + 1
-            parts.append(resolve(source[position:last_line]))
-            parts += [textwrap.indent(extra.text(True), "  ") + "\n" for extra in self.extras]
-            position = last_line
-        text = "".join([*parts, resolve(source[position:end])])
-        text = text[top.indent :].replace("\n" + " " * top.indent, "\n") if top.indent else text
-        return text if top.is_module else "\n".join([text, *(extra.text(True) for extra in self.extras)])
+            inserts += [(last_line, last_line, indent + 2, extra) for extra in self.extras]
+        for start, resume, inner_indent, inner in sorted(inserts, key=lambda insert: insert[0]):
+            if position < start:
+                yield _Piece(self.dump, source, position, start - 1, expand, shift)
+            yield from inner._pieces(True, inner_indent)
+            position = resume
+        yield _Piece(self.dump, source, position, end, expand, shift)
+        for extra in () if top.is_module else self.extras:
+            yield from extra._pieces(True, indent)
 
     def canonical_text(self) -> str:
         """The same whether the op was printed alone or inside its module."""
         return FORMATS[self.dump.format].normalized(self.text(expand=True))
+
+
+class _Piece(NamedTuple):
+    """Whole lines of one dump, without the last line end."""
+
+    dump: Dump
+    source: str
+    start: int
+    end: int
+    expand: bool
+    shift: int
+
+    def text(self) -> str:
+        text = self._expanded(self.source[self.start : self.end])
+        if self.shift < 0:
+            return ("\n" + text).replace("\n" + " " * -self.shift, "\n")[1:]
+        return textwrap.indent(text, " " * self.shift) if self.shift else text
+
+    def lines(self) -> Iterator[InputLine]:
+        first = self.dump.first_line + self.source.count("\n", 0, self.start)
+        for number, line in enumerate(self.source[self.start : self.end].split("\n"), first):
+            # An alias may stand for several lines.
+            yield from [InputLine(self.dump.file, number, self.shift)] * (self._expanded(line).count("\n") + 1)
+
+    def _expanded(self, text: str) -> str:
+        return FORMATS[self.dump.format].detacher(self.source)(text) if self.expand else text
 
 
 @lru_cache(maxsize=2)

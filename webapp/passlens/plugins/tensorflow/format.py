@@ -31,6 +31,7 @@ _FUNCTION_FIELD = re.compile(r"\n    (?=\w)")
 class GraphDef(Format):
     name = "graphdef"
     title = "GraphDef"
+    extension = "pbtxt"
     certain = False
 
     def detect(self, sample: Sample) -> bool:
