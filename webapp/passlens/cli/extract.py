@@ -80,4 +80,6 @@ def _file_name(document: Document, dump: Dump) -> str:
 
 
 def _safe(words: str) -> str:
-    return _UNSAFE.sub("_", words).strip("_")[:_LONGEST_PART] or "_"
+    """Long names mostly differ at their ends."""
+    name, half = _UNSAFE.sub("_", words).strip("_") or "_", _LONGEST_PART // 2
+    return name if len(name) <= _LONGEST_PART else f"{name[:half]}__{name[-half:]}"
