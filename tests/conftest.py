@@ -22,7 +22,9 @@ def _private_environment(tmp_path, monkeypatch):
 def site(_private_environment):
     from passlens.web.site import Site
 
-    return Site.open(token=TOKEN)
+    site = Site.open(token=TOKEN)
+    yield site
+    site.scheduler.close()
 
 
 @pytest.fixture
@@ -44,11 +46,11 @@ def client(app):
 def upload(site):
     """Stores paths as `passlens PATH...` does, and gives the path of their view: /v/<id>."""
     from passlens.inputs import gather
-    from passlens.web.intake import take_in
+    from passlens.web.jobs import Submission, submit
 
     def upload(*paths):
         title = " → ".join(Path(path).name for path in paths)
-        return f"/v/{take_in(site, [gather(str(path)) for path in paths], title).id}"
+        return f"/v/{submit(site, Submission([gather(str(path)) for path in paths], title)).upload.id}"
 
     return upload
 
@@ -67,7 +69,8 @@ class Server:
 def server(app, upload):
     from waitress.wasyncore import close_all
 
-    from passlens.web.server import listen, make_server
+    from passlens.web.address import listen
+    from passlens.web.server import make_server
 
     running = make_server(app, listen("127.0.0.1", 0))
     thread = threading.Thread(target=running.run, daemon=True)

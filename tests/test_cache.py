@@ -68,8 +68,9 @@ def test_a_value_that_is_not_kept_is_shared_while_it_lives():
 
 
 def test_forgetting_takes_along_all_that_holds_the_value():
-    cache, document = Cache(100), Value(0)
+    cache = Cache(100)
+    document = put(cache, "d", 0)
     values = {"m": weakref.ref(put(cache, "m", 10, document)), "x": weakref.ref(put(cache, "x", 10))}
     values["t"] = weakref.ref(put(cache, "t", 10, values["m"]()))
-    cache.forget(document)
+    cache.forget("d")
     assert (kept(values), cache.size) == ("x", 10)

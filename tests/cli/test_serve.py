@@ -9,7 +9,7 @@ from urllib.error import HTTPError
 import pytest
 
 from passlens.store import Store
-from passlens.web import server
+from passlens.web import address
 from processes import get, run, serving
 from uploading import EXAMPLES, graph
 
@@ -24,9 +24,9 @@ def model(tmp_path):
 def test_the_first_line_opens_the_graph_and_its_link_outlives_process_and_file(model):
     with serving(model) as first:
         assert re.fullmatch(r"http://127\.0\.0\.1:\d+/v/[0-9a-f]{32}\?token=\w+", first.url)
-        address, page = get(first.url)
-        assert (address, "arith.addi" in page) == (first.root + first.path, True)
-        drawing = get(f"{address}.svg")[1]
+        final, page = get(first.url)
+        assert (final, "arith.addi" in page) == (first.root + first.path, True)
+        drawing = get(f"{final}.svg")[1]
         first.process.kill()
     model.unlink()
     with serving("serve") as second:
@@ -83,10 +83,10 @@ def test_a_taken_port_is_refused_if_asked_for_and_passed_over_if_not(monkeypatch
         port = taken.getsockname()[1]
         result = run("--port", port, "--no-browser")
         assert (result.returncode, f"port {port} is in use" in result.stderr) == (2, True)
-        monkeypatch.setattr(server, "_DEFAULT_PORTS", [port])
-        with server.listen("127.0.0.1", None) as other:
+        monkeypatch.setattr(address, "_DEFAULT_PORTS", [port])
+        with address.listen("127.0.0.1", None) as other:
             assert other.getsockname()[1] != port
-    with server.listen("127.0.0.1", None) as freed:
+    with address.listen("127.0.0.1", None) as freed:
         assert freed.getsockname()[1] == port
 
 

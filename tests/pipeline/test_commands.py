@@ -4,11 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import click
 import pytest
 
-from passlens.cli import capture
-from passlens.pipeline import open_paths
 from passlens.pipeline.capture import plan_capture
 
 FAILED = Path(__file__).with_name("failed.log")
@@ -89,21 +86,6 @@ def test_capture_keeps_a_scripts_own_filter_but_directs_its_dumps(tmp_path):
     own = {"TF_DUMP_GRAPH_NAME_FILTER": "step", "TF_DUMP_GRAPH_PREFIX": "-"}
     environment = plan_capture(["python", "x.py"], own, tmp_path).environment
     assert (environment["TF_DUMP_GRAPH_NAME_FILTER"], environment["TF_DUMP_GRAPH_PREFIX"]) == ("step", str(tmp_path))
-
-
-def test_capture_opens_the_dumps_of_a_command_that_fails(monkeypatch, capfd):
-    served = []
-    serve = click.Command("serve", callback=lambda paths, port, **_: served.append((open_paths(paths), port)))
-    monkeypatch.setattr(capture, "serve_command", serve)
-    tool = "import sys; print('result'); '--mlir-print-ir-after-all' in sys.argv and sys.exit(open(sys.argv[1]).read())"
-    arguments = ["--mlir", "--port", "0", "--", sys.executable, "-c", tool, str(FAILED)]
-    capture.capture_command.main(arguments, standalone_mode=False)
-    [(document, port)] = served
-    assert (document.dumps[document.default_index].failed, port) == (True, 0)
-    output = capfd.readouterr()
-    assert output.out == ""
-    assert "error: Yield operand" in output.err
-    assert "exited with status 1, leaving 4 dumps" in output.err
 
 
 def test_capture_repeats_the_complaint_of_a_command_that_dumps_nothing():

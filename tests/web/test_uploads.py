@@ -2,16 +2,22 @@ import errno
 import gzip
 import io
 import json
+import mimetypes
 import tarfile
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import datetime
+from urllib.parse import urlsplit
 
 import pytest
 
+from passlens.errors import LimitError
 from passlens.examples import EXAMPLES
+from passlens.inputs import InputFile, gathering
+from passlens.inputs.converters import Converter
 from passlens.store import Store
-from passlens.web import receiving, upload_form, uploads
-from passlens.web.cache import Cache
+from passlens.web import receiving, uploads
+from passlens.web.app import create_app
 from processes import get
 from uploading import graph, post
 
@@ -41,7 +47,7 @@ def test_uploads_open_as_the_same_paths_would(client, files, kind, dumps):
 def test_a_damaged_archive_in_a_folder_does_not_stop_the_rest(client, site):
     files = {"d/1.mlir": graph(), "d/2.mlir.gz": gzip.compress(graph()), "d/3.gz": b"\x1f\x8b\x08 cut off"}
     response = post(client, files)
-    assert (response.json["dumps"], names(site, response)) == (2, [list(files)])
+    assert (response.json["dumps"], names(site, response)) == (2, [list(files)[:2]])
 
 
 def test_a_manifest_gives_names_times_and_sides(client, site):
@@ -87,11 +93,12 @@ def test_too_large_an_upload_is_told_the_limit(app, client, site, setting, limit
     assert site.store.uploads() == []
 
 
-def test_the_unpacked_limit_is_for_all_parts_together(client, monkeypatch):
-    monkeypatch.setattr(upload_form, "MAX_UNPACKED_BYTES", 3 << 19)
-    packed = gzip.compress(graph() + b"\n" * (1 << 20))
-    assert post(client, {"a.gz": packed}).status_code == 201
-    assert post(client, {"a.gz": packed, "b.gz": packed}).status_code == 413
+def test_the_unpacked_limit_is_for_all_parts_together(monkeypatch):
+    monkeypatch.setattr(gathering, "MAX_UNPACKED_BYTES", 3 << 19)
+    packed = [InputFile("a.gz", gzip.compress(graph() + b"\n" * (1 << 20)))]
+    assert len(gathering.unpack_sides([packed], run_tools=False)) == 1
+    with pytest.raises(LimitError):
+        gathering.unpack_sides([packed, packed], run_tools=False)
 
 
 def test_uploads_beyond_the_limit_wait_and_are_then_told_to_retry(client, monkeypatch):
@@ -114,7 +121,9 @@ def test_a_failure_of_the_system_is_explained_without_its_details(client, monkey
 
 
 def test_list_rename_and_delete(client):
-    first, second = post(client).json, post(client).json
+    first, second = (post(client).json for _ in range(2))
+    for answer in first, second:
+        assert (answer.pop("left_out"), answer.pop("warnings"), answer["expires"]) == ([], [], None)
     assert client.patch(f"/api/uploads/{first['id']}", json={"title": " "}).status_code == 400
     client.patch(f"/api/uploads/{first['id']}", json={"title": "renamed-title"})
     assert client.get("/api/uploads").json["uploads"] == [second, {**first, "title": "renamed-title"}]
@@ -150,18 +159,6 @@ def test_a_very_long_link_opens(server, client):
     assert "data-op" in get(f"{server.url}/v/{post(client).json['id']}.svg?{query}")[1]
 
 
-def test_the_cache_makes_a_value_once_and_lets_go_of_the_least_recently_used():
-    cache, made = Cache(budget=2), []
-
-    def ask(key):
-        return cache.get(key, lambda: made.append(key) or threading.Event().wait(0.02) or key, len)
-
-    with ThreadPoolExecutor(8) as pool:
-        assert "".join(pool.map(ask, "a" * 8)) == "a" * 8
-    assert "".join(map(ask, "bacab")) == "bacab"
-    assert made == ["a", "b", "c", "b"]
-
-
 def test_a_remembered_view_belongs_to_its_address_and_goes_with_its_upload(client):
     upload = post(client).json
     urls = [upload["url"] + view for view in (".svg", ".svg?color=type", ".json")]
@@ -169,3 +166,43 @@ def test_a_remembered_view_belongs_to_its_address_and_goes_with_its_upload(clien
     assert (first, len(set(first))) == (again, 3)
     client.delete(f"/api/uploads/{upload['id']}")
     assert [client.get(url).status_code for url in urls] == [404] * 3
+
+
+def test_a_lifetime_is_given_in_the_form(client):
+    upload = post(client, lifetime="30d").json
+    assert (datetime.fromisoformat(upload["expires"]) - datetime.fromisoformat(upload["added"])).days == 30
+    assert [post(client, lifetime=text).status_code for text in ("30", "0s", "9999999999w", "-1d")] == [400] * 4
+
+
+def test_a_paste_gets_a_title_that_tells_it_from_others(client):
+    header = b"// -----// IR Dump After %b (p) //----- //\n"
+    texts = graph(), graph("x.y"), header % b"CSE" + graph() + header % b"Inliner" + graph()
+    titles = [post(client, {"pasted text": text}, title="Pasted", unnamed="1").json["title"] for text in texts]
+    assert titles == ["Pasted: @main with arith.addi", "Pasted: @main with x.y", "Pasted: CSE to Inliner"]
+
+
+def test_a_final_slash_is_harmless_and_leads_to_no_other_site(client):
+    url = post(client).json["url"]
+    assert client.get(f"{url}/?color=type&q=a%26b").location == f"{urlsplit(url).path}?color=type&q=a%26b"
+    assert client.get(f"{url}.svg/", follow_redirects=True).mimetype == "image/svg+xml"
+    assert client.get("/", environ_overrides={"PATH_INFO": "//other.example/"}).location == "/other.example"
+
+
+def test_scripts_have_their_type_whatever_the_system_says(site):
+    mimetypes.add_type("text/plain", ".js")
+    with create_app(site).test_client().get("/static/start/main.js") as response:
+        assert response.mimetype == "text/javascript"
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_a_tool_runs_on_an_upload_only_if_the_owner_said_so(site, monkeypatch, allowed):
+    ran = []
+    converter = Converter("toy code", lambda head: head.startswith(b"TOY"), lambda data: ran.append(data) or graph())
+    monkeypatch.setattr(gathering, "CONVERTERS", {"toy": converter})
+    client = create_app(replace(site, run_tools=allowed)).test_client()
+    files = {"d/a.mlir": graph(), "d/b.mlir": graph(), "d/c.gz": gzip.compress(b"TOY")}
+    response = post(client, files, headers={"Authorization": f"Bearer {site.token}"})
+    if allowed:
+        assert (ran, site.store.sides(response.json["id"])[0][2].data) == ([b"TOY"], graph())
+    else:
+        assert (ran, response.status_code, "--run-tools" in response.text) == ([], 422, True)

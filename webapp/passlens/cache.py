@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
@@ -11,7 +12,6 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from cachetools import LRUCache
 
 T = TypeVar("T")
-MEMORY_BUDGET = 512 << 20
 
 
 class _Cost(NamedTuple):
@@ -61,8 +61,10 @@ class Cache:
             self._keep(value)
         return value
 
-    def forget(self, value: object) -> None:
-        """Let go of the value and of all that holds it."""
+    def forget(self, key: Hashable) -> None:
+        """Let go of the key's value and of all that holds it."""
+        if (value := self._alive.pop(key, None)) is None:
+            return
         with self._lock:
             for kept in [kept for kept in self._kept if value in self._with_held(kept)]:
                 del self._kept[kept]
@@ -85,4 +87,5 @@ class Cache:
         return list(dict.fromkeys(reversed(found)))[::-1]
 
 
-CACHE = Cache(MEMORY_BUDGET)
+_MEBIBYTES = os.environ.get("PASSLENS_MEMORY_MIB", "")
+CACHE = Cache((int(_MEBIBYTES) if _MEBIBYTES.isdecimal() else 512) << 20)

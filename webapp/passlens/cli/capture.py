@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
+import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -26,6 +28,7 @@ _TOOL_OPTIONS = [
     click.Option([f"--{name}", "recipe"], flag_value=name, help=f"Set {name}'s switches, whatever the command's name.")
     for name in tool_recipes()
 ]
+_SECONDS_TO_STOP = 5
 
 
 @click.command(params=[*_SERVE_OPTIONS, *_TOOL_OPTIONS], context_settings={"allow_interspersed_args": False})
@@ -36,22 +39,42 @@ _TOOL_OPTIONS = [
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the dumps in this new or empty directory.",
 )
-@click.pass_context
-def capture_command(
-    context: click.Context, /, command: tuple[str, ...], output: Path | None, recipe: str | None, **serve_options: Any
-) -> None:
-    """Run a TensorFlow or JAX script, an *-opt tool or iree-compile, and open its passes, even if it fails."""
-    with ExitStack() as stack:
-        name = next((PurePath(word).name for word in command if word.endswith((".py", ".mlir"))), "capture")
-        directory = (output or Path(stack.enter_context(tempfile.TemporaryDirectory()), name)).absolute()
-        directory.mkdir(parents=True, exist_ok=True)
-        if any(directory.iterdir()):
-            raise PasslensError(f"{output}: is not empty, and its files would be mixed with the dumps")
-        plan = plan_capture(command, os.environ, directory, recipe)
-        log = directory / "stderr.log"
-        status = _run(plan, log)
-        _report(plan, log, status)
-        context.invoke(serve_command, paths=(str(directory),), **serve_options)
+def capture_command(command: tuple[str, ...], output: Path | None, recipe: str | None, **serve_options: Any) -> None:
+    """Run a script or a compiler with its dumps switched on, and open its passes, even if it fails."""
+    from passlens.cli.serving import Server
+
+    # A run may take an hour, so whatever can fail is tried before it.
+    with Server(**serve_options) as server:
+        server.site.store.check(writing=True)
+        directory = _prepare(output or Path(tempfile.mkdtemp(prefix="passlens-"), _name_of(command)))
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        is_stored = False
+        try:
+            plan = plan_capture(command, os.environ, directory, recipe)
+            log = directory / "stderr.log"
+            _report(plan, log, _run(plan, log))
+            upload = server.store([str(directory)]).upload
+            is_stored = not upload.unread
+        finally:
+            has_files = any(path.is_file() and path.stat().st_size for path in directory.rglob("*"))
+            if has_files and not is_stored:
+                say(f"What the command wrote is kept. Open it with: passlens {shlex.quote(str(directory))}", err=True)
+            elif not output:
+                shutil.rmtree(directory.parent, ignore_errors=True)
+        server.run(upload)
+
+
+def _name_of(command: tuple[str, ...]) -> str:
+    """That of the script or the input, which becomes the upload's title."""
+    names = (PurePath(word).name for word in command[1:] if not word.startswith("-") and os.path.isfile(word))  # noqa: PTH113 (Path.is_file raises for a long word)
+    return next(names, "capture")
+
+
+def _prepare(directory: Path) -> Path:
+    directory.mkdir(parents=True, exist_ok=True)
+    if any(directory.iterdir()):
+        raise PasslensError(f"{directory}: is not empty, and its files would be mixed with the dumps")
+    return directory.absolute()
 
 
 def _run(plan: Plan, log: Path) -> int:
@@ -63,9 +86,34 @@ def _run(plan: Plan, log: Path) -> int:
         except OSError as error:
             log.unlink()
             raise PasslensError(f"{plan.command[0]}: cannot be run: {error.strerror}") from None
-        with process, suppress(KeyboardInterrupt):  # Ctrl-C reaches the command too. Its dumps so far are opened.
-            process.wait()
+    try:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:  # Ctrl+C reaches the command too.
+            say("Waiting for the command to end, to open its dumps so far. Ctrl+C again stops it.", err=True)
         return process.wait()
+    except BaseException:
+        _stop(process)
+        raise
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """With the processes that it started, as the compiler often runs under a shell or a build tool."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(process.pid)
+        family = [parent, *parent.children(recursive=True)]
+        try:
+            for member in family:
+                with suppress(psutil.Error):
+                    member.terminate()
+            psutil.wait_procs(family, _SECONDS_TO_STOP)
+        finally:
+            for member in family:
+                with suppress(psutil.Error):
+                    member.kill()
+    process.wait()
 
 
 def _report(plan: Plan, log: Path, status: int) -> None:

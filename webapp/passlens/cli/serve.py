@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from typing import Any
 
 import click
 
-from passlens.cli.options import data_dir_option
+from passlens.cli.options import data_dir_option, database_option
 from passlens.ir.collector import collector_paused
 from passlens.web.address import DEFAULT_HOST, DEFAULT_PORT
 
@@ -22,20 +22,16 @@ from passlens.web.address import DEFAULT_HOST, DEFAULT_PORT
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @data_dir_option
+@database_option
 @click.option("--public-url", metavar="URL", help="The address that others use: allowed host, prefix and shared links.")
-def serve_command(
-    paths: tuple[str, ...], host: str, port: int | None, no_browser: bool, data_dir: Path | None, public_url: str | None
-) -> None:
+@click.option("--run-tools", is_flag=True, help="Let installed tools convert uploads that need it, such as bytecode.")
+def serve_command(paths: tuple[str, ...], **options: Any) -> None:
     """Show a graph, the diff of two, or a pipeline's passes in the browser.
 
     Without a PATH, show the start page. The first line on stdout is the address to open.
     """
-    from passlens.layout.engine import warm_up
-
-    # The layout worker starts up beside the imports below, which take as long.
-    warm_up()
     with collector_paused():
-        from passlens.cli.serving import serve
-        from passlens.web.site import Site
+        from passlens.cli.serving import Server
 
-    serve(Site.open(data_dir, public_url, host), paths, port, open_browser=not no_browser)
+    with Server(**options) as server:
+        server.run(server.store(paths).upload if paths else None)

@@ -8,36 +8,66 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
+from typing import Self
 from urllib.parse import urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from passlens.cli import storing
 from passlens.cli.progress import progress
-from passlens.cli.storing import store_paths
 from passlens.cli.terminal import say
-from passlens.errors import PasslensError
+from passlens.errors import PasslensError, UnavailableError
 from passlens.ir.collector import collector_paused
-from passlens.pipeline import Document
-from passlens.web.address import DEFAULT_PORT, is_loopback
-from passlens.web.server import listen, make_server
+from passlens.store import Upload
+from passlens.web.address import DEFAULT_PORT, is_loopback, listen
+from passlens.web.jobs import FIRST_VIEW, Question, Receipt, ask, read_error
 from passlens.web.site import Site
 
 _MOST_PROBLEMS = 5
 
 
-def serve(site: Site, paths: Sequence[str], port: int | None, open_browser: bool) -> None:
-    with listen(site.address.host, port) as listener:
-        bound = listener.getsockname()[1]
-        upload = store_paths(site, paths) if paths else None
+class Server:
+    """Opens its store and its port at once, so that neither can fail after long work."""
+
+    def __init__(
+        self,
+        host: str,
+        port: int | None,
+        no_browser: bool,
+        data_dir: Path | None,
+        database: str | None,
+        public_url: str | None,
+        run_tools: bool,
+    ) -> None:
+        self.site = Site.open(data_dir, public_url, host, database=database, run_tools=run_tools)
+        self._listener = listen(self.site.address.host, port)
+        self._port = self._listener.getsockname()[1]
+        self._moved = port is None and self._port != DEFAULT_PORT
+        self._open_browser = not no_browser
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._listener.close()
+        self.site.scheduler.close()
+
+    def store(self, paths: Sequence[str]) -> Receipt:
+        return storing.store(self.site, storing.gather_paths(paths), to_serve=True)
+
+    def run(self, upload: Upload | None) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
-            _announce(site, bound, f"/v/{upload.id}" if upload else "/", open_browser)
-            for note in _notes(site, bound, moved=port is None and bound != DEFAULT_PORT):
+            _announce(self.site, self._port, f"/v/{upload.id}" if upload else "/", self._open_browser)
+            for note in _notes(self.site, self._port, self._moved):
                 say(note, err=True)
+            if upload:
+                threading.Thread(target=_read_ahead, args=[self.site, upload], daemon=True).start()
             # Only now, so that Flask loads while the browser does. Its request waits at the open port.
             with collector_paused():
-                server = make_server(_app_with_progress(site), listener)
-            if upload:
-                threading.Thread(target=_read_ahead, args=[site.document(upload)], daemon=True).start()
+                from passlens.web.server import make_server
+
+                server = make_server(_app_with_progress(self.site), self._listener)
             # A small request waits this long after each system call while another thread parses; the default is 5 ms.
             sys.setswitchinterval(0.001)
             server.run()
@@ -78,18 +108,18 @@ def _open_browser(url: str) -> None:
         say("No browser could be started. Open the address above.", err=True)
 
 
-def _read_ahead(document: Document) -> None:
-    """Parse what the first view needs while the browser starts, and say what is wrong with it."""
-    first = document.default_index
-    others = [] if document.kind == "pipeline" else [dump.index for dump in document.dumps if dump.index != first]
-    problems = []
-    with progress(f"Parsing {document.title}"):
-        for index in [first, *others]:
-            try:
-                module = document.module(index)
-                problems += [module.error.describe(module.file)] if module.error else []
-            except PasslensError as error:
-                problems.append(str(error))
+def _read_ahead(site: Site, upload: Upload) -> None:
+    """Draw the first view while the browser starts, and say what is wrong with the input."""
+    problems: list[str] = []
+    with progress(f"Drawing {upload.title}"), suppress(PasslensError):
+        ask(site, upload, Question(FIRST_VIEW))
+    for index in range(upload.dumps) if upload.kind in ("pair", "chunks") else [None]:
+        try:
+            problems += filter(None, [read_error(site, upload, index)])
+        except UnavailableError:  # The server is stopping, or has better things to do.
+            break
+        except PasslensError as error:
+            problems.append(str(error))
     for problem in problems[:_MOST_PROBLEMS]:
         say(problem, err=True)
     if len(problems) > _MOST_PROBLEMS:

@@ -3,57 +3,57 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from passlens.cli.options import data_dir_option
+from passlens.cli.options import data_dir_option, database_option
 from passlens.cli.progress import progress
+from passlens.cli.storing import gather_paths, report, store
 from passlens.cli.terminal import say
 from passlens.errors import PasslensError
-from passlens.inputs import InputFile, gather
-from passlens.pipeline import open_document, title_of
+from passlens.store.lifetimes import parse_lifetime
 from passlens.web.address import DEFAULT_PORT, server_url
+from passlens.web.jobs import Submission
+from passlens.web.site import Site
 
 
 @click.command("share")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--server", metavar="URL", envvar="PASSLENS_SERVER", help="A team server.  [default: PASSLENS_SERVER]")
+@click.option("--lifetime", metavar="TIME", help="Delete the upload after 90m, 12h, 30d or such.  [default: never]")
 @data_dir_option
-def share_command(paths: tuple[str, ...], server: str | None, data_dir: Path | None) -> None:
+@database_option
+def share_command(
+    paths: tuple[str, ...], server: str | None, lifetime: str | None, data_dir: Path | None, database: str | None
+) -> None:
     """Upload to a team server, with the token in PASSLENS_TOKEN, and print the link.
 
     Without a server, keep the input in this machine's store.
     """
-    say(_send(paths, server_url(server)) if server else _keep(paths, data_dir))
+    url = server and server_url(server)
+    submission = gather_paths(paths, parse_lifetime(lifetime) if lifetime else None)
+    say(_send(submission, url) if url else _keep(submission, Site.open(data_dir, database=database)))
 
 
-def _send(paths: tuple[str, ...], server: str) -> str:
-    from passlens.web.client import Client
+def _send(submission: Submission, server: str) -> str:
+    from passlens.web.client import upload
+    from passlens.web.intake import open_inputs_only
 
     token = os.environ.get("PASSLENS_TOKEN", "").strip()
     if not (token and token.isascii() and token.isprintable()):
         raise PasslensError(f"set PASSLENS_TOKEN to the token of {server}; whoever runs that server has it")
-    title = title_of(paths)
-    with progress(f"Sending {title}"):
-        return Client(server, token).upload([_files_with_ir(path) for path in paths], title)
+    with progress(f"Sending {submission.title}"):
+        # Whatever else lies in a directory stays on this machine.
+        sides, document, whole = open_inputs_only(submission.sides, submission.title)
+        report(whole.skipped, document.warnings)
+        counted = replace(submission, sides=sides, left_out=len(whole.skipped), unread=len(whole.unread))
+        return upload(server, token, counted)
 
 
-def _files_with_ir(path: str) -> list[InputFile]:
-    """Whatever else lies in a directory stays on this machine."""
-    files = gather(path)
-    skipped = {name for name, _ in open_document([files], title_of([path])).skipped}
-    if skipped:
-        say(f"{path}: {len(skipped)} of its {len(files)} files hold no IR, and are not sent.", err=True)
-    return [file for file in files if file.name not in skipped]
-
-
-def _keep(paths: tuple[str, ...], data_dir: Path | None) -> str:
-    from passlens.cli.storing import store_paths
-    from passlens.web.site import Site
-
-    site = Site.open(data_dir)
-    upload = store_paths(site, paths)
+def _keep(submission: Submission, site: Site) -> str:
+    upload = store(site, submission, to_serve=False).upload
     if not site.address.public_url:
         say(
             "This link opens only on this machine, while passlens runs. For a colleague, add --server URL, "

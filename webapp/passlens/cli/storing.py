@@ -3,27 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import timedelta
 
-from passlens.cli.opening import warn_about
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
-from passlens.inputs import gather
-from passlens.pipeline import title_of
-from passlens.store import Upload
-from passlens.web.intake import take_in
+from passlens.inputs import gather, title_of
+from passlens.web.jobs import Receipt, Submission, is_large, submit
 from passlens.web.site import Site
 
 _MOST_SKIPPED = 3
 
 
-def store_paths(site: Site, paths: Sequence[str]) -> Upload:
+def gather_paths(paths: Sequence[str], lifetime: timedelta | None = None) -> Submission:
     title = title_of(paths)
     with progress(f"Reading {title}"):
         sides = [gather(path) for path in paths]
-        upload = take_in(site, sides, title, reuse=True)
-    skipped = warn_about(site.document(upload)).skipped
+    return Submission(sides, title, reuse=True, lifetime=lifetime, unnamed=list(paths) == ["-"])
+
+
+def store(site: Site, submission: Submission, to_serve: bool) -> Receipt:
+    """With `to_serve`, the process that will draw it is started first, and takes it in if that needs no copying."""
+    if to_serve and is_large(submission.size):
+        site.scheduler.warm_up()
+    elif to_serve:
+        from passlens.layout.engine import warm_up
+
+        warm_up()
+    in_memory = all(isinstance(file.contents, bytes) for files in submission.sides for file in files)
+    with progress(f"Reading {submission.title}"):
+        receipt = submit(site, submission, in_worker=to_serve and in_memory and is_large(submission.size))
+    report(receipt.skipped, receipt.warnings)
+    return receipt
+
+
+def report(skipped: list[tuple[str, str]], warnings: list[str]) -> None:
+    for warning in warnings:
+        say(f"warning: {warning}", err=True)
     for name, reason in skipped[:_MOST_SKIPPED]:
-        say(f"Skipped {name}: {reason}", err=True)
+        say(f"Left out {name}: {reason}", err=True)
     if len(skipped) > _MOST_SKIPPED:
-        say(f"Skipped {len(skipped) - _MOST_SKIPPED} more files.", err=True)
-    return upload
+        say(f"Left out {len(skipped) - _MOST_SKIPPED:,} more files.", err=True)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import posixpath
 import sys
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePath
 from typing import IO
 
 from passlens.errors import NO_ROOM, InputError, LimitError, ToolsRefusedError
 from passlens.inputs.converters import CONVERTERS, HEAD_BYTES
-from passlens.inputs.files import CUT_OFF, InputFile, Spool, blocks_of
+from passlens.inputs.files import CUT_OFF, InputFile, Spool, blocks_of, printable
 from passlens.inputs.kinds import not_input_beside, packing
 
 MAX_UNPACKED_BYTES = 8 << 30
@@ -43,6 +43,25 @@ def unpack(
     """The file itself, or what it holds if it is compressed or an archive. `run_tools` allows converters."""
     gatherer = _Gatherer(file.name, max_bytes, run_tools)
     return gatherer.expand_inner(file, 0) if among_others else gatherer.expand(file)
+
+
+def unpack_sides(
+    sides: Sequence[Sequence[InputFile]], run_tools: bool, max_bytes: int | None = None
+) -> list[list[InputFile]]:
+    """The limit is for all of them together."""
+    room = max_bytes or MAX_UNPACKED_BYTES
+    unpacked: list[list[InputFile]] = [[] for _ in sides]
+    for members, files in zip(unpacked, sides, strict=True):
+        for file in files:
+            found = unpack(file, room, len(files) > 1, run_tools)
+            room -= sum(member.size for member in found)
+            members += found
+    return unpacked
+
+
+def title_of(paths: Sequence[str]) -> str:
+    names = ["standard input" if path == "-" else PurePath(printable(path)).name or path for path in paths]
+    return " → ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -13,14 +13,17 @@ class Engine:
     def __init__(self) -> None:
         # Graphviz leaks a little with every graph.
         self.pool = Pool(4, "pygraphviz", calls_per_worker=2000)
+        self.failures = 0
 
     def run(self, dot: str, seconds: float) -> bytes:
         """The laid-out graph in Graphviz's JSON."""
         try:
             return self.pool.call(seconds, _lay_out, dot)
         except TimeoutError:
+            self.failures += 1
             raise LayoutError("Graphviz passed its time limit") from None
         except (WorkerLostError, RuntimeError, OSError) as error:
+            self.failures += 1
             raise LayoutError("Graphviz failed") from error
 
 

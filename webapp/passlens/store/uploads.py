@@ -23,6 +23,7 @@ from passlens.store.reading import stored_sides, unpacked
 from passlens.store.sqlite import SQLite
 from passlens.store.writing import insert_upload, stored_digests
 
+_DESCRIBED = f"{COLUMNS}, (SELECT count(*) FROM attachments WHERE upload = uploads.id)"
 _ALIVE = "(expires IS NULL OR expires > ?)"
 _ID = re.compile(r"[0-9a-f]{32}")
 _KINDS = {"graph": "graph", "pair": "diff", "chunks": "{:,} modules", "runs": "2 runs"}
@@ -45,6 +46,8 @@ class Upload:
     """How many of those may have held IR that could not be read."""
     format: int
     """The store's format when it was added, which tells what release made its first links."""
+    attachments: int = 0
+    """How many it has."""
 
     @property
     def contents(self) -> str:
@@ -69,6 +72,10 @@ class Store:
         directory = (directory or _default_directory()).expanduser().absolute()
         self.database = _postgres(url) if url else SQLite(directory)
         self.cache = DiskCache(directory / "cache", partial(_stored_ids, self.database))
+
+    def key_of(self, upload_id: str) -> tuple[str, str]:
+        """For keeping what belongs to an upload in memory. A copied store has the same ids."""
+        return self.database.location, upload_id
 
     def secret(self, name: str) -> str:
         """The generated "token" or "signing key"."""
@@ -114,7 +121,7 @@ class Store:
     def uploads(self, limit: int = 1 << 62) -> list[Upload]:
         """Newest first."""
         with self.database.transaction() as db:
-            statement = f"SELECT {COLUMNS} FROM uploads WHERE {_ALIVE} ORDER BY added DESC LIMIT ?"
+            statement = f"SELECT {_DESCRIBED} FROM uploads WHERE {_ALIVE} ORDER BY added DESC LIMIT ?"
             return [_from_row(*row) for row in db.execute(statement, (time.time(), limit))]
 
     def count(self) -> int:
@@ -211,7 +218,7 @@ def _default_directory() -> Path:
 
 
 def _upload(db: Connection, upload_id: str) -> Upload:
-    statement = f"SELECT {COLUMNS} FROM uploads WHERE id = ? AND {_ALIVE}"
+    statement = f"SELECT {_DESCRIBED} FROM uploads WHERE id = ? AND {_ALIVE}"
     if not _ID.fullmatch(upload_id):
         raise NotFoundError(f"No upload has the id {upload_id}, as the link is cut short. Copy all of it again.")
     if row := db.execute(statement, (upload_id, time.time())).fetchone():
@@ -223,7 +230,7 @@ def _upload(db: Connection, upload_id: str) -> Upload:
 
 
 def _from_row(*row: Any) -> Upload:
-    fields = dict(zip(COLUMNS.split(", "), row, strict=True))
+    fields = dict(zip([*COLUMNS.split(", "), "attachments"], row, strict=False))
     times: dict[str, Any] = {
         name: fields[name] and datetime.fromtimestamp(fields[name], UTC) for name in ("added", "expires")
     }

@@ -16,6 +16,7 @@ from passlens.web.current import current_site
 
 blueprint = Blueprint("access", __name__)
 
+QUERY_CHARACTERS = "%&=+:/@,;!$'()*?"
 _READS = ("GET", "HEAD", "OPTIONS")
 _OPEN_PATHS = ("/v/", "/static/", "/launch/", "/healthz")
 _SIGNED_IN_FOR = timedelta(days=30)
@@ -47,6 +48,13 @@ def sign_in() -> Response:
     return _signed_in(Response(status=204))
 
 
+@blueprint.delete("/api/session")
+def sign_out() -> Response:
+    response = Response(status=204)
+    response.delete_cookie(_cookie_name(), path=request.script_root or "/")
+    return response
+
+
 @blueprint.get("/launch/<ticket>")
 def launch(ticket: str) -> Response:
     ports = (int(request.environ.get(name) or 0) for name in ("REMOTE_PORT", "SERVER_PORT"))
@@ -58,7 +66,7 @@ def launch(ticket: str) -> Response:
 
 def _trade_token() -> Response:
     """Redirect to the same address without the token, right or wrong, so that the address bar is safe to copy."""
-    parameters = quote(request.query_string, safe="%&=+:/@,;!$'()*?").split("&")
+    parameters = quote(request.query_string, safe=QUERY_CHARACTERS).split("&")
     query = "&".join(part for part in parameters if unquote_plus(part.partition("=")[0]) != "token")
     response = redirect(request.script_root + quote(request.path) + (f"?{query}" if query else ""), 303)
     return _signed_in(response) if _is_token(request.args["token"]) else response

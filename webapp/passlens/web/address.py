@@ -1,7 +1,8 @@
-"""The names by which the server may be reached, and the prefix it lives under."""
+"""Where the server listens, the names by which it may be reached, and the prefix it lives under."""
 
 from __future__ import annotations
 
+import errno
 import ipaddress
 import re
 import socket
@@ -14,9 +15,22 @@ from passlens.errors import PasslensError
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 7277
+_DEFAULT_PORTS = range(DEFAULT_PORT, DEFAULT_PORT + 20)
 _HOST = r"(?P<name>[\w.-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?"
 _HOST_HEADER = re.compile(_HOST, re.ASCII | re.IGNORECASE)
 _SERVER_URL = re.compile(rf"https?://{_HOST}(?:/[\w.~@:+-]+)*", re.ASCII | re.IGNORECASE)
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """Without a port, the first free one from the default up, so that links stay the same from run to run."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in [*_DEFAULT_PORTS, 0] if port is None else [port]:
+        try:
+            return socket.create_server((host, candidate), family=family)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise PasslensError(f"cannot listen on {host}: {error.strerror}") from error
+    raise PasslensError(f"port {port} is in use. Choose another with --port, or leave the choice to passlens.")
 
 
 def server_url(text: str) -> str:

@@ -2,28 +2,46 @@
 
 from __future__ import annotations
 
-from flask import Flask
+import mimetypes
+from urllib.parse import quote
+
+from flask import Flask, redirect, request
+from werkzeug import Response
 
 from passlens.assets import STATIC, TEMPLATES
 from passlens.web import access, errors, headers, limits, start, uploads, viewer
-from passlens.web.priority import in_foreground
 from passlens.web.receiving import UploadRequest
 from passlens.web.site import Site
+
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(site: Site | None = None) -> Flask:
     """Without a site, the environment describes it."""
     site = site or Site.open()
+    # Windows takes these from its registry, where another program may have made them text/plain.
+    for extension, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, extension)
     app = Flask(__name__, static_folder=STATIC, static_url_path="/static", template_folder=TEMPLATES)
     app.extensions["passlens"] = site
     app.request_class = UploadRequest
     app.config.update(
         MAX_CONTENT_LENGTH=limits.MAX_UPLOAD_BYTES,
         MAX_FORM_MEMORY_SIZE=limits.MAX_UPLOAD_BYTES,
-        MAX_FORM_PARTS=limits.MAX_UPLOAD_FILES + 2,  # The title and the manifest.
+        MAX_FORM_PARTS=limits.MAX_UPLOAD_FILES + 16,  # The other fields.
     )
     for module in (access, errors, start, uploads, viewer):
         app.register_blueprint(module.blueprint)
+    app.before_request(_drop_final_slash)
     app.after_request(headers.secure)
-    app.wsgi_app = site.address.mount(in_foreground(app.wsgi_app))  # type: ignore[method-assign,assignment]
+    app.wsgi_app = site.address.mount(app.wsgi_app)  # type: ignore[method-assign,assignment]
     return app
+
+
+def _drop_final_slash() -> Response | None:
+    """A redirect, as the page asks its questions by addresses relative to its own."""
+    if request.path == "/" or not request.path.endswith("/"):
+        return None
+    query = quote(request.query_string, safe=access.QUERY_CHARACTERS)
+    path = quote(f"{request.script_root}/{request.path.strip('/')}")
+    return redirect(f"{path}?{query}" if query else path, 308)

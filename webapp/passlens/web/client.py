@@ -2,93 +2,77 @@
 
 from __future__ import annotations
 
-import secrets
-from collections.abc import Sequence
-from http.client import HTTPException
+import ssl
 from pathlib import PurePath
-from urllib.error import HTTPError, URLError
-from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+import httpx
 import orjson
-from werkzeug.datastructures import Headers
-from werkzeug.sansio.multipart import Data, Epilogue, Event, Field, File, MultipartEncoder, Preamble
 
 from passlens.errors import LimitError, PasslensError
-from passlens.inputs import InputFile
 from passlens.inputs.zstandard import zstd
+from passlens.web.jobs import Submission
 from passlens.web.limits import MAX_UPLOAD_BYTES
 
 _TIMEOUT_SECONDS = 600
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    """The token and the files go to the address that was given, and nowhere else."""
-
-    def redirect_request(self, *args: object, **kwargs: object) -> None:
-        return None
-
-
-class Client:
-    def __init__(self, server: str, token: str) -> None:
-        self._server, self._token = server, token
-
-    def upload(self, sides: Sequence[Sequence[InputFile]], title: str) -> str:
-        """The link to the upload."""
-        # A wrong address or token shows before anything confidential or large is sent.
-        self._post("session", [b""], "text/plain")
-        boundary = secrets.token_hex(16)
-        encoder = MultipartEncoder(boundary.encode())
-        body = [encoder.send_event(event) for event in _form(sides, title)]
-        if sum(map(len, body)) >= MAX_UPLOAD_BYTES:
-            raise LimitError(f"{title}: comes to more than the {MAX_UPLOAD_BYTES >> 30} GiB of one upload, compressed")
-        match _json(self._post("uploads", body, f"multipart/form-data; boundary={boundary}")):
-            case {"url": str(url)}:
-                return url
-        raise PasslensError(f"{self._server} does not answer as a passlens server does. Check the address.")
-
-    def _post(self, route: str, body: list[bytes], content_type: str) -> bytes:
-        headers = {"Content-Type": content_type, "Content-Length": str(sum(map(len, body)))}
-        request = Request(f"{self._server}/api/{route}", body, headers)
-        request.add_header("Authorization", f"Bearer {self._token}")
-        try:
-            with build_opener(_NoRedirects).open(request, timeout=_TIMEOUT_SECONDS) as response:
-                return bytes(response.read())
-        except HTTPError as error:
-            with error:
-                raise PasslensError(f"{self._server}: {_explain(error)}") from None
-        except (OSError, HTTPException) as error:
-            reason = error.reason if isinstance(error, URLError) else error
-            raise PasslensError(f"cannot reach {self._server}: {reason}") from None
+def upload(server: str, token: str, submission: Submission) -> str:
+    """The link. Redirects are not followed, so the token and the files go to the given address and nowhere else."""
+    files = [zstd.compress(memoryview(file.data)) for side in submission.sides for file in side]
+    if sum(map(len, files)) >= MAX_UPLOAD_BYTES:
+        limit = f"{MAX_UPLOAD_BYTES >> 30} GiB"
+        raise LimitError(f"{submission.title}: comes to more than the {limit} of one upload, compressed")
+    headers = {"Authorization": f"Bearer {token}"}
+    try:
+        # The system's certificates, among which a company's own is installed.
+        with httpx.Client(headers=headers, timeout=_TIMEOUT_SECONDS, verify=ssl.create_default_context()) as client:
+            # A wrong address or token shows before anything confidential or large is sent.
+            _checked(server, client.post(f"{server}/api/session"))
+            parts = [("file", ("file.zst", data)) for data in files]
+            answer = _checked(server, client.post(f"{server}/api/uploads", data=_fields(submission), files=parts))
+    except httpx.HTTPError as error:
+        raise PasslensError(f"cannot reach {server}: {error}") from None
+    match answer:
+        case {"url": str(url)} if not submission.lifetime or answer.get("expires"):
+            return url
+        case {"url": str(url)}:
+            raise PasslensError(f"{server} is too old to know lifetimes, and will keep {url} until it is deleted")
+    raise PasslensError(f"{server} does not answer as a passlens server does. Check the address.")
 
 
-def _form(sides: Sequence[Sequence[InputFile]], title: str) -> list[Event]:
+def _fields(submission: Submission) -> dict[str, str]:
     # The directory that a lone file lies in is the sender's own business.
     manifest = [
         {"name": PurePath(file.name).name if len(files) == 1 else file.name, "side": side, "mtime": file.mtime}
-        for side, files in enumerate(sides)
+        for side, files in enumerate(submission.sides)
         for file in files
     ]
-    events: list[Event] = [Preamble(b"")]
-    for name, value in ("title", title.encode()), ("manifest", orjson.dumps(manifest)):
-        events += Field(name, Headers()), Data(value, more_data=False)
-    for file in (file for files in sides for file in files):
-        events += File("file", "file.zst", Headers()), Data(zstd.compress(memoryview(file.data)), more_data=False)
-    return [*events, Epilogue(b"")]
+    fields = {
+        "title": submission.title,
+        "manifest": orjson.dumps(manifest).decode(),
+        "lifetime": submission.lifetime and f"{submission.lifetime.total_seconds():.0f}s",
+        "unnamed": submission.unnamed,
+        "left_out": submission.left_out,
+        "unread": submission.unread,
+    }
+    return {name: str(value) for name, value in fields.items() if value}
 
 
-def _explain(error: HTTPError) -> str:
-    if error.code == 401:
-        return "the token in PASSLENS_TOKEN was refused"
-    if location := error.headers.get("Location"):
-        return f"it redirects to {location}. Give that server's address instead."
-    match _json(error.read()):
-        case {"error": {"message": str(message)}}:
-            return message
-    return f"{error.code} {error.reason}. Check the address, and the limits of any proxy in front of the server."
-
-
-def _json(body: bytes) -> object:
+def _checked(server: str, response: httpx.Response) -> dict[str, object]:
     try:
-        return orjson.loads(body)
-    except orjson.JSONDecodeError:
-        return None
+        answer = response.json()
+    except ValueError:
+        answer = None
+    if response.is_success:
+        return answer if isinstance(answer, dict) else {}
+    if response.status_code == 401:
+        raise PasslensError(f"{server}: the token in PASSLENS_TOKEN was refused")
+    if location := response.headers.get("Location"):
+        raise PasslensError(f"{server}: it redirects to {location}. Give that server's address instead.")
+    match answer:
+        case {"error": {"message": str(message)}}:
+            raise PasslensError(f"{server}: {message}")
+    raise PasslensError(
+        f"{server}: {response.status_code} {response.reason_phrase}. "
+        "Check the address, and the limits of any proxy in front of the server."
+    )

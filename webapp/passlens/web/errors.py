@@ -8,16 +8,16 @@ from werkzeug.exceptions import HTTPException
 
 from passlens.errors import NO_ROOM, InputError, LimitError, NotFoundError, PasslensError, StoreError, UnavailableError
 from passlens.web.access import has_token
-from passlens.web.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
+from passlens.web.limits import NO_ROOM_FOR_UPLOAD, TOO_LARGE
 
 blueprint = Blueprint("errors", __name__)
 
+OWN_FAULT = "passlens met a fault of its own. The server's log has the details; please report them."
 _STATUSES = ((NotFoundError, 404), (LimitError, 413), (InputError, 422), (PasslensError, 400))
 _MESSAGES = {
     404: "There is nothing at this address. Check that the link is complete.",
-    413: f"An upload may hold up to {MAX_UPLOAD_BYTES >> 30} GiB in {MAX_UPLOAD_FILES:,} files. "
-    "Send it compressed, as a .tar.gz or a .zip.",
-    500: "passlens met a fault of its own. The server's log has the details; please report them.",
+    413: TOO_LARGE,
+    500: OWN_FAULT,
 }
 
 
@@ -35,9 +35,13 @@ def on_unavailable(error: UnavailableError) -> Response:
 
 @blueprint.app_errorhandler(StoreError)
 def on_store_error(error: StoreError) -> Response:
+    return _respond(507, about_the_store(error))
+
+
+def about_the_store(error: StoreError) -> str:
     """The message holds a path on the server, which is not for everyone who has a link."""
     current_app.logger.error("%s", error)
-    return _respond(507, str(error) if has_token() else "The server cannot use its store. Tell whoever runs it.")
+    return str(error) if has_token() else "The server cannot use its store. Tell whoever runs it."
 
 
 @blueprint.app_errorhandler(OSError)
@@ -45,7 +49,7 @@ def on_system_error(error: OSError) -> Response:
     """A large input passes through temporary files, which can fill a disk as well as the store can."""
     if error.errno not in NO_ROOM:
         raise error
-    return _respond(507, "The server has no room for temporary files. Free some space on it and try again.")
+    return _respond(507, NO_ROOM_FOR_UPLOAD)
 
 
 @blueprint.app_errorhandler(HTTPException)

@@ -1,4 +1,4 @@
-"""How much one request may bring, and how much is done and kept at once."""
+"""How much one request may bring, and how much is done at once."""
 
 from __future__ import annotations
 
@@ -8,13 +8,17 @@ MAX_UPLOAD_BYTES = 2 << 30
 MAX_UPLOAD_FILES = MAX_FILES
 MAX_HEADER_BYTES = 1 << 20
 """A link lists every open group, so it can be long."""
-DOCUMENT_BYTES = 512 << 20
-"""The garbage collector stops every request for a time that grows with what is kept."""
-VIEW_BYTES = 32 << 20
-THREADS = 32
+LARGE_BYTES = 1 << 20
+"""A larger upload is read and drawn in a worker process."""
+THREADS = 128
+"""Most of them only wait for work that is done elsewhere."""
+WAITING_IN_ALL = 112
+WAITING_PER_QUEUE = 48
+WORKERS = 4
 UPLOADS_AT_ONCE = 4
 
-
-def memory_when_open(size: int) -> int:
-    """An estimate: parsed and drawn, an input takes up to 20 times its size, but only part of a large one is kept."""
-    return min((8 << 20) + 20 * size, 200 << 20)
+TOO_LARGE = (
+    f"An upload may hold up to {MAX_UPLOAD_BYTES >> 30} GiB in {MAX_UPLOAD_FILES:,} files. "
+    "Send it compressed, as a .tar.gz or a .zip."
+)
+NO_ROOM_FOR_UPLOAD = "The server has no room for temporary files. Free some space on it and try again."

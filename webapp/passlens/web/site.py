@@ -6,12 +6,11 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from passlens.errors import PasslensError
-from passlens.pipeline import Document, open_document
+from passlens.cache import CACHE
+from passlens.errors import NotFoundError, PasslensError
 from passlens.store import Store, Upload
 from passlens.web.address import DEFAULT_HOST, Address, server_url
-from passlens.web.cache import Cache
-from passlens.web.limits import DOCUMENT_BYTES, VIEW_BYTES, memory_when_open
+from passlens.web.scheduler import Scheduler
 from passlens.web.tickets import Tickets
 
 
@@ -22,8 +21,9 @@ class Site:
     token: str = field(repr=False)
     signing_key: str = field(repr=False)
     """Includes the token, so that changing the token signs every browser out."""
-    documents: Cache[Document] = field(default_factory=lambda: Cache(DOCUMENT_BYTES))
-    views: Cache[bytes] = field(default_factory=lambda: Cache(VIEW_BYTES))
+    run_tools: bool = False
+    """Whether other programs may be run on uploads, to convert them."""
+    scheduler: Scheduler = field(default_factory=Scheduler)
     tickets: Tickets = field(default_factory=Tickets)
 
     @classmethod
@@ -33,22 +33,28 @@ class Site:
         public_url: str | None = None,
         host: str = DEFAULT_HOST,
         token: str | None = None,
+        database: str | None = None,
+        run_tools: bool = False,
     ) -> Site:
         """What is not given comes from the environment."""
         public_url = public_url or os.environ.get("PASSLENS_PUBLIC_URL")
         address = Address(host or DEFAULT_HOST, server_url(public_url) if public_url else None)
-        store = Store(data_dir)
+        store = Store(data_dir, database)
         token = token or os.environ.get("PASSLENS_TOKEN", "").strip() or store.secret("token")
         if not (token.isascii() and token.isprintable()):
             raise PasslensError("PASSLENS_TOKEN must be printable ASCII, as it travels in an HTTP header")
-        return cls(store, address, token, store.secret("signing key") + token)
+        run_tools = run_tools or os.environ.get("PASSLENS_RUN_TOOLS") == "1"
+        return cls(store, address, token, store.secret("signing key") + token, run_tools)
 
-    def document(self, upload: Upload, opened: Document | None = None) -> Document:
-        """From memory if it is there; else the one that the caller has `opened`, or the store's."""
-        document = self.documents.get(
-            upload.id,
-            lambda: opened or open_document(self.store.sides(upload.id), upload.title),
-            lambda _: memory_when_open(upload.size),
-        )
-        document.title = upload.title
-        return document
+    def upload(self, upload_id: str) -> Upload:
+        """Asked of the store each time, as another process may have renamed or deleted it."""
+        try:
+            return self.store.get(upload_id)
+        except NotFoundError:
+            self.forget(upload_id)
+            raise
+
+    def forget(self, upload_id: str) -> None:
+        """Free the memory of an upload that is gone."""
+        CACHE.forget(self.store.key_of(upload_id))
+        self.scheduler.forget(upload_id)

@@ -6,7 +6,7 @@ from flask import Blueprint, abort, render_template, request, url_for
 
 from passlens.examples import EXAMPLES
 from passlens.web.current import current_site
-from passlens.web.intake import take_in
+from passlens.web.jobs import Submission, submit
 from passlens.web.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
 
 blueprint = Blueprint("start", __name__)
@@ -16,12 +16,13 @@ _RECENT = 12
 
 @blueprint.get("/")
 def page() -> tuple[str, dict[str, str]]:
-    uploads = current_site().store.uploads()
+    store = current_site().store
+    store.remove_expired()
     html = render_template(
         "start.html",
         examples=EXAMPLES,
-        uploads=uploads if "all" in request.args else uploads[:_RECENT],
-        total=len(uploads),
+        uploads=store.uploads() if "all" in request.args else store.uploads(_RECENT),
+        total=store.count(),
         max_bytes=MAX_UPLOAD_BYTES,
         max_files=MAX_UPLOAD_FILES,
     )
@@ -32,7 +33,7 @@ def page() -> tuple[str, dict[str, str]]:
 @blueprint.post("/api/examples/<name>")
 def open_example(name: str) -> dict[str, str]:
     example = EXAMPLES.get(name) or abort(404)
-    upload = take_in(current_site(), example.sides(), f"Example: {example.title}", reuse=True)
+    upload = submit(current_site(), Submission(example.sides(), f"Example: {example.title}", reuse=True)).upload
     return {"id": upload.id, "url": f"{url_for('.page')}v/{upload.id}?{example.view}".rstrip("?")}
 
 

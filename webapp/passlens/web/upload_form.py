@@ -2,34 +2,50 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import orjson
 from flask import abort, request
 
-from passlens.inputs import MAX_UNPACKED_BYTES, InputFile, unpack
-from passlens.pipeline import title_of
+from passlens.errors import LimitError
+from passlens.inputs import InputFile, title_of, unpack_sides
+from passlens.store.lifetimes import parse_lifetime
+from passlens.web.current import current_site
+from passlens.web.jobs import Submission
+from passlens.web.limits import LARGE_BYTES, MAX_UPLOAD_FILES
 
 _MANIFEST = 'The manifest must be a JSON list with one {"name", "side", "mtime"} for each file part.'
 
 
-def read_upload_form() -> tuple[list[list[InputFile]], str]:
-    """The unpacked files of each side, a side being what one PATH is on the command line, and a title."""
+def read_upload_form() -> Submission:
+    """Its archives are unpacked here only if they come to little."""
     files = [InputFile(part.filename or "upload", part.read()) for part in request.files.getlist("file")]
     if not files:
         abort(400, "Send multipart/form-data with one or more files named `file`, as `curl -F file=@model.mlir` does.")
-    groups = _by_manifest(files, request.form["manifest"]) if "manifest" in request.form else _by_name(files)
-    names = [group[0].name if len(group) == 1 else group[0].name.partition("/")[0] for group in groups]
-    return _unpacked(groups), request.form.get("title", "").strip() or title_of(names)
+    form = request.form
+    sides = _by_manifest(files, form["manifest"]) if "manifest" in form else _by_name(files)
+    names = [side[0].name if len(side) == 1 else side[0].name.partition("/")[0] for side in sides]
+    submission = Submission(
+        sides,
+        form.get("title", "").strip() or title_of(names),
+        lifetime=parse_lifetime(form["lifetime"]) if form.get("lifetime") else None,
+        unnamed="unnamed" in form,
+        packed=True,
+        run_tools=current_site().run_tools,
+        left_out=_count("left_out"),
+        unread=_count("unread"),
+    )
+    if submission.size > LARGE_BYTES:
+        return submission
+    try:
+        return replace(submission, sides=unpack_sides(sides, submission.run_tools, LARGE_BYTES), packed=False)
+    except LimitError:
+        return submission
 
 
-def _unpacked(groups: list[list[InputFile]]) -> list[list[InputFile]]:
-    room = MAX_UNPACKED_BYTES
-    sides: list[list[InputFile]] = [[] for _ in groups]
-    for side, group in zip(sides, groups, strict=True):
-        for file in group:
-            members = unpack(file, room, among_others=len(group) > 1)
-            room -= sum(len(member.data) for member in members)
-            side += members
-    return sides
+def _count(name: str) -> int:
+    """It is only shown, so a sender gains nothing by a wrong one."""
+    return min(max(request.form.get(name, 0, type=int), 0), MAX_UPLOAD_FILES)
 
 
 def _by_name(files: list[InputFile]) -> list[list[InputFile]]:

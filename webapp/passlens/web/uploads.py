@@ -6,8 +6,8 @@ from flask import Blueprint, request
 
 from passlens.errors import PasslensError
 from passlens.store import Upload
-from passlens.web.current import current_site
-from passlens.web.intake import take_in
+from passlens.web.current import client_is_there, current_site
+from passlens.web.jobs import is_large, submit
 from passlens.web.links import link
 from passlens.web.receiving import upload_slot
 from passlens.web.upload_form import read_upload_form
@@ -20,9 +20,10 @@ _LONGEST_TITLE = 200
 @blueprint.post("")
 def add() -> tuple[dict[str, object], int]:
     with upload_slot():
-        sides, title = read_upload_form()
-        upload = take_in(current_site(), sides, title[:_LONGEST_TITLE])
-    return _describe(upload), 201
+        submission = read_upload_form()
+        receipt = submit(current_site(), submission, submission.packed or is_large(submission.size), client_is_there())
+    left_out = [{"name": name, "reason": reason} for name, reason in receipt.skipped]
+    return _describe(receipt.upload) | {"left_out": left_out, "warnings": receipt.warnings}, 201
 
 
 @blueprint.get("")
@@ -42,7 +43,7 @@ def rename(upload_id: str) -> dict[str, object]:
 def remove(upload_id: str) -> tuple[str, int]:
     site = current_site()
     site.store.remove(upload_id)
-    site.documents.forget(upload_id)
+    site.forget(upload_id)
     return "", 204
 
 

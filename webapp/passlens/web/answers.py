@@ -1,0 +1,82 @@
+"""What a link asks for, as bytes. This runs in the server for a small upload, and in a worker for a large one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import orjson
+
+from passlens.errors import NotFoundError
+from passlens.layout.engine import ENGINE
+from passlens.output.drawing import Drawing
+from passlens.pipeline import Document
+from passlens.pipeline.background import foreground
+from passlens.scene.state import ViewState
+from passlens.store import Store, Upload
+from passlens.web.documents import document_of
+from passlens.web.jobs import BOOT, FIRST_VIEW, Question
+from passlens.workbench.page import boot
+from passlens.workbench.views import navigate, picture, scene_of
+
+_FILES: dict[str, Callable[[Drawing], bytes]] = {
+    ".svg": lambda drawing: drawing.svg().encode(),
+    ".png": Drawing.png,
+    ".dot": lambda drawing: drawing.dot().encode(),
+    ".json": lambda drawing: orjson.dumps(drawing.json(), option=orjson.OPT_APPEND_NEWLINE),
+}
+
+
+def answer(store: Store, upload: Upload, question: Question) -> bytes:
+    """Kept on disk, unless it is unfinished or Graphviz gave up meanwhile, as it may in a moment of overload."""
+    failures = ENGINE.failures
+    with foreground():
+        found, is_final = _answer(document_of(store, upload), question)
+    if is_final and ENGINE.failures == failures:
+        store.cache.put(upload.id, question.key(upload), found)
+    return found
+
+
+def _answer(document: Document, question: Question) -> tuple[bytes, bool]:
+    if question.name == BOOT:
+        return orjson.dumps(boot(document)), True
+    state = ViewState.from_query(question.query)
+    if question.name == FIRST_VIEW:
+        view = navigate(document, state, {})
+        svg = view.pop("svg")
+        # JSON has no line breaks, so the first one parts the two.
+        return orjson.dumps(view) + b"\n" + svg.encode(), True
+    if question.name in _FILES:
+        return _FILES[question.name](picture(scene_of(document, state))), True
+    if question.name == ".html":
+        from passlens.workbench.export import export_html
+
+        return export_html(document, state).encode(), True
+    return _for_the_page(document, state, question)
+
+
+def _for_the_page(document: Document, state: ViewState, question: Question) -> tuple[bytes, bool]:
+    from passlens.search.query import QueryError
+    from passlens.workbench.questions import QUESTIONS
+
+    if question.name not in QUESTIONS:
+        raise NotFoundError("There is nothing at this address. Check that the link is complete.")
+    try:
+        found = QUESTIONS[question.name](document, state, dict(reversed(question.query)))
+    except QueryError as error:  # A pattern that is still being typed is no failed request.
+        return orjson.dumps({"error": {"message": str(error)}}), False
+    data = orjson.dumps(found)
+    return data, _is_final(orjson.loads(data))
+
+
+def _is_final(found: object) -> bool:
+    match found:
+        case {"complete": False} | {"progress": {"finished": False}} | {"progress": {"error": str()}}:
+            return False
+    return True
+
+
+def read_error(store: Store, upload: Upload, index: int | None) -> str | None:
+    """Why a module was read only in part; by default the one that a link opens first."""
+    document = document_of(store, upload)
+    module = document.module(document.default_index if index is None else index)
+    return module.error.describe(module.file) if module.error else None

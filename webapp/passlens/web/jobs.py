@@ -1,0 +1,105 @@
+"""Asking for work on an upload. It is named, not imported, so a server that leaves it to workers starts sooner."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any, NamedTuple
+
+from passlens.errors import PasslensError
+from passlens.inputs import InputFile
+from passlens.store import Upload
+from passlens.store.uploads import new_id
+from passlens.web.limits import LARGE_BYTES
+from passlens.web.queues import AbandonedError, Job
+from passlens.web.scheduler import IsWanted, always
+from passlens.web.site import Site
+
+BOOT = "(boot)"
+FIRST_VIEW = "(first view)"
+
+
+class Question(NamedTuple):
+    name: str
+    """One of the page's questions, a file's extension with its dot, `BOOT` or `FIRST_VIEW`."""
+    query: tuple[tuple[str, str], ...] = ()
+
+    def key(self, upload: Upload) -> str:
+        """All that the answer depends on."""
+        return ascii((upload.id, upload.title, upload.attachments, *self))
+
+
+@dataclass(frozen=True)
+class Submission:
+    """An input on its way into the store."""
+
+    sides: Sequence[Sequence[InputFile]]
+    """The files of each PATH."""
+    title: str
+    reuse: bool = False
+    """An equal upload is to be moved to the top instead."""
+    lifetime: timedelta | None = None
+    unnamed: bool = False
+    """It was pasted or piped, so its title is to say what it holds."""
+    packed: bool = False
+    """Its archives are still to be unpacked."""
+    run_tools: bool = False
+    left_out: int = 0
+    unread: int = 0
+    """What the sender has withheld already, counted as in `Upload`."""
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for files in self.sides for file in files)
+
+
+class Receipt(NamedTuple):
+    upload: Upload
+    skipped: list[tuple[str, str]]
+    """The files that were not kept, each with the reason. Only the sender may see them."""
+    warnings: list[str]
+
+
+def ask(site: Site, upload: Upload, question: Question, is_wanted: IsWanted = always) -> bytes:
+    key = question.key(upload)
+    if kept := site.store.cache.get(upload.id, key):
+        return kept
+    job = Job(key, partial(_call, "answers:answer", site.store, upload, question))
+    if question.name == ".html":
+        return bytes(site.scheduler.export(is_large(upload.size), job, is_wanted))
+    return bytes(site.scheduler.run(upload.id, is_large(upload.size), job, is_wanted))
+
+
+def read_error(site: Site, upload: Upload, index: int | None) -> str | None:
+    job = Job(object(), partial(_call, "answers:read_error", site.store, upload, index))
+    error: str | None = site.scheduler.run(upload.id, is_large(upload.size), job)
+    return error
+
+
+def submit(site: Site, submission: Submission, in_worker: bool = False, is_wanted: IsWanted = always) -> Receipt:
+    """Nothing stays of an input whose sender has gone."""
+    upload_id = new_id()
+    job = Job(upload_id, partial(_call, "intake:take_in", site.store, submission, upload_id), urgent_stop=True)
+    try:
+        receipt: Receipt = site.scheduler.run(upload_id, True, job, is_wanted) if in_worker else job.call()
+        if not is_wanted():
+            raise AbandonedError("The upload was cancelled.")
+    except BaseException:
+        with suppress(PasslensError):
+            site.store.remove(upload_id)
+        site.forget(upload_id)
+        raise
+    site.scheduler.alias(upload_id, receipt.upload.id)
+    return receipt
+
+
+def is_large(size: int) -> bool:
+    return size > LARGE_BYTES
+
+
+def _call(function: str, *args: Any) -> Any:
+    return pkgutil.resolve_name(f"{__package__}.{function}")(*args)

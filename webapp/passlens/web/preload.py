@@ -1,0 +1,12 @@
+"""What a worker for large uploads loads while its first job is on the way."""
+
+import sys
+
+from passlens.ir.collector import collector_paused
+from passlens.layout.engine import warm_up
+
+warm_up()
+# Jobs share the worker with the background work on a pipeline; the default is 5 ms.
+sys.setswitchinterval(0.001)
+with collector_paused():
+    import passlens.web.answers  # noqa: F401

@@ -1,0 +1,116 @@
+"""Where the work for an upload is done, so that heavy work never holds up small views.
+
+Each small upload has a queue of its own in this process. Large ones share a few worker processes, whose real memory
+counts against the same budget as the cache. Exports, which draw hundreds of views, get a process each.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from weakref import WeakValueDictionary
+
+from passlens.cache import CACHE
+from passlens.errors import UnavailableError
+from passlens.web.limits import WAITING_IN_ALL, WORKERS
+from passlens.web.queues import BUSY, Job, Queue, WorkerQueue
+
+IsWanted = Callable[[], bool]
+
+
+def always() -> bool:
+    return True
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._small: WeakValueDictionary[str, Queue] = WeakValueDictionary()
+        self._large: list[WorkerQueue] = []
+        self._exports = {is_large: WorkerQueue(keeps_worker=False) for is_large in (False, True)}
+        self._places = threading.BoundedSemaphore(WAITING_IN_ALL)
+        self._lock = threading.Lock()
+
+    def run(self, upload_id: str, is_large: bool, job: Job, is_wanted: IsWanted = always) -> Any:
+        """The job's result. Its call must be picklable. `is_wanted` is asked now and then."""
+        with self._place():
+            with self._lock:
+                queue = self._worker_for(upload_id) if is_large else self._small.setdefault(upload_id, Queue())
+                job = queue.join(job)
+            try:
+                return queue.wait_for(job, is_wanted)
+            finally:
+                if is_large:
+                    with self._lock:
+                        self._make_room(CACHE.budget, spare=queue)
+
+    def export(self, is_large: bool, job: Job, is_wanted: IsWanted) -> Any:
+        queue, job.urgent_stop = self._exports[is_large], True
+        with self._place():
+            return queue.wait_for(queue.join(job), is_wanted)
+
+    def warm_up(self) -> None:
+        """Start a worker for the next large upload."""
+        with self._lock:
+            self._large.append(queue := WorkerQueue())
+            queue.start()
+
+    def alias(self, upload_id: str, stored_id: str) -> None:
+        """An input that was taken in under a new id may turn out to be stored already."""
+        with self._lock:
+            if queue := self._holder(upload_id):
+                queue.uploads.discard(upload_id)
+                (self._holder(stored_id) or queue).uploads.add(stored_id)
+
+    def activity(self, upload_id: str) -> str | None:
+        with self._lock:
+            queue = self._small.get(upload_id) or self._holder(upload_id)
+        return queue.activity() if queue else None
+
+    def forget(self, upload_id: str) -> None:
+        """Ending a worker is the one sure way to give its memory back."""
+        with self._lock:
+            if (queue := self._holder(upload_id)) and (not queue.length or queue.uploads == {upload_id}):
+                self._retire(queue)
+
+    def close(self) -> None:
+        for queue in *self._large, *self._exports.values():
+            queue.stop()
+
+    @contextmanager
+    def _place(self) -> Iterator[None]:
+        """Leaves some of the server's threads for what needs no work."""
+        if not self._places.acquire(blocking=False):
+            raise UnavailableError(BUSY)
+        try:
+            yield
+        finally:
+            self._places.release()
+
+    def _holder(self, upload_id: str) -> WorkerQueue | None:
+        return next((queue for queue in self._large if upload_id in queue.uploads), None)
+
+    def _worker_for(self, upload_id: str) -> WorkerQueue:
+        queue = self._holder(upload_id) or next((queue for queue in self._large if not queue.uploads), None)
+        if queue is None:
+            self._make_room(CACHE.budget * 3 // 4)
+            if len(self._large) < WORKERS:
+                self._large.append(queue := WorkerQueue())
+            else:
+                queue = min(self._large, key=lambda one: (one.length, one.last_used))
+        queue.uploads.add(upload_id)
+        return queue
+
+    def _make_room(self, budget: int, spare: Queue | None = None) -> None:
+        """Ends idle workers, the least recently used first."""
+        memory = {queue: queue.memory for queue in self._large if len(self._large) > 1 or spare is None}
+        total = CACHE.size + sum(memory.values())
+        for queue in sorted(memory, key=lambda one: one.last_used):
+            if total > budget and queue is not spare and not queue.length:
+                total -= memory[queue]
+                self._retire(queue)
+
+    def _retire(self, queue: WorkerQueue) -> None:
+        self._large.remove(queue)
+        queue.stop()
