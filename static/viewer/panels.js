@@ -19,6 +19,7 @@ import { TablePanel } from "viewer/panels/tables.js";
 import { historySection } from "viewer/passes/history.js";
 import { TimelinePanel } from "viewer/passes/timeline.js";
 import { trendSection } from "viewer/passes/trend.js";
+import { useNotation } from "viewer/source/highlight.js";
 import { SourcePane } from "viewer/source/source.js";
 import { WHOLE_GRAPH } from "viewer/state.js";
 import { byId, within } from "viewer/widgets/dom.js";
@@ -38,8 +39,9 @@ const presses = (id) => () => byId(id)?.closest("[hidden]") === null && byId(id)
  * @param {Canvas} canvas
  */
 export function addPanels(session, canvas) {
+  session.watch(["view"], (view) => useNotation(view.notation));
   const travel = new Travel(session, canvas);
-  const timeline = session.boot.kind === "pipeline" ? new TimelinePanel(session, travel) : null;
+  const timeline = session.boot.has_passes ? new TimelinePanel(session, travel) : null;
   const spansPasses = session.backend.live && timeline;
   for (const add of [addMarks, addMinimap, addBreadcrumbs]) add(session, canvas);
   const walker = new Walker(session, canvas);
@@ -79,7 +81,7 @@ export function addPanels(session, canvas) {
       ["Transfers, then the other tables", { X: () => tables.cycle() }],
       ["Passes", { T: presses("toggle-passes") }],
       ["Go to the details", { D: () => within(byId("details"), ".scroll")?.focus() }],
-      ["Copy the link", { Y: () => share.copyLink() }],
+      ["Copy the link, the op with its inputs", { Y: () => share.copyLink(), "Shift+Y": () => details.copyText() }],
       ["This list", { "?": presses("open-help") }],
     ],
   });

@@ -26,7 +26,7 @@ export class Session {
   pending = null;
   /** @type {{error: Error, retry: () => unknown} | null} */
   failure = null;
-  remark = "";
+  remark = { text: "", working: false };
   /** @type {[Topic, () => unknown][]} */
   #listeners = [];
 
@@ -109,9 +109,12 @@ export class Session {
     return box;
   }
 
-  /** @param {string} remark A passing message. */
-  say(remark) {
-    this.remark = remark;
+  /**
+   * @param {string} text A passing message.
+   * @param {boolean} [working] Whether it is about work under way, and stays until the next one.
+   */
+  say(text, working = false) {
+    this.remark = { text, working };
     this.emit("remark");
   }
 
@@ -177,7 +180,7 @@ export class Session {
    * @param {Point} point Where in the drawing it was clicked.
    */
   toggle({ id, key, open }, point) {
-    if (!this.backend.live) return this.say(FIXED_BOXES);
+    if (!this.backend.live) return this.#refuseToOpen(id);
     const state = this.pending?.state ?? this.state;
     const [opened, closed] = [state.open, state.closed].map((keys) => (keys ?? []).filter((other) => other !== key));
     (open ? closed : opened).push(key);
@@ -296,6 +299,12 @@ export class Session {
     this.#record(replace);
     this.emit("view", "selection", "failure");
     if (view.remark) this.say(view.remark);
+  }
+
+  /** @param {string} element A box of an exported file, which a click can only select. */
+  #refuseToOpen(element) {
+    if (element === this.cursor) this.say(FIXED_BOXES);
+    else this.select(element);
   }
 
   /** Follows the browser's Back and Forward. */

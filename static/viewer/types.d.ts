@@ -27,9 +27,11 @@ export interface State {
 export interface Boot {
   title: string;
   kind: "graph" | "chunks" | "pair" | "pipeline";
+  has_passes: boolean;
   /** The link that a colleague can open, if there is one. */
   public_url: string | null;
   export_limit: number;
+  exported_functions: number;
   /** What an exported file holds; null on a served page. */
   contents: string | null;
 }
@@ -69,6 +71,8 @@ export interface DrawnGroup extends Box {
   devices: string;
   colour: string;
   side: string | null;
+  /** The key of the op that it stands for, if any. */
+  op: string | null;
   open: boolean;
   count: number;
   group: string | null;
@@ -110,6 +114,13 @@ export interface Notice {
   text: string;
 }
 
+/** Patterns for the names of ops and for types, and what begins a comment. */
+export interface Notation {
+  op: string;
+  type: string;
+  comment: string;
+}
+
 export interface View {
   svg: string | SVGSVGElement;
   drawing: Drawing;
@@ -117,8 +128,9 @@ export interface View {
   title: string;
   compared: boolean;
   partitions: number;
-  functions: { name: string; size: number; changes: number; signatures: string[] }[];
+  functions: { name: string; line: number | null; size: number; changes: number; signatures: string[] }[];
   notices: Notice[];
+  notation: Notation;
   /** The elements that show the selected op, and the op that the eye was on in the previous pass. */
   selected: string | null;
   anchor: string | null;
@@ -237,6 +249,8 @@ export interface Cell {
   /** Stretches of the line, each with the op that it leads to. */
   parts: [string, string | null][];
   omitted: number;
+  /** In a changed row, the stretches that differ from the other side. */
+  differs?: [number, number][];
 }
 
 export interface Row {
@@ -254,7 +268,7 @@ export interface Lines {
 
 export interface Changes {
   counts: Counts;
-  lines: { text: string; kind: string; total: number; refs: Ref[]; elements: string[] }[];
+  lines: { text: string; kind: string; counts: Counts; total: number; refs: Ref[]; elements: string[] }[];
   /** Every op that differs, in the order of the text. */
   steps: string[];
 }
@@ -270,7 +284,7 @@ export interface Run {
   stream: string | null;
   /** How many passes it runs inside. */
   depth: number;
-  status: "changed" | "unchanged" | "unknown" | "failed" | "pending";
+  status: "changed" | "unchanged" | "unknown" | "failed" | "cut off" | "pending";
   diagnostics: boolean;
   counts: Counts | null;
   ops: number | null;
@@ -285,7 +299,10 @@ export interface Progress {
 
 export interface Timeline {
   runs: Run[];
-  skipped: [name: string, reason: string][];
+  /** How many files were passed over. */
+  skipped: number;
+  /** The dumps that an exported file holds. */
+  held?: number[];
   progress: Progress;
 }
 
@@ -317,7 +334,9 @@ export interface Answers {
   changes: Changes;
   timeline: Timeline;
   history: { events: HistoryEvent[]; complete: boolean };
-  modules: { dumps: { title: string; size: string }[] };
+  modules: { dumps: { title: string; size: string; line: number | null; functions: [string, number | null][] }[] };
+  excerpt: { text: string };
+  "file-name": { stem: string };
   trend: Trend;
 }
 
@@ -340,6 +359,8 @@ export interface Bundle {
     tables: (TableOffer & { sides: Record<string, Table> })[];
   }[];
   details: Record<string, Details>;
+  /** Of the ops that changed, as they were. */
+  details_before: Record<string, Details>;
   /** `fields` has the op's texts for each search field. */
   searchable: (Ref & { function: string; side: string; text: string; fields: string[][] })[];
   texts: Record<string, Lines>;

@@ -91,7 +91,7 @@ def test_open_boxes_and_a_lost_selection_carry_over(server, page, tmp_path):
 def test_the_earlier_side_shows_its_own_transfers_and_legend(server, page, tmp_path):
     (tmp_path / "one_device.mlir").write_text(PLACED.read_text().replace("GPU", "CPU"))
     viewer = Viewer(page, server.upload(PLACED, tmp_path / "one_device.mlir"))
-    transfers, gpu = page.get_by_role("button", name="2 transfers"), page.locator("#legend button", has_text="GPU:0")
+    transfers, gpu = page.get_by_role("button", name="3 transfers"), page.locator("#legend button", has_text="GPU:0")
     viewer.click("After", exact=True)
     expect(transfers).to_be_hidden()
     expect(gpu).to_have_text("GPU:0")

@@ -18,8 +18,10 @@ from viewing import BRIDGE, PLACED, Viewer, layers
 
 @pytest.fixture
 def exported(page, tmp_path):
-    def exported(path, **options):
-        (tmp_path / "view.html").write_text(export_html(open_paths([str(path)]), ViewState(), **options), "utf-8")
+    def exported(path, state=None, **options):
+        (tmp_path / "view.html").write_text(
+            export_html(open_paths([str(path)]), state or ViewState(), **options), "utf-8"
+        )
         page.context.set_offline(True)
         return Viewer(page, (tmp_path / "view.html").as_uri())
 
@@ -42,7 +44,15 @@ def test_details_source_and_other_functions(exported, page):
 def test_search_agrees_with_the_servers(exported, page):
     exported(PLACED)
     scene = scene_of(open_paths([str(PLACED)]), ViewState())
-    for query in ("device:GPU -op:launch", "op:/^tf.S/", "type:8x8 fn:main", '"shared_name = " tanh|var', "images"):
+    for query in (
+        "device:GPU -op:launch",
+        "op:/^tf.S/",
+        "type:8x8 fn:main",
+        '"shared_name = " tanh|var',
+        "images",
+        "unplaced",
+        "/gpu:0",
+    ):
         page.get_by_role("combobox", name="Search").fill(query)
         total = search(scene, query)["total"]
         assert total
@@ -56,11 +66,45 @@ def test_an_op_in_a_closed_box_is_found(exported, page, tmp_path):
     expect(page.locator(".pane .group.closed.selected")).to_have_count(1)
 
 
+def test_the_call_graph_leads_to_every_function_and_back(exported, page):
+    viewer = exported(PLACED, ViewState(show="calls"))
+    viewer.node("main").click()
+    expect(viewer.node("MatMul")).to_be_visible()
+    viewer.press("a")
+    expect(page.locator("#pick-function")).to_have_text("Call graph")
+
+
+def test_a_focus_view_can_be_left(exported, page):
+    viewer = exported(PLACED, ViewState(focus="inputs", of="4.13"))
+    expect(viewer.node("Tanh")).to_have_count(0)
+    viewer.click("Show the whole graph")
+    expect(viewer.node("Tanh")).to_have_count(1)
+
+
+def test_a_selected_box_stays_selected_and_does_not_look_as_if_it_opened(exported, page, tmp_path):
+    (tmp_path / "layers.mlir").write_text(layers(120))
+    scene = scene_of(open_paths([str(tmp_path / "layers.mlir")]), ViewState()).scene
+    box = next(group for group in scene.groups if not group.is_open)
+    viewer = exported(tmp_path / "layers.mlir", ViewState(sel=box.key))
+    expect(viewer.selected).to_have_id(box.id)
+    expect(page.locator("#toast")).to_be_empty()
+    expect(viewer.selected.locator(".toggle")).to_be_attached()
+    expect(viewer.selected.locator(".toggle")).to_be_hidden()
+
+
+def test_an_open_table_is_in_the_file(exported, page):
+    viewer = exported(PLACED, ViewState(table="transfers"))
+    page.get_by_role("region", name="Transfers").get_by_role("button", name="tf.Square").click()
+    viewer.expect_subject("tf.Square")
+
+
 def test_a_pipeline_holds_the_passes_that_fit(exported, page):
     viewer = exported(BRIDGE, limit=(1 << 20) + 300_000)
     expect(page.locator("#pass-list .name").first).to_be_visible()
-    held = page.locator("#pass-list .name").count()
+    held = page.locator("#pass-list .pass:enabled .name").count()
     assert 2 < held < 30
+    rows = open_paths([str(BRIDGE)]).runs.all
+    expect(page.locator("#pass-count")).to_contain_text(f"/{len(rows)} changed")
     viewer.find("op:Relu", "tf.Relu")
     viewer.press(",")
     expect(page.locator("#summary button").first).to_be_visible()

@@ -13,7 +13,7 @@ def test_which_device_is_this_op_on_and_what_crosses(server, page):
     viewer.pick("MatMul")
     expect(viewer.fact("Device")).to_have_text("/device:GPU:0from its launch")
 
-    viewer.click("2 transfers")
+    viewer.click("3 transfers")
     row = page.get_by_role("row", name="CPU:0 → GPU:0")
     expect(row.get_by_role("cell")).to_have_text(["CPU:0 → GPU:0 (2)", "", "384 B"])
     viewer.press("Escape")
@@ -38,7 +38,7 @@ def test_what_did_coarsening_merge_and_what_holds_the_island_back(server, page):
     expect(viewer.fact("Holds").get_by_role("button")).to_contain_text(["tf.Exp", "tf.Sin", "tf.AddV2"])
     viewer.fact("Waits for").get_by_role("button").click()
     viewer.expect_subject("tf_executor.ControlTrigger")
-    expect(viewer.fact("Waits for")).to_have_text("tf.Assert")
+    expect(viewer.fact("Waits for")).to_contain_text("tf.Assert")
 
 
 def test_where_does_this_loop_begin_and_end(server, page):
@@ -98,7 +98,7 @@ def test_can_i_show_exactly_this_to_a_colleague(server, page, tmp_path):
     link = page.get_by_label("Link to this view").input_value()
     assert server.token not in link
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download HTML").click()
+        page.get_by_role("button", name="Download HTML").click()
     download.value.save_as(tmp_path / "view.html")
 
     for url in (link, (tmp_path / "view.html").as_uri()):

@@ -8,19 +8,6 @@ import pytest
 from viewing import EXAMPLES, PLACED, layers
 
 
-@pytest.fixture
-def asker(app, upload, tmp_path):
-    def asker(*inputs):
-        paths = [tmp_path / f"{n}.mlir" if isinstance(one, str) else one for n, one in enumerate(inputs)]
-        for path, one in zip(paths, inputs, strict=True):
-            if isinstance(one, str):
-                path.write_text(one, "utf-8")
-        url = upload(*paths)
-        return lambda route, **query: app.test_client().get(url + route, query_string=query)
-
-    return asker
-
-
 def details_of(ask, query):
     return ask("/details", key=ask("/search", q=query).json["matches"][0]["key"]).json
 
@@ -71,6 +58,9 @@ def test_a_bad_request_gets_a_message(asker, route, query, status):
         ("%decayed", ["tf.Sqrt"]),
         ("[q]", []),
         ("op:", []),
+        ("/gpu:0 -op:tf_device", ["tf.MatMul", "tf.Relu"]),
+        ("device:unplaced fn:main", ["tf.If"]),
+        ("place", []),
     ],
 )
 def test_search(asker, query, names):

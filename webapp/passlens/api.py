@@ -16,6 +16,8 @@ from passlens.scene.state import ViewState
 if TYPE_CHECKING:
     import networkx as nx
 
+    from passlens.search.matches import Match
+
 
 def load(path: str | os.PathLike[str]) -> list[Module]:
     """The modules of a file, directory or archive: one for each graph, `// -----` chunk or pass dump, in order.
@@ -61,6 +63,12 @@ class Module:
         if function is None:
             raise NotFoundError(self.error or f"module {self.index} of {self._document.title} is empty")
         return self.functions[function.name]
+
+    def find(self, query: str) -> list[Match]:
+        """The ops and arguments that the page's search finds, in the order of the text: `find("op:dot fn:main")`."""
+        from passlens.search.matches import find_matches
+
+        return find_matches(self.ir, query)
 
     def _repr_svg_(self) -> str | None:
         return self.entry.svg() if self.functions else None

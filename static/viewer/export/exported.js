@@ -33,11 +33,28 @@ function bundleOf(dump) {
 }
 
 /**
+ * The page that was laid out for a function and a kind of view.
  * @param {Bundle} bundle
- * @param {string | undefined} name
+ * @param {State} state
  */
-function pageOf({ pages }, name) {
-  return name === undefined ? pages[0] : pages.find(({ view }) => view.drawing.function === name);
+function pageOf({ pages }, { fn, show, focus }) {
+  return pages.find(({ view }) => {
+    const own = parseState(view.drawing.state);
+    if (show === "calls" || own.show === "calls") return show === own.show;
+    return own.focus === focus && own.fn === (fn ?? pages[0]?.view.drawing.function ?? undefined);
+  });
+}
+
+/**
+ * The present page if it shows the op, else that of the op's own function.
+ * @param {Bundle} bundle
+ * @param {State} state
+ * @param {string} key
+ */
+function pageWith(bundle, state, key) {
+  const name = bundle.searchable.find((entry) => entry.key === key)?.function;
+  const candidates = [state.show === "calls" ? null : pageOf(bundle, state), pageOf(bundle, { fn: name })];
+  return [...candidates, ...bundle.pages].find((page) => page && Object.hasOwn(page.elements, key));
 }
 
 /**
@@ -49,19 +66,20 @@ async function view(state, { into, reveal, anchor }) {
   const [from, bundle] = [await bundleOf(state.dump), await bundleOf(into ?? state.dump)];
   const follow = (/** @type {unknown} */ key) =>
     Object.keys(bundle.lineage).find((other) => bundle.lineage[other] === from.lineage[String(key)]);
-  const wanted = into === undefined ? (reveal?.toString() ?? state.sel) : follow(state.sel);
-  const sel = wanted && bundle.details[wanted] ? wanted : undefined;
-  const holding = bundle.pages.find(({ elements }) => sel !== undefined && Object.hasOwn(elements, sel));
-  const page = holding ?? pageOf(bundle, into === undefined ? state.fn : undefined);
-  if (!page || (reveal && !sel)) throw absent("that function");
+  const sel = into === undefined ? (reveal?.toString() ?? state.sel) : follow(state.sel);
+  const asked = into === undefined ? pageOf(bundle, state) : bundle.pages[0];
+  const page = (sel && (reveal || into !== undefined) && pageWith(bundle, state, sel)) || asked;
+  if (!page || (reveal && !Object.hasOwn(page.elements, reveal))) throw absent("that function");
   const { drawing } = page.view;
+  const selected = page.elements[sel ?? ""] ?? drawing.groups.find(({ key }) => key === sel)?.id ?? null;
   const pairs = drawing.state.filter(([name]) => name !== "sel");
   return {
     ...page.view,
-    drawing: { ...drawing, state: sel ? [...pairs, ["sel", sel]] : pairs },
-    selected: page.elements[sel ?? ""] ?? null,
+    drawing: { ...drawing, state: sel && selected ? [...pairs, ["sel", sel]] : pairs },
+    selected,
     anchor: page.elements[follow(anchor) ?? ""] ?? null,
-    remark: state.sel && !sel ? "This file does not hold the selected op in this pass." : null,
+    remark:
+      into !== undefined && state.sel && !selected ? "This file does not hold the selected op in this pass." : null,
   };
 }
 
@@ -81,7 +99,7 @@ async function listing(state, { text }) {
  * @param {Extra} extra
  */
 async function table(state, { sort }) {
-  const sides = pageOf(await bundleOf(state.dump), state.fn)?.tables.find(({ name }) => name === state.table)?.sides;
+  const sides = pageOf(await bundleOf(state.dump), state)?.tables.find(({ name }) => name === state.table)?.sides;
   const found = sides?.[state.side ?? ""] ?? sides?.both;
   if (!found || sort === undefined) return found;
   const order = (/** @type {TableRow} */ one, /** @type {TableRow} */ other) => {
@@ -96,14 +114,17 @@ async function table(state, { sort }) {
 const answers = {
   view,
   timeline: async () => contents.timeline,
-  details: async (state, { key }) => (await bundleOf(state.dump)).details[String(key)],
-  changes: async (state) => pageOf(await bundleOf(state.dump), state.fn)?.changes ?? undefined,
+  async details(state, { key }) {
+    const { details, details_before: before } = await bundleOf(state.dump);
+    return (state.side === "before" && before[String(key)]) || details[String(key)];
+  },
+  changes: async (state) => pageOf(await bundleOf(state.dump), state)?.changes ?? undefined,
   fields: async () => contents.fields,
-  tables: async (state) => ({ tables: pageOf(await bundleOf(state.dump), state.fn)?.tables ?? [] }),
+  tables: async (state) => ({ tables: pageOf(await bundleOf(state.dump), state)?.tables ?? [] }),
   table,
   async search(state, extra) {
     const bundle = await bundleOf(state.dump);
-    return searchOffline(bundle, contents.fields.fields, pageOf(bundle, state.fn)?.elements ?? {}, state, extra);
+    return searchOffline(bundle, contents.fields.fields, pageOf(bundle, state)?.elements ?? {}, state, extra);
   },
   async lines(state, extra) {
     const lines = await listing(state, extra);
@@ -129,4 +150,5 @@ const file = {
   },
 };
 
+document.body.classList.add("exported");
 start(file, parseState(contents.state));

@@ -18,7 +18,8 @@ function parse(query, fields) {
   const words = new RegExp(String.raw`(-(?=[^\s\d]))?(?:(${names}):)?(?:"([^"]*)"?|/(.+?)/(?!\S)|(\S*))`, "g");
   return [...query.matchAll(words)].flatMap(([, negated, prefix, quoted, slashed, bare]) => {
     const word = slashed ?? quoted ?? bare ?? "";
-    const literal = escaped(word) + (/:\d+$/.test(word) ? String.raw`(?!\d)` : "");
+    const wholeName = /^\w.*\.[a-zA-Z]+:\d+$/.test(word) ? String.raw`(?<![\w.-])` : "";
+    const literal = wholeName + escaped(word) + (/:\d+$/.test(word) ? String.raw`(?!\d)` : "");
     const pattern = new RegExp(slashed || LOOKS_LIKE_PATTERN.test(bare ?? "") ? word : literal, "i");
     const places = fields.flatMap(({ name, unprefixed }, place) =>
       (prefix ? name === prefix : unprefixed && new RegExp(unprefixed, "i").test(word)) ? [place] : [],

@@ -59,12 +59,12 @@ function showHeader(session, view) {
     const name = show === "calls" ? "Call graph" : functionTitle(fn);
     return h("button", attributes, depth === trail.length - 1 && icon("back"), h("span", {}, name));
   });
-  fill(byId("trail"), boot.kind === "pipeline" && h("span", { class: "step" }, view.title), crumbs);
-  document.title = [title, boot.kind === "pipeline" && view.title, boot.title, "passlens"].filter(Boolean).join(" · ");
+  fill(byId("trail"), boot.has_passes && h("span", { class: "step" }, view.title), crumbs);
+  document.title = [title, boot.has_passes && view.title, boot.title, "passlens"].filter(Boolean).join(" · ");
 }
 
 /**
- * A SavedModel's main graph is mostly variables, and the model lies in the functions that its signatures call.
+ * In a file with signatures, the main graph is mostly variables, and the model lies in the functions that they call.
  * @param {Session} session
  * @param {View} view
  */
@@ -90,7 +90,7 @@ function focusChip(session, { drawing }) {
   if (!focus) return null;
   const name = (/** @type {string | undefined} */ key) => {
     const node = drawing.nodes.find((one) => one.key === key);
-    return node?.label ?? node?.name ?? "the op";
+    return node?.label ?? node?.name ?? drawing.groups.find(({ op }) => op === key)?.title ?? "the op";
   };
   const text = `${FOCUS_TITLES[focus]} ${name(of)}${focus === "path" ? ` to ${name(to)}` : ""}`;
   const leave = iconButton("close", "Show the whole graph", () => session.go(WHOLE_GRAPH, { arrival: { seek: true } }));

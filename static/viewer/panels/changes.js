@@ -67,7 +67,7 @@ export class ChangesPanel {
   }
 
   /** @param {Changes["lines"][number]} line */
-  #line({ text, kind, total, refs, elements }) {
+  #line({ text, kind, counts, total, refs, elements }) {
     const open = text === this.#chosen;
     const onclick = () => {
       this.#chosen = open ? null : text;
@@ -82,7 +82,13 @@ export class ChangesPanel {
     const rest =
       total > refs.length &&
       h("span", { class: "muted" }, `and ${number(total - refs.length)} more; J steps through all`);
-    const button = h("button", { class: "row top", "aria-expanded": String(open), onclick }, sign, h("span", {}, text));
+    const button = h(
+      "button",
+      { class: "row top", "aria-expanded": String(open), onclick },
+      sign,
+      h("span", { class: "grow" }, text),
+      tally(counts),
+    );
     return h("li", {}, button, open && h("div", { class: "members" }, links, rest));
   }
 

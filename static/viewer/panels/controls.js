@@ -69,7 +69,7 @@ function showChoices({ state, backend }, { drawing, functions, partitions }) {
   );
 
   byId("reset-boxes").hidden = !(state.open?.length || state.closed?.length) || !backend.live;
-  byId("toggle-calls").hidden = functions.length < 2 || !backend.live;
+  byId("toggle-calls").hidden = functions.length < 2 || (!backend.live && state.show === "partitions");
   press(byId("toggle-calls"), state.show === "calls");
   fill(byId("toggle-partitions"), `Join ${partitions} partitions`).hidden = partitions < 2 || !backend.live;
   press(byId("toggle-partitions"), state.show === "partitions");

@@ -3,7 +3,7 @@
 import { activate } from "viewer/canvas/picking.js";
 import { attributeList, changeTable, factList, portList, section } from "viewer/panels/detail-parts.js";
 import { byId, fill, h, iconButton, plural } from "viewer/widgets/dom.js";
-import { copyButton, tally } from "viewer/widgets/widgets.js";
+import { copy, copyButton, tally } from "viewer/widgets/widgets.js";
 
 /** @import { Canvas } from "viewer/canvas/canvas.js" */
 /** @import { Session } from "viewer/session.js" */
@@ -59,6 +59,16 @@ export class DetailsPanel {
     const { session } = this;
     const trail = session.callAround(session.cursor) ? [...session.trail, session.state] : undefined;
     if (of) session.go({ focus, of, to: undefined }, { trail });
+  }
+
+  async copyText() {
+    const { session } = this;
+    const key = session.state.sel;
+    const excerpt =
+      key && session.backend.live && (await session.asker("excerpt", (error) => session.say(error.message))({ key }));
+    if (!excerpt) return;
+    await copy(excerpt.text);
+    session.say("Copied the op and its inputs.");
   }
 
   /** Begins a path at the selected op, or ends the one that was begun. */
@@ -166,6 +176,7 @@ export class DetailsPanel {
       buttons.push(
         ...FOCUS_BUTTONS.map(([focus = "", text = "", title = ""]) => button(text, title, () => this.focusOn(focus))),
         button(pathText, "Only the paths between two ops (W)", () => this.path()),
+        button("Copy", "Copy the op and its inputs as text (Shift+Y)", () => this.copyText()),
       );
     }
     return buttons.length > 0 && h("div", { class: "actions" }, buttons);

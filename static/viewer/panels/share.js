@@ -1,11 +1,13 @@
 // The Share menu: the link, and the view as a file.
 
+import { Unreachable } from "viewer/session.js";
 import { toQuery } from "viewer/state.js";
-import { byId, fill, h, icon } from "viewer/widgets/dom.js";
+import { byId, fill, h, icon, plural } from "viewer/widgets/dom.js";
 import { copy, copyButton, dropDown } from "viewer/widgets/widgets.js";
 
 /** @import { Session } from "viewer/session.js" */
 
+const SAVING_MS = 60_000;
 const FORMATS = [
   ["png", "PNG", "A picture with its legend, for a chat or a bug report"],
   ["svg", "SVG", "The same picture, sharp at any size"],
@@ -84,34 +86,68 @@ export class Share {
   }
 
   #filePart() {
-    const { kind, export_limit: limit } = this.session.boot;
-    const passes =
-      kind === "pipeline" ? "the passes that changed something, with their messages," : "the other functions";
-    const text = `Works offline, with pan, zoom, details and search. It holds this view and the module's text, then ${passes} up to ${limit / 2 ** 20} MB.`;
-    const onclick = () => this.session.say("Making the file. The download starts when it is ready.");
-    const download = h(
-      "a",
-      { class: "button primary", href: this.#file("html"), download: this.#name("html"), onclick },
-      icon("share"),
-      "Download HTML",
+    const { boot, view } = this.session;
+    const others = (view?.functions.length ?? 1) - 1;
+    const drawn = others > boot.exported_functions ? `${boot.exported_functions} of the ` : "the ";
+    const held = [
+      "this view, with its boxes and colours fixed as they are now",
+      others > 0 && `the call graph and ${drawn}${plural(others, "other function")}`,
+      view?.compared ? "the whole text of both sides" : "the module's whole text",
+      boot.has_passes &&
+        `the nearest passes that changed something, with their text and messages, up to ${boot.export_limit / 2 ** 20} MB`,
+    ];
+    const onclick = () => this.#download("html");
+    return h(
+      "section",
+      {},
+      h("h2", {}, "One self-contained file"),
+      h("p", { class: "muted" }, "It works offline, with pan, zoom, details and search. It holds:"),
+      h(
+        "ul",
+        { class: "muted" },
+        held.map((text) => text && h("li", {}, text)),
+      ),
+      h("button", { class: "button primary", onclick }, icon("share"), "Download HTML"),
     );
-    return h("section", {}, h("h2", {}, "One self-contained file"), h("p", { class: "muted" }, text), download);
   }
 
   #formatsPart() {
-    const links = FORMATS.map(([extension = "", label, title]) =>
-      h("a", { class: "button grow", href: this.#file(extension), download: this.#name(extension), title }, label),
+    const buttons = FORMATS.map(([extension = "", label, title]) =>
+      h("button", { class: "button grow", title, onclick: () => this.#download(extension) }, label),
     );
-    return h("section", {}, h("h2", {}, "The view alone"), h("div", { class: "row" }, links));
+    return h("section", {}, h("h2", {}, "The view alone"), h("div", { class: "row" }, buttons));
   }
 
-  /** @param {string} extension */
-  #file(extension) {
-    return `${location.pathname}.${extension}?${this.#query()}`;
-  }
-
-  /** @param {string} extension */
-  #name(extension) {
-    return `${this.session.boot.title}.${extension}`;
+  /**
+   * Fetched by the page, since a browser would save a server's error as the file, or fail in silence.
+   * @param {string} extension
+   */
+  async #download(extension) {
+    const { session } = this;
+    const { state } = session;
+    const kind = extension.toUpperCase();
+    byId("share").hidePopover();
+    byId("canvas").focus();
+    session.say(`Making the ${kind} file…`, true);
+    try {
+      const response = await fetch(`${location.pathname}.${extension}?${this.#query()}`, {
+        headers: { Accept: "application/json" },
+      });
+      if (!response.ok) {
+        const body = await response.json().catch(() => null);
+        throw new Error(body?.error?.message ?? `The server answered with status ${response.status}.`);
+      }
+      const href = URL.createObjectURL(await response.blob());
+      const name = `${(await session.backend.ask("file-name", state)).stem}.${extension}`;
+      h("a", { href, download: name }).click();
+      setTimeout(URL.revokeObjectURL, SAVING_MS, href);
+      session.say(`Downloaded ${name}.`);
+    } catch (error) {
+      const reason =
+        error instanceof TypeError || error instanceof Unreachable
+          ? "The server does not answer."
+          : /** @type {Error} */ (error).message;
+      session.fail(new Error(`The ${kind} file was not downloaded. ${reason}`), () => this.#download(extension));
+    }
   }
 }

@@ -29,8 +29,9 @@ export function showStatus(session) {
     } else if (!byId("toast").className) clearTimeout(timer);
   });
   session.on(["remark"], () => {
-    toast("remark", session.remark);
-    timer = setTimeout(() => toast(""), REMARK_MS);
+    const { text, working } = session.remark;
+    toast("remark", working && h("span", { class: "spinner" }), text);
+    if (!working) timer = setTimeout(() => toast(""), REMARK_MS);
   });
   session.on(["failure"], () => {
     if (!session.failure) return toast("");

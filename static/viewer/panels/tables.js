@@ -158,7 +158,7 @@ export class TablePanel {
     const first = h("td", {}, h("div", { class: "row" }, sign, link), note && h("div", { class: "muted" }, note));
     const main = h("tr", { class: current && "current", onclick: () => this.#choose(name, ref.key) }, first, values);
     const origin =
-      session.boot.kind === "pipeline" &&
+      session.boot.has_passes &&
       session.backend.live &&
       h("button", { class: "more", onclick: () => goToOrigin(session, ref.key) }, "Go to the pass that made it");
     if (!current || !(related.length || origin)) return [main];

@@ -67,7 +67,7 @@ export function historySection(session) {
 export async function goToOrigin(session, key) {
   const { view } = session;
   const ask = session.asker("history");
-  session.say("Following it back through the passes…");
+  session.say("Following it back through the passes…", true);
   let history = await ask({ key });
   while (history && !history.complete && session.view === view) history = await ask({ key });
   if (!history || session.view !== view) return;

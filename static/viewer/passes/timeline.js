@@ -20,6 +20,8 @@ export class TimelinePanel {
   #rows = new Map();
   /** The server did not answer, so the next view that arrives is the time to ask again. */
   #stalled = false;
+  /** @type {number[] | undefined} In an exported file, the dumps that it holds. */
+  #held;
 
   /**
    * @param {Session} session
@@ -35,7 +37,10 @@ export class TimelinePanel {
     this.#filter.addEventListener("input", () => this.#show(false));
     onClick("next-pass", () => this.step(1));
     onClick("previous-pass", () => this.step(-1));
-    onClick("toggle-passes", () => (byId("passes").hidden = !byId("passes").hidden));
+    onClick("toggle-passes", () => {
+      byId("passes").dataset.shown = String(!byId("passes").checkVisibility());
+      this.#show(true);
+    });
   }
 
   /** @param {number} dump */
@@ -47,7 +52,8 @@ export class TimelinePanel {
   step(by) {
     const here = this.runs.findIndex((run) => run.dumps.includes(this.travel.dump));
     const beyond = by > 0 ? this.runs.slice(here + 1) : this.runs.slice(0, Math.max(here, 0)).reverse();
-    const run = beyond.find((one) => !isIdle(one) && this.#passesFilter(one));
+    const changing = beyond.filter((one) => !isIdle(one) && this.#passesFilter(one));
+    const run = changing.find((one) => this.#isHeld(one)) ?? changing[0];
     if (run) this.travel.toDump(run.dump);
     else {
       const others = beyond.filter((one) => !isIdle(one)).length;
@@ -63,15 +69,21 @@ export class TimelinePanel {
     if (timeline) {
       const first = !this.runs.length;
       this.runs = timeline.runs;
+      this.#held = timeline.held;
       // Rows grow as their counts arrive, which must not push the current one out of sight.
       const [list, row] = [byId("pass-list"), within(byId("pass-list"), "[aria-current]")];
       const top = row?.getBoundingClientRect().top ?? 0;
       const inSight = top > list.getBoundingClientRect().top && top < list.getBoundingClientRect().bottom;
-      showFoot(timeline, first);
+      showFoot(timeline);
       this.#show(first || inSight);
     }
     this.#stalled = !timeline;
     if (timeline && !timeline.progress.finished) setTimeout(() => this.#poll(ask), POLL_MS);
+  }
+
+  /** @param {Run} run */
+  #isHeld({ dump }) {
+    return this.#held?.includes(dump) ?? true;
   }
 
   /** @param {Run} run */
@@ -186,7 +198,7 @@ export class TimelinePanel {
     const onclick = (/** @type {MouseEvent} */ event) => (event.shiftKey ? compare() : travel.toDump(run.dump));
     const remarks = [
       role === "base" && h("span", { class: "chip" }, "before"),
-      status === "failed" && h("span", { class: "chip is-removed" }, "failed"),
+      (status === "failed" || status === "cut off") && h("span", { class: "chip is-removed" }, status),
       run.counts && (Object.values(run.counts).some(Boolean) ? tally(run.counts) : "no op differs"),
       status === "unknown" && h("span", { title: "The input does not tell what this pass was given" }, "unknown"),
       run.diagnostics && h("span", { class: "is-changed" }, "messages"),
@@ -198,7 +210,14 @@ export class TimelinePanel {
     const title = [run.title, run.argument && `--${run.argument}`, isIdle(run) && "Changed nothing"]
       .filter(Boolean)
       .join("\n");
-    const attributes = { class: "pass", title, "aria-current": role === "current" && "step", onclick };
+    const disabled = !this.#isHeld(run);
+    const attributes = {
+      class: "pass",
+      title: disabled ? "Not in this file" : title,
+      disabled,
+      "aria-current": role === "current" && "step",
+      onclick,
+    };
     const button = h(
       "button",
       attributes,
@@ -216,7 +235,12 @@ export class TimelinePanel {
       },
       icon("compare"),
     );
-    return h("li", { class: `run-${status}` }, button, role !== "current" && this.session.backend.live && comparer);
+    return h(
+      "li",
+      { class: `run-${status.replace(" ", "-")}` },
+      button,
+      role !== "current" && this.session.backend.live && comparer,
+    );
   }
 
   /**
@@ -245,27 +269,13 @@ function isIdle(run) {
   return run.status === "unchanged";
 }
 
-/**
- * @param {Timeline} timeline
- * @param {boolean} first
- */
-function showFoot({ skipped, progress: { done, total, finished, error } }, first) {
-  const foot = byId("pass-foot");
-  if (first) {
-    const files = skipped.map(([name, reason]) => h("li", {}, h("code", {}, name), ` ${reason}`));
-    const passedOver = h(
-      "details",
-      {},
-      h("summary", {}, `${plural(files.length, "file")} passed over`),
-      h("ul", { tabindex: 0 }, files),
-    );
-    fill(foot, h("label", { class: "row muted" }), files.length > 0 && passedOver);
-  }
-  const progress = /** @type {HTMLElement} */ (foot.firstElementChild);
+/** @param {Timeline} timeline */
+function showFoot({ skipped, progress: { done, total, finished, error } }) {
+  const bar = h("progress", { class: "grow", max: total, value: done });
   fill(
-    progress,
-    `Comparing ${number(done)}/${number(total)}`,
-    h("progress", { class: "grow", max: total, value: done }),
-  ).hidden = finished;
-  if (error) fill(progress, `Comparing stopped: ${error}`).hidden = false;
+    byId("pass-foot"),
+    error && h("p", { class: "muted" }, `Comparing stopped: ${error}`),
+    !error && !finished && h("label", { class: "row muted" }, `Comparing ${number(done)}/${number(total)}`, bar),
+    skipped > 0 && h("p", { class: "muted" }, `${plural(skipped, "file")} passed over`),
+  );
 }

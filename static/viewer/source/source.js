@@ -8,7 +8,6 @@ import { SIGNS } from "viewer/widgets/widgets.js";
 /** @import { Session } from "viewer/session.js" */
 /** @import { Cell, Row } from "viewer/types.js" */
 
-const WORD = /%?[\w$.#-]+/g;
 const LEAST_HEIGHT = 90;
 const ROOM_FOR_GRAPH = 220;
 
@@ -120,9 +119,7 @@ export class SourcePane {
     return h(
       "div",
       { class: classes.filter(Boolean).join(" "), "data-row": index },
-      cells.map((cell, side) =>
-        drawCell(cell, cells.length > 1 && (SIGNS[status] ?? " "), status === "changed" ? cells[1 - side] : null),
-      ),
+      cells.map((cell) => drawCell(cell, cells.length > 1 && (SIGNS[status] ?? " "))),
     );
   }
 }
@@ -130,9 +127,8 @@ export class SourcePane {
 /**
  * @param {Cell | null} cell
  * @param {string | false} sign
- * @param {Cell | null | undefined} other The line that it differs from.
  */
-function drawCell(cell, sign, other) {
+function drawCell(cell, sign) {
   if (!cell) return h("div", { class: "cell absent" });
   const parts = cell.parts.flatMap(([text, key]) =>
     key ? h("span", { "data-key": key }, highlight(text)) : highlight(text),
@@ -143,27 +139,13 @@ function drawCell(cell, sign, other) {
     "div",
     { class: "cell", "data-key": cell.key },
     gutter,
-    h("span", { class: "text" }, other && differences(cell, other), parts, cut),
+    h("span", { class: "text" }, cell.differs?.map(difference), parts, cut),
   );
 }
 
-/**
- * Marks that lie over the words that the other line lacks. Names of values do not count, as passes renumber them.
- * @param {Cell} cell
- * @param {Cell} other
- */
-function differences(cell, other) {
-  const words = (/** @type {Cell} */ { parts }) => [
-    ...parts
-      .map(([text]) => text)
-      .join("")
-      .matchAll(WORD),
-  ];
-  const theirs = Map.groupBy(words(other), ([word]) => word);
-  return words(cell).flatMap(({ 0: word, index }) => {
-    if (word.startsWith("%") || theirs.get(word)?.pop()) return [];
-    const mark = h("span", { class: "differs" });
-    Object.assign(mark.style, { left: `${index}ch`, width: `${word.length}ch` });
-    return [mark];
-  });
+/** A mark that lies over a stretch of the line. @param {[number, number]} span */
+function difference([start, end]) {
+  const mark = h("span", { class: "differs" });
+  Object.assign(mark.style, { left: `${start}ch`, width: `${end - start}ch` });
+  return mark;
 }

@@ -49,11 +49,12 @@ export function addKeys(sections) {
  * graph again, while someone who reached it by keyboard needs the focus to stay.
  */
 function returnFocusAfterPointer() {
-  let arrowing = false;
+  /** @type {EventTarget | null} Where an arrow key was last pressed. */
+  let arrowed = null;
   const toGraph = () => byId("canvas").focus({ preventScroll: true });
-  addEventListener("keydown", ({ key }) => (arrowing = key.startsWith("Arrow")), true);
-  addEventListener("pointerdown", () => (arrowing = false), true);
-  addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && !arrowing && toGraph());
+  addEventListener("keydown", ({ key, target }) => (arrowed = key.startsWith("Arrow") ? target : null), true);
+  addEventListener("pointerdown", () => (arrowed = null), true);
+  addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && target !== arrowed && toGraph());
   addEventListener("click", (event) => {
     const control = event.composedPath().find((one) => one instanceof Element && one.matches("button, summary, tr"));
     const inMenu = document.querySelector(":popover-open, dialog[open]");

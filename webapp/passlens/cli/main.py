@@ -17,6 +17,8 @@ _MODULES = {
     "diff": "diff",
     "passes": "passes",
     "history": "history",
+    "find": "find",
+    "extract": "extract",
     "render": "render",
     "share": "share",
     "capture": "capture",

@@ -58,9 +58,13 @@ class _Budget:
 
 
 def _text_finder(text: str) -> Callable[[str], Span | None]:
-    """A number after a colon is a device's, a port's or a line's, so `GPU:1` does not find `GPU:10`."""
+    """A number after a colon is a device's, a port's or a line's, so `GPU:1` does not find `GPU:10`.
+
+    With a line, a file's name is whole too: `train.py:24` does not find `pretrain.py:24`.
+    """
+    whole_name = r"(?<![\w.-])" if re.fullmatch(r"\w.*\.[a-zA-Z]+:\d+", text) else ""
     whole_number = r"(?!\d)" if re.search(r":\d+$", text) else ""
-    search = re.compile(re.escape(text) + whole_number, re.IGNORECASE).search
+    search = re.compile(whole_name + re.escape(text) + whole_number, re.IGNORECASE).search
     return lambda subject: (match := search(subject)) and match.span()
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from passlens.diff.result import Diff
+from passlens.diff.counts import count_changes
+from passlens.diff.result import MOVES, Diff
 from passlens.ir import Operation
-from passlens.pipeline.history.counts import MOVES, count_changes
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
 from passlens.workbench.refs import Json, as_drawn, some_refs
@@ -52,6 +52,7 @@ def _line(scene: View, line: SummaryLine) -> Json:
     return {
         "text": line.text,
         "kind": _LINE_KINDS.get(line.kind, "changed"),
+        "counts": vars(line.counts),
         "total": len(things),
         "refs": some_refs(scene.subject, things)[0],
         "elements": list(dict.fromkeys(filter(None, map(scene.element_of, things)))),
@@ -61,7 +62,7 @@ def _line(scene: View, line: SummaryLine) -> Json:
 def _visible(subject: Subject, op: Operation) -> OpOrArg:
     """What a reader sees of the op: the one in an island of one, or the op whose text implies it."""
     module = subject.module_of(op)
-    written = op.parent if module.format == "mlir" and op.name_offset < 0 and op.parent else op
+    written = op.parent if op.implied and not module.named and op.parent else op
     return subject.latest(as_drawn(module, written))
 
 

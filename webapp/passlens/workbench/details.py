@@ -8,23 +8,25 @@ from collections.abc import Iterator, Mapping
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, definer, terminator
 from passlens.analysis.names import Names
+from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements, crosses
-from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
+from passlens.ir.attributes import items
 from passlens.ir.types import parse_type
 from passlens.panels.model import Fact
+from passlens.panels.notation import preview
 from passlens.panels.transfers import route
 from passlens.pipeline import Document
 from passlens.scene.model import Node
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
-from passlens.workbench import constants
 from passlens.workbench.changes import status_of
 from passlens.workbench.facts import list_facts
-from passlens.workbench.refs import MOST_LINKS, Json, as_drawn, cut, producer_ref, ref, some_refs
+from passlens.workbench.refs import MOST_LINKS, Json, as_drawn, cut, on_side, producer_ref, ref, some_refs
 
 _LONGEST_VALUE = 4000
 _SCALES_SHOWN = 4
+_LINE_WIDTH = 40
 _FLOAT = re.compile(r"^\d+\.\d+(?:[eE][-+]?\d+)?$")
 
 
@@ -32,8 +34,7 @@ def details(document: Document, view: View, thing: OpOrArg, side: str = "both") 
     """In a comparison, of the op as it is on that side."""
     subject = view.subject
     status, changes = status_of(subject, thing), _changes(subject, thing)
-    if subject.diff and side == "before":
-        thing = _earlier(subject.diff, thing)
+    thing = on_side(subject, thing, side)
     module, facts = subject.module_of(thing), list_facts(document, subject, thing)
     op = thing if isinstance(thing, Operation) else None
     callees = module.derived(Calls).callees.get(op, []) if op else []
@@ -47,15 +48,16 @@ def details(document: Document, view: View, thing: OpOrArg, side: str = "both") 
         "results": _results(subject, module, thing),
         "attributes": _attributes(module, thing.attributes),
         "callees": [{"role": one.role, "name": name} for one in callees if (name := subject.name_of(one.function))],
-        "location": cut(module.resolve(op.location), _LONGEST_VALUE)[0] if op and op.location else None,
+        "location": _location(module, op) if op else None,
         "related": list(dict.fromkeys(filter(None, lit))),
     }
 
 
-def _earlier(diff: Diff, thing: OpOrArg) -> OpOrArg:
-    if isinstance(thing, Operation):
-        return diff.before_of.get(thing, thing)
-    return next((before for before, after in diff.arguments.items() if after is thing), thing)
+def _location(module: Module, op: Operation) -> str | None:
+    """As written, unless the facts already give it as a call stack or a name."""
+    if not op.location or module.generated_labels or module.derived(Origins).of(op):
+        return None
+    return cut(module.resolve(op.location), _LONGEST_VALUE)[0]
 
 
 def _pin(view: View, thing: OpOrArg) -> Iterator[Fact]:
@@ -149,9 +151,22 @@ def _attributes(module: Module, attributes: Mapping[str, str]) -> list[Json]:
     listed = []
     for name, value in attributes.items():
         text, omitted = cut(value, _LONGEST_VALUE)
-        shown = text if omitted else constants.laid_out(text)
-        listed.append({"name": name, "value": shown, "omitted": omitted, "preview": constants.preview(module, value)})
+        shown = text if omitted else _laid_out(text)
+        listed.append({"name": name, "value": shown, "omitted": omitted, "preview": preview(module, value)})
     return listed
+
+
+def _laid_out(value: str, indent: str = "") -> str:
+    """A long dictionary, or a long list of anything but numbers, with an entry on each line."""
+    head = re.match(r'(?:(?:"[^"]*"|[\w.$]+) = )?[\[{]', value)
+    if len(value) <= _LINE_WIDTH or head is None or value[-1] not in "]}" or len(indent) > 8:
+        return value
+    parts = items(value[head.end() - 1 :])
+    whole = head[0] + ", ".join(parts) + value[-1] == value
+    if not whole or all(re.match(r"-?\d", part) for part in parts):
+        return value
+    lines = ",\n".join(f"{indent}  {_laid_out(part, indent + '  ')}" for part in parts)
+    return f"{head[0]}\n{lines}\n{indent}{value[-1]}"
 
 
 def _changes(subject: Subject, op: OpOrArg) -> list[Json]:

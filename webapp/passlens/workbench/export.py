@@ -26,14 +26,13 @@ from passlens.workbench.carrying import counterparts
 from passlens.workbench.changes import changes
 from passlens.workbench.details import details
 from passlens.workbench.lines import listing
-from passlens.workbench.page import EXPORT_LIMIT, boot
+from passlens.workbench.page import EXPORT_LIMIT, EXPORTED_FUNCTIONS, boot
 from passlens.workbench.passes import describe_timeline
 from passlens.workbench.refs import Json
 from passlens.workbench.search import describe_fields, searchable
 from passlens.workbench.tables import offered_tables, table
 from passlens.workbench.views import describe_view, scene_of
 
-_MOST_FUNCTIONS = 60
 _UNCHANGED_FUNCTIONS = 6
 """For each further pass, so that a selection carries over in a small module."""
 _FRAME_BYTES = 1 << 20
@@ -43,14 +42,14 @@ _FRAME_BYTES = 1 << 20
 def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT) -> str:
     """The view that was asked for is always whole; other passes follow for as long as the file stays in the limit."""
     first = scene_of(document, state)
-    packer, own_dump = _Packer(document), first.state.dump
-    scenes = _with_other_functions(first, _MOST_FUNCTIONS)
+    packer, own_dump = _Packer(document), first.subject.dump
+    scenes = _with_other_functions(first, EXPORTED_FUNCTIONS)
     bundles = {own_dump: packer.pack(scenes)}
     rows = _rows(document)
     wanted = [row for row in rows if row.status in ("changed", "failed") and own_dump not in row.dumps]
     size = _FRAME_BYTES + len(bundles[own_dump])
     # Outwards from the pass in view, so that its neighbours are the ones that fit.
-    for row in sorted(wanted, key=lambda row: abs(row.dump - (own_dump or 0))):
+    for row in sorted(wanted, key=lambda row: abs(row.dump - own_dump)):
         scene = scene_of(
             document, ViewState(dump=row.dump, color=state.color, group=state.group, control=state.control)
         )
@@ -59,12 +58,13 @@ def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT)
         if size > limit:
             break
         bundles[row.dump] = bundle
-    held = [replace(row, dump=dump) for row in rows for dump in row.dumps if dump in bundles]
+    listed = [replace(row, dump=own_dump) if own_dump in row.dumps else row for row in rows]
+    timeline = describe_timeline(document, listed, Progress(len(rows), len(rows), True, None))
     contents = {
         "state": first.state.to_query(),
         "fields": describe_fields(),
         "bundles": list(bundles.items()),
-        "timeline": describe_timeline(document, held, Progress(len(held), len(held), True, None)) | {"skipped": []},
+        "timeline": timeline | {"held": list(bundles)},
     }
     statement = _statement(document, scenes, len(bundles) - 1, len(wanted), limit)
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
@@ -74,7 +74,7 @@ def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT)
 
 
 def _rows(document: Document) -> list[Row]:
-    if document.kind != "pipeline":
+    if not document.has_passes:
         return []
     timeline = document.derived(Timeline)
     timeline.finish()
@@ -82,24 +82,30 @@ def _rows(document: Document) -> list[Row]:
 
 
 def _with_other_functions(scene: View, unchanged: int) -> list[View]:
-    """Those that the pass changed, and up to `unchanged` more."""
+    """The view, the call graph, the functions that the pass changed, and up to `unchanged` more."""
     subject, state = scene.subject, scene.state
-    whole = state.show != "calls"
-    names = [name for name in subject.versions if not (whole and name == state.fn)]
-    changed = [name for name in names if subject.changes[name]]
-    kept = [*changed, *[name for name in names if not subject.changes[name]][:unchanged]][:_MOST_FUNCTIONS]
+    if subject.partitions:
+        return [scene, *([build_view(subject, replace(state, focus=None, of=None, to=None))] if state.focus else [])]
     plain = ViewState(state.dump, state.base, color=state.color, group=state.group, control=state.control)
-    return [scene, *(build_view(subject, replace(plain, fn=name)) for name in kept if not subject.partitions)]
+    others = [name for name in subject.versions if name != state.fn]
+    changed = [name for name in others if subject.changes[name]]
+    names = [*changed, *[name for name in others if not subject.changes[name]][:unchanged]][:EXPORTED_FUNCTIONS]
+    states = [replace(plain, fn=name) for name in names]
+    if state.focus or state.show == "calls":
+        states.insert(0, replace(plain, fn=state.fn))
+    if others and state.show != "calls":
+        states.append(replace(plain, show="calls"))
+    return [scene, *(build_view(subject, one) for one in states)]
 
 
 def _statement(document: Document, scenes: list[View], passes: int, wanted: int, limit: int) -> str:
     subject = scenes[0].subject
-    drawn = len({scene.state.fn for scene in scenes})
+    drawn = len({scene.state.fn for scene in scenes if scene.state.show != "calls"})
     text = (
         f"This file holds {drawn:,} of {counted(len(subject.versions), 'function')} of {document.title} as drawn, "
         f"the details of their ops, and the whole text of {'both sides' if subject.diff else 'the module'}."
     )
-    if document.kind == "pipeline":
+    if document.has_passes:
         text += f" It also holds {passes:,} of the {wanted:,} other passes that changed something or failed"
         text += f"; the rest would not fit in {limit >> 20} MB." if passes < wanted else ", each with its text."
         text += " What the compiler printed during these passes is included."
@@ -118,7 +124,7 @@ class _Packer:
         subject = scenes[0].subject
         things = list(dict.fromkeys(subject.latest(thing) for module in subject.modules for thing in _things(module)))
         pages = [self._page(scene, things) for scene in scenes]
-        homes = {scene.state.fn: scene for scene in scenes}
+        homes = {scene.state.fn: scene for scene in scenes if scene.state.show != "calls"}
         held = {thing: homes.get(subject.function_of(thing) or scenes[0].state.fn) for thing in things}
         held |= {thing: scenes[0] for thing in things if scenes[0].element_of(thing)}
         known = {thing: scene for thing, scene in held.items() if scene}
@@ -126,7 +132,12 @@ class _Packer:
         bundle = {
             "pages": pages,
             "details": {subject.key(thing): details(self._document, scene, thing) for thing, scene in known.items()},
-            "searchable": [entry for thing, entry in searchable(subject) if thing in known],
+            "details_before": {
+                subject.key(thing): details(self._document, scene, thing, "before")
+                for thing, scene in known.items()
+                if subject.diff and thing in subject.diff.changes
+            },
+            "searchable": list(searchable(subject)),
             "texts": {text: listing(subject, text, scenes[0].state.fn).page(0, sys.maxsize) for text in texts},
             "lineage": {subject.key(thing): number for thing, number in self._lineage(subject, things).items()},
         }
@@ -135,7 +146,6 @@ class _Packer:
     def _page(self, scene: View, things: list[OpOrArg]) -> Json:
         elements = {scene.subject.key(thing): element for thing in things if (element := scene.element_of(thing))}
         view = describe_view(self._document, scene)
-        # The names of the files that lay beside the input are no part of the view.
         view["notices"] = [notice for notice in view["notices"] if notice["level"] != "info"]
         offered = offered_tables(self._document, scene.subject, scene.state)["tables"]
         sides = ("both", "before", "after") if scene.subject.diff else ("both",)
@@ -147,7 +157,7 @@ class _Packer:
 
     def _lineage(self, subject: Subject, things: list[OpOrArg]) -> dict[OpOrArg, int]:
         """Numbers by which the file finds an op again in the next pass."""
-        if self._document.kind != "pipeline":
+        if not self._document.has_passes:
             return {}
         numbers = {thing: next(self._numbers) for thing in things}
         if self._packed:

@@ -14,10 +14,11 @@ from passlens.analysis.rendezvous import Rendezvous, other_device
 from passlens.analysis.resources import accesses, colocated_with
 from passlens.ir import Module, Operation
 from passlens.ir.module import TOP_LEVEL, is_function
+from passlens.ir.positions import line_of
 from passlens.panels.model import FACTS, Fact, Shown
 from passlens.pipeline import Document
 from passlens.scene.subject import OpOrArg, Subject
-from passlens.workbench.refs import as_drawn, line_of
+from passlens.workbench.refs import as_drawn
 
 _ACCESS_TERMS = {"read": "Read by", "write": "Written by", "use": "Passed to"}
 _KINDS_NAMED = 6
@@ -104,10 +105,17 @@ class _Facts:
 
     def _replacements(self, op: Operation) -> Iterator[Fact]:
         diff = self._subject.diff
-        if diff and op in diff.derived:
-            yield Fact("Replaces", links=diff.derived[op])
-        elif diff and op in diff.replacements:
-            yield Fact("Replaced by", links=diff.replacements[op])
+        if diff is None:
+            return
+        lists = {"Made from": diff.derived, "Comes from one of": diff.candidates, "Became": diff.replacements}
+        yield from (Fact(term, links=ops[op]) for term, ops in lists.items() if ops.get(op))
+        for term, others in (
+            ("Copy of", diff.copies),
+            ("Merged into", diff.duplicates),
+            ("Merged into", diff.absorbed),
+        ):
+            if op in others:
+                yield Fact(term, links=[others[op]])
 
 
 def _in_words(step: str) -> str:

@@ -1,17 +1,43 @@
-"""The functions of a view's module, with the signatures by which people know them."""
+"""What the menus of modules and of functions list."""
 
 from __future__ import annotations
 
 from passlens.analysis.calls import Calls
+from passlens.ir.positions import line_of
+from passlens.pipeline import Document
 from passlens.scene.subject import Subject
+from passlens.wording import byte_count
 from passlens.workbench.refs import Json
 
 
 def list_functions(subject: Subject) -> list[Json]:
-    """Those of signatures come first. A GraphDef's library has no order of its own, so it is sorted."""
+    """Those of signatures come first. Where the file's order means nothing, they are sorted by name."""
     signatures = {
         subject.name_of(function): names for function, names in subject.module.derived(Calls).signatures.items()
     }
-    listed: list[Json] = [{**entry, "signatures": signatures.get(entry["name"], [])} for entry in subject.functions()]
-    by_name = subject.module.format == "graphdef"
+    listed: list[Json] = [
+        {**entry, "signatures": signatures.get(entry["name"], []), "line": _line(subject, entry["name"])}
+        for entry in subject.functions()
+    ]
+    by_name = not subject.module.ordered
     return sorted(listed, key=lambda one: (not one["signatures"], one["signatures"], one["name"] if by_name else ""))
+
+
+def list_modules(document: Document) -> Json:
+    """Each of a file's chunks with all its functions, since people look for a test case by its function's name."""
+    return {
+        "dumps": [
+            {
+                "title": dump.title,
+                "size": byte_count(dump.content.size),
+                "line": None if dump.content.binary else dump.line,
+                "functions": document.functions(dump.index),
+            }
+            for dump in document.dumps
+        ]
+    }
+
+
+def _line(subject: Subject, name: str) -> int | None:
+    function = subject.versions[name].after
+    return line_of(subject.module, function.op) if function and function.op else None

@@ -9,15 +9,15 @@ from functools import cache
 from weakref import WeakKeyDictionary
 
 from passlens.analysis.dataflow import Dataflow, definer
+from passlens.diff.comparing.text import Row, aligned_rows, differing_words
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
-from passlens.ir.attributes import STRING
+from passlens.ir.positions import offset_of
+from passlens.panels.notation import notation_of
 from passlens.scene.subject import OpOrArg, Subject
-from passlens.workbench.refs import Json, as_drawn, cut
+from passlens.workbench.refs import Json, as_drawn, cut, earlier
 
 _LONGEST_LINE = 2000
-_MLIR_VALUE = re.compile(STRING + r"|(%[\w$.-]+(?:#\d+)?)")
-_NODE_INPUT = re.compile(r'(?:input|value): *("[^"]*")')
 
 
 class Positions:
@@ -31,10 +31,10 @@ class Positions:
     def within(self, start: int, end: int) -> list[Operation]:
         """The innermost op that began earlier and reaches into the span, then the ops that begin in it."""
         first = bisect_left(self._starts, start)
-        earlier = self._ops[first - 1] if first else None
-        while earlier and earlier.end <= start:
-            earlier = earlier.parent
-        return [*filter(None, [earlier]), *self._ops[first : bisect_right(self._starts, end)]]
+        around = self._ops[first - 1] if first else None
+        while around and around.end <= start:
+            around = around.parent
+        return [*filter(None, [around]), *self._ops[first : bisect_right(self._starts, end)]]
 
 
 class Text:
@@ -43,7 +43,7 @@ class Text:
         self._module = module
         self._function = function
         self.positions = module.derived(Positions)
-        # A GraphDef node takes dozens of lines, each of which asks about it.
+        # An op may take dozens of lines, each of which asks about it.
         self._key, self._values = cache(self._key_of), cache(_values_by_name)
 
     def page(self, start: int, count: int) -> Json:
@@ -63,13 +63,13 @@ class Text:
 
     def line_of(self, thing: OpOrArg) -> int | None:
         """Where this module has the thing, if it does. An op that the text only implies is on its parent's line."""
-        op = thing if isinstance(thing, Operation) else thing.owner
-        if op and self._subject.module_of(op) is not self._module:
+        own: OpOrArg | None = thing
+        if self._subject.module_of(thing) is not self._module:
             diff = self._subject.diff
-            op = diff.before_of.get(op) if diff and self._module is diff.before else None
-        while op and op.name_offset < 0:
-            op = op.parent
-        return self.positions.source.position(op.name_offset)[0] if op else None
+            own = earlier(diff, thing) if diff and self._module is diff.before else None
+        while own and (offset := offset_of(self._module, own)) is None:
+            own = own.parent if isinstance(own, Operation) else own.owner
+        return self.positions.source.position(offset)[0] if own and offset is not None else None
 
     def first_op(self) -> Operation | None:
         """Where the function in view begins."""
@@ -99,10 +99,16 @@ class Text:
 
     def _links(self, text: str, offset: int, ops: list[Operation]) -> Iterator[tuple[int, int, OpOrArg]]:
         """The values on a line lead to their producers. Where several ops share it, each one's name leads to it."""
-        pattern = _MLIR_VALUE if self._module.format == "mlir" else _NODE_INPUT
-        for match in pattern.finditer(text):
+        for match in re.finditer(notation_of(self._module).value_use, text):
             name = (match[1] or "").strip('"')
-            spellings = (name, f"{name}#0", name.removesuffix("#0"), f"{name}:0", name.removesuffix(":0"))
+            spellings = (
+                name,
+                f"{name}#0",
+                name.removesuffix("#0"),
+                f"{name}:0",
+                name.removesuffix(":0"),
+                name.lstrip("%"),
+            )
             known = (values[one] for values in map(self._values, reversed(ops)) for one in spellings if one in values)
             if name and (value := next(known, None)):
                 yield *match.span(1), definer(self._module.derived(Dataflow).source(value))
@@ -115,8 +121,6 @@ class Alignment:
     """Both texts, with their lines paired as their ops are."""
 
     def __init__(self, diff: Diff) -> None:
-        from passlens.diff.comparing.text import aligned_rows
-
         self.rows = aligned_rows(diff)
         self.before = {row.before_line: index for index, row in enumerate(self.rows) if row.before_line}
         self.after = {row.after_line: index for index, row in enumerate(self.rows) if row.after_line}
@@ -128,6 +132,7 @@ _alignments: WeakKeyDictionary[Diff, Alignment] = WeakKeyDictionary()
 class TextDiff:
     def __init__(self, subject: Subject, diff: Diff, function: str | None) -> None:
         self._before, self._after = Text(subject, diff.before, function), Text(subject, diff.after, function)
+        self._diff = diff
         self._alignment = _alignments.get(diff) or _alignments.setdefault(diff, Alignment(diff))
 
     def page(self, start: int, count: int) -> Json:
@@ -138,11 +143,15 @@ class TextDiff:
             "caption": "Paired by op, so that renumbering is no change",
             "start": next(changed, 0),
             "total": len(rows),
-            "rows": [
-                {"status": row.status, "cells": [self._before.cell(row.before_line), self._after.cell(row.after_line)]}
-                for row in rows[start : start + count]
-            ],
+            "rows": [self._row(row) for row in rows[start : start + count]],
         }
+
+    def _row(self, row: Row) -> Json:
+        old, new = self._before.cell(row.before_line), self._after.cell(row.after_line)
+        if row.status == "changed" and old and new:
+            texts = ("".join(text for text, _ in cell["parts"]) for cell in (old, new))
+            old["differs"], new["differs"] = differing_words(self._diff, row, *texts)
+        return {"status": row.status, "cells": [old, new]}
 
     def row_of(self, thing: OpOrArg) -> int | None:
         after, before = self._after.line_of(thing), self._before.line_of(thing)

@@ -7,6 +7,8 @@ from passlens.workbench.refs import Json
 
 EXPORT_LIMIT = 20 << 20
 """Mail servers and issue trackers commonly take attachments of 25 MB."""
+EXPORTED_FUNCTIONS = 60
+"""How many are laid out for an exported file, beside the one in view."""
 
 
 def boot(document: Document, public_url: str | None = None, contents: str | None = None) -> Json:
@@ -14,6 +16,8 @@ def boot(document: Document, public_url: str | None = None, contents: str | None
         "title": document.title,
         "kind": document.kind,
         "public_url": public_url,
+        "has_passes": document.has_passes,
         "export_limit": EXPORT_LIMIT,
+        "exported_functions": EXPORTED_FUNCTIONS,
         "contents": contents,
     }

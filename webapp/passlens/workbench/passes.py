@@ -10,7 +10,6 @@ from passlens.pipeline.timeline import Progress, Row, Timeline
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.search.index import find
 from passlens.search.query import parse
-from passlens.wording import byte_count
 from passlens.workbench.refs import Json
 
 _HISTORY_SECONDS = 0.8
@@ -22,13 +21,9 @@ def timeline(document: Document) -> Json:
 
 
 def describe_timeline(document: Document, rows: list[Row], progress: Progress) -> Json:
+    """The files that were passed over are only counted: their names are no business of whoever has the link."""
     runs = [vars(row) | {"diagnostics": bool(row.diagnostics)} for row in rows]
-    return {"runs": runs, "skipped": document.skipped, "progress": progress}
-
-
-def modules(document: Document) -> Json:
-    """For the menu of a file's chunks. Their sizes are those of their texts, so that none need be parsed."""
-    return {"dumps": [{"title": dump.title, "size": byte_count(dump.content.size)} for dump in document.dumps]}
+    return {"runs": runs, "skipped": len(document.skipped), "progress": progress}
 
 
 def op_history(document: Document, subject: Subject, thing: OpOrArg) -> Json:

@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from passlens.errors import NotFoundError, PasslensError
+from passlens.ir import Operation
 from passlens.pipeline import Document
 from passlens.scene.state import ViewState
 from passlens.scene.subject import OpOrArg, Subject, choose_subject
 from passlens.workbench import passes
+from passlens.workbench.caption import caption, file_stem
 from passlens.workbench.changes import changes
 from passlens.workbench.details import details
+from passlens.workbench.excerpts import with_inputs
+from passlens.workbench.functions import list_modules
 from passlens.workbench.lines import listing
-from passlens.workbench.refs import Json
+from passlens.workbench.refs import Json, on_side
 from passlens.workbench.search import describe_fields, search
 from passlens.workbench.tables import offered_tables, table
 from passlens.workbench.views import navigate, scene_of
@@ -25,6 +29,14 @@ _MOST_ROWS = 1000
 def _details(document: Document, state: ViewState, extra: Extra) -> Json:
     scene = scene_of(document, state)
     return details(document, scene, _thing(scene.subject, extra), state.side)
+
+
+def _excerpt(document: Document, state: ViewState, extra: Extra) -> Json:
+    subject = choose_subject(document, state)
+    op = on_side(subject, _thing(subject, extra), state.side)
+    if not isinstance(op, Operation):
+        raise PasslensError("Only an op can be copied with its inputs.")
+    return {"text": with_inputs(subject.module_of(op), op)}
 
 
 def _search(document: Document, state: ViewState, extra: Extra) -> Json:
@@ -77,11 +89,13 @@ QUESTIONS: dict[str, Callable[[Document, ViewState, Extra], Json | None]] = {
     "locate": _locate,
     "history": _history,
     "search": _search,
+    "file-name": lambda document, state, _: {"stem": file_stem(caption(document, scene_of(document, state)))},
+    "excerpt": _excerpt,
     "fields": lambda *_: describe_fields(),
     "tables": lambda document, state, _: offered_tables(document, choose_subject(document, state), state),
     "table": _table,
     "changes": lambda document, state, _: changes(scene_of(document, state)),
     "timeline": lambda document, *_: passes.timeline(document),
-    "modules": lambda document, *_: passes.modules(document),
+    "modules": lambda document, *_: list_modules(document),
     "trend": lambda document, state, _: passes.trend(document, state.q or ""),
 }

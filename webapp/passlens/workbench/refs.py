@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from passlens.analysis.dataflow import Dataflow, definer
+from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
+from passlens.ir.positions import line_of
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.search.fields import given_name
 
@@ -19,6 +21,18 @@ def modules_on(subject: Subject, side: str) -> list[Module]:
     if subject.diff and side in ("before", "after"):
         return [subject.diff.before if side == "before" else subject.diff.after]
     return subject.modules
+
+
+def earlier(diff: Diff, thing: OpOrArg) -> OpOrArg | None:
+    """What an op or argument of the after side was on the before side."""
+    if isinstance(thing, Operation):
+        return diff.before_of.get(thing)
+    return next((before for before, after in diff.arguments.items() if after is thing), None)
+
+
+def on_side(subject: Subject, thing: OpOrArg, side: str) -> OpOrArg:
+    """The version of it that is drawn while that side of a comparison is chosen."""
+    return (earlier(subject.diff, thing) or thing) if subject.diff and side == "before" else thing
 
 
 def name_and_label(module: Module, thing: OpOrArg) -> tuple[str, str | None]:
@@ -49,12 +63,6 @@ def some_refs(subject: Subject, things: Iterable[OpOrArg]) -> tuple[list[Json], 
 def as_drawn(module: Module, thing: OpOrArg) -> OpOrArg:
     """An island of one op is drawn as that op."""
     return (module.derived(Dataflow).sole_op(thing) or thing) if isinstance(thing, Operation) else thing
-
-
-def line_of(module: Module, thing: OpOrArg) -> int | None:
-    op = thing if isinstance(thing, Operation) else thing.owner
-    position = module.position(op) if op else None
-    return position[0] if position else None
 
 
 def cut(text: str, length: int) -> tuple[str, int]:

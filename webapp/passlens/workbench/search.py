@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from passlens.ir import Module, Operation
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
-from passlens.search.fields import SEARCHED_CHARACTERS, search_fields
+from passlens.search.fields import search_fields
 from passlens.search.index import Index
-from passlens.search.query import Span, Term, parse
+from passlens.search.matches import excerpt
+from passlens.search.query import Term, parse
 from passlens.workbench.refs import Json, modules_on, name_and_label, ref
 
 PAGE = 200
 """How many matches are listed at a time."""
-_BEFORE_MATCH, _AFTER_MATCH = 28, 110
 
 
 def search(view: View, query: str, first: str | None = None, start: int | None = 0) -> Json:
@@ -60,7 +59,7 @@ def describe_fields() -> Json:
     }
 
 
-def searchable(subject: Subject) -> Iterator[tuple[OpOrArg, Json]]:
+def searchable(subject: Subject) -> Iterator[Json]:
     """What an exported file searches in. In a comparison, an op has an entry for each side that it is on."""
     for module in subject.modules:
         index = module.derived(Index)
@@ -71,24 +70,7 @@ def searchable(subject: Subject) -> Iterator[tuple[OpOrArg, Json]]:
                 "text": excerpt(module, item, [])[2],
                 "fields": [index.texts(item, field) for _, field in search_fields()],
             }
-            yield subject.latest(item), ref(subject, item) | entry
-
-
-def excerpt(module: Module, item: OpOrArg, terms: list[Term]) -> tuple[str, str, str]:
-    """The source line that holds the match or, where none does, the fact that matched: before, match and after."""
-    lines = []
-    if isinstance(item, Operation) and not module.binary and module.source and item.start >= 0:
-        end = min(item.end, item.start + 4 * SEARCHED_CHARACTERS)
-        lines = [line.strip() for line in module.source.text[item.start : end].split("\n")]
-        lines = lines[:1] if item.regions else lines
-    # Matches are listed under their functions already.
-    function = dict(search_fields())["fn"]
-    for term in (term for term in terms if not term.negated and term.fields != (function,)):
-        facts = [text for field in term.fields for text in module.derived(Index).texts(item, field)]
-        for text in [*lines, *facts]:
-            if span := term.find(text):
-                return _marked(text, span)
-    return _marked(lines[0] if lines else "", (0, 0))
+            yield ref(subject, item) | entry
 
 
 def _rank(subject: Subject, item: OpOrArg, terms: list[Term]) -> int:
@@ -100,9 +82,3 @@ def _rank(subject: Subject, item: OpOrArg, terms: list[Term]) -> int:
     if any(end == len(name) and name[:start][-1:] in ("", ".") for name, (start, end) in spans):
         return 0
     return 1 if spans else 2
-
-
-def _marked(text: str, span: Span) -> tuple[str, str, str]:
-    start, end = span
-    before = text[:start] if start <= _BEFORE_MATCH else f"…{text[start - _BEFORE_MATCH : start]}"
-    return before, text[start:end][:_AFTER_MATCH], text[end : end + _AFTER_MATCH]

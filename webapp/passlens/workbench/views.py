@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import parse_qsl
 
 from passlens.output.drawing import Drawing, draw
+from passlens.panels.notation import notation_of
 from passlens.pipeline import Document
 from passlens.scene.state import ViewState
-from passlens.scene.subject import Subject, choose_subject
+from passlens.scene.subject import choose_subject
 from passlens.scene.view import View, build_view, reveal, unfold
-from passlens.wording import counted, head
+from passlens.workbench.caption import caption
 from passlens.workbench.functions import list_functions
+from passlens.workbench.notices import notice, notices
 from passlens.workbench.refs import Json, name_and_label
-
-_LONGEST_NOTICE = 20_000
-_MOST_WARNINGS = 50
 
 
 def scene_of(document: Document, state: ViewState) -> View:
@@ -41,22 +40,25 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
         remark = None if whole else "That is as deep as fits in one view. Open the rest one box at a time."
     else:
         scene = scene_of(document, state)
-    return describe_view(document, scene) | {"anchor": _element(scene, anchor), "remark": remark}
+    described: Json = describe_view(document, scene) | {"anchor": _element(scene, anchor), "remark": remark}
+    if not move.keys() & {"into", "reveal"} and (unknown := _unknown_function(scene, state)):
+        described["notices"].append(notice("warning", unknown))
+    return described
 
 
-def picture(scene: View) -> Drawing:
+def picture(scene: View, document: Document | None = None) -> Drawing:
     """For a file, which has no script to mark what the search finds."""
     matches = ()
     if scene.state.q:
         from passlens.workbench.search import search
 
         matches = search(scene, scene.state.q)["elements"]
-    return draw(scene.scene, matches=matches)
+    return draw(scene.scene, " · ".join(caption(document, scene)) if document else "", matches)
 
 
 def describe_view(document: Document, scene: View) -> Json:
     subject, drawing = scene.subject, draw(scene.scene)
-    dump = scene.state.dump or 0
+    dump, notation = subject.dump, notation_of(subject.module)
     return {
         "svg": drawing.svg(standalone=False),
         "drawing": drawing.json(standalone=False),
@@ -65,11 +67,18 @@ def describe_view(document: Document, scene: View) -> Json:
         "compared": subject.diff is not None,
         "partitions": len(document.partitions(dump)),
         "functions": list_functions(subject),
-        "notices": list(_notices(document, subject, dump)),
+        "notices": list(notices(document, subject)),
+        "notation": {"op": notation.op, "type": notation.type, "comment": notation.comment},
         "selected": scene.selected,
         "anchor": None,
         "remark": None,
     }
+
+
+def _unknown_function(scene: View, asked: ViewState) -> str | None:
+    if asked.fn is None or asked.fn in scene.subject.versions:
+        return None
+    return f"There is no function {asked.fn} here" + (f", so this is {scene.state.fn}." if scene.state.fn else ".")
 
 
 def _element(scene: View, key: str | None) -> str | None:
@@ -93,25 +102,3 @@ def _travel(document: Document, state: ViewState, move: Mapping[str, str]) -> tu
         name = name_and_label(scene.subject.module_of(lost), lost)[0]
         remark = f"{name} is not in this dump. It will be selected again in a pass that has it."
     return build_view(new, moved), carry_key(document, scene.subject, move.get("anchor"), new), remark
-
-
-def _notices(document: Document, subject: Subject, dump: int) -> Iterator[Json]:
-    run = document.run(dump)
-    if run.last.failed:
-        yield _notice("error", f"{run.last.title} failed. This is the IR as it left it.", run.diagnostics)
-    elif run.diagnostics:
-        yield _notice("warning", f"Printed while {run.last.title} ran", run.diagnostics)
-    for module in subject.modules:
-        if module.error:
-            title = "This was read only up to an error. Fix or cut that part and open it again to see the rest."
-            yield _notice("error", title, module.error.describe(module.file_name))
-        if module.warnings:
-            text = "\n".join(problem.describe(module.file_name) for problem in module.warnings[:_MOST_WARNINGS])
-            yield _notice("warning", f"{counted(len(module.warnings), 'warning')} about {module.file_name}", text)
-    if document.skipped and document.kind != "pipeline":
-        text = "\n".join(f"{name}: {reason}" for name, reason in document.skipped)
-        yield _notice("info", f"{counted(len(document.skipped), 'file')} passed over", text)
-
-
-def _notice(level: str, title: str, text: str) -> Json:
-    return {"level": level, "title": title, "text": head(text, _LONGEST_NOTICE)}

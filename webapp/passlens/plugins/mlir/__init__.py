@@ -26,3 +26,4 @@ TYPES = {
     "!quant": f"{__name__}.types:read_quantized",
 }
 DIFF_RULES = {"mlir": f"{__name__}.comparing:RULES"}
+NOTATIONS = {"mlir": f"{__name__}.notation:NOTATION"}

@@ -1,4 +1,4 @@
-"""Attribute values laid out for reading, and previews of constants."""
+"""How the page colours MLIR's text, and previews its constants."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ import struct
 from itertools import islice
 
 from passlens.ir import Module
-from passlens.ir.attributes import items
 from passlens.ir.types import parse_type
+from passlens.panels.notation import Notation
 
 _SHOWN = 12
-_LINE_WIDTH = 40
+_READABLE_LENGTH = 80
 _HEX = re.compile(r'dense<"0x([0-9A-Fa-f]{0,512})')
 _RESOURCE = re.compile(r"dense_resource<([\w$.-]+)>")
 _BLOB = re.compile(r'"?0x[0-9A-Fa-f]{8}([0-9A-Fa-f]{0,512})')
@@ -21,24 +21,11 @@ _INTEGER = re.compile(r"(?:quant )?(?:(?P<unsigned>ui?|quint)|s?i|qint)(?P<bits>
 _FLOATS = {"f16": "e", "f32": "f", "f64": "d", "index": "q"}
 
 
-def laid_out(value: str, indent: str = "") -> str:
-    """A long dictionary, or a long list of anything but numbers, with an entry on each line."""
-    head = re.match(r'(?:(?:"[^"]*"|[\w.$]+) = )?[\[{]', value)
-    if len(value) <= _LINE_WIDTH or head is None or value[-1] not in "]}" or len(indent) > 8:
-        return value
-    parts = items(value[head.end() - 1 :])
-    whole = head[0] + ", ".join(parts) + value[-1] == value
-    if not whole or all(re.match(r"-?\d", part) for part in parts):
-        return value
-    lines = ",\n".join(f"{indent}  {laid_out(part, indent + '  ')}" for part in parts)
-    return f"{head[0]}\n{lines}\n{indent}{value[-1]}"
-
-
 def preview(module: Module, value: str) -> str | None:
     """The shape and first elements of a tensor constant, unless it is short enough to read as it is."""
     end = value.rfind("> : ")
     resource = _RESOURCE.match(value)
-    if end < 0 or not (resource or (value.startswith("dense<") and len(value) > 2 * _LINE_WIDTH)):
+    if end < 0 or not (resource or (value.startswith("dense<") and len(value) > _READABLE_LENGTH)):
         return None
     type = parse_type(value[end + 4 :])
     if (count := type.count) is None:
@@ -68,3 +55,12 @@ def _decode(digits: str, element: str) -> list[str]:
         return []
     count = min(_SHOWN, len(data) // struct.calcsize(f"<{code}"))
     return [f"{one:.6g}" if isinstance(one, float) else str(one) for one in struct.unpack_from(f"<{count}{code}", data)]
+
+
+TYPE = r"[!#][\w$.]+|\b(?:tensor|memref|vector)<[\w?*]+>|\b(?:tensor|memref|vector|index|[su]?i\d+|b?f\d+\w*)\b"
+NOTATION = Notation(
+    op=r'"[a-z_]\w*\.[\w.$]+"(?=\()|(?<![#!@%^\w.])[a-z_]\w*\.[A-Za-z_][\w.$]*(?![\w.$]*\s*=)',
+    type=TYPE,
+    value_use=r'"(?:[^"\\]|\\.)*"|(%[\w$.-]+(?:#\d+)?)',
+    preview=preview,
+)

@@ -1,0 +1,61 @@
+"""`passlens find`: the page's search."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+import click
+
+from passlens.cli.opening import open_and_warn
+from passlens.cli.terminal import say, say_json
+from passlens.ir.module import TOP_LEVEL
+from passlens.pipeline.dump import Dump
+from passlens.search.matches import Match, find_matches
+from passlens.wording import counted
+
+
+class _Find(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A word that leaves ops out, such as `-op:add`, is no option."""
+        return super().parse_args(ctx, [f" {word}" if re.match(r"-[^-\d].", word) else word for word in args])
+
+
+@click.command(cls=_Find)
+@click.argument("path")
+@click.argument("query", nargs=-1, required=True)
+@click.option("--dump", "index", type=int, help="Only this dump, as `passes` numbers it; -1 is the last.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, one for each match.")
+def find_command(path: str, query: tuple[str, ...], index: int | None, as_json: bool) -> None:
+    """List the ops that match a search, in every dump or in one. Exits 1 if there are none.
+
+    Every word must match: `passlens find model.mlir op:MatMul device:GPU -name:gradients`.
+    """
+    document = open_and_warn([path])
+    if index is not None and -len(document.dumps) <= index < 0:
+        index += len(document.dumps)
+    total = 0
+    for dump in document.dumps if index is None else [document.dump(index)]:
+        module = document.module(dump.index)
+        if module.error:
+            say(f"{module.error.describe(module.file)}\nWhat follows the error was not searched.", err=True)
+        matches = find_matches(module, " ".join(query))
+        total += len(matches)
+        if matches and len(document.dumps) > 1 and not as_json:
+            say(f"dump {dump.index}, {dump.title}: {counted(len(matches), 'op')}")
+        for match in matches:
+            if as_json:
+                said = {name: value for name, value in vars(match).items() if name != "item"}
+                say_json({"file": dump.file, "dump": dump.index, "pass": dump.pass_name, **said})
+            else:
+                say(_line(dump, match))
+    if not total:
+        say("Nothing matches.", err=True)
+        sys.exit(1)
+
+
+def _line(dump: Dump, match: Match) -> str:
+    """As compilers write a place, so that editors and terminals make it a link."""
+    place = dump.file if match.line is None else f"{dump.file}:{match.line}"
+    function = None if match.function in (None, TOP_LEVEL) else f"in @{match.function}"
+    return f"{place}: " + " ".join(filter(None, [match.name, match.label, function]))

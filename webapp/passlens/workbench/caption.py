@@ -1,0 +1,48 @@
+"""What a view shows, in words: for the head of an exported picture, and for its file's name."""
+
+from __future__ import annotations
+
+import re
+
+from passlens.ir.module import TOP_LEVEL
+from passlens.pipeline import Document
+from passlens.scene.view import View
+from passlens.workbench.refs import name_and_label
+
+_FOCUS = {"near": "around", "inputs": "upstream of", "users": "downstream of", "path": "paths from"}
+_SIDES = {"before": "before side", "after": "after side"}
+_LONGEST_PART = 48
+
+
+def caption(document: Document, view: View) -> list[str]:
+    """The file, the pass or module, the function, the side and the focus, as far as each applies."""
+    subject, state = view.subject, view.state
+    parts = [document.title]
+    if document.kind not in ("graph", "pair"):
+        dump = document.dumps[subject.dump]
+        parts.append(f"{dump.title} (dump {dump.index})" if document.has_passes else f"module {dump.index + 1}")
+        if subject.diff and state.base is not None:
+            parts.append(f"against {document.dumps[state.base].title} (dump {state.base})")
+    if state.show == "calls":
+        parts.append("call graph")
+    elif state.fn and state.fn != TOP_LEVEL:
+        parts.append(f"@{state.fn}")
+    if subject.partitions:
+        parts.append(f"{len(subject.partitions)} partitions joined")
+    if subject.diff:
+        parts.append(_SIDES.get(state.side, "before and after"))
+    if state.focus in _FOCUS:
+        ends = " to ".join(_name(view, key) for key in (state.of, state.to) if key)
+        parts.append(f"{_FOCUS[state.focus]} {ends}")
+    return parts
+
+
+def file_stem(parts: list[str]) -> str:
+    """With nothing that any file system or shell minds."""
+    return "--".join(re.sub(r"[^\w.]+", "-", part)[:_LONGEST_PART].strip("-.") for part in parts)[:200]
+
+
+def _name(view: View, key: str) -> str:
+    item = view.subject.find(key)
+    kind, label = name_and_label(view.subject.module_of(item), item) if item else (key, None)
+    return label or kind
