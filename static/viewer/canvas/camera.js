@@ -1,47 +1,26 @@
 // Which part of the drawing is on screen. A point (x, y) of the drawing is at (left + x × zoom, top + y × zoom).
 
+import { centreOf, contains, overlap, scaled } from "viewer/canvas/boxes.js";
+import { firstScreen } from "viewer/canvas/first-screen.js";
 import { clamp } from "viewer/widgets/dom.js";
 
 /** @import { Box, Point } from "viewer/types.js" */
 
-const BARELY_LEGIBLE = 0.5;
-const LEGIBLE = 0.7;
-export const TEXT_VANISHES = 0.3;
+/** Below this zoom, a node shows only its title, in large type. */
+export const FAR = 0.52;
+/** Below this one, only the titles of boxes can be read. */
+export const VERY_FAR = 0.22;
+const LEGIBLE = 0.6;
 const COMFORTABLE = 0.85;
 const MAX_FIT = 1.15;
 const MAX_ZOOM = 4;
-const MARGIN = 24;
-/** Room under a drawing for the legend. */
-const FOOT = 32;
-const SMALL_MAP = { width: 150, height: 112 };
-/** The least pane that has room for the large map, and the most of it that the map may take. */
-const ROOMY = { width: 900, height: 520 };
-const MAP_SHARE = { width: 0.36, height: 0.72, area: 0.14 };
-/** The zoom buttons and the gap around the map. */
-const BESIDE_MAP = 50;
+const MARGIN = 16;
+/** The titles of the boxes around the selection float this far into the top of a pane. */
+const TOP_BAND = 44;
 const GLIDE_MS = 220;
 
-/** @param {Box} box */
-export function centreOf({ x, y, width, height }) {
-  return { x: x + width / 2, y: y + height / 2 };
-}
-
-/**
- * @param {Box} box
- * @param {number} across
- * @param {number} down
- */
-export function scaled({ x, y, width, height }, across, down) {
-  return { x: x * across, y: y * down, width: width * across, height: height * down };
-}
-
-/**
- * @param {Box} one
- * @param {Box} other
- */
-export function overlap(one, other) {
-  const across = one.x < other.x + other.width && other.x < one.x + one.width;
-  return across && one.y < other.y + other.height && other.y < one.y + one.height;
+export function prefersStillness() {
+  return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
 
 export class Camera {
@@ -52,33 +31,13 @@ export class Camera {
   screen = { width: 1, height: 1 };
   /** The size of the drawing. */
   world = { width: 1, height: 1 };
+  /** The size of what hides the pane's bottom right corner: the large map, if it is open. */
+  corner = { width: 0, height: 0 };
   /** @type {(() => void)[]} */
   listeners = [];
   /** Whether the user has chosen where to look since the drawing was introduced. */
   steered = false;
-  /** Whether the drawing deserves a map with names on it, and whether the user has said otherwise. */
-  largeMap = { deserved: false, chosen: /** @type {boolean | undefined} */ (undefined) };
   #frame = 0;
-
-  /** The size of the map, which hides the bottom right corner. */
-  get map() {
-    const { screen, world, largeMap } = this;
-    const roomy = screen.width >= ROOMY.width && screen.height >= ROOMY.height;
-    if (!(largeMap.chosen ?? (largeMap.deserved && roomy))) return { ...SMALL_MAP, large: false };
-    const scale = Math.min(
-      (screen.width * MAP_SHARE.width) / world.width,
-      (screen.height * MAP_SHARE.height) / world.height,
-      Math.sqrt((screen.width * screen.height * MAP_SHARE.area) / (world.width * world.height)),
-    );
-    const side = (/** @type {"width" | "height"} */ name) => Math.round(Math.max(world[name] * scale, SMALL_MAP[name]));
-    return { width: side("width"), height: side("height"), large: true };
-  }
-
-  /** The width that the large map leaves free. */
-  get #clearWidth() {
-    const { large, width } = this.map;
-    return this.screen.width - (large ? width + MARGIN / 2 : 0);
-  }
 
   /** The part of the drawing in sight. */
   get sight() {
@@ -87,8 +46,15 @@ export class Camera {
   }
 
   get #fitZoom() {
-    const across = (this.screen.width - 2 * MARGIN) / this.world.width;
-    return clamp((this.screen.height - 2 * MARGIN - FOOT) / this.world.height, 0.002, Math.min(across, MAX_FIT));
+    const across = (this.screen.width - MARGIN) / this.world.width;
+    return Math.max(0.002, Math.min((this.screen.height - MARGIN) / this.world.height, across, MAX_FIT));
+  }
+
+  /** The pixels that nothing floats over. */
+  get #clear() {
+    const { screen, corner } = this;
+    const width = Math.max(screen.width / 2, screen.width - corner.width) - 2 * MARGIN;
+    return { x: MARGIN, y: TOP_BAND, width, height: screen.height - TOP_BAND - MARGIN };
   }
 
   /** The viewport as a link holds it. */
@@ -108,14 +74,31 @@ export class Camera {
     return this.sees({ x: 0, y: 0, ...this.world });
   }
 
-  /** @param {Box} box */
+  /** Whether any of it is in sight. @param {Box} box */
   sees(box) {
     return overlap(box, this.sight);
+  }
+
+  /** Whether all of it is in sight, and nothing floats over it. @param {Box} box */
+  shows(box) {
+    const { screen, corner } = this;
+    const place = this.toScreen(box);
+    const hidden = { x: screen.width - corner.width, y: screen.height - corner.height, ...corner };
+    const top = this.top > TOP_BAND - 2 * MARGIN * this.zoom || box.y < TOP_BAND ? 0 : TOP_BAND;
+    return (
+      contains({ x: 0, y: top, width: screen.width, height: screen.height - top }, place) && !overlap(hidden, place)
+    );
   }
 
   /** @param {Point} point */
   toWorld({ x, y }) {
     return { x: (x - this.left) / this.zoom, y: (y - this.top) / this.zoom };
+  }
+
+  /** @param {Box} box */
+  toScreen(box) {
+    const { x, y, width, height } = scaled(box, this.zoom, this.zoom);
+    return { x: x + this.left, y: y + this.top, width, height };
   }
 
   /**
@@ -131,7 +114,7 @@ export class Camera {
   /** Like `pan`, but stops before the drawing leaves the screen. @param {number} dx @param {number} dy */
   drag(dx, dy) {
     const limit = (/** @type {number} */ now, /** @type {number} */ by, /** @type {"width" | "height"} */ side) => {
-      const [low, high] = [2 * MARGIN - this.world[side] * this.zoom, this.screen[side] - 2 * MARGIN];
+      const [low, high] = [3 * MARGIN - this.world[side] * this.zoom, this.screen[side] - 3 * MARGIN];
       return clamp(now + by, Math.min(now, low), Math.max(now, high));
     };
     this.#move(limit(this.left, dx, "width"), limit(this.top, dy, "height"), this.zoom);
@@ -153,25 +136,37 @@ export class Camera {
   }
 
   fit(glide = true) {
-    this.#settleOn({ x: 0, y: 0 }, this.#fitZoom, glide, this.screen.width);
+    this.centre(centreOf({ x: 0, y: 0, ...this.world }), this.#fitZoom, glide);
   }
 
-  /** Shows the whole drawing if it can then be read, and otherwise its start. @param {Point} start */
-  introduce(start) {
-    const across = (this.#clearWidth - 2 * MARGIN) / this.world.width;
-    if (this.#fitZoom >= LEGIBLE) this.fit(false);
-    else this.#settleOn(start, across >= LEGIBLE ? Math.min(across, 1) : COMFORTABLE, false);
+  /**
+   * Shows the whole drawing if it can then be read, and otherwise its most telling part.
+   * @param {Box[]} nodes
+   * @param {Box[]} changes
+   */
+  introduce(nodes, changes) {
+    if (this.#fitZoom >= LEGIBLE || !nodes.length) this.fit(false);
+    else {
+      const { sight, zoom } = firstScreen(nodes, changes, this.world, this.screen);
+      this.centre(centreOf(sight), zoom);
+    }
     this.steered = false;
   }
 
   /** Brings a box into sight at a legible size, without moving if it is so already. @param {Box} box */
   seek(box, glide = true) {
-    const zoom = this.zoom < LEGIBLE ? COMFORTABLE : this.zoom;
-    // Of a box larger than the screen, the corner with its title.
-    const width = Math.min(box.width, (this.#clearWidth - 4 * MARGIN) / zoom);
-    const height = Math.min(box.height, (this.screen.height - 4 * MARGIN - FOOT) / zoom);
-    const part = { x: box.x, y: box.y, width, height };
-    if (zoom !== this.zoom || !this.#holds(part)) this.#settleOn(centreOf(part), zoom, glide);
+    const zoom = this.zoom < FAR ? COMFORTABLE : this.zoom;
+    const part = this.#titleCorner(box, zoom);
+    if (zoom !== this.zoom || !this.shows(part)) this.#settleOn(centreOf(part), zoom, glide);
+  }
+
+  /** Like `seek`, but at the same zoom and by the shortest way. @param {Box} box */
+  nudge(box) {
+    const part = this.#titleCorner(box, this.zoom);
+    if (this.shows(part)) return;
+    const [place, clear] = [this.toScreen(part), this.#clear];
+    const x = clamp(place.x, clear.x, clear.x + clear.width - place.width);
+    this.pan(x - place.x, clamp(place.y, clear.y, clear.y + clear.height - place.height) - place.y);
   }
 
   /**
@@ -180,21 +175,30 @@ export class Camera {
    * @returns {boolean} False, without moving, if nothing could then be read.
    */
   frame(box) {
-    const across = (this.#clearWidth - 4 * MARGIN) / box.width;
-    const zoom = Math.min(across, (this.screen.height - 4 * MARGIN - FOOT) / box.height, Math.max(this.zoom, LEGIBLE));
-    if (zoom < BARELY_LEGIBLE) return false;
-    if (zoom !== this.zoom || !this.#holds(box)) this.#settleOn(centreOf(box), zoom, true);
+    const zoom = Math.min(this.#zoomFor(box), Math.max(this.zoom, LEGIBLE));
+    if (zoom < FAR) return false;
+    if (zoom !== this.zoom || !this.shows(box)) this.#settleOn(centreOf(box), zoom, true);
     return true;
   }
 
+  /** Fills the screen with a box, however large it is. @param {Box} box */
+  fill(box) {
+    this.#settleOn(centreOf(box), Math.min(this.#zoomFor(box), 1), true);
+  }
+
   /** @param {Box} box */
-  #holds(box) {
-    const { x, y, width, height } = this.sight;
-    const bottom = y + height - FOOT / this.zoom;
-    const { map, zoom } = this;
-    const corner = { x: x + width - (map.width + BESIDE_MAP) / zoom, y: y + height - (map.height + BESIDE_MAP) / zoom };
-    if (box.x + box.width / 2 > corner.x && box.y + box.height / 2 > corner.y) return false;
-    return box.x >= x && box.y >= y && box.x + box.width <= x + width && box.y + box.height <= bottom;
+  #zoomFor(box) {
+    return Math.min(this.#clear.width / box.width, this.#clear.height / box.height);
+  }
+
+  /**
+   * Of a box larger than the screen, the part with its title.
+   * @param {Box} box
+   * @param {number} zoom
+   */
+  #titleCorner({ x, y, width, height }, zoom) {
+    const room = scaled(this.#clear, 1 / zoom, 1 / zoom);
+    return { x, y, width: Math.min(width, room.width), height: Math.min(height, room.height) };
   }
 
   /**
@@ -203,13 +207,13 @@ export class Camera {
    * @param {number} zoom
    * @param {boolean} glide
    */
-  #settleOn({ x, y }, zoom, glide, width = this.#clearWidth) {
+  #settleOn({ x, y }, zoom, glide) {
     const offset = (/** @type {number} */ target, /** @type {number} */ room, /** @type {number} */ extent) => {
       const spare = room - extent * zoom;
-      return spare >= 2 * MARGIN - 1 ? spare / 2 : clamp(room / 2 - target * zoom, spare - MARGIN, MARGIN);
+      return spare >= 0 ? spare / 2 : clamp(room / 2 - target * zoom, spare, 0);
     };
-    const { screen, world } = this;
-    this.#move(offset(x, width, world.width), offset(y, screen.height - FOOT, world.height), zoom, glide);
+    const [clear, { width, height }] = [this.#clear, this.world];
+    this.#move(clear.x + offset(x, clear.width, width), clear.y + offset(y, clear.height, height), zoom, glide);
   }
 
   /**
@@ -221,7 +225,7 @@ export class Camera {
     cancelAnimationFrame(this.#frame);
     this.steered = true;
     const from = { left: this.left, top: this.top, zoom: this.zoom, time: performance.now() };
-    const instant = !glide || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const instant = !glide || prefersStillness();
     const step = () => {
       const rest = instant ? 0 : Math.max(0, 1 - (performance.now() - from.time) / GLIDE_MS) ** 3;
       this.left = left + (from.left - left) * rest;

@@ -1,8 +1,9 @@
 // Puts drawings on screen, in one pane or two, and points the camera when a new one arrives.
 
-import { Camera, centreOf } from "viewer/canvas/camera.js";
+import { around, centreOf } from "viewer/canvas/boxes.js";
+import { Camera } from "viewer/canvas/camera.js";
 import { Pane } from "viewer/canvas/pane.js";
-import { hasLandmarks } from "viewer/canvas/signs.js";
+import { Transition } from "viewer/canvas/transition.js";
 import { byId, clamp, fill, h } from "viewer/widgets/dom.js";
 
 /** @import { Session } from "viewer/session.js" */
@@ -26,13 +27,23 @@ export class Canvas {
     this.session = session;
     this.camera.listeners.push(() => this.#follow());
     session.watch(["view"], (view) => this.#show(view));
-    session.watch(["state"], () => this.#takeSides() && this.#resize(true));
+    session.watch(["state"], () => {
+      if (this.#takeSides()) this.#resize(true);
+      this.#follow();
+    });
     session.watch(["selection"], () => this.makeRoom());
     session.on(["seek"], () => {
       this.makeRoom();
       this.seek(session.cursor);
     });
-    new ResizeObserver(() => this.#resize(false)).observe(this.root);
+    new ResizeObserver(() => this.#resize(false)).observe(byId("panes"));
+  }
+
+  /** The nodes and closed groups of the side that is shown. */
+  get #cards() {
+    const side = this.panes.length === 1 && this.panes[0]?.side;
+    const shown = [...this.items.values()].filter((item) => !side || !item.side || item.side === side);
+    return shown.filter((item) => !("open" in item && item.open));
   }
 
   /** @param {string | null | undefined} id */
@@ -47,16 +58,12 @@ export class Canvas {
    */
   box(id) {
     const element = this.element(id);
-    const pane = this.panes[0];
-    if (!element || !pane || this.items.has(element.id)) return this.items.get(id ?? "");
-    const [own, origin] = [element.getBoundingClientRect(), pane.svg.getBoundingClientRect()];
-    const { zoom } = this.camera;
-    return {
-      x: (own.x - origin.x) / zoom,
-      y: (own.y - origin.y) / zoom,
-      width: own.width / zoom,
-      height: own.height / zoom,
-    };
+    if (!(element instanceof SVGGElement) || this.items.has(element.id)) return this.items.get(id ?? "");
+    // A badge. The drawing may not be on screen yet, so it is not measured.
+    const [host, shape] = [this.items.get(element.parentElement?.id ?? ""), element.querySelector("rect")];
+    const { e = 0, f = 0 } = element.transform.baseVal[0]?.matrix ?? {};
+    const size = { width: shape?.width.baseVal.value ?? 0, height: shape?.height.baseVal.value ?? 0 };
+    return host && { x: host.x + e, y: host.y + f, ...size };
   }
 
   /** @param {string | null} id */
@@ -68,15 +75,7 @@ export class Canvas {
   /** Brings several elements into sight, if they can be read together, and says whether. @param {string[]} ids */
   frame(ids) {
     const boxes = ids.flatMap((id) => this.items.get(id) ?? []);
-    if (!boxes.length) return false;
-    const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
-    const right = Math.max(...boxes.map((box) => box.x + box.width));
-    return this.camera.frame({
-      x,
-      y,
-      width: right - x,
-      height: Math.max(...boxes.map((box) => box.y + box.height)) - y,
-    });
+    return boxes.length > 0 && this.camera.frame(around(boxes));
   }
 
   /**
@@ -90,7 +89,7 @@ export class Canvas {
   }
 
   /** The op or closed group nearest to the middle of the screen. */
-  central(candidates = [...this.items.values()].filter((item) => !("open" in item && item.open))) {
+  central(candidates = this.#cards) {
     const middle = centreOf(this.camera.sight);
     const distance = (/** @type {Box} */ box) => Math.hypot(centreOf(box).x - middle.x, centreOf(box).y - middle.y);
     return candidates.toSorted((one, other) => distance(one) - distance(other))[0];
@@ -111,24 +110,32 @@ export class Canvas {
     const before = this.items;
     const { toggled } = this.session.arrival;
     if (toggled?.selected) this.session.cursor ??= drawing.groups.find(({ key }) => key === toggled.key)?.id ?? null;
+    const transition = new Transition(this.camera, [...before.values()]);
     this.items = new Map([...drawing.groups, ...drawing.nodes].map((item) => [item.id, item]));
-    this.panes = [new Pane(typeof view.svg === "string" ? parseSvg(view.svg) : view.svg, false)];
-    this.panes[0]?.svg.setAttribute("aria-hidden", "true");
-    // Measuring the pane would lay the drawing out before its zoom is known, and then once more.
-    this.panes[0]?.stage.toggleAttribute("hidden", true);
-    this.#unlettered.clear();
-    fill(byId("panes"), this.panes[0]?.root);
     this.camera.world = { width: drawing.width || 1, height: drawing.height || 1 };
-    this.camera.largeMap.deserved = hasLandmarks(drawing.groups);
+    const svg = typeof view.svg === "string" ? parseSvg(view.svg) : view.svg;
+    const [pane = new Pane(svg, false), copy] = this.panes;
+    copy?.root.remove();
+    this.panes = [pane];
+    if (pane.svg !== svg) pane.update(svg);
+    else {
+      // Measuring the pane would lay the drawing out before its zoom is known, and then once more.
+      pane.stage.hidden = true;
+      fill(byId("panes"), pane.root);
+    }
+    this.#unlettered = new Set([...this.items.values()].filter(({ id }) => !before.has(id) || this.#isUnlettered(id)));
+    for (const { id } of this.#unlettered) pane.elements.get(id)?.classList.add("unlettered");
     this.#takeSides();
     this.makeRoom();
-    this.#follow();
     this.#aim(view, before);
-    this.#unlettered = new Set([...this.items.values()].filter((item) => !this.camera.sees(item)));
-    for (const { id } of this.#unlettered) {
-      for (const { elements } of this.panes) elements.get(id)?.classList.add("unlettered");
-    }
-    this.panes[0]?.stage.toggleAttribute("hidden", false);
+    this.#follow();
+    pane.stage.hidden = false;
+    transition.play(this.panes, view);
+  }
+
+  /** @param {string} id */
+  #isUnlettered(id) {
+    return this.element(id)?.classList.contains("unlettered");
   }
 
   /**
@@ -147,12 +154,14 @@ export class Canvas {
     } else if (carried && anchor) {
       this.#hold(centreOf(carried), centreOf(anchor));
       // Someone who has not yet chosen a place wants to see what the pass did.
-      const missed = view.compared && !this.#seesChange();
-      if (missed && !camera.steered && !view.selected) camera.introduce(view.drawing.start);
+      const missed = view.compared && !this.#changes.some((change) => camera.sees(change));
+      if (missed && !camera.steered && !view.selected) this.#introduce();
+      const selected = this.box(view.selected);
+      if (selected) camera.nudge(selected);
     } else if (!(session.state.at && camera.restore(session.state.at))) {
       const selected = this.box(view.selected);
       if (seek && selected && before.size) camera.centre(centreOf(selected));
-      else camera.introduce(view.drawing.start);
+      else this.#introduce();
       this.seek(view.selected, false);
     }
   }
@@ -166,8 +175,15 @@ export class Canvas {
     this.camera.pan((old.x - now.x) * this.camera.zoom, (old.y - now.y) * this.camera.zoom);
   }
 
-  #seesChange() {
-    return [...this.items.values()].some((item) => statusOf(item) && this.camera.sees(item));
+  #introduce() {
+    this.camera.introduce(this.#cards, this.#changes);
+  }
+
+  /** What differs. For a box that came or went with nothing else, its title. */
+  get #changes() {
+    const cards = this.#cards.filter(statusOf);
+    const boxes = [...this.items.values()].filter((item) => "open" in item && item.open && item.status);
+    return [...cards, ...boxes.map(({ x, y, width }) => ({ x, y, width: Math.min(width, 200), height: 60 }))];
   }
 
   /** @returns {boolean} Whether the number of panes changed. */
@@ -182,11 +198,9 @@ export class Canvas {
       this.panes.push(copy);
       first.root.after(copy.root);
     } else if (!split) this.panes.splice(1)[0]?.root.remove();
-    this.panes.forEach(({ svg, root }, index) => {
-      const shown = split ? ["before", "after"][index] : side;
-      svg.classList.toggle("side-before", shown === "before");
-      svg.classList.toggle("side-after", shown === "after");
-      root.dataset.caption = split ? ["Before", "After"][index] : "";
+    this.panes.forEach((pane, index) => {
+      pane.takeSide(split ? ["before", "after"][index] : side);
+      pane.root.dataset.caption = split ? (view?.sides ?? ["Before", "After"])[index] : "";
     });
     return split !== Boolean(second);
   }
@@ -195,12 +209,16 @@ export class Canvas {
   #resize(keepCentre) {
     const pane = this.panes[0];
     if (!pane) return;
-    const centre = centreOf(this.camera.sight);
+    const { camera } = this;
     const { width, height } = pane.root.getBoundingClientRect();
-    const changed = width !== this.camera.screen.width || height !== this.camera.screen.height;
-    this.camera.screen = { width, height };
-    if (keepCentre) this.camera.centre(centre);
-    else if (changed) for (const listener of this.camera.listeners) listener();
+    if (width === camera.screen.width && height === camera.screen.height) return;
+    const [centre, selected] = [centreOf(camera.sight), this.box(this.session.cursor)];
+    const keepsSelection = selected && camera.shows(selected);
+    camera.screen = { width, height };
+    if (!camera.steered && !selected) this.#introduce();
+    else if (keepCentre) camera.centre(centre);
+    else camera.pan(0, 0);
+    if (keepsSelection) camera.nudge(selected);
   }
 
   #follow() {
@@ -228,8 +246,9 @@ export class Canvas {
  * @param {DrawnNode | DrawnGroup} item
  */
 export function statusOf(item) {
-  if (!("open" in item)) return item.status;
-  return item.open ? null : Object.entries(item.changes ?? {}).find(([, count]) => count)?.[0];
+  if ("open" in item && item.open) return null;
+  const inside = "open" in item && Object.entries(item.changes ?? {}).find(([, count]) => count)?.[0];
+  return item.status || inside || item.badges.find(({ status }) => status)?.status;
 }
 
 /** @param {string} markup The server's own SVG, in which users' text is escaped. */

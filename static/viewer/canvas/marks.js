@@ -1,14 +1,41 @@
 // Sets the classes by which graph/marks.css shows the selection, search matches and what is isolated.
 
+import { byId } from "viewer/widgets/dom.js";
+
 /** @import { Canvas } from "viewer/canvas/canvas.js" */
 /** @import { Session } from "viewer/session.js" */
-/** @import { View } from "viewer/types.js" */
+/** @import { Drawing, View } from "viewer/types.js" */
 
 /**
  * @param {Session} session
  * @param {Canvas} canvas
  */
 export function addMarks(session, canvas) {
+  /** @type {string | undefined} */
+  let hovered;
+  /** @type {Element[]} */
+  let partners = [];
+  const markPartners = () => {
+    for (const element of partners) element.classList.remove("partner");
+    const drawing = session.view?.drawing;
+    const ids = drawing ? [...partnersOf(drawing, session.cursor), ...partnersOf(drawing, hovered)] : [];
+    ids.push(
+      ...(drawing?.edges ?? [])
+        .filter((edge) => [edge.id, edge.from, edge.to].includes(hovered ?? ""))
+        .map(({ id }) => id),
+    );
+    partners = canvas.panes.flatMap(({ elements }) => ids.flatMap((id) => elements.get(id) ?? []));
+    for (const element of partners) element.classList.add("partner");
+  };
+  for (const type of ["pointerover", "pointerleave"]) {
+    byId("panes").addEventListener(type, ({ target }) => {
+      const id = /** @type {Element} */ (target).closest("[data-id]")?.getAttribute("data-id") ?? undefined;
+      if (id === hovered) return;
+      hovered = id;
+      markPartners();
+    });
+  }
+  session.watch(["view", "state", "selection"], markPartners);
   session.watch(["view", "state", "selection", "marks"], (view) => {
     const { cursor, marks } = session;
     const standingOut = new Set([...marks.spotlight, ...marks.related, ...isolated(session, canvas)]);
@@ -27,6 +54,22 @@ export function addMarks(session, canvas) {
       }
     }
   });
+}
+
+/**
+ * The elements that share a value with this one though no line joins them: a loop variable's pins, a value's badges.
+ * @param {Drawing} drawing
+ * @param {string | null | undefined} id
+ */
+function partnersOf({ nodes, groups }, id) {
+  const items = id ? [...nodes, ...groups] : [];
+  const badges = items.flatMap(({ badges }) => badges);
+  const badge = badges.find((one) => one.id === id);
+  const pins = items.flatMap((item) =>
+    item.id === id ? (item.receives ?? []) : item.receives?.includes(id ?? "") ? [item.id] : [],
+  );
+  const alike = badges.filter((one) => one !== badge && (one.source === id || (badge && one.key === badge.key)));
+  return [...pins, ...alike.map((one) => one.id), ...(badge?.source ? [badge.source] : [])];
 }
 
 /**

@@ -1,15 +1,19 @@
-// The overview of the drawing, and the zoom buttons under it.
+// The map of the drawing, and the zoom buttons. It lies small under the canvas, until asked to float large over it.
 
-import { scaled } from "viewer/canvas/camera.js";
+import { contains, scaled } from "viewer/canvas/boxes.js";
 import { statusOf } from "viewer/canvas/canvas.js";
-import { signs } from "viewer/canvas/signs.js";
-import { byId, clamp, fill, onClick, press } from "viewer/widgets/dom.js";
+import { byImportance, LANDMARKS, Signs } from "viewer/canvas/signs.js";
+import { byId, clamp, onClick, press } from "viewer/widgets/dom.js";
 
 /** @import { Canvas } from "viewer/canvas/canvas.js" */
 /** @import { Session } from "viewer/session.js" */
 /** @import { Box } from "viewer/types.js" */
 
-const PADDING = 6;
+const PADDING = 3;
+const SMALL = { width: 84, height: 42 };
+/** The most of the canvas that the large map takes. */
+const SHARE = { width: 0.4, height: 0.75, area: 0.16 };
+const DRAG_PIXELS = 4;
 const ZOOM_STEP = 1.3;
 /** @type {Record<string, string>} */
 const STATUS_COLOURS = { added: "--good", removed: "--bad", changed: "--warn", moved: "--note" };
@@ -24,7 +28,10 @@ export function addMinimap(session, canvas) {
   const { camera } = canvas;
   const map = /** @type {HTMLCanvasElement} */ (byId("minimap"));
   const [frame, holder] = [byId("minimap-frame"), byId("minimap-holder")];
-  let size = camera.map;
+  const signs = new Signs(10);
+  holder.append(signs.root);
+  holder.after(byId("map-size"));
+  let [large, size] = [false, SMALL];
 
   /** A very long drawing is stretched across, or it would be a hairline. */
   const scales = () => {
@@ -38,53 +45,75 @@ export function addMinimap(session, canvas) {
     return { ...small, x: left + small.x, y: top + small.y };
   };
   const follow = () => {
-    const { sight, world } = camera;
-    const { x, y, width, height } = project(sight);
+    const { x, y, width, height } = project(camera.sight);
     Object.assign(frame.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
-    const spare = Math.min(
-      -sight.x,
-      -sight.y,
-      sight.x + sight.width - world.width,
-      sight.y + sight.height - world.height,
-    );
-    holder.hidden = spare > -8;
-    // On the legend alone, or every element of the drawing would be styled anew.
-    byId("legend").style.setProperty("--map-width", holder.hidden ? null : `${size.width}px`);
     byId("zoom-reset").textContent = `${Math.round(camera.zoom * 100)}%`;
   };
   const paint = () => {
     byId("navigator").hidden = !canvas.items.size;
-    size = camera.map;
-    press(byId("map-size"), size.large);
+    size = large ? largeSize(camera.world, canvas.root.getBoundingClientRect()) : SMALL;
+    camera.corner = large ? { width: size.width + 12, height: size.height + 12 } : { width: 0, height: 0 };
+    holder.classList.toggle("float", large);
+    press(byId("map-size"), large);
     [map.width, map.height] = [size.width * devicePixelRatio, size.height * devicePixelRatio];
     Object.assign(map.style, { width: `${size.width}px`, height: `${size.height}px` });
     paintItems(session, canvas, map, project);
-    fill(byId("minimap-signs"), size.large && signs(session.view?.drawing.groups ?? [], project));
+    const boxes = large ? (session.view?.drawing.groups ?? []).filter(({ open }) => open) : [];
+    signs.place(byImportance(boxes), project);
     follow();
   };
-  const jump = (/** @type {PointerEvent} */ event) => {
-    if (!event.buttons) return;
-    map.setPointerCapture(event.pointerId);
+  const pointAt = (/** @type {PointerEvent} */ event) => {
     const [corner, whole] = [map.getBoundingClientRect(), project({ x: 0, y: 0, ...camera.world })];
     const x = clamp(event.x - corner.x - whole.x, 0, whole.width) / scales().x;
-    camera.centre({ x, y: clamp(event.y - corner.y - whole.y, 0, whole.height) / scales().y });
+    return { x, y: clamp(event.y - corner.y - whole.y, 0, whole.height) / scales().y };
   };
+  /** @type {PointerEvent | null} Where a press began, until it turns into a drag. */
+  let pressed = null;
 
-  camera.listeners.push(() =>
-    camera.map.width === size.width && camera.map.height === size.height ? follow() : paint(),
-  );
+  camera.listeners.push(follow);
   session.watch(["view", "marks", "selection"], paint);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", paint);
-  map.addEventListener("pointerdown", jump);
-  map.addEventListener("pointermove", jump);
+  holder.addEventListener("pointerdown", (event) => {
+    pressed = event;
+    map.setPointerCapture(event.pointerId);
+  });
+  holder.addEventListener("pointermove", (event) => {
+    if (!event.buttons || (pressed && Math.hypot(event.x - pressed.x, event.y - pressed.y) < DRAG_PIXELS)) return;
+    pressed = null;
+    camera.centre(pointAt(event));
+  });
+  holder.addEventListener("pointerup", (event) => {
+    if (!pressed) return;
+    const named = canvas.items.get(/** @type {Element} */ (pressed.target).getAttribute("data-box") ?? "");
+    const point = { ...pointAt(event), width: 0, height: 0 };
+    const boxes = (session.view?.drawing.groups ?? []).filter((group) => group.open && contains(group, point));
+    const loop = named ?? boxes.findLast(({ kind }) => kind === "while");
+    const landmark = boxes.findLast(({ kind }) => LANDMARKS.includes(kind));
+    if (loop) camera.fill(loop);
+    else if (!(landmark && camera.frame(landmark))) camera.centre(point, camera.zoom, true);
+  });
   onClick("map-size", () => {
-    camera.largeMap.chosen = !size.large;
+    large = !large;
     paint();
   });
   onClick("zoom-in", () => camera.scale(ZOOM_STEP));
   onClick("zoom-out", () => camera.scale(1 / ZOOM_STEP));
   onClick("zoom-reset", () => camera.scale(1 / camera.zoom));
   onClick("zoom-fit", () => camera.fit());
+}
+
+/**
+ * @param {{width: number, height: number}} world
+ * @param {{width: number, height: number}} room
+ */
+function largeSize(world, room) {
+  const scale = Math.min(
+    (room.width * SHARE.width) / world.width,
+    (room.height * SHARE.height) / world.height,
+    Math.sqrt((room.width * room.height * SHARE.area) / (world.width * world.height)),
+  );
+  const side = (/** @type {"width" | "height"} */ name) => Math.round(Math.max(world[name] * scale, 2 * SMALL[name]));
+  return { width: side("width"), height: side("height") };
 }
 
 /**

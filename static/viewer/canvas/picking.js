@@ -1,6 +1,7 @@
 // What a click on the drawing does.
 
-import { centreOf, TEXT_VANISHES } from "viewer/canvas/camera.js";
+import { centreOf } from "viewer/canvas/boxes.js";
+import { VERY_FAR } from "viewer/canvas/camera.js";
 import { byId } from "viewer/widgets/dom.js";
 
 /** @import { Canvas } from "viewer/canvas/canvas.js" */
@@ -15,9 +16,11 @@ import { byId } from "viewer/widgets/dom.js";
 export function addPicking(session, canvas, offer) {
   byId("panes").addEventListener("click", (event) => {
     const target = /** @type {Element} */ (event.target);
+    const named = canvas.items.get(target.getAttribute("data-box") ?? "");
+    if (named) return canvas.camera.fill(named);
     const hit = target.closest(".stub, .edge, .badge, .node, .group");
     const point = canvas.camera.toWorld(canvas.pixel(event));
-    const far = canvas.camera.zoom < TEXT_VANISHES;
+    const far = canvas.camera.zoom < VERY_FAR;
     // From too far out to read, a click on anything but an op means "closer".
     if (far && !target.closest(".node, .closed") && target.closest(".graph"))
       return canvas.camera.seek({ ...point, width: 0, height: 0 });
@@ -35,9 +38,6 @@ export function addPicking(session, canvas, offer) {
     if (toggles && !op) return activate(session, canvas, id, point);
     session.select(id, op);
     if (toggles || event.detail > 1) activate(session, canvas, id, point);
-    else if (!hit.matches(".open") && !canvas.root.contains(document.elementFromPoint(event.x, event.y))) {
-      canvas.seek(id); // The inspector has opened over it.
-    }
   });
 }
 

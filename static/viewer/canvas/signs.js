@@ -1,48 +1,85 @@
-// Names for the open boxes of a drawing that is too small to read: on the map, or on the canvas when zoomed far out.
+// Titles of open boxes where their own cannot be read: on the map, from afar, and where a header is off screen.
 
-import { overlap } from "viewer/canvas/camera.js";
+import { overlap } from "viewer/canvas/boxes.js";
 import { h } from "viewer/widgets/dom.js";
 
 /** @import { Box, DrawnGroup } from "viewer/types.js" */
 
-const LINE = 13;
-const LETTER = 6.5;
 const NARROWEST = 34;
 /** These say most about a graph, so they get their places first. */
-const LANDMARKS = ["while", "cluster", "launch", "device", "cond", "case"];
+export const LANDMARKS = ["while", "cluster", "launch", "device", "cond", "case"];
 
-/** Whether the drawing has boxes that one finds one's way by. @param {DrawnGroup[]} groups */
-export function hasLandmarks(groups) {
-  return groups.some(({ open, kind }) => open && LANDMARKS.includes(kind));
+export class Signs {
+  root = h("div", { class: "signs", "aria-hidden": "true" });
+  /** @type {Map<string, HTMLElement>} */
+  #shown = new Map();
+
+  /** @param {number} fontSize */
+  constructor(fontSize) {
+    this.fontSize = fontSize;
+  }
+
+  /**
+   * A sign that would cover another moves aside or down, or is left out if its box has no room for that.
+   * @param {DrawnGroup[]} groups Outermost first.
+   * @param {(group: DrawnGroup) => Box} project The pixels of each that are in sight.
+   */
+  place(groups, project) {
+    /** @type {Box[]} */
+    const taken = [];
+    const stale = new Set(this.#shown.keys());
+    for (const group of groups) {
+      const box = project(group);
+      const name = nameOf(group, box.width / this.fontSize);
+      const width = Math.min(box.width - 2, this.fontSize * (0.6 * name.length + 1));
+      const place = freePlace({ x: box.x + 1, y: box.y + 1, width, height: this.fontSize + 6 }, box, taken);
+      if (box.width < NARROWEST || place.y + place.height > box.y + box.height + 2) continue;
+      taken.push(place);
+      stale.delete(group.id);
+      const sign = this.#shown.get(group.id) ?? this.#add(group);
+      if (sign.textContent !== name) sign.textContent = name;
+      Object.assign(sign.style, { translate: `${place.x}px ${place.y}px`, maxWidth: `${width}px` });
+    }
+    for (const id of stale) {
+      this.#shown.get(id)?.remove();
+      this.#shown.delete(id);
+    }
+  }
+
+  /** @param {DrawnGroup} group */
+  #add({ id, kind }) {
+    const sign = h("div", { class: `box-name clip kind-${kind}`, "data-box": id });
+    sign.style.fontSize = `${this.fontSize}px`;
+    this.#shown.set(id, sign);
+    return this.root.appendChild(sign);
+  }
+}
+
+/** Landmarks first. @param {DrawnGroup[]} groups */
+export function byImportance(groups) {
+  const later = (/** @type {DrawnGroup} */ { kind }) => Number(!LANDMARKS.includes(kind));
+  return groups.toSorted((one, other) => later(one) - later(other));
 }
 
 /**
- * A name that would cover another moves down, or is left out if its box has no room for that.
- * @param {DrawnGroup[]} groups Outermost first.
- * @param {(box: Box) => Box} project To pixels.
+ * In "launch on GPU:0" the device matters most, and would be the part that is cut off.
+ * @param {DrawnGroup} group
+ * @param {number} room In ems.
  */
-export function signs(groups, project) {
-  /** @type {Box[]} */
-  const taken = [];
-  const later = (/** @type {DrawnGroup} */ { kind }) => Number(!LANDMARKS.includes(kind));
-  const boxes = groups.filter(({ open }) => open).sort((one, other) => later(one) - later(other));
-  return boxes.flatMap((group) => {
-    const { kind, side } = group;
-    // In "launch on GPU:0" the device matters most, and would be the part that is cut off.
-    const [title = "", devices = group.devices] = /^(launch|cluster)$/.test(kind)
-      ? group.title.split(" on ")
-      : [group.title];
-    const box = project(group);
-    const width = Math.min(box.width - 4, LETTER * Math.max(title.length, devices.length) + 4);
-    const place = { x: box.x + 2, y: box.y + 1, width, height: LINE * (devices ? 2 : 1) };
-    for (const other of taken.toSorted((a, b) => a.y - b.y))
-      if (overlap(place, other)) place.y = other.y + other.height;
-    const lowest = box.y + Math.min(box.height - place.height, later(group) ? LINE : box.height / 2);
-    if (box.width < NARROWEST || place.y > lowest) return [];
-    taken.push(place);
-    const lines = [h("b", { class: "clip" }, title), devices && h("span", { class: "clip" }, devices)];
-    const sign = h("div", { class: `box-name kind-${kind} only-${side}` }, lines);
-    Object.assign(sign.style, { left: `${place.x}px`, top: `${place.y}px`, maxWidth: `${box.width - 4}px` });
-    return [sign];
-  });
+function nameOf({ title }, room) {
+  return title.length * 0.6 + 1 > room ? title.replace(/^(launch|cluster) on /, "") : title;
+}
+
+/**
+ * @param {Box} place
+ * @param {Box} box
+ * @param {Box[]} taken
+ * @returns {Box}
+ */
+function freePlace(place, box, taken) {
+  const other = taken.find((one) => overlap(place, one));
+  if (!other) return place;
+  const x = other.x + other.width + 2;
+  const fits = x + place.width <= box.x + box.width;
+  return freePlace(fits ? { ...place, x } : { ...place, x: box.x + 1, y: other.y + other.height + 1 }, box, taken);
 }

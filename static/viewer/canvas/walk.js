@@ -1,6 +1,6 @@
 // Walking along edges with the arrow keys.
 
-import { centreOf } from "viewer/canvas/camera.js";
+import { centreOf } from "viewer/canvas/boxes.js";
 import { visit } from "viewer/canvas/picking.js";
 
 /** @import { Canvas } from "viewer/canvas/canvas.js" */

@@ -8,22 +8,34 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from passlens.layout.across import NODE_GAP, WIRE_GAP
+from passlens.layout.geometry import SCREEN_SHAPE, Size
 from passlens.layout.layers import NO_PORT, Component, Connector, Slot
 from passlens.layout.tracks import TRACK_GAP
 
-SCREEN_SHAPE = 1.6
 _TALL = 1100
 _ROW_GAP = 22
 _MOST_WIRES = 4
 _GUTTER = 18
 
 
-def find_cuts(component: Component, size: Callable[[Slot], tuple[int, int]]) -> list[int]:
+def estimate_size(component: Component) -> Size:
+    """From the members' nominal sizes, in as many columns as it will have."""
+    width, bottoms = _outline(component)
+    columns = len(find_cuts(component)) + 1
+    return (width + 2 * _GUTTER) * columns - 2 * _GUTTER, max(1, bottoms[-1] / columns - _ROW_GAP)
+
+
+def _outline(component: Component) -> tuple[float, list[float]]:
+    """Its width in one column, and where each row ends."""
+    rows = [[slot.nominal for slot in row if slot.id] for row in component.rows]
+    width = max(sum(width + NODE_GAP for width, _ in row) - NODE_GAP for row in rows)
+    return max(width, 1), list(accumulate(max((height + _ROW_GAP for _, height in row), default=0) for row in rows))
+
+
+def find_cuts(component: Component) -> list[int]:
     """The rows that begin a new column."""
-    sizes = [[size(slot) if slot.id else (WIRE_GAP - NODE_GAP, 0) for slot in row] for row in component.rows]
-    bottoms = list(accumulate(max((height + _ROW_GAP for _, height in row if height), default=0) for row in sizes))
-    width = max(sum(width + NODE_GAP for width, _ in row) for row in sizes) + 2 * _GUTTER
-    count = round(math.sqrt(bottoms[-1] * SCREEN_SHAPE / width) - 0.2)
+    width, bottoms = _outline(component)
+    count = round(math.sqrt(bottoms[-1] * SCREEN_SHAPE / (width + 4 * _GUTTER)) - 0.2)
     if bottoms[-1] < _TALL or count < 2:
         return []
     wires = [len({(one.upper, one.wire) for one in channel}) for channel in component.channels()]

@@ -8,6 +8,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 Point = tuple[float, float]
+Size = tuple[float, float]
+
+SCREEN_SHAPE = 1.6
+"""A screen's width over its height."""
 
 
 class Rect(NamedTuple):

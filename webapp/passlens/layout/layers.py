@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from passlens.layout.geometry import Point
+from passlens.layout.geometry import Point, Size
 from passlens.layout.plan import BOTTOM, TOP, BoxPlan, Hop, Plan, Route, Wire
 
 
@@ -30,6 +30,8 @@ class Slot:
     y: float = 0
     width: int = 0
     height: int = 0
+    nominal: Size = (0, 0)
+    """The size that columns and shelves are chosen by. It stays the same when the user opens a group."""
 
     @property
     def centre(self) -> float:

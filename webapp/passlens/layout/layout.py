@@ -9,21 +9,20 @@ from dataclasses import dataclass
 
 from passlens.layout.across import WIRE_GAP, place_across
 from passlens.layout.cards import HEADER_HEIGHT, Card, set_card
-from passlens.layout.columns import find_cuts, place_in_columns
+from passlens.layout.columns import estimate_size, find_cuts, place_in_columns
 from passlens.layout.dot import Dot
 from passlens.layout.down import place_down
 from passlens.layout.geometry import Point, Rect
-from passlens.layout.layers import Box, Component, Connector, Slot, build_layers
+from passlens.layout.layers import Box, Component, Connector, build_layers
 from passlens.layout.ordering import order
 from passlens.layout.packing import pack
 from passlens.layout.plan import Plan
 from passlens.layout.stubs import make_stubs
-from passlens.scene.model import Scene
+from passlens.scene.model import Group, Scene
 
 MARGIN = 16
 _PADDING = 10
-_OPENED = (160, 56)
-"""What a group that the user opened counts as in choosing columns, so that opening it does not change them."""
+_CLOSED_GROUP = (170, 64)
 
 
 @dataclass(frozen=True)
@@ -68,22 +67,27 @@ def _most_wires(boxes: list[Box]) -> Counter[str]:
 
 def _arrange(box: Box, cards: Mapping[str, Card], dot: Dot) -> None:
     """Place all that is in a box, relative to its corner, and so find its size."""
-    for id, slot in box.slots.items():
-        size = slot.inner or cards[id]
+    for member, slot in zip(box.plan.members, box.slots.values(), strict=True):
+        size = slot.inner or cards[member.id]
         slot.width, slot.height = size.width, size.height
+        toggles = isinstance(member, Group) and (member.opened or not member.is_open)
+        slot.nominal = _CLOSED_GROUP if toggles else (size.width, size.height)
     for pin in box.header:
         pin.y = (HEADER_HEIGHT - pin.height) // 2
     header = cards[box.plan.group.id] if box.plan.group else None
     main = box.components[0] if header else None
     for component in box.components:
         _place(component, box, header.width - _PADDING if header and component is main else 0, dot)
-    loose = box.components[bool(main) :]
-    beside = main if main and len(main.rows) > 2 else None
+    has_body = bool(main and len(main.rows) > 2)
+    packed = box.components[bool(main and not has_body) :]
     margin, top = (_PADDING, HEADER_HEIGHT + 2) if header else (MARGIN, MARGIN)
     width, height = (main.width, main.height) if main else (0, 0)
-    for component, (x, y) in zip(loose, pack(loose, beside) if loose else (), strict=True):
-        component.move(margin + x, top + y)
-        width, height = max(width, x + component.width), max(height, top + y + component.height)
+    sizes = [(one.width, one.height) for one in packed]
+    places = pack(sizes, list(map(estimate_size, packed)), has_body) if len(packed) > 1 else [(0, 0)]
+    for component, (x, y) in zip(packed, places, strict=False):
+        if component is not main:
+            component.move(margin + x, top + y)
+            width, height = max(width, x + component.width), max(height, top + y + component.height)
     box.width, box.height = math.ceil(width + 2 * margin), math.ceil(height + margin)
     if header and main:
         main.move(margin, 0)
@@ -101,14 +105,7 @@ def _place(component: Component, box: Box, title_width: int, dot: Dot) -> None:
         if is_first and column is not component:
             column.width = max(column.width, title_width)
 
-    def size(slot: Slot) -> tuple[int, int]:
-        return (
-            _OPENED
-            if slot.inner and slot.inner.plan.group and slot.inner.plan.group.opened
-            else (slot.width, slot.height)
-        )
-
-    if cuts := find_cuts(component, size):
+    if cuts := find_cuts(component):
         place_in_columns(component, cuts, header_height, place)
     else:
         place(component, True)

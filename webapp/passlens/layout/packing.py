@@ -1,41 +1,59 @@
-"""Components that no edge joins are packed into about a screen's shape."""
+"""Components that no edge joins are set on shelves, in about a screen's shape."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 
-from passlens.layout.columns import SCREEN_SHAPE
-from passlens.layout.geometry import Point, Skyline
-from passlens.layout.layers import Component
+from passlens.layout.geometry import SCREEN_SHAPE, Point, Size, Skyline
 
 _GAP = 18
-_WIDTHS = (0.7, 0.85, 1, 1.2, 1.5, 2)
+_WIDTHS = (0.5, 0.7, 0.85, 1, 1.2, 1.5, 2)
 """The widths to try, as multiples of the ideal one."""
 
 
-def pack(components: Sequence[Component], beside: Component | None) -> list[Point]:
-    """Where each goes. They keep to the right of `beside`, whose wires run to the borders above and below it."""
-    left, least_height = (beside.width + _GAP, beside.height) if beside else (0, 0)
-    area = left * least_height + sum((one.width + _GAP) * (one.height + _GAP) for one in components)
+def pack(sizes: Sequence[Size], estimates: Sequence[Size], keep_first_clear: bool) -> list[Point]:
+    """Where each goes. The estimates decide who shares a shelf, so opening a group only pushes its neighbours aside.
 
-    def waste(places: list[Point]) -> float:
-        width = max(x + one.width for (x, _), one in zip(places, components, strict=True))
-        height = max(least_height, *(y + one.height for (_, y), one in zip(places, components, strict=True)))
-        return width * height * math.exp(0.4 * abs(math.log(width / height / SCREEN_SHAPE)))
+    If the first has wires to the borders above and below it, the rest keep to its right. They may do so anyway.
+    """
+    area = sum((width + _GAP) * (height + _GAP) for width, height in estimates)
+    choices = [
+        (beside, _shelves(estimates, beside, math.sqrt(area * SCREEN_SHAPE) * factor))
+        for beside in ([True] if keep_first_clear else [False, True])
+        for factor in _WIDTHS
+    ]
+    best = min(choices, key=lambda choice: _waste(estimates, _places(estimates, *choice)))
+    return _places(sizes, *best)
 
-    least_width = left + max(one.width for one in components)
-    widths = {max(least_width, math.sqrt(area * SCREEN_SHAPE) * factor) for factor in _WIDTHS} | {least_width}
-    return min((_fill(components, left, width) for width in sorted(widths)), key=waste)
+
+def _shelves(sizes: Sequence[Size], beside: bool, room: float) -> frozenset[int]:
+    """The numbers of those that begin a shelf."""
+    left = sizes[0][0] + _GAP if beside else 0
+    x, starts = math.inf, set()
+    for number in range(beside, len(sizes)):
+        if x + sizes[number][0] > room:
+            x = left
+            starts.add(number)
+        x += sizes[number][0] + _GAP
+    return frozenset(starts)
 
 
-def _fill(components: Sequence[Component], left: float, right: float) -> list[Point]:
-    """Each in turn goes to the highest place that it fits in."""
-    skyline = Skyline(0.0)
-    places = []
-    for one in components:
-        starts = [left, *(x for x in skyline.starts if left < x <= right - one.width)]
-        y, x = min((max(skyline.over(x, x + one.width + _GAP)), x) for x in starts)
-        skyline.put(x, x + one.width + _GAP, y + one.height + _GAP)
+def _places(sizes: Sequence[Size], beside: bool, starts: frozenset[int]) -> list[Point]:
+    """Each rises as far as those above it allow."""
+    skyline, places, x = Skyline(0.0), [], 0.0
+    for number, (width, height) in enumerate(sizes):
+        if number in starts:
+            x = sizes[0][0] + _GAP if beside else 0
+        y = max(skyline.over(x, x + width + _GAP))
+        skyline.put(x, x + width + _GAP, y + height + _GAP)
         places.append((x, y))
+        x += width + _GAP
     return places
+
+
+def _waste(sizes: Sequence[Size], places: list[Point]) -> float:
+    width, height = (
+        max(place[axis] + size[axis] for place, size in zip(places, sizes, strict=True)) for axis in (0, 1)
+    )
+    return width * height * math.exp(0.4 * abs(math.log(width / height / SCREEN_SHAPE)))

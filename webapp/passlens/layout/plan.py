@@ -21,6 +21,7 @@ TOP, BOTTOM = "^", "$"
 """A box's borders, in the place of a member's id."""
 
 _HUB = 32
+_LONGEST_ROW = 8
 _KEPT_AT_A_HUB = 3
 _MOST_CLUTTER = 200
 """For a stretch of wire: the ranks that it passes, times the most wires that run beside it."""
@@ -143,21 +144,31 @@ def _turn_downward(box: BoxPlan) -> dict[str, int]:
 
 
 def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[Hop]:
-    """A member with very many neighbours keeps the few that carry the flow on, if it has any."""
-    if len(box.hops) <= _HUB:
+    """A member or border with very many neighbours keeps the few that carry the flow on, if it has any.
+
+    So does one whose neighbours would stand side by side in a long row. Leaves need not, as they can be staggered.
+    """
+    if len(box.hops) <= _LONGEST_ROW:
         return
     number = {id: index for index, id in enumerate(places)}
     pairs = {(number[hop.upper], number[hop.lower]) for hop in box.hops}
+    degree = Counter(end for pair in pairs for end in pair)
     above = depths(list(places.values()), pairs)
     below = depths([-place for place in places.values()], ((lower, upper) for upper, lower in pairs))
+    pins = {*box.pins("top"), *box.pins("bottom")}
     for outward, reach in ((True, below), (False, above)):
         fans: dict[str, dict[str, list[Hop]]] = {}
         for hop in box.hops:
             near, far = (hop.upper, hop.lower) if outward else (hop.lower, hop.upper)
             fans.setdefault(near, {}).setdefault(far, []).append(hop)
-        for fan in (fan for fan in fans.values() if len(fan) > _HUB):
-            flowing = sorted((far for far in fan if reach[number[far]] > 1), key=lambda far: -reach[number[far]])
-            yield from (hop for far, hops in fan.items() if far not in flowing[:_KEPT_AT_A_HUB] for hop in hops)
+        for fan in (fan for fan in fans.values() if len(fan) > _LONGEST_ROW):
+            rows = Counter(
+                (above[number[far]], below[number[far]]) for far in fan if degree[number[far]] > 1 and far not in pins
+            )
+            if len(fan) > _HUB or max(rows.values(), default=0) > _LONGEST_ROW:
+                flowing = sorted((far for far in fan if reach[number[far]] > 1), key=lambda far: -reach[number[far]])
+                kept = flowing[:_KEPT_AT_A_HUB]
+                yield from (hop for far, hops in fan.items() if far not in kept for hop in hops)
 
 
 def _ranks(box: BoxPlan, dot: Dot) -> dict[str, int]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from passlens.ir.collector import collector_paused
 from passlens.layout.layout import Layout, lay_out
+from passlens.output.changes import compare_with_sent
 from passlens.output.description import describe
 from passlens.output.dot_export import write_dot
 from passlens.output.legend import Heading, set_heading
@@ -34,6 +35,12 @@ class Drawing:
     def svg(self, standalone: bool = True) -> str:
         """A standalone SVG carries its own style, caption, legend and notes."""
         return write_svg(self.scene, self.layout, self._heading() if standalone else None, self.matches)
+
+    @collector_paused()
+    def svg_after(self, earlier: str) -> tuple[str, str]:
+        """The SVG for a page that shows the drawing with the `earlier` token, and the token of this one."""
+        token, kept = compare_with_sent(self.scene, self.layout, earlier)
+        return write_svg(self.scene, self.layout, None, kept=kept), token
 
     def png(self) -> bytes:
         heading = self._heading()

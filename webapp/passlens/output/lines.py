@@ -39,4 +39,4 @@ def _toward(corner: Point, other: Point) -> Point:
 
 
 def _text(point: Point) -> str:
-    return f"{round(point[0], 1):g} {round(point[1], 1):g}"
+    return f"{point[0]:g} {point[1]:g}"

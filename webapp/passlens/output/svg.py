@@ -22,8 +22,13 @@ from passlens.wording import head, printable
 _LARGEST_TYPE = 30
 
 
-def write_svg(scene: Scene, layout: Layout, heading: Heading | None, matches: Collection[str] = ()) -> str:
-    """With a heading it is a file, which has no script to mark the selection, the side or the matches."""
+def write_svg(
+    scene: Scene, layout: Layout, heading: Heading | None, matches: Collection[str] = (), kept: Collection[str] = ()
+) -> str:
+    """With a heading it is a file, which has no script to mark the selection, the side or the matches.
+
+    What the page has `kept` from its last drawing is written as an empty element, with only its place.
+    """
     side = scene.option("side") if heading and scene.is_diff else None
     marks = dict.fromkeys(matches, " match") | ({scene.selected: " selected"} if heading and scene.selected else {})
     return _template().render(
@@ -35,6 +40,7 @@ def write_svg(scene: Scene, layout: Layout, heading: Heading | None, matches: Co
         style=heading and style.file_style(),
         side=side if side in ("before", "after") else "both",
         marks=marks,
+        kept=kept,
         only=heading and scene.option("only"),
     )
 
@@ -76,6 +82,7 @@ def _lines(text: str) -> Markup:
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(assets.TEMPLATES),
+        extensions=["jinja2.ext.loopcontrols"],
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

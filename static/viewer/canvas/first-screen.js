@@ -1,0 +1,67 @@
+// Where to look first at a drawing that is too large to read whole.
+
+import { contains } from "viewer/canvas/boxes.js";
+
+/** @import { Box } from "viewer/types.js" */
+
+const ZOOMS = [0.9, 0.8, 0.7, 0.62];
+const ENOUGH_NODES = 30;
+const MOST_PLACES = 24;
+const MARGIN = 24;
+/** Room above a node for the titles of its boxes. */
+const HEADROOM = 64;
+
+/**
+ * The highest part of the drawing that is full of nodes, at the largest zoom that has one. In a diff, the part must
+ * hold the first change, and as many others as it can.
+ * @param {Box[]} nodes
+ * @param {Box[]} changes Those of them that differ.
+ * @param {{width: number, height: number}} world
+ * @param {{width: number, height: number}} screen
+ */
+export function firstScreen(nodes, changes, world, screen) {
+  const [first] = (changes.length ? changes : nodes).toSorted((one, other) => one.y - other.y || one.x - other.x);
+  const enough = Math.min(ENOUGH_NODES, nodes.length * 0.8);
+  let best = { sight: { x: 0, y: 0, ...screen }, zoom: 1, score: -1 };
+  for (const zoom of ZOOMS) {
+    const [width, height] = [screen.width / zoom, screen.height / zoom];
+    const highest = changes.length && first ? first.y + first.height + MARGIN - height : -MARGIN;
+    const lowest = changes.length && first ? first.y - HEADROOM : height;
+    for (const y of places(world.height, height, highest, lowest)) {
+      for (const x of places(world.width, width, -MARGIN, world.width)) {
+        const sight = { x, y, width, height };
+        const seen = nodes.filter((node) => contains(sight, node)).length;
+        const score = changes.length
+          ? Number(first && contains(sight, first)) * (1 + share(changes, sight)) + Math.min(1, seen / enough)
+          : Math.min(1, seen / enough) * 3 - (y + MARGIN) / height - (0.3 * x) / world.width;
+        // Smaller type must earn its place, and of two equal screens the fuller one wins.
+        const total = score + zoom / 2 + seen / 1000;
+        if (total > best.score) best = { sight, zoom, score: total };
+      }
+    }
+  }
+  return best;
+}
+
+/**
+ * @param {Box[]} boxes
+ * @param {Box} sight
+ */
+function share(boxes, sight) {
+  return boxes.filter((box) => contains(sight, box)).length / boxes.length;
+}
+
+/**
+ * Where a screen may begin along one axis, between two bounds and without wasting room beyond the drawing.
+ * @param {number} extent
+ * @param {number} room
+ * @param {number} low
+ * @param {number} high
+ */
+function places(extent, room, low, high) {
+  if (extent + 2 * MARGIN <= room) return [(extent - room) / 2];
+  const last = Math.max(-MARGIN, Math.min(high, extent + MARGIN - room));
+  const first = Math.min(last, Math.max(low, -MARGIN));
+  const steps = Math.min(MOST_PLACES, Math.ceil(((last - first) / room) * 8));
+  return Array.from({ length: steps + 1 }, (_, step) => first + ((last - first) * step) / (steps || 1));
+}

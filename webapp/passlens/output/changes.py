@@ -1,0 +1,29 @@
+"""What a page already has of a drawing, so that only the rest is written and sent."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+
+from cachetools import LRUCache
+
+from passlens.layout.layout import Layout
+from passlens.scene.model import Scene
+
+_SENT: LRUCache[str, frozenset[int]] = LRUCache(64)
+"""By a drawing's token, the fingerprints of its elements. A page whose drawing is forgotten gets the next one whole."""
+_lock = threading.Lock()
+
+
+def compare_with_sent(scene: Scene, layout: Layout, earlier: str) -> tuple[str, set[str]]:
+    """A token for this drawing, and the ids of what the earlier one drew alike. A node may have moved."""
+    prints = {hash((edge, tuple(layout.routes[edge.id]))): edge.id for edge in scene.edges if edge.id in layout.routes}
+    for element in scene.elements:
+        card = layout.cards[element.id]
+        texts = tuple(text for face in card.faces for text in face.texts)
+        prints[hash((element, layout.rects[element.id][2:], texts, tuple(card.stubs)))] = element.id
+    token = secrets.token_urlsafe(9)
+    with _lock:
+        known = _SENT.get(earlier, frozenset())
+        _SENT[token] = frozenset(prints)
+    return token, {prints[fingerprint] for fingerprint in known.intersection(prints)}
