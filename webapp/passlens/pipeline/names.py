@@ -6,49 +6,66 @@ A name is a hash of the side and the file's name, then the dump's line, as in `d
 from __future__ import annotations
 
 import hashlib
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from passlens.errors import NotFoundError
 from passlens.inputs import InputFile
 from passlens.pipeline.dump import Dump
 from passlens.registry import Seam
 
-_NAME = re.compile(r"(d[0-9a-f]{10})-(\d{1,12})(?:\.\d+)?(?:_\d+)?")
+_NAME = re.compile(r"(d[0-9a-f]{10})-(\d{1,12})(?:\.(\d{1,9}))?(?:_(\d{1,9}))?")
 
 NUMBERINGS = Seam[Callable[[Sequence[Sequence[InputFile]]], list[Dump]]]("NUMBERINGS")
 """By the format of the store: an input's dumps as the release that stored it numbered them."""
 
 
-def names_of(dumps: Sequence[Dump]) -> list[str]:
-    seen: Counter[str] = Counter()
-    names = []
-    for dump in dumps:
-        name = f"{_file_key(dump)}-{dump.line}" + (f".{dump.part}" if dump.part else "")
-        names.append(f"{name}_{seen[name]}" if seen[name] else name)  # An archive may hold one name twice.
-        seen[name] += 1
-    return names
-
-
-def _file_key(dump: Dump) -> str:
-    return "d" + hashlib.sha256(f"{dump.side} {dump.file}".encode()).hexdigest()[:10]
-
-
 class DumpNames:
     def __init__(self, dumps: Sequence[Dump]) -> None:
-        self.all = names_of(dumps)
-        self._index = {name: index for index, name in enumerate(self.all)}
-        self._lines: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        for name, dump in zip(self.all, dumps, strict=True):
-            self._lines[name.partition("-")[0]].append((dump.line, dump.index))
+        files = {(dump.side, dump.file) for dump in dumps}
+        namesakes = Counter((side, _base_name(file)) for side, file in files)
+        self._places: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
+        """For each way to name a file, the line, part and index of its dumps."""
+        self.all: list[str] = []
+        seen: Counter[str] = Counter()
+        for dump in dumps:
+            # One file may be opened from different folders, and is then still one upload.
+            short = _base_name(dump.file) if namesakes[dump.side, _base_name(dump.file)] == 1 else dump.file
+            for file in {short, dump.file}:
+                self._places[_key(dump.side, file)].append((dump.line, dump.part, dump.index))
+            name = f"{_key(dump.side, short)}-{dump.line}" + (f".{dump.part}" if dump.part else "")
+            self.all.append(f"{name}_{seen[name]}" if seen[name] else name)  # An archive may hold one name twice.
+            seen[name] += 1
 
     def index(self, name: str) -> int:
-        """Where a file is now split in another way, the dump that holds the line."""
-        if name in self._index:
-            return self._index[name]
         found = _NAME.fullmatch(name)
-        if found is None or found[1] not in self._lines:
-            raise NotFoundError(f"there is no dump {name!r} in this input. Was the link cut short?")
-        lines = self._lines[found[1]]
-        return max((place for place in lines if place[0] <= int(found[2])), default=min(lines))[1]
+        if found is None or found[1] not in self._places:
+            raise NotFoundError(f"this input has no dump {name!r}. Check that the link is complete")
+        return self._nearest(found[1], *(int(number or 0) for number in found.groups()[1:]))
+
+    def index_of(self, dump: Dump) -> int:
+        """For a dump of another reading of the same input."""
+        key = _key(dump.side, dump.file)
+        key = key if key in self._places else _key(dump.side, _base_name(dump.file))
+        if key not in self._places:
+            raise NotFoundError("the link shows a part of its input that passlens no longer takes for IR")
+        return self._nearest(key, dump.line, dump.part, 0)
+
+    def _nearest(self, key: str, line: int, part: int, repeat: int) -> int:
+        """Where the file is now split in another way, the dump that holds the line."""
+        places = self._places[key]
+        if exact := [index for *place, index in places if place == [line, part]][repeat:]:
+            return exact[0]
+        return max((place for place in places if place[:2] <= (line, part)), default=min(places))[2]
+
+
+def _base_name(file: str) -> str:
+    return posixpath.basename(file.replace("\\", "/"))
+
+
+@lru_cache(maxsize=4)
+def _key(side: int, file: str) -> str:
+    return "d" + hashlib.sha256(f"{side} {file}".encode()).hexdigest()[:10]
