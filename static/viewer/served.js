@@ -2,7 +2,7 @@
 
 import { start } from "viewer/main.js";
 import { Unreachable } from "viewer/session.js";
-import { parseState, toQuery } from "viewer/state.js";
+import { parseLink, setDumpNames, toQuery } from "viewer/state.js";
 import { byId } from "viewer/widgets/dom.js";
 
 /** @import { Backend, View } from "viewer/types.js" */
@@ -38,4 +38,6 @@ async function firstView() {
   return { ...view, svg: holder.firstElementChild };
 }
 
-start(server, parseState(location.search), firstView());
+const boot = JSON.parse(byId("boot").textContent ?? "");
+setDumpNames(boot.dump_names);
+start(server, parseLink(location.search, boot.linked_dumps), firstView());

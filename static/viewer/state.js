@@ -37,3 +37,38 @@ export function toQuery(state, extra = {}) {
   }
   return parameters.toString();
 }
+
+/** @type {string[]} The permanent name of each dump. An exported file has none. */
+let dumpNames = [];
+
+/** @param {string[]} names */
+export function setDumpNames(names) {
+  dumpNames = names;
+}
+
+/**
+ * The query for an address that may be kept. It names its dumps, as a later release may number them differently.
+ * @param {State} state
+ */
+export function toLink(state) {
+  return toQuery(withDumps(state, (number) => dumpNames[Number(number)]));
+}
+
+/**
+ * @param {string} query
+ * @param {Record<string, string>} [known] What the server has found its `dump` and `base` to mean.
+ */
+export function parseLink(query, known = {}) {
+  const number = (/** @type {string} */ name) => (dumpNames.includes(name) ? String(dumpNames.indexOf(name)) : name);
+  return withDumps(parseState(query), (name) => (Object.hasOwn(known, name) ? known[name] : number(name)));
+}
+
+/**
+ * @param {State} state
+ * @param {(dump: string) => string | undefined} translate
+ * @returns {State}
+ */
+function withDumps(state, translate) {
+  const { dump, base } = state;
+  return { ...state, dump: dump && (translate(dump) ?? dump), base: base && (translate(base) ?? base) };
+}

@@ -14,6 +14,7 @@ from passlens.pipeline.background import foreground
 from passlens.scene.state import ViewState
 from passlens.store import Store, Upload
 from passlens.web.documents import document_of
+from passlens.web.dump_numbers import names_for_the_page, numbering, with_numbers
 from passlens.web.jobs import BOOT, FIRST_VIEW, Question
 from passlens.workbench.page import boot
 from passlens.workbench.views import navigate, picture, scene_of
@@ -30,16 +31,18 @@ def answer(store: Store, upload: Upload, question: Question) -> bytes:
     """Kept on disk, unless it is unfinished or Graphviz gave up meanwhile, as it may in a moment of overload."""
     failures = ENGINE.failures
     with foreground():
-        found, is_final = _answer(document_of(store, upload), question)
+        document = document_of(store, upload)
+        found, is_final = _answer(document, question, numbering(store, upload, document))
     if is_final and ENGINE.failures == failures:
         store.cache.put(upload.id, question.key(upload), found)
     return found
 
 
-def _answer(document: Document, question: Question) -> tuple[bytes, bool]:
+def _answer(document: Document, question: Question, number: Callable[[str], str]) -> tuple[bytes, bool]:
     if question.name == BOOT:
-        return orjson.dumps(boot(document)), True
-    state = ViewState.from_query(question.query)
+        return orjson.dumps(boot(document) | names_for_the_page(document, question.query, number)), True
+    is_link = question.name in (FIRST_VIEW, ".html", *_FILES)
+    state = ViewState.from_query(with_numbers(question.query, number) if is_link else question.query)
     if question.name == FIRST_VIEW:
         view = navigate(document, state, {})
         svg = view.pop("svg")

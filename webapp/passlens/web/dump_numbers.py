@@ -1,0 +1,52 @@
+"""From the `dump` and `base` of a link to today's numbers of those dumps.
+
+A link names a dump, or gives the number that it had in the release that stored the upload. The page itself, and the
+questions that it asks, use today's numbers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from passlens.errors import NotFoundError
+from passlens.pipeline import Document, Dump
+from passlens.pipeline.names import NUMBERINGS
+from passlens.store import Store, Upload
+
+PARAMETERS = ("dump", "base")
+Query = Iterable[tuple[str, str]]
+_LONGEST_NUMBER = 9
+
+
+def numbering(store: Store, upload: Upload, document: Document) -> Callable[[str], str]:
+    def number(text: str) -> str:
+        if text and not text.isdecimal():
+            return str(document.names.index(text))
+        if not text or len(text) > _LONGEST_NUMBER or str(upload.format) not in NUMBERINGS:
+            return text
+        old = document.derived(_old_numbers)
+        if not old:  # Worked out when first needed, as it scans the input again.
+            old += NUMBERINGS[str(upload.format)](store.sides(upload.id))
+        if int(text) >= len(old):
+            raise NotFoundError(f"there is no dump {text} in {upload.title}. Check that the link is complete")
+        return str(document.names.index_of(old[int(text)]))
+
+    return number
+
+
+def with_numbers(query: Query, number: Callable[[str], str]) -> tuple[tuple[str, str], ...]:
+    return tuple((name, number(text) if name in PARAMETERS else text) for name, text in query)
+
+
+def names_for_the_page(document: Document, query: Query, number: Callable[[str], str]) -> dict[str, object]:
+    """The name of each dump, and what the page's own link means. The first view reports a dump that is not there."""
+    given = {text: str(len(document.dumps)) for _, text in query}
+    for text in given:
+        with suppress(NotFoundError):
+            given[text] = number(text)
+    return {"dump_names": document.names.all, "linked_dumps": given}
+
+
+def _old_numbers(_: Document) -> list[Dump]:
+    return []
