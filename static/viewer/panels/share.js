@@ -1,7 +1,7 @@
 // The Share menu: the link, and the view as a file.
 
 import { Unreachable } from "viewer/session.js";
-import { toQuery } from "viewer/state.js";
+import { toLink } from "viewer/state.js";
 import { byId, fill, h, icon, plural } from "viewer/widgets/dom.js";
 import { copy, copyButton, dropDown } from "viewer/widgets/widgets.js";
 
@@ -36,7 +36,7 @@ export class Share {
   /** Defaults are spelled out, so that the link outlives a change of them. */
   #query() {
     const { linked: state, view } = this.session;
-    return toQuery({ ...state, color: view?.drawing.color, at: view ? this.viewport() : state.at });
+    return toLink({ ...state, color: view?.drawing.color, at: view ? this.viewport() : state.at });
   }
 
   #link() {

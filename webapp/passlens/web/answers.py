@@ -49,7 +49,7 @@ def _answer(document: Document, question: Question, number: Callable[[str], str]
         # JSON has no line breaks, so the first one parts the two.
         return orjson.dumps(view) + b"\n" + svg.encode(), True
     if question.name in _FILES:
-        return _FILES[question.name](picture(scene_of(document, state))), True
+        return _FILES[question.name](picture(scene_of(document, state), document)), True
     if question.name == ".html":
         from passlens.workbench.export import export_html
 
