@@ -18,33 +18,57 @@ def subject_of(*texts):
     return choose_subject(document, ViewState())
 
 
-def scene_of(*texts, **state):
+def view_of(*texts, **state):
     return build_view(subject_of(*texts), ViewState(**state))
 
 
-def changed(scene, **state):
-    return build_view(scene.subject, replace(scene.state, **state))
+def changed(view, **state):
+    return build_view(view.subject, replace(view.state, **state))
 
 
-def toggled(scene, element):
-    key, state = element.branch.key, scene.state
-    if element.is_open:
-        return changed(scene, closed=(*state.closed, key))
-    return changed(scene, open=(*state.open, key), closed=tuple(other for other in state.closed if other != key))
+def toggled(view, group):
+    key, state = group.key, view.state
+    if group.is_open:
+        return changed(view, closed=(*state.closed, key))
+    return changed(view, open=(*state.open, key), closed=tuple(other for other in state.closed if other != key))
 
 
-def named(scene, title):
-    """The one element whose title starts so."""
-    (element,) = [element for element in scene.elements if element.face.title.startswith(title)]
+def named(view, title):
+    """The one element with that title, or else the one whose title starts so."""
+    elements = view.scene.elements
+    (element,) = [one for one in elements if one.label.title == title] or [
+        one for one in elements if one.label.title.startswith(title)
+    ]
     return element
 
 
-def edges(scene):
-    return {(edge.source.face.title, edge.target.face.title, edge.kind) for edge in scene.edges}
+def title(view, id):
+    return view.scene.by_id[id].label.title
 
 
-def nesting(element):
-    return [box.face.title for box in element.ancestors()][::-1]
+def titles(view):
+    return {node.label.title for node in view.scene.nodes}
+
+
+def edges(view, side=""):
+    """Each as the titles of its ends, and its kind unless that is data."""
+    return {
+        (title(view, edge.source), title(view, edge.target), *([edge.kind] if edge.kind != "data" else ()))
+        for edge in view.scene.edges
+        if not side or edge.side in ("", side)
+    }
+
+
+def nesting(view, name):
+    return [title(view, box) for box in view.scene.ancestors(named(view, name).id)][::-1]
+
+
+def closed_groups(view):
+    return [group for group in view.scene.groups if not group.is_open]
+
+
+def badges(element):
+    return [badge.label.title for badge in element.badges]
 
 
 def op(result, name, *operands, attributes=""):

@@ -6,7 +6,7 @@ import pytest
 from passlens.layout import dot
 from passlens.layout.engine import ENGINE, LayoutError
 from passlens.output.drawing import draw
-from scenes import layers, scene_of
+from scenes import layers, view_of
 
 BROKEN = {
     "failed": (os._exit, 1),
@@ -22,7 +22,7 @@ def test_when_graphviz_fails_a_simpler_layout_has_everything_and_says_so(fault, 
     monkeypatch.setattr(ENGINE.pool, "call", lambda seconds, *_: call(seconds, *BROKEN[fault]))
     monkeypatch.setattr(dot, "SECONDS_PER_VIEW", 0.3 if fault == "time limit" else 60)
     dot._ANSWERS.clear()
-    scene = scene_of(layers(4).replace("GPU:2", "GPU:0"), group=group).scene
+    scene = view_of(layers(4).replace("GPU:2", "GPU:0"), group=group).scene
     drawing = draw(scene)
     assert fault in drawing.notes[-1]
     assert (set(drawing.layout.rects), set(drawing.layout.routes)) == (
@@ -42,6 +42,6 @@ def test_users_text_never_reaches_graphviz(monkeypatch):
     run = ENGINE.run
     monkeypatch.setattr(ENGINE, "run", lambda source, seconds: sent.append(source) or run(source, seconds))
     dot._ANSWERS.clear()
-    draw(scene_of(layers(4, locations=True), group="scope").scene)
+    draw(view_of(layers(4, locations=True), group="scope").scene)
     assert sent
     assert not any(word in source for source in sent for word in ("MatMul", "layer", "GPU"))

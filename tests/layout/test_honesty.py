@@ -14,7 +14,7 @@ from passlens import examples
 from passlens.cli.inspect import inspect_command
 from passlens.cli.render import render_command
 from passlens.output.drawing import draw
-from scenes import changed, function, layers, op, scene_of, toggled
+from scenes import changed, function, layers, op, toggled, view_of
 from true_flow import TrueFlow
 
 TESTS = Path(__file__).parents[1]
@@ -57,7 +57,7 @@ INPUTS = {
 @pytest.mark.parametrize("group", ["structure", "device", "scope"])
 @pytest.mark.parametrize("name", INPUTS)
 def test_every_op_and_edge_is_drawn_or_counted(name, group):
-    scene, choose = scene_of(*INPUTS[name], group=group), random.Random(name)
+    scene, choose = view_of(*INPUTS[name], group=group), random.Random(name)
     for _ in range(3):
         honesty.check(scene)
         if groups := [element for element in scene.elements if element.branch.is_group]:
@@ -66,7 +66,7 @@ def test_every_op_and_edge_is_drawn_or_counted(name, group):
 
 @pytest.mark.parametrize("group", ["structure", "device", "scope"])
 def test_the_neighbourhood_of_every_op_is_drawn_or_counted(group):
-    scene = scene_of(EXAMPLES / "v1_nested_loops.coarsened.mlir", group=group)
+    scene = view_of(EXAMPLES / "v1_nested_loops.coarsened.mlir", group=group)
     for key in [element.key for element in scene.elements if element.key]:
         honesty.check(changed(scene, focus="near", of=key))
 
@@ -113,7 +113,7 @@ def spoilings(scene):
 
 @pytest.mark.parametrize("name", ["chain", "v1", "coarsening", "v2_nested_loops.executor.mlir"])
 def test_the_check_fails_when_an_edge_or_an_op_is_added_dropped_or_redirected(name):
-    view = scene_of(*INPUTS[name])
+    view = view_of(*INPUTS[name])
     honesty.check(view)
     by_fault = {}
     for fault, fields in spoilings(view.scene):
@@ -128,7 +128,7 @@ def test_the_check_fails_when_an_edge_or_an_op_is_added_dropped_or_redirected(na
 
 @pytest.mark.parametrize("fault", ["drop", "misroute", "add", "move"])
 def test_the_check_fails_when_the_svg_differs_from_its_description(fault):
-    view = scene_of(layers(2))
+    view = view_of(layers(2))
     drawing, flows = draw(view.scene), honesty.true_flows(view.subject)
     svg, description = drawing.svg(), json.loads(json.dumps(drawing.json()))
     honesty.check_files(svg, description, flows)

@@ -1,105 +1,117 @@
 import random
 
-from passlens.scene import sequence
-from passlens.scene.opening import BUDGET
-from scenes import F32, changed, function, layers, named, op, scene_of, toggled
+from passlens.scene.folding import sequence
+from passlens.scene.folding.opening import BUDGET
+from scenes import F32, badges, changed, closed_groups, edges, function, layers, named, op, toggled, view_of
 
 
-def closed_groups(scene):
-    return [element for element in scene.elements if element.branch.is_group and not element.is_open]
+def inside(view, group):
+    return [element.label.title for element in view.scene.elements if element.parent == group.id]
+
+
+def random_chain(count, kinds=50):
+    choose = random.Random(2)
+    return [op(f"%v{n}", f"tf.Op{choose.randrange(kinds)}", f"%v{n - 1}" if n else "%x") for n in range(count)]
 
 
 def test_a_graph_that_fits_opens_fully():
-    assert closed_groups(scene_of(layers(60))) == []
+    assert closed_groups(view_of(layers(60))) == []
 
 
 def test_repeated_layers_are_found_without_names_in_any_order_of_the_text():
     first, *lines, last, end, _ = layers(200).split("\n")
     random.Random(1).shuffle(lines)
-    scene = scene_of("\n".join([first, *lines, last, end]))
-    repeat = named(scene, "200 × MatMul")
-    assert (repeat.count, repeat.face.right) == (1200, "4 devices")
-    assert len(scene.elements) == 3
+    view = view_of("\n".join([first, *lines, last, end]))
+    repeat = named(view, "200 × MatMul")
+    assert (repeat.count, repeat.label.right) == (1200, "4 devices")
+    assert len(view.scene.elements) == 3
 
 
 def test_name_scopes_come_first_where_there_are_any():
-    scene = scene_of(layers(100, locations=True))
-    assert [element.face.title for element in named(scene, "model").children] == ["32 × layer_*"] * 3 + ["4 × layer_*"]
-    small = scene_of(layers(3, locations=True), group="scope")
-    assert [element.face.title for element in small.elements if element.is_open] == [
-        "model",
-        "layer_0",
-        "layer_1",
-        "layer_2",
-    ]
+    view = view_of(layers(100, locations=True))
+    assert inside(view, named(view, "model"))[::3] == ["#1 to #32: layer_*", "#97 to #100: layer_*"]
+    small = view_of(layers(3, locations=True), group="scope")
+    assert [group.label.title for group in small.scene.groups] == ["model", "layer_0", "layer_1", "layer_2"]
 
 
-def test_a_graph_with_no_repeats_is_cut_into_labelled_parts():
-    choose = random.Random(2)
-    lines = [op(f"%v{n}", f"tf.Op{choose.randrange(50)}", f"%v{n - 1}" if n else "%x") for n in range(2000)]
-    scene = scene_of(function(*lines, result="%v1999"))
-    assert 2 <= len(scene.elements) <= 48
-    assert sum(group.count for group in closed_groups(scene)) == 2001
-    assert all(group.face.title.startswith("Op") for group in closed_groups(scene))
+def test_name_scopes_start_closed_where_that_gives_an_overview():
+    assert 0 < len(closed_groups(view_of(layers(30, locations=True)))) <= 30
+
+
+def test_a_graph_with_no_repeats_is_cut_into_parts_that_no_two_titles_confuse():
+    view = view_of(function(*random_chain(2000, kinds=6), result="%v1999"))
+    parts = [group.label.title for group in closed_groups(view)]
+    assert 2 <= len(view.scene.elements) <= 48
+    assert sum(group.count for group in closed_groups(view)) == 2001
+    assert all(part.startswith("Op") for part in parts)
+    assert len(set(parts)) == len(parts)
+
+
+def test_a_loop_never_hides_in_a_part():
+    loop = f'%l = "tf.While"(%v700) {{cond = @f, body = @f}} : ({F32}) -> {F32} loc("decode")'
+    lines = random_chain(2000)
+    lines[701:702] = [loop, lines[701].replace("(%v700)", "(%l)")]
+    view = view_of(function(*lines, result="%v1999") + function(name="f"))
+    assert named(view, "while decode").parent is None
+
+
+def test_a_call_that_wraps_the_work_of_a_loop_is_open():
+    loop = f"""%l = scf.for %i = %n to %n step %n iter_args(%h = %v39) -> {F32} {{
+      %c = func.call @layer(%h) : ({F32}) -> {F32}
+      scf.yield %c : {F32} }}"""
+    small = f"%s = func.call @small(%l) : ({F32}) -> {F32}"
+    text = function(*random_chain(40), loop, small, result="%s") + function(name="small")
+    view = view_of(text + function(*random_chain(30), name="layer", result="%v29"))
+    assert (named(view, "@layer").is_open, named(view, "@small").is_open) == (True, False)
 
 
 def test_a_selected_op_is_in_sight_even_if_the_links_groups_mean_nothing():
-    scene = scene_of(layers(3000))
-    target = scene.subject.module.operations[9002]
-    shown = changed(scene, sel=scene.subject.key(target), open=("a-group-of-another-release",))
-    assert [element.item.op for element in shown.elements if element.id == shown.element_of(target)] == [target]
-    assert len(shown.elements) < 120
+    view = view_of(layers(3000))
+    key = view.subject.key(view.subject.module.operations[9002])
+    shown = changed(view, sel=key, open=("a-group-of-another-release",))
+    assert shown.scene.by_id[shown.selected].op == key
+    assert len(shown.scene.elements) < 120
+
+
+def test_a_link_to_a_fold_that_has_since_changed_a_little_still_opens_it():
+    view = view_of(layers(200))
+    repeat = named(view, "200 × MatMul")
+    older = repeat.key.replace("1200.", "1194.")
+    assert older != repeat.key
+    assert changed(view, open=(older,)).groups()[repeat.key]
 
 
 def test_no_view_exceeds_the_budget_and_the_newest_group_stays_open():
-    scene, evicted = scene_of(layers(400)), False
-    for _ in range(160):
-        group = closed_groups(scene)[-1]
-        scene = toggled(scene, group)
-        assert len(scene.elements) <= BUDGET
-        assert group.branch.key in [element.branch.key for element in scene.elements if element.is_open]
-        evicted = evicted or any("Closed" in note for note in scene.notes)
+    view, evicted = view_of(layers(400)), False
+    for _ in range(90):
+        group = closed_groups(view)[-1]
+        view = toggled(view, group)
+        assert len(view.scene.elements) <= BUDGET
+        assert view.groups()[group.key]
+        evicted = evicted or any("Closed" in note for note in view.scene.notes)
     assert evicted
 
 
 def test_regions_hundreds_deep_need_no_recursion():
-    text = function('"a.nest"() ({\n' * 300 + op("%a", "tf.Abs", "%x") + "\n}) : () -> ()" * 300)
-    scene = scene_of(text)
-    deepest = changed(scene, sel=scene.subject.key(scene.subject.module.operations[301]))
-    assert len(list(named(deepest, "Abs").ancestors())) == 300
+    view = view_of(function('"a.nest"() ({\n' * 300 + op("%a", "tf.Abs", "%x") + "\n}) : () -> ()" * 300))
+    deepest = changed(view, sel=view.subject.key(view.subject.module.operations[301]))
+    assert len(list(deepest.scene.ancestors(named(deepest, "Abs").id))) == 300
 
 
 def test_cuts_fall_where_least_crosses():
-    live = [5] * 101
-    live[46] = 1
-    assert sequence.cuts(0, 100, 2, live) == [0, 46, 100]
+    assert sequence.cuts(0, 100, 2, lambda gap: 1 if gap == 46 else 5) == [0, 46, 100]
 
 
 def test_a_diff_folds_what_is_unchanged_and_opens_the_changes():
-    scene = scene_of(layers(300), layers(300, odd=[150]))
-    assert (named(scene, "Sigmoid").status, named(scene, "Tanh").status) == ("added", "removed")
-    assert [group.kind for group in closed_groups(scene)] == ["unchanged", "unchanged"]
-    assert len(scene.elements) < 16
+    view = view_of(layers(300), layers(300, odd=[150]))
+    assert (named(view, "Sigmoid").status, named(view, "Tanh").status) == ("added", "removed")
+    assert [group.kind for group in closed_groups(view)] == ["unchanged", "unchanged"]
+    assert len(view.scene.elements) < 16
 
 
 def test_closed_groups_of_a_diff_carry_their_counts():
-    scene = scene_of(layers(200), layers(200, odd=range(200)))
-    assert sum(group.changes["added"] for group in closed_groups(scene)) == 200
-
-
-def test_a_changed_node_says_what_it_was():
-    before, after = (
-        function(op("%a", "tf.Abs", "%x", attributes=f'device = "/{one}:0"'), result="%a") for one in ("cpu", "gpu")
-    )
-    node = named(scene_of(before, after), "Abs")
-    assert (node.status, node.face.right) == ("changed", "CPU:0 → GPU:0")
-    assert node.earlier_colour not in ("", *node.classes)
-
-
-def test_a_changed_function_attribute_is_drawn():
-    before = function(op("%a", "tf.Abs", "%x"))
-    scene = scene_of(before, before.replace(f"-> {F32} {{\n", f"-> {F32} attributes {{fast}} {{\n", 1))
-    assert [element.face.title for element in scene.elements if element.status] == ["func"]
+    view = view_of(layers(200), layers(200, odd=range(200)))
+    assert sum(dict(group.changes).get("added", 0) for group in closed_groups(view)) == 200
 
 
 def test_in_a_large_graph_a_read_is_a_badge_and_keeps_its_control_edge():
@@ -108,6 +120,6 @@ def test_in_a_large_graph_a_read_is_a_badge_and_keeps_its_control_edge():
         nodes += f'node {{ name: "v{n}" op: "VarHandleOp" }} node {{ name: "r{n}" op: "ReadVariableOp" input: "v{n}" }}'
         nodes += f'node {{ name: "y{n}" op: "Neg" input: "r{n}" }}\n'
     waits = " ".join(f'input: "^r{n}"' for n in range(80))
-    scene = scene_of(f'{nodes} node {{ name: "end" op: "NoOp" {waits} }}')
-    assert [badge.text for element in scene.elements for badge in element.badges] == [f"read v{n}" for n in range(80)]
-    assert [(edge.kind, edge.target.face.title) for edge in scene.edges] == [("control", "NoOp")] * 80
+    view = view_of(f'{nodes} node {{ name: "end" op: "NoOp" {waits} }}')
+    assert [text for node in view.scene.nodes for text in badges(node)] == [f"read v{n}" for n in range(80)]
+    assert (edges(view), len(view.scene.edges)) == ({("Neg", "NoOp", "control")}, 80)

@@ -3,11 +3,12 @@
 import honesty
 from passlens.output.drawing import draw
 from passlens.scene.view import unfold
-from scenes import F32, changed, function, named, op, scene_of
+from scenes import F32, changed, closed_groups, edges, function, layers, named, op, title, view_of
 
 CALLEES = f"""
 func.func @f(%p: {F32}, %q: {F32}) -> {F32} {{
-  {op("%s", "tf.Div", "%p", "%q")}
+  {op("%t", "tf.Sin", "%p")}
+  {op("%s", "tf.Div", "%t", "%q")}
   return %s : {F32}
 }}
 func.func @g(%p: {F32}, %q: {F32}) -> {F32} {{
@@ -21,13 +22,9 @@ def calling(*calls):
 
 
 def opened(*texts):
-    scene, _ = unfold(scene_of(*texts, fn="main"), "all")
-    honesty.check(scene)
-    return scene
-
-
-def edges_on(side, scene):
-    return {(edge.source.face.title, edge.target.face.title) for edge in scene.edges if edge.side in ("", side)}
+    view, _ = unfold(view_of(*texts, fn="main"), "all")
+    honesty.check(view)
+    return view
 
 
 def chain(*devices):
@@ -37,69 +34,99 @@ def chain(*devices):
 
 
 def test_the_callee_of_a_removed_call_is_on_the_earlier_side_alone():
-    scene = opened(calling("@f(%x, %y)"), calling())
-    assert "only-before" in named(scene, "Div").classes
-    assert edges_on("after", scene) == {("%x", "Neg"), ("Neg", "return")}
-    assert {("%x", "%p"), ("Neg", "%q")} <= edges_on("before", scene)
+    view = opened(calling("@f(%x, %y)"), calling())
+    assert (named(view, "Div").side, named(view, "Div").status) == ("before", "")
+    assert edges(view, "after") == {("%x", "Neg"), ("Neg", "return")}
+    assert {("%x", "Sin"), ("Neg", "Div")} <= edges(view, "before")
 
 
-def test_swapped_operands_lead_to_each_sides_own_arguments():
-    scene = opened(calling("@f(%x, %y)"), calling("@f(%y, %x)"))
-    wired = {side: {edge for edge in edges_on(side, scene) if edge[1] in ("%p", "%q")} for side in ("before", "after")}
-    assert wired == {"before": {("%x", "%p"), ("Neg", "%q")}, "after": {("Neg", "%p"), ("%x", "%q")}}
+def test_swapped_operands_lead_to_each_sides_own_users():
+    view = opened(calling("@f(%x, %y)"), calling("@f(%y, %x)"))
+    assert edges(view, "before") - edges(view, "after") == {("%x", "Sin"), ("Neg", "Div")}
+    assert edges(view, "after") - edges(view, "before") == {("Neg", "Sin"), ("%x", "Div")}
 
 
 def test_a_call_that_changed_its_callee_names_both_and_opens_neither():
-    call = named(opened(calling("@f(%x, %y)"), calling("@g(%x, %y)")), "call")
-    assert "@f → @g" in call.face.lines
-    assert not call.branch.is_group
+    view = opened(calling("@f(%x, %y)"), calling("@g(%x, %y)"))
+    call = named(view, "call")
+    assert "@f → @g" in call.label.lines
+    assert [label.lines for label in call.sides] == [("@f",), ("@g",)]
+    assert view.scene.groups == ()
 
 
 def test_each_side_has_its_own_crossings_legend_and_transfers():
-    scene = scene_of(chain("cpu:0", "cpu:0", "gpu:0"), chain("cpu:0", "gpu:0", "gpu:0"))
-    classes = {edge.source.face.title: edge.classes for edge in scene.edges}
-    assert (classes["A"], classes["B"]) == (["data", "crossing", "newly"], ["data", "was-crossing"])
-    for side, counts, user in (("before", [2, 1, 1], "tf.C"), ("after", [1, 2, 1], "tf.B")):
-        assert [entry.count for entry in scene.legend(side)] == counts
-        assert [link.target.op.name for row in scene.transfers(side) for link, _ in row.edges] == [user]
+    view = view_of(chain("cpu:0", "cpu:0", "gpu:0"), chain("cpu:0", "gpu:0", "gpu:0"))
+    crossings = {title(view, edge.source): (edge.crossed, edge.crossing) for edge in view.scene.edges}
+    assert (crossings["A"], crossings["B"]) == ((False, True), (True, False))
+    for side, counts, user in (("before", [2, 1, 1], "C"), ("after", [1, 2, 1], "B")):
+        summary = view.scene.sides[side]
+        assert [entry.count for entry in summary.legend] == counts
+        assert [row.ops for row in summary.transfers] == [(named(view, user).op,)]
 
 
-def test_a_changed_constant_shows_both_values():
+def test_a_changed_node_says_what_it_was_and_each_side_says_only_its_own():
+    constant = 'attr { key: "value" value { tensor { dtype: DT_FLOAT float_val: 6 } } }'
+    before = 'node { name: "k" op: "Mul" device: "/cpu:0" }'
+    after = f'node {{ name: "k" op: "Const" device: "/gpu:0" attr {{ key: "dtype" value {{ type: DT_FLOAT }} }} {constant} }}'
+    node = named(view_of(before, after), "Const")
+    assert (node.status, node.label.right) == ("changed", "CPU:0 → GPU:0")
+    assert {"= 6.0", "was Mul"} <= set(node.label.lines)
+    earlier, later = node.sides
+    assert (earlier.title, earlier.lines, earlier.right) == ("Mul", ("k",), "CPU:0")
+    assert (later.title, later.lines, later.right) == ("Const", ("k", "= 6.0"), "GPU:0")
+    assert earlier.colour != later.colour
+
+
+def test_a_closed_group_counts_each_side_by_itself():
+    before = layers(200)
+    view = view_of(before, "\n".join(line.replace("%n", "%t") for line in before.split("\n") if "tf.Neg" not in line))
+    counts = [[int(label.left.split()[0].replace(",", "")) for label in group.sides] for group in closed_groups(view)]
+    assert [sum(side) for side in zip(*counts, strict=True)] == [1200, 1000]
+
+
+def test_a_changed_constant_stays_a_badge_with_both_values():
     text = function(
         '%k = "tf.Const"() {value = dense<1> : tensor<i32>} : () -> tensor<i32>',
         f'%y = "tf.Sum"(%x, %k) : ({F32}, tensor<i32>) -> {F32}',
         result="%y",
     )
-    (badge,) = named(scene_of(text, text.replace("dense<1>", "dense<2>")), "Sum").badges
-    assert badge.text == "const 1 → 2"
+    (badge,) = named(view_of(text, text.replace("dense<1>", "dense<2>")), "Sum").badges
+    assert (badge.status, badge.label.title) == ("changed", "const 1 → 2")
+    assert [label.title for label in badge.sides] == ["const 1", "const 2"]
 
 
 def test_a_removed_edge_and_an_added_one_make_no_path():
     def graph(into_b, into_c):
         return f'node {{name: "a" op: "A"}} node {{name: "b" op: "B" {into_b}}} node {{name: "c" op: "C" {into_c}}}'
 
-    scene = scene_of(graph('input: "a"', ""), graph("", 'input: "b"'), focus="path", of="a", to="c")
-    assert [element.key for element in scene.elements] == ["a", "c"]
+    scene = view_of(graph('input: "a"', ""), graph("", 'input: "b"'), focus="path", of="a", to="c").scene
+    assert [element.op for element in scene.elements] == ["a", "c"]
     assert any("No path" in note for note in scene.notes)
 
 
 def test_a_dot_file_hides_what_only_the_other_side_has():
-    scene = scene_of(calling("@f(%x, %y)"), calling())
-    lines = {side: draw(changed(scene, side=side).scene).dot().split("\n") for side in ("before", "after")}
+    view = view_of(calling("@f(%x, %y)"), calling())
+    lines = {side: draw(changed(view, side=side).scene).dot().split("\n") for side in ("before", "after")}
     hidden = {side: any("@f" in line and "invis" in line for line in found) for side, found in lines.items()}
     assert hidden == {"before": False, "after": True}
 
 
 def test_a_selection_tells_two_calls_of_one_function_apart():
-    scene = opened(calling("@f(%x, %y)", "@f(%y, %x)"))
-    copies = [element for element in scene.elements if element.face.title == "Div"]
+    view = opened(calling("@f(%x, %y)", "@f(%y, %x)"))
+    copies = [node for node in view.scene.nodes if node.label.title == "Div"]
     assert len(copies) == 2
     for copy in copies:
-        assert changed(scene, sel=copy.key, call=copy.parent.branch.key).selected == copy.id
+        assert changed(view, sel=copy.op, call=view.scene.by_id[copy.parent].key).selected == copy.id
 
 
-def test_a_badge_that_changed_device_keeps_its_earlier_colour():
+def test_a_badge_that_changed_device_has_each_sides_colour():
     text = function(op("%k", "tf.Const", attributes='device = "/cpu:0"'), op("%y", "tf.Mul", "%x", "%k"), result="%y")
-    scene = scene_of(text, text.replace("cpu", "gpu"))
-    (badge,) = named(scene, "Mul").badges
-    assert badge.earlier_colour == scene.colouring.css("/device:CPU:0") != badge.classes[0]
+    view = view_of(text, text.replace("cpu", "gpu"))
+    colours = {entry.label: entry.colour for entry in view.scene.summary.legend}
+    assert [label.colour for label in named(view, "Mul").badges[0].sides] == [colours["CPU:0"], colours["GPU:0"]]
+
+
+def test_a_changed_function_attribute_is_drawn():
+    before = function(op("%a", "tf.Abs", "%x"))
+    view = view_of(before, before.replace(f"-> {F32} {{\n", f"-> {F32} attributes {{fast}} {{\n", 1))
+    assert [element.label.title for element in view.scene.elements if element.status] == ["func"]

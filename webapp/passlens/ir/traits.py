@@ -93,6 +93,8 @@ class Traits:
     constant: bool = False
     identity: bool = False
     """Each result is the operand at the same place."""
+    infix: Callable[[Operation], str | None] | None = None
+    """For a comparison, its sign; for what joins two, `and` or `or`."""
     no_op: bool = False
     """It computes nothing, and only orders other ops."""
 

@@ -19,8 +19,8 @@ def describe(scene: Scene, layout: Layout, with_contents: bool) -> Json:
         "height": layout.height,
         "color": scene.colouring,
         "group": scene.option("group") or "structure",
-        **_summary(scene.summary),
-        "sides": {side: _summary(summary) for side, summary in scene.sides.items()},
+        **_summary(scene.summary, with_contents),
+        "sides": {side: _summary(summary, with_contents) for side, summary in scene.sides.items()},
         "nodes": [_node(node, layout) for node in scene.nodes],
         "groups": [_group(group, layout, with_contents) for group in scene.groups],
         "edges": [_edge(edge, layout) for edge in scene.edges],
@@ -71,6 +71,7 @@ def _group(group: Group, layout: Layout, with_contents: bool) -> Json:
         "devices": group.label.right,
         "open": group.is_open,
         "count": group.count,
+        "receives": group.receives,
         "holds": list(group.holds) if with_contents else None,
         "changes": changes,
     }
@@ -91,7 +92,7 @@ def _edge(edge: Edge, layout: Layout) -> Json:
     }
 
 
-def _summary(summary: Summary) -> Json:
+def _summary(summary: Summary, with_contents: bool) -> Json:
     legend = [
         {"key": entry.key, "label": entry.label, "title": entry.title, "class": entry.colour, "count": entry.count}
         for entry in summary.legend
@@ -106,6 +107,6 @@ def _summary(summary: Summary) -> Json:
             "edges": row.edges,
             "ops": row.ops,
         }
-        for row in summary.transfers
+        for row in (summary.transfers if with_contents else ())
     ]
     return {"legend": legend, "transfers": transfers}

@@ -24,7 +24,7 @@ class Scale:
     logarithmic: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Colouring:
     title: str
     """Completes "Colour by …"."""

@@ -74,7 +74,8 @@ class Node(Element):
     """`plumbing` is a Switch or the like in a graph drawn as written; `function` is a node of the call graph."""
     pin: PinPlace = ""
     """Where in its parent a pin lies. Top: a loop variable or an input. Bottom: a next value or a result.
-    Header: a condition or predicate, beside the title. A pin is one line: its title, its badges, then `right`."""
+    Header: a condition or predicate, beside the title. Empty for a pin that lies among the nodes, such as a
+    function's argument. A pin is one line of text."""
     receives: tuple[str, ...] = ()
     """The ids of pins whose value it takes with no line drawn, as `i` does from `↻ i`. They light up together."""
     op_name: str = ""
@@ -110,6 +111,8 @@ class Group(Element):
     """The keys of all that a closed group hides. They may be found only when asked for."""
     changes: tuple[tuple[Status, int], ...] = ()
     """How many ops inside have each status; none is zero."""
+    receives: tuple[str, ...] = ()
+    """As a node's."""
     function: str | None = None
     island: bool = False
     badges: tuple[Badge, ...] = ()
@@ -169,6 +172,7 @@ class Transfer:
     source: str
     target: str
     count: int
+    """Of tensors."""
     bytes: int | None
     unsized: int
     edges: tuple[str, ...]
@@ -180,7 +184,8 @@ class Summary:
     """What is listed beside the picture."""
 
     legend: tuple[LegendEntry, ...] = ()
-    transfers: tuple[Transfer, ...] = ()
+    transfers: Iterable[Transfer] = field(default=(), compare=False)
+    """They may be found only when asked for."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,8 +10,7 @@ from passlens.errors import PasslensError
 
 CHOICES = {
     "show": ("graph", "calls", "partitions"),
-    "color": ("device", "kind", "type"),
-    "group": ("structure", "device", "scope"),
+    "plumbing": ("pins", "written"),
     "control": ("show", "hide"),
     "side": ("both", "before", "after", "split"),
     "focus": ("near", "inputs", "users", "path"),
@@ -31,7 +30,11 @@ class ViewState:
     fn: str | None = None
     show: str = "graph"
     color: str | None = None
+    """`device`, `kind`, `type`, or a colouring from a plugin or from the input."""
     group: str = "structure"
+    """`structure`, `device`, `scope`, or a plugin's grouping."""
+    plumbing: str = "pins"
+    """`written` gives each gate, argument, terminator and tuple a node."""
     control: str = "show"
     side: str = "both"
     open: tuple[str, ...] = ()

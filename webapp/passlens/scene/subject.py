@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypedDict
 
 from passlens.analysis.calls import Calls
 from passlens.diff.counts import countable
-from passlens.diff.result import Diff
+from passlens.diff.result import MOVES, Diff
 from passlens.errors import NotFoundError
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
 from passlens.pipeline import Document
+from passlens.scene.colouring import Colouring
+from passlens.scene.model import Status
 from passlens.scene.state import ViewState
 
 OpOrArg = Operation | Value
@@ -44,6 +47,8 @@ class Subject:
     """By dump, `module` among them."""
     preferred: str | None = None
     """The function that the dump's header names."""
+    colourings: Mapping[str, Colouring] = field(default_factory=dict)
+    """Those that come with the input, such as a user's data, by name."""
 
     @property
     def modules(self) -> list[Module]:
@@ -64,6 +69,37 @@ class Subject:
         if isinstance(thing, Operation):
             return self.diff.after_of.get(thing, thing)
         return self.diff.arguments.get(thing, thing)
+
+    def earlier(self, thing: OpOrArg) -> OpOrArg | None:
+        """What the op or argument was on the before side of a diff, if it was there."""
+        if self.diff is None:
+            return None
+        if self.module_of(thing) is self.diff.before:
+            return thing
+        return self.diff.before_of.get(thing) if isinstance(thing, Operation) else self._earlier_arguments.get(thing)
+
+    def status(self, thing: OpOrArg) -> Status:
+        """What a diff says of an op or argument of either side."""
+        diff = self.diff
+        if diff is None or thing in diff.implied:
+            return ""
+        latest = self.latest(thing)
+        before = diff.before_of.get(latest) if isinstance(latest, Operation) else self._earlier_arguments.get(latest)
+        if before is None:
+            return "added" if self.module_of(thing) is diff.after else "removed"
+        if isinstance(latest, Operation):
+            changes = diff.changes.get(latest)
+            return "" if not changes else "moved" if MOVES.issuperset(changes) else "changed"
+        # The diff lays the change of an argument to the op that owns it.
+        assert isinstance(before, Value)
+        if latest.owner not in diff.changes or diff.before.format != diff.after.format:
+            return ""
+        retyped = before.type is not None and latest.type is not None and before.type != latest.type
+        return "changed" if retyped or dict(before.attributes) != dict(latest.attributes) else ""
+
+    @cached_property
+    def _earlier_arguments(self) -> dict[Value, Value]:
+        return {after: before for before, after in self.diff.arguments.items()} if self.diff else {}
 
     def key(self, thing: OpOrArg) -> str:
         thing = self.latest(thing)
@@ -111,6 +147,21 @@ class Subject:
             op = thing if isinstance(thing, Operation) else thing.owner
         return self.name_of(module.function_of(op)) if op else None
 
+    def fusion_of(self, thing: OpOrArg) -> OpOrArg | None:
+        """The op that it is fused into. A fusion that is malformed so as to hold itself is no such op."""
+        module, op = self.module_of(thing), thing if isinstance(thing, Operation) else thing.owner
+        parts, chain = module.derived(parts_of_ops), list[Operation]()
+        while op and (op := parts.get(module.function_of(op))) and op.traits.fused:
+            if op in chain:
+                return None
+            chain.append(op)
+        return self.latest(chain[0]) if chain else None
+
+    def home_of(self, thing: OpOrArg) -> str | None:
+        """The function whose view is the best place to see it."""
+        fusion = self.fusion_of(thing)
+        return self.home_of(fusion) if fusion else self.function_of(thing)
+
     @cached_property
     def changes(self) -> Counter[str | None]:
         """How many ops differ in each function."""
@@ -155,6 +206,16 @@ class Subject:
                     earlier[after] = before
                     break
         return earlier
+
+
+def parts_of_ops(module: Module) -> dict[Function | None, Operation]:
+    """The functions that are only a part of one op, such as a fusion or a reducer, each with that op."""
+    return {
+        callee.function: op
+        for op, callees in module.derived(Calls).callees.items()
+        for callee in callees
+        if callee.function and (op.traits.fused or (op.traits.title and not callee.runs))
+    }
 
 
 def choose_subject(document: Document, state: ViewState) -> Subject:

@@ -1,210 +1,301 @@
-"""The scene for a view state: all that is to be drawn, within the layout budget, and nothing about where."""
+"""A view: a subject, a view state, and the scene that they make."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from passlens.analysis.calls import DevicesReached
-from passlens.analysis.frames import Frames
+from passlens.analysis.placement import Placements
+from passlens.cache import CACHE
+from passlens.errors import PasslensError
 from passlens.ir import Operation
 from passlens.ir.collector import collector_paused
-from passlens.scene.elements import Edge, Element, Exit
-from passlens.scene.focus import focus_function
-from passlens.scene.model import Scene
-from passlens.scene.opening import Opening, apply_choices, open_within, with_open
-from passlens.scene.palette import Entry, Palette
-from passlens.scene.plain import plain
-from passlens.scene.routing import Routing
-from passlens.scene.staging import Stage
+from passlens.scene.annotations import GROUPINGS
+from passlens.scene.colouring import COLOURINGS
+from passlens.scene.display.badges import Named, name_badges
+from passlens.scene.display.edges import make_edges, make_outside, op_of
+from passlens.scene.display.elements import Elements
+from passlens.scene.display.lazy import Lazy
+from passlens.scene.display.palette import Palette, colourings
+from passlens.scene.display.shapes import Shape, Shapes
+from passlens.scene.display.summary import list_notes, list_transfers, top_traces, undrawn_keys
+from passlens.scene.display.wiring import Wiring, wire
+from passlens.scene.folding.opening import Opening, apply_choices, is_folded, open_by_default, open_within, with_open
+from passlens.scene.folding.tree import Tree
+from passlens.scene.graph.boxes import Box, Graph
+from passlens.scene.graph.call_graph import call_graph
+from passlens.scene.graph.focus import Focus
+from passlens.scene.graph.functions import Tracer
+from passlens.scene.graph.trace import Pin, Vertex
+from passlens.scene.model import Scene, Summary
 from passlens.scene.state import ViewState
 from passlens.scene.subject import OpOrArg, Subject
-from passlens.scene.tallies import Crossing, Transfer, colours_on, transfers_on
-from passlens.scene.tree import Tree
-from passlens.scene.trees import planted
 from passlens.wording import counted
 
+_GROUPINGS = {"structure": "structure", "device": "device", "scope": "name scope"}
 
-@dataclass(eq=False)
+
 class View:
-    subject: Subject
-    state: ViewState
-    """As asked for, with the function named and the way to the selection open."""
-    tree: Tree
-    stage: Stage
-    routing: Routing
-    notes: list[str]
+    """Each part is worked out when it is first asked for, so a question about ops costs no labels."""
+
+    def __init__(self, subject: Subject, state: ViewState, tree: Tree, opening: Opening) -> None:
+        self.subject = subject
+        self.state = state
+        """As asked for, with the function named and the way to the selection open."""
+        self.tree, self._opening = tree, opening
 
     @cached_property
     def scene(self) -> Scene:
-        return plain(self)
+        with self.tree.lock, collector_paused():
+            return self._make_scene()
 
-    @property
-    def elements(self) -> list[Element]:
-        return self.stage.elements
-
-    @property
-    def edges(self) -> list[Edge]:
-        return self.routing.edges
-
-    @property
-    def exits(self) -> list[Exit]:
-        return self.routing.exits
-
-    @property
-    def colouring(self) -> Palette:
-        return self.stage.colouring
-
-    def legend(self, side: str = "both") -> list[Entry]:
-        if self.state.show == "calls":
-            return []
-        one_sided = self.subject.diff and side in ("before", "after")
-        return self.colouring.legend(colours_on(side, self.stage) if one_sided else self.stage.counts)
-
-    def transfers(self, side: str = "after") -> list[Transfer[Crossing]]:
-        return transfers_on("before" if self.subject.diff and side == "before" else "after", self.stage, self.routing)
+    @cached_property
+    def selected(self) -> str | None:
+        """A box that no op owns is selected by its own key."""
+        key = self.state.sel
+        if thing := key and self.subject.find(key):
+            return self.element_of(thing)
+        return next((shape.id for shape in self._shapes.all if key and shape.box and shape.box.key == key), None)
 
     def elements_of(self, thing: OpOrArg) -> list[str]:
-        """The ids of the nodes, badges or groups that show the op or argument: one for each call that is open to it."""
-        thing = self.subject.latest(thing)
+        """The ids of the nodes, pins, badges or groups that show an op or argument, in each call that is open."""
+        shapes, thing = self._shapes, self.subject.latest(thing)
+        versions = {"after": thing, "before": self.subject.earlier(thing)}
         found: dict[str, str] = {}
-        for instance, holders in self.stage.holders.items():
-            if item := instance.outline.wiring.item_of.get(thing):
-                badge = self.routing.badges.get((instance, item))
-                found[badge.id if badge else holders[item].id] = instance.prefix
+        for trace, graph in shapes.graph_of.items():
+            if own := versions[trace.side]:
+                vertex = trace.vertex_of(own)
+                ids = self._badges_of.get((graph, graph.latest(vertex)))
+                found |= dict.fromkeys(ids or (shape.id for shape in shapes.stand_ins(trace, vertex)), graph.prefix)
         call = self.state.call
         return sorted(found, key=lambda id: not (call and found[id].startswith(call)))
 
     def element_of(self, thing: OpOrArg) -> str | None:
         return next(iter(self.elements_of(thing)), None)
 
-    @property
-    def selected(self) -> str | None:
-        """A box that no op owns is selected by its own key."""
-        key = self.state.sel
-        if thing := key and self.subject.find(key):
-            return self.element_of(thing)
-        return next((one.id for one in self.elements if key and one.branch.is_group and one.branch.key == key), None)
+    def plumbing_beside(self, thing: OpOrArg) -> list[tuple[str, list[OpOrArg]]]:
+        """For each pin that stands for the op or argument, its title and all that it stands for."""
+        ids = set(self.elements_of(thing))
+        pins = (
+            (shape, shape.vertex) for shape in self._shapes.all if shape.id in ids and isinstance(shape.vertex, Pin)
+        )
+        return [
+            (pin.title, list(dict.fromkeys(self.subject.latest(op_of(own)) for _, own in shape.plumbing)))
+            for shape, pin in pins
+        ]
+
+    def choices(self) -> dict[str, list[tuple[str, str]]]:
+        """What the `color` and `group` parameters may be here, each with its words for a menu."""
+        groupings = {**_GROUPINGS, **{name: name for name in GROUPINGS}}
+        titles = {"color": {name: one.title for name, one in colourings(self.subject).items()}, "group": groupings}
+        return {
+            key: [(name, title[:1].upper() + title[1:]) for name, title in one.items()] for key, one in titles.items()
+        }
+
+    def groups(self) -> dict[str, bool]:
+        """The key of each group in view, and whether it is open."""
+        return {box.key: box in self._opening.boxes for box in self._boxes.values()}
 
     def members(self, group_key: str) -> list[Operation]:
         """The ops in a group that is in view."""
-        groups = (element.branch for element in self.elements if element.branch.is_group)
-        return [item.op for branch in groups if branch.key == group_key for item in branch.members if item.op]
+        box = self._boxes.get(group_key)
+        return [vertex for vertex in box.members if isinstance(vertex, Operation)] if box else []
+
+    @cached_property
+    def _boxes(self) -> dict[str, Box]:
+        with self.tree.lock:
+            return {
+                box.key: box for parent in (self.tree.root, *self._opening.boxes) for box in self.tree.groups_in(parent)
+            }
+
+    @cached_property
+    def _shapes(self) -> Shapes:
+        selected = self.subject.find(self.state.sel) if self.state.sel else None
+        with self.tree.lock, collector_paused():
+            return Shapes(self.tree, set(self._opening.boxes), {selected} if selected else ())
+
+    @cached_property
+    def _wiring(self) -> Wiring:
+        with self.tree.lock, collector_paused():
+            return wire(self._shapes)
+
+    @cached_property
+    def _badges(self) -> dict[Shape, dict[str, Named]]:
+        return {shape: name_badges(self._shapes, self._wiring, shape) for shape in self._shapes.all}
+
+    @cached_property
+    def _badges_of(self) -> dict[tuple[Graph, Vertex], list[str]]:
+        """Those on nodes come first."""
+        found: dict[tuple[Graph, Vertex], list[str]] = {}
+        for shape in sorted(self._badges, key=lambda shape: shape.box is not None):
+            for id, named in self._badges[shape].items():
+                for vertex in named.vertices:
+                    found.setdefault((named.graph, vertex), []).append(id)
+        return found
+
+    def _make_scene(self) -> Scene:
+        subject, state, tree, shapes = self.subject, self.state, self.tree, self._shapes
+        palette = Palette(subject, state.color or _default_colouring(tree))
+        maker = Elements(shapes, self._wiring, self._badges, palette)
+        elements = tuple(maker.make(shape, open_by_default(tree)) for shape in shapes.all)
+        edges = list(make_edges(subject, self._wiring, palette))
+        sides = ("before", "after", "before") if subject.diff else ()  # The first legend learns the other's entries.
+
+        def summary(side: str) -> Summary:
+            rows = Lazy(lambda: list_transfers(tree, palette, edges, "after" if side == "both" else side))
+            return Summary(() if state.show == "calls" else maker.legend(side), rows)
+
+        return Scene(
+            elements=elements,
+            edges=tuple(edge for edge, _ in edges if edge.kind != "control" or state.control != "hide"),
+            outside=tuple(make_outside(subject, self._wiring)),
+            sides={side: summary(side) for side in sides},
+            summary=summary("both"),
+            notes=tuple(self._notes(palette)),
+            undrawn=Lazy(lambda: undrawn_keys(shapes)),
+            control_edges=sum(edge.count for edge, _ in edges if edge.kind == "control"),
+            folded=is_folded(tree),
+            selected=self.selected,
+            colouring=palette.name,
+            query=tuple(state.to_query()),
+        )
+
+    def _notes(self, palette: Palette) -> Iterator[str]:
+        yield from list_notes(self.tree)
+        state = self.state
+        is_unplaced = self.tree.root.children and state.show != "calls" and not _is_placed(self.tree)
+        if is_unplaced and palette.name == ("kind" if state.color is None else "device"):
+            yield "No op is placed on a device" + ("." if state.color else ", so colours show the kind of op.")
+        if evicted := len(self._opening.evicted):
+            yield f"Closed {counted(evicted, 'group')} that had been open longest, to keep the view quick."
 
 
 @collector_paused()
-def build_view(subject: Subject, state: ViewState) -> View:
+def build_view(subject: Subject, state: ViewState, alone: frozenset[OpOrArg] | None = None) -> View:
+    """With `alone`, the view shows just those ops."""
     state = _with_function(subject, state)
-    entry = planted(subject, state)
-    with entry.lock:
-        tree, defaults = entry.tree(state)
-        opening = apply_choices(tree, defaults, state.open, state.closed)
-        way = _way_to(tree, state.sel)
-        if not set(way) & set(state.closed) and (shut := set(way) - {branch.key for branch in opening.branches}):
-            state = replace(
-                state, open=(*(key for key in state.open if key not in shut), *filter(shut.__contains__, way))
-            )
-            opening = apply_choices(tree, defaults, state.open, state.closed)
-        colouring = Palette(state.color or _first_colouring(tree), subject.modules)
-        stage = Stage(tree, opening.branches, colouring)
-        routing = Routing(stage, state.control == "hide")
-    if evicted := [branch.key for branch in opening.evicted]:
-        closed = (*state.closed, *(branch.key for branch in opening.evicted if branch in defaults))
-        state = replace(state, open=tuple(key for key in state.open if key not in evicted), closed=closed)
-    return View(tree.subject, state, tree, stage, routing, list(_notes(tree, state, opening)))
+    tree = _tree(subject, state, alone)
+    with tree.lock:
+        opening = apply_choices(tree, state.open, state.closed)
+        known = {box.key for parent in (tree.root, *opening.boxes) for box in tree.groups_in(parent)}
+        opened, closed = (
+            tuple(key if key in known else tree.resolve(key) for key in keys) for keys in (state.open, state.closed)
+        )
+        selected = subject.find(state.sel) if state.sel else None
+        way = [box.key for box in (selected and _boxes_on_way(tree, selected, tree.root)) or ()]
+        shut = [key for key in way if key not in {box.key for box in opening.boxes}]
+        if shut and not set(way) & set(closed):
+            opened, closed = with_open(opened, closed, shut)
+        if (opened, closed) != (state.open, state.closed):
+            state = replace(state, open=opened, closed=closed)
+            opening = apply_choices(tree, opened, closed)
+        if evicted := [box.key for box in opening.evicted]:
+            closed += tuple(box.key for box in opening.evicted if box in open_by_default(tree))
+            state = replace(state, open=tuple(key for key in opened if key not in evicted), closed=closed)
+    return View(subject, state, tree, opening)
 
 
 def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
-    """The state with the op selected and in sight: in this view if it is there, else in its own function's."""
+    """The state with the op selected and in sight: in this view if it is there, else in that of its own function."""
     thing = subject.find(key)
     if thing is None:
         return state
-    state = replace(state, sel=None)
-    if (
-        state.show == "calls"
-        or build_view(subject, state).element_of(thing) is None
-        or not _way_exists(subject, state, thing)
-    ):
-        function = subject.function_of(thing) or state.fn
-        same = function == _with_function(subject, state).fn and state.show != "calls"
-        state = replace(
-            state, fn=function, show="partitions" if subject.partitions else "graph", focus=None, of=None, to=None
-        )
-        state = state if same else replace(state, open=(), closed=(), at=None)
-    state = _with_function(subject, state)
-    entry = planted(subject, state)
-    with entry.lock:
-        way = _way_to(entry.tree(state)[0], key)
-    return build_view(subject, replace(state, sel=key, closed=tuple(k for k in state.closed if k not in way))).state
+    view = build_view(subject, replace(state, sel=None))
+    way = _way_in_view(view, thing) if state.show != "calls" else None
+    if way is None:
+        state, function = view.state, subject.home_of(thing) or view.state.fn
+        if function != state.fn or state.show == "calls":
+            state = replace(state, open=(), closed=(), at=None)
+        show = "partitions" if subject.partitions else "graph"
+        view = build_view(subject, replace(state, fn=function, show=show, focus=None, of=None, to=None))
+        way = _way_in_view(view, thing) or []
+    opened, closed = with_open(view.state.open, view.state.closed, [one for one in way if not view.groups().get(one)])
+    return replace(view.state, sel=key, open=opened, closed=closed)
 
 
-def unfold(scene: View, key: str) -> tuple[View, bool]:
+def unfold(view: View, key: str) -> tuple[View, bool]:
     """With everything in that group open, or in the view if there is none such; and whether all of it did fit."""
-    state = scene.state
-    entry = planted(scene.subject, state)
-    with entry.lock:
-        tree, defaults = entry.tree(state)
-        tops = [one.branch for one in scene.elements if one.branch.is_group and one.branch.key == key]
-        keys, whole = open_within(tree, defaults, state.open, state.closed, tops or tree.root.children)
+    state, tree = view.state, view.tree
+    with tree.lock:
+        tops = [view._boxes[key]] if key in view._boxes else tree.groups_in(tree.root)
+        keys, whole = open_within(tree, state.open, state.closed, tops)
     opened, closed = with_open(state.open, state.closed, keys)
-    return build_view(scene.subject, replace(state, open=opened, closed=closed)), whole
+    return build_view(view.subject, replace(state, open=opened, closed=closed)), whole
 
 
-def _way_exists(subject: Subject, state: ViewState, thing: OpOrArg) -> bool:
-    """An op of a callee is revealed in place only if it is drawn already."""
-    scene = build_view(subject, state)
-    if subject.latest(thing) in scene.tree.root.instance.outline.wiring.item_of:
-        return True
-    shown = scene.element_of(thing)
-    return not any(
-        element.id == shown and element.branch.is_group and not element.is_open for element in scene.elements
-    )
+def _way_in_view(view: View, thing: OpOrArg) -> list[str] | None:
+    """The keys of the groups around the op, if it lies in this function or in a call that is open."""
+    tree = view.tree
+    calls = sorted((box for box in view._opening.boxes if box.callees), key=lambda box: box.key != view.state.call)
+    with tree.lock:
+        ways = (_boxes_on_way(tree, thing, start) for start in (tree.root, *calls))
+        return next(([box.key for box in way] for way in ways if way is not None), None)
+
+
+def _boxes_on_way(tree: Tree, thing: OpOrArg, start: Box) -> list[Box] | None:
+    """An op of a fusion is reached through the fusion's own op."""
+    way = tree.way_to(thing, start)
+    fusion = tree.root.graph.subject.fusion_of(thing)
+    if way is not None or fusion is None or (way := _boxes_on_way(tree, fusion, start)) is None:
+        return way
+    call = next((box for box in tree.groups_in(way[-1] if way else start) if box.owner is fusion), None)
+    return [*way, call, *(tree.way_to(thing, call) or ())] if call else None
 
 
 def _with_function(subject: Subject, state: ViewState) -> ViewState:
     """A link's selection decides the function when its name is missing or means nothing here."""
-    if state.focus and not subject.partitions and (home := focus_function(subject, state)):
-        return replace(state, fn=home)
+    if state.focus and not subject.partitions:
+        # The ops of a focus may have been chosen in a callee that was open in place.
+        things = [subject.find(key) for key in (state.of, state.to if state.focus == "path" else None) if key]
+        homes = {subject.function_of(thing) for thing in things if thing}
+        if len(homes) == 1 and (home := homes.pop()):
+            return replace(state, fn=home)
     if state.fn in subject.versions:
         return state
     thing = subject.find(key) if (key := state.of or state.sel) else None
-    return replace(state, fn=(thing and subject.function_of(thing)) or subject.first_function)
+    return replace(state, fn=(thing and subject.home_of(thing)) or subject.first_function)
 
 
-def _way_to(tree: Tree, key: str | None) -> list[str]:
-    thing = tree.subject.find(key) if key else None
-    item = tree.root.instance.outline.wiring.item_of.get(thing) if thing else None
-    return [branch.key for branch in tree.way_to(item)] if item else []
+def _tree(subject: Subject, state: ViewState, alone: frozenset[OpOrArg] | None) -> Tree:
+    if state.group not in _GROUPINGS and state.group not in GROUPINGS:
+        raise PasslensError(f"group must be one of {', '.join([*_GROUPINGS, *GROUPINGS])}, not {state.group!r}")
+    focus = None
+    if alone is not None:
+        focus = Focus("only", tuple(map(subject.latest, alone)))
+    elif state.focus:
+        starts, ends = (tuple(filter(None, [subject.find(key) if key else None])) for key in (state.of, state.to))
+        focus = Focus(state.focus, starts, ends if state.focus == "path" else ())
+
+    def make() -> Tree:
+        tracer = Tracer(replace(subject, colourings={}), state.group, state.plumbing == "pins")
+        if state.show == "calls":
+            return Tree(tracer, call_graph(tracer.subject))
+        return Tree(tracer, tracer.partitions(focus) if subject.partitions else tracer.function(state.fn, focus))
+
+    held = [subject.diff] if subject.diff else subject.modules
+    key = (Tree, *held, subject.module, state.show, state.fn, state.group, state.plumbing, focus)
+    return CACHE.get(key, make, lambda tree: tree.weight, holds=held)
 
 
-def _first_colouring(tree: Tree) -> str:
-    """By device, if anything in the function or in what it calls is placed."""
-    instance = tree.root.instance
-    if any(item.placement.devices or item.placement.pending for item in instance.outline.wiring.items):
+def _is_placed(tree: Tree) -> bool:
+    """Whether anything in the function, or in what it calls, has a device."""
+    for trace in top_traces(tree):
+        placements, function = trace.module.derived(Placements), trace.function
+        assert function
+        arguments = (placements.of(argument).devices for argument in function.arguments)
+        pending = (placements.of(op).pending for op in trace.notable if op.regions)
+        if any(pending) or (
+            placements.devices and (any(arguments) or trace.module.derived(DevicesReached).of(function))
+        ):
+            return True
+    return False
+
+
+def _default_colouring(tree: Tree) -> str:
+    if _is_placed(tree):
         return "device"
-    module, function = tree.subject.module, instance.function
-    if function is None or function not in module.functions.values():
-        return "kind"
-    return "device" if module.derived(DevicesReached).of(function) else "kind"
-
-
-def _notes(tree: Tree, state: ViewState, opening: Opening) -> Iterator[str]:
-    subject, wiring = tree.subject, tree.root.instance.outline.wiring
-    for module in subject.modules:
-        if module.error:
-            place = f" at line {module.error.line}" if module.error.line else ""
-            yield f"Partial: reading {module.file_name} stopped{place}, so ops and edges are missing."
-    if not wiring.items:
-        yield "There are no ops here to draw."
-    elif state.show != "calls" and state.color in (None, "device") and _first_colouring(tree) != "device":
-        yield "No op is placed on a device" + ("." if state.color else ", so colours show the kind of op.")
-    yield from wiring.notes
-    if opening.evicted:
-        yield f"Closed {counted(len(opening.evicted), 'group')} that had been open longest, to keep the view quick."
-    if state.group != "structure" and (frames := len(wiring.undrawn)) > 2:
-        yield f"{frames:,} ops that only wrap others (islands, launches, their yields) show when grouped by structure."
-    if undefined := wiring.undefined_inputs:
-        yield f"{counted(undefined, 'input')} that nothing defines, drawn with a dashed outline."
-    faults = [fault for op, fault in subject.module.derived(Frames).faults if op in wiring.item_of]
-    yield from (f"Malformed control flow: {fault}." for fault in dict.fromkeys(faults))
+    modules = tree.root.graph.subject.modules
+    placing = (name for name in COLOURINGS if COLOURINGS[name].is_placement)
+    return next((name for name in placing if any(map(COLOURINGS[name].applies, modules))), "kind")

@@ -81,8 +81,7 @@ def _sample(document: Document, scene: View, key: str, new: Subject) -> list[OpO
 
 
 def _groups(scene: View) -> list[tuple[str, bool, set[OpOrArg]]]:
-    groups = (element for element in scene.elements if element.branch.is_group)
-    return [(one.branch.key, one.is_open, {item.thing for item in one.branch.members if item.op}) for one in groups]
+    return [(key, is_open, set(scene.members(key))) for key, is_open in scene.groups().items()]
 
 
 def _holds(ops: set[OpOrArg], sample: list[OpOrArg]) -> bool:

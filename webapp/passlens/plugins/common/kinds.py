@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from passlens.ir.traits import Kind, Traits
+from passlens.plugins.common.operators import operator_traits
 
 # The first that matches wins. Names are tried without underscores and hyphens, in lower case.
 _PATTERNS: dict[Kind, str] = {
@@ -28,4 +29,5 @@ _PATTERNS: dict[Kind, str] = {
 
 def guess_kind(name: str) -> Traits:
     plain = name.replace("_", "").replace("-", "").lower()
-    return Traits(kind=next((kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, plain)), "other"))
+    kind: Kind = next((kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, plain)), "other")
+    return Traits(kind=kind) | operator_traits(plain)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import operator
-import re
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 _GRAM = 6
 _PERIODS_TRIED = 12
 _LEAST_REPEATED = 8
+_SAMPLE = 50_000
+_SAMPLES = 3
+_FURTHEST_MOVE = 1000
 
 
 class Repeat(NamedTuple):
@@ -27,7 +29,7 @@ class Repeat(NamedTuple):
 def deepest_first(inputs: Sequence[Sequence[int]], tokens: Sequence[int]) -> list[int]:
     """Each node after its inputs, the deepest of them first, so that layers come out one after another.
 
-    The order of the text is no guide: TensorFlow's importer scrambles it.
+    The order of the text is no guide, as importers scramble it.
     """
     depths, used = _depths(inputs), {source for sources in inputs for source in sources}
     place: dict[int, int] = {}
@@ -84,27 +86,28 @@ def _depths(inputs: Sequence[Sequence[int]]) -> list[int]:
     return depths
 
 
-def live_counts(inputs: Sequence[Sequence[int]], order: Sequence[int]) -> list[int]:
+def live_counts(inputs: Sequence[Sequence[int]]) -> list[int]:
     """For each gap in the row (gap i lies ahead of place i), how many nodes ahead of it are used behind it."""
-    place = {node: index for index, node in enumerate(order)}
-    last = list(range(len(order)))
-    for index, node in enumerate(order):
-        for source in inputs[node]:
-            if last[place[source]] < index:
-                last[place[source]] = index
-    steps = [0] * (len(order) + 1)
+    last = list(range(len(inputs)))
+    for index, sources in enumerate(inputs):
+        for source in sources:
+            if last[source] < index:
+                last[source] = index
+    steps = [0] * (len(inputs) + 1)
     for index, end in enumerate(last):
         steps[index + 1] += 1
         steps[end + 1] -= 1
     return list(accumulate(steps))
 
 
-def repeats(tokens: Sequence[int], live: Sequence[int]) -> list[Repeat]:
-    """Stretches that repeat back to back, the longest first choice, in order and without overlap."""
+def repeats(tokens: Sequence[int], live: Callable[[int], int]) -> list[Repeat]:
+    """The stretches that repeat back to back, in order. Where two overlap, the longer one wins."""
     runs = []
     for period in _likely_periods(tokens):
-        same = bytes(map(operator.eq, tokens, tokens[period:]))
-        runs += [(m.start(), m.end() + period, period) for m in re.finditer(b"\x01+", same) if len(m[0]) >= period]
+        same, end = bytes(map(operator.eq, tokens, tokens[period:])) + b"\0", 0
+        while (start := same.find(b"\1" * period, end)) >= 0:
+            end = same.find(0, start)
+            runs.append((start, end + period, period))
     taken = bytearray(len(tokens))
     found = []
     for first, last, period in sorted(runs, key=lambda run: (run[0] - run[1], run[2])):
@@ -113,7 +116,7 @@ def repeats(tokens: Sequence[int], live: Sequence[int]) -> list[Repeat]:
         end = last if (blocked := taken.find(1, start, last)) < 0 else blocked
         times, slack = divmod(end - start, period)
         if times >= (2 if period >= _LEAST_REPEATED else 3) and times * period >= _LEAST_REPEATED:
-            start = min(range(start, start + slack + 1), key=lambda gap: live[gap + period])
+            start = min(range(start, start + slack + 1), key=lambda gap: live(gap + period))
             found.append(repeat := Repeat(start, period, times))
             taken[start : repeat.end] = b"\x01" * (repeat.end - start)
     return sorted(found)
@@ -121,19 +124,20 @@ def repeats(tokens: Sequence[int], live: Sequence[int]) -> list[Repeat]:
 
 def _likely_periods(tokens: Sequence[int]) -> list[int]:
     """How far apart short stretches recur. One that occurs once in each layer votes for the layer's length."""
-    seen: dict[tuple[int, ...], int] = {}
     votes: Counter[int] = Counter()
-    for index, gram in enumerate(zip(*(tokens[shift:] for shift in range(_GRAM)), strict=False)):
-        if gram in seen:
-            votes[index - seen[gram]] += 1
-        seen[gram] = index
+    for start in range(0, len(tokens), max(_SAMPLE, len(tokens) // _SAMPLES + 1)):
+        sample, seen = tokens[start : start + _SAMPLE], dict[tuple[int, ...], int]()
+        for index, gram in enumerate(zip(*(sample[shift:] for shift in range(_GRAM)), strict=False)):
+            if gram in seen:
+                votes[index - seen[gram]] += 1
+            seen[gram] = index
     return [period for period, _ in votes.most_common(_PERIODS_TRIED) if 2 * period <= len(tokens)]
 
 
-def cuts(start: int, end: int, pieces: int, live: Sequence[int]) -> list[int]:
+def cuts(start: int, end: int, pieces: int, live: Callable[[int], int]) -> list[int]:
     """The borders of about equal pieces, each moved to the nearby gap that least crosses."""
     step = (end - start) / pieces
-    reach = int(step / 3)
+    reach = min(int(step / 3), _FURTHEST_MOVE)
     targets = (round(start + step * piece) for piece in range(1, pieces))
-    inner = (min(range(at - reach, at + reach + 1), key=lambda gap: (live[gap], abs(gap - at))) for at in targets)
+    inner = (min(range(at - reach, at + reach + 1), key=lambda gap: (live(gap), abs(gap - at))) for at in targets)
     return sorted({start, *inner, end})

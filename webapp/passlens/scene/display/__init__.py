@@ -1,0 +1,1 @@
+"""From the open boxes of a graph to the elements of a scene."""

@@ -1,0 +1,104 @@
+"""The edges of a scene, and its ways out of a focus view."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from passlens.ir import Operation
+from passlens.ir.types import parse_type
+from passlens.scene.annotations import EDGE_MARKS
+from passlens.scene.display.differences import STATUS_OF_SIDE, only_side, split_by_side
+from passlens.scene.display.palette import Palette
+from passlens.scene.display.shapes import Shape, element_id
+from passlens.scene.display.wiring import Link, Wiring
+from passlens.scene.graph.trace import Pin, Vertex
+from passlens.scene.model import Edge, EdgeKind, Outside, Side, Status
+from passlens.scene.subject import OpOrArg, Subject
+from passlens.wording import counted, head
+
+_MOST_TYPES = 8
+_SAMPLE = 64
+_KINDS = {"data": "", "control": "control", "back": "back edge", "transfer": "send to receive"}
+
+
+def make_edges(subject: Subject, wiring: Wiring, palette: Palette) -> Iterator[tuple[Edge, list[Link]]]:
+    is_one_format = len({module.format for module in subject.modules}) == 1
+
+    def identity(link: Link) -> tuple[object, ...]:
+        return link.source, link.target.graph.latest(link.user), is_one_format and link.port
+
+    for (source, target, kind), links in wiring.edges.items():
+        by_side = split_by_side(subject, links, lambda link: link.side, identity)
+        is_summary = any(end.is_closed and not end.vertex for end in (source, target)) or target.is_open
+        if is_summary and len(by_side) > 1:  # One line says that something changed; the groups' counts say the rest.
+            yield _edge(subject, palette, source, target, kind, links, "changed", ""), links
+            continue
+        # A callee that only one side runs did not itself change.
+        is_within_callee = len(target.graph.traces) == 1 and source.graph is target.graph
+        for side, alike in by_side.items():
+            status = "" if is_within_callee else STATUS_OF_SIDE[side]
+            yield _edge(subject, palette, source, target, kind, alike, status, side), alike
+
+
+def _edge(
+    subject: Subject,
+    palette: Palette,
+    source: Shape,
+    target: Shape,
+    kind: EdgeKind,
+    links: list[Link],
+    status: Status,
+    side: Side,
+) -> Edge:
+    latest = [link for link in links if link.side == "after"] or links
+    values = list(dict.fromkeys(link.origin.value for link in latest[:_SAMPLE]))
+    data = [value for value in values if value and not value.control]
+    types = tuple(dict.fromkeys(head(value.type, 200) for value in data if value.type))[:_MOST_TYPES]
+    crossing = Counter(link.side for link in links if link.crossing)
+    name = head(data[0].name, 80) if len(values) == len(data) == 1 else ""
+    across = f"{crossing['after']:,} " * (len(latest) > 1) + "across devices" if crossing["after"] else ""
+    words = (counted(len(latest), "edge") * (len(latest) > 1), status, _KINDS[kind], across, name)
+    passed = dict.fromkeys(one.name for _, one in latest[0].origin.through if isinstance(one, Operation))
+    by_way_of = f"through {', '.join(reversed(passed))}" if passed and len(latest) == 1 else ""
+    listed = types if len(types) == 1 else [parse_type(type).short for type in types]
+    return Edge(
+        id=element_id("e", source.id, target.id, kind, side),
+        source=source.id,
+        target=target.id,
+        kind=kind,
+        count=len(latest),
+        status=status,
+        side=side or only_side(subject, (link.side for link in links)),
+        crossing=crossing["after"] > 0,
+        crossed=crossing["before"] > 0,
+        types=types,
+        value=name,
+        mark=_mark(palette, latest[:_SAMPLE]),
+        tooltip="\n".join(filter(None, (", ".join(filter(None, words)), *listed, by_way_of))) or "data",
+        source_op=subject.key(op_of(latest[0].source)),
+        target_op=subject.key(op_of(latest[0].user)),
+    )
+
+
+def _mark(palette: Palette, links: list[Link]) -> str:
+    """What plugins say, and any device that the value only passes through."""
+    marks: dict[str | None, None] = {}
+    for link in links:
+        value, ends = link.origin.value, link.devices[:1] + link.devices[-1:]
+        between = (palette.short.get(one[0], one[0]) for one in link.devices[1:-1] if one not in ends)
+        marks |= dict.fromkeys(f"via {device}" for device in between if link.crossing)
+        if value and link.op and not value.control:
+            marks |= dict.fromkeys(EDGE_MARKS[key](link.trace.module, value, link.op) for key in EDGE_MARKS)
+    return head(", ".join(filter(None, marks)), 40)
+
+
+def make_outside(subject: Subject, wiring: Wiring) -> Iterator[Outside]:
+    for (shape, outgoing), far in wiring.outside.items():
+        things = list(dict.fromkeys(subject.latest(op_of(vertex)) for _, vertex in far))
+        names = tuple(thing.name if isinstance(thing, Operation) else "an argument" for thing in things)
+        yield Outside(shape.id, outgoing, names, subject.key(things[0]))
+
+
+def op_of(vertex: Vertex) -> OpOrArg:
+    return vertex.op if isinstance(vertex, Pin) else vertex

@@ -1,0 +1,272 @@
+"""The nodes and groups of a scene, and its legend."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from typing import Any
+
+from passlens.analysis.calls import Calls
+from passlens.ir import Operation, Value
+from passlens.scene.display.badges import Named, keys_of, make_badge
+from passlens.scene.display.differences import (
+    STATUS_OF_SIDE,
+    combine,
+    contrast,
+    contrast_titles,
+    only_side,
+    remarks_on,
+    strongest,
+)
+from passlens.scene.display.edges import op_of
+from passlens.scene.display.labels import Labels, shared_scope
+from passlens.scene.display.lazy import Lazy
+from passlens.scene.display.palette import Palette, Tally
+from passlens.scene.display.shapes import Shape, Shapes
+from passlens.scene.display.wiring import Wiring
+from passlens.scene.graph.boxes import FOLDS, Box, is_drawn_as_pin
+from passlens.scene.graph.naming import name_of
+from passlens.scene.graph.trace import Pin, Trace, Vertex
+from passlens.scene.model import Group, Label, LegendEntry, Node, PinPlace, Status
+
+_PLACES: dict[str, PinPlace] = {"variable": "top", "condition": "header", "index": "header"}
+_REGROUPED = ("host", "device", "category", "marked", "partition", *FOLDS)
+
+
+class Elements:
+    def __init__(self, shapes: Shapes, wiring: Wiring, badges: dict[Shape, dict[str, Named]], palette: Palette) -> None:
+        self._shapes, self._wiring, self._badges, self._palette = shapes, wiring, badges, palette
+        self._subject, self._labels = shapes.tree.root.graph.subject, Labels(palette)
+        self._tallies = shapes.tree.tallies.setdefault(palette.colouring, {})
+        self._scopes: dict[Shape | None, tuple[str, ...]] = {}
+        by_parent: dict[Shape | None, list[Shape]] = {}
+        for shape in shapes.all:
+            if isinstance(shape.vertex, Operation) and not is_drawn_as_pin(shape.graph, shape.vertex):
+                by_parent.setdefault(shape.parent, []).append(shape)
+        for parent, inside in by_parent.items():
+            ops = [shape.vertex for shape in inside if isinstance(shape.vertex, Operation)]
+            said = parent.box.scope if parent and parent.box else ()
+            self._scopes[parent] = max(said, shared_scope(self._subject, ops) if len(ops) > 3 else (), key=len)
+
+    def make(self, shape: Shape, by_default: Container[Box]) -> Node | Group:
+        graph, named = shape.graph, self._badges[shape]
+        in_text = named[shape.id].vertices if shape.id in named else []
+        keys = [*keys_of(graph, [shape.vertex] if shape.vertex else [])]
+        keys += (self._subject.key(part) for trace, own in shape.plumbing for part in trace.parts(own))
+        keys += keys_of(named[shape.id].graph, in_text) if in_text else ()
+        sides = list(graph.sides_of(shape.vertex)) if shape.vertex else []
+        shared: dict[str, Any] = {
+            "id": shape.id,
+            "parent": shape.parent and shape.parent.id,
+            "op": self._subject.key(op_of(shape.vertex)) if shape.vertex else None,
+            "ops": tuple(dict.fromkeys(keys)),
+            "island": any(isinstance(own, Operation) and trace.island_of(own) for trace, own in sides[:1]),
+            "badges": tuple(make_badge(self._labels, shape, id, one) for id, one in named.items() if id != shape.id),
+            "receives": self._receives(shape),
+        }
+        if shape.box:
+            return self._group(shape, shape.box, shape.is_open and shape.box not in by_default, shared)
+        return self._node(shape, sides, shared)
+
+    def legend(self, side: str) -> tuple[LegendEntry, ...]:
+        """Both sides list the same entries, so that the legend holds still."""
+        shapes, tallies = self._shapes, []
+        loose: dict[Trace, list[Vertex]] = {}
+        for shape in shapes.all:
+            if shape.box and not shape.is_open:
+                tallies.append(self._tally(shape.box, side))
+            if shape.vertex and not shape.graph.names:
+                self._add_versions(loose, shape, shape.vertex, side)
+        for one in shapes.loose:
+            self._add_versions(loose, one, one.vertex, side)
+        tallies += (self._palette.tally(trace.module, _counted(trace, own)) for trace, own in loose.items())
+        counts = Counter(dict.fromkeys(self._labels.categories, 0))
+        counts.update(self._palette.add_up(tallies).counts)
+        self._labels.categories.update(counts)
+        return self._palette.legend(counts)
+
+    def _add_versions(self, found: dict[Trace, list[Vertex]], holder: Any, vertex: Vertex, side: str) -> None:
+        for trace, own in [one for one in holder.graph.sides_of(vertex) if side in ("both", one[0].side)][:1]:
+            found.setdefault(trace, []).append(own)
+
+    def _node(self, shape: Shape, sides: list[tuple[Trace, Vertex]], shared: dict[str, Any]) -> Node:
+        graph, vertex = shape.graph, shape.vertex
+        assert vertex
+        side = only_side(self._subject, (trace.side for trace, _ in sides))
+        labels = {trace.side: self._label(shape, trace, own) for trace, own in sides}
+        status = graph.statuses.get(vertex, "") or self._status_of_plumbing(shape)
+        if isinstance(vertex, Pin) and side and len(graph.traces) > 1:
+            status = STATUS_OF_SIDE[side]
+        is_pin = is_drawn_as_pin(graph, vertex) and not graph.names
+        remarks = remarks_on(self._subject, vertex) if isinstance(vertex, Operation) and not graph.names else ()
+        both = contrast_titles(labels) if is_pin else contrast(labels, remarks)
+        label, by_side = combine(labels, both if status else None)
+        thing, function = op_of(vertex), graph.names.get(vertex)
+        kind: Any = "function" if function else "pin" if is_pin else _kind(shape)
+        name = function or name_of(self._subject.module_of(thing), thing)
+        return Node(
+            label=label,
+            sides=by_side,
+            status=status,
+            side=side,
+            kind=kind,
+            pin=_place(shape) if is_pin else "",
+            op_name=thing.name if isinstance(thing, Operation) else "argument",
+            name=name or (None if isinstance(thing, Operation) else thing.name),
+            function=function,
+            **shared,
+        )
+
+    def _label(self, shape: Shape, trace: Trace, own: Vertex) -> Label:
+        if shape.vertex in shape.graph.names:
+            return self._labels.function(shape, trace, shape.graph.names[shape.vertex])
+        if isinstance(own, Pin):
+            label = self._labels.pin(shape, trace, own)
+        else:
+            label = self._labels.node(shape, trace, own, self._scopes.get(shape.parent, ()))
+        return self._with_counters(label, shape, trace)
+
+    def _with_counters(self, label: Label, shape: Shape, trace: Trace) -> Label:
+        """A loop's counters are named on their users, in the order of the operands."""
+        links = [link for link in self._wiring.named.get(shape, ()) if link.side == trace.side and link.origin.through]
+        names = [op_of(link.origin.through[-1][1]).name for link in links]
+        is_said = isinstance(shape.vertex, Pin) and shape.vertex.role in ("condition", "index")
+        if not names or is_said:
+            return label
+        text = f"[{', '.join(dict.fromkeys(names) if shape.box else names[:6])}]"
+        return replace(label, left=f"{text} {label.left}".strip())
+
+    def _status_of_plumbing(self, shape: Shape) -> Status:
+        """A terminator's change shows on the pins whose inputs differ, if any do."""
+        shapes, found = self._shapes, list[Status]()
+        for trace, own in shape.plumbing:
+            graph = shapes.graph_of[trace]
+            status = graph.statuses.get(graph.latest(own), "")
+            pins = shapes.stand_ins(trace, own) if status else []
+            if len(pins) < 2 or self._has_new_inputs(shape) or not any(map(self._has_new_inputs, pins)):
+                found.append(status)
+        named = self._badges[shape].get(shape.id)
+        found += (named.graph.statuses.get(vertex, "") for vertex in named.vertices) if named else ()
+        return strongest(found)
+
+    def _has_new_inputs(self, pin: Shape) -> bool:
+        links = [link for (_, target, _), links in self._wiring.edges.items() if target is pin for link in links]
+        links += (link for named in self._badges[pin].values() for link in named.links)
+        before, after = ({(one.source, one.port) for one in links if one.side == side} for side in ("before", "after"))
+        return before != after
+
+    def _receives(self, shape: Shape) -> tuple[str, ...]:
+        sources = [link.origin.shape for link in self._wiring.named.get(shape, ())]
+        for trace, own in shape.graph.sides_of(shape.vertex) if shape.vertex else ():
+            if isinstance(own, Pin) and own.role == "variable":
+                sources += (self._shapes.holder(trace, pin) for pin in own.follows)
+        return tuple(dict.fromkeys(source.id for source in sources if source))
+
+    def _group(self, shape: Shape, box: Box, opened: bool, shared: dict[str, Any]) -> Group:
+        graph, subject = shape.graph, self._subject
+        owners = dict(graph.sides_of(box.owner)) if box.owner else {}
+        # A box that is closed on one side only would hide what the other side has in it.
+        traces = [one for one in graph.traces if one in owners or graph.own(one, box.members)] or graph.traces
+        present = [one for one in traces if one in owners] if shape.is_open and owners else traces
+        is_op = bool(box.owner and not shape.is_open and not box.owner.traits.wrapper)
+        labels, counts = {}, {}
+        for trace in present:
+            owner = owners.get(trace)
+            assert owner is None or isinstance(owner, Operation)
+            counts[trace.side] = count = self._count(box, trace, owner)
+            if is_op and owner:
+                label = self._labels.closed_op(shape, trace, owner, count, self._scopes.get(shape.parent, ()))
+            else:
+                label = self._labels.group(shape, trace, owner, self._tally(box, trace.side), count)
+            labels[trace.side] = self._with_counters(label, shape, trace)
+        status = graph.statuses.get(box.owner, "") if box.owner else ""
+        both = None
+        if len(labels) > 1 and is_op and box.owner:
+            both = contrast(labels, remarks_on(subject, box.owner)) if status else None
+        elif len(labels) > 1:
+            sizes = (labels["before"].left, labels["after"].left)
+            left = f"{counts['before']:,} → {sizes[1]}" if sizes[0] != sizes[1] and all(counts.values()) else sizes[1]
+            both = replace(labels["after"] if counts["after"] else labels["before"], left=left)
+        label, by_side = combine(labels, both)
+        functions = [callee.function for callee in box.callees] or ([graph.function] if box is graph.root else [])
+        return Group(
+            key=box.key,
+            kind=box.kind,
+            label=label,
+            sides=by_side,
+            status=status,
+            side=only_side(subject, labels),
+            is_open=shape.is_open,
+            opened=opened,
+            is_op=is_op,
+            is_fold=box.kind in FOLDS,
+            count=max(counts.values()) if box.callees else self._tally(box, "both").size,
+            changes=tuple((+self._changes(box)).items()),
+            holds=Lazy(lambda: _held_keys(box)) if not shape.is_open else (),
+            function=subject.name_of(functions[0]) if len(functions) == 1 and box.kind != "partition" else None,
+            **shared,
+        )
+
+    def _count(self, box: Box, trace: Trace, owner: Operation | None) -> int:
+        if box.callees and owner:
+            return _size_with_bodies(trace.module.derived(Calls), owner)
+        return self._tally(box, trace.side).size
+
+    def _changes(self, box: Box) -> Counter[Status]:
+        """Without that of its own op."""
+        subject = self._subject
+        if box.callees:
+            names = {subject.name_of(callee.function) for callee in box.callees}
+            return Counter[Status]({"changed": sum(subject.changes[name] for name in names)})
+        return box.changes - Counter([box.graph.statuses[box.owner]] if box.owner in box.graph.statuses else [])
+
+    def _tally(self, box: Box, side: str) -> Tally:
+        """Of the ops inside. For `both`, each op is counted as the latest side has it."""
+        graph = box.graph
+        side = side if len(graph.traces) > 1 or side not in ("both", graph.traces[0].side) else "both"
+        if (box, side) not in self._tallies:
+            members = box.members[1:] if box.owner else box.members
+            tallies = []
+            for trace in (trace for trace in graph.traces if side in ("both", trace.side)):
+                tallies.append(self._palette.tally(trace.module, _counted(trace, graph.own(trace, members))))
+                members = [one for one in members if one not in graph.versions[trace]] if graph.versions else []
+            self._tallies[box, side] = self._palette.add_up(tallies)
+        return self._tallies[box, side]
+
+
+def _counted(trace: Trace, vertices: list[Vertex]) -> list[Operation]:
+    """Arguments, pins and the ops that only wrap others do not count as ops."""
+    wrappers = trace.dataflow.forwarders
+    return [vertex for vertex in vertices if type(vertex) is Operation and vertex not in wrappers]
+
+
+def _size_with_bodies(calls: Calls, call: Operation) -> int:
+    """The ops of its callees. Those in their loops and branches count too, as they would in regions."""
+    functions = [callee.function for callee in calls.callees[call] if callee.function]
+    for function in functions:
+        inner = (op for op in function.walk() if op.symbols and op.traits.flow and op.traits.flow.kind != "call")
+        found = {callee.function: None for op in inner for callee in calls.callees.get(op, ()) if callee.function}
+        functions += [one for one in found if one not in functions]
+    return sum(function.size for function in functions)
+
+
+def _held_keys(box: Box) -> Iterator[str]:
+    return iter(dict.fromkeys(keys_of(box.graph, box.members[1:] if box.owner else box.members)))
+
+
+def _kind(shape: Shape) -> str:
+    vertex = shape.vertex
+    if isinstance(vertex, Value):
+        return "argument" if vertex.owner else "undefined"
+    return "plumbing" if isinstance(vertex, Operation) and vertex.traits.gate else "op"
+
+
+def _place(shape: Shape) -> PinPlace:
+    """A pin that no loop, branch or region holds lies among the nodes."""
+    vertex, box = shape.vertex, shape.parent and shape.parent.box
+    if not box or box.kind in _REGROUPED:
+        return ""
+    if isinstance(vertex, Pin):
+        return _PLACES.get(vertex.role, "bottom")
+    return "bottom" if isinstance(vertex, Operation) and vertex.traits.terminator else "top"

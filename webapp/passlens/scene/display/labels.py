@@ -1,0 +1,240 @@
+"""What is written on nodes, pins, badges and groups. Each label is for one side of a diff, and true of that side."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from passlens.analysis.calls import Calls, DevicesReached
+from passlens.analysis.dataflow import data_only
+from passlens.analysis.names import Names
+from passlens.analysis.rendezvous import other_device
+from passlens.ir import Operation, Value
+from passlens.ir.types import parse_type
+from passlens.scene.annotations import NODE_LINES
+from passlens.scene.display.palette import NEUTRAL, Palette, Tally, legend_key, main_type
+from passlens.scene.display.shapes import Shape
+from passlens.scene.folding.scopes import common
+from passlens.scene.graph.boxes import Box, is_drawn_as_pin
+from passlens.scene.graph.naming import constant_text, name_of, op_title
+from passlens.scene.graph.sides import journey
+from passlens.scene.graph.trace import Pin, Trace
+from passlens.scene.model import Label
+from passlens.scene.subject import OpOrArg, Subject
+from passlens.wording import counted, head, tail
+
+WIDEST = 32
+_MOST_LINES = 5
+_SAY_DEVICES = ("while", "cond", "case", "island")
+
+
+def short_type(text: str | None) -> str:
+    """Nothing for a type of unknown rank, which says too little to be worth the room."""
+    type = parse_type(text)
+    return "" if type.shape is None else head(type.short, WIDEST)
+
+
+def symbol(name: str) -> str:
+    return f"@{tail(name, WIDEST)}"
+
+
+class Labels:
+    def __init__(self, palette: Palette) -> None:
+        self._palette = palette
+        self.categories: set[str] = set()
+        """All that any label was coloured for, so that the legend explains each."""
+
+    def coloured(self, label: Label, trace: Trace, thing: OpOrArg) -> Label:
+        categories = self._palette.categories(trace.module, thing)
+        self.categories.update(categories)
+        return replace(label, colour=self._palette.colour(categories[0]), legend=tuple(map(legend_key, categories)))
+
+    def node(self, shape: Shape, trace: Trace, thing: OpOrArg, scope: tuple[str, ...]) -> Label:
+        """`scope` is the part of its name that its neighbours share."""
+        name, placement = name_of(trace.module, thing), trace.placements.of(thing)
+        if isinstance(thing, Operation) and thing.traits.parameter and thing.results and trace.pins:
+            name = trace.module.derived(Names).of_argument(thing.results[0]) or name
+            label = Label(tail(name or thing.name, 40), left=_results(thing))
+        elif isinstance(thing, Value):
+            prefix = f"{thing.name} " if name and name != thing.name and len(thing.name) < 10 and not trace.pins else ""
+            lines: tuple[str, ...] = ("not defined in this input",) if thing.owner is None else ()
+            label = Label(tail(name or thing.name, 40), prefix, lines, short_type(thing.type))
+        else:
+            prefix, title = op_title(thing)
+            shown = _short_name(trace, thing, name, scope)
+            lines = (*([shown] if shown and shown != title else ()), *self._remarks(shape, trace, thing))
+            label = Label(head(title, 40), prefix, lines, _results(thing))
+        added = (NODE_LINES[key](trace.module, thing) for key in NODE_LINES)
+        lines = _at_most([*label.lines, *(head(line, 56) for line in added if line)])
+        box = shape.parent and shape.parent.box
+        is_said_by_box = box and (box.kind == "device" or (placement.origin != "function" and placement.holder))
+        right = self._amount(trace, [thing]) or ("" if is_said_by_box else self._palette.device_text(placement))
+        island = isinstance(thing, Operation) and trace.island_of(thing) and "an island of one op"
+        facts = (f"{thing.name} {name or ''}".strip(), main_type(thing), ", ".join(placement.devices), island)
+        label = replace(label, lines=lines, right=head(right, WIDEST), tooltip=_tooltip(*facts))
+        return self.coloured(_on_one_line(label) if is_drawn_as_pin(shape.graph, thing) else label, trace, thing)
+
+    def pin(self, shape: Shape, trace: Trace, pin: Pin) -> Label:
+        """It names its device only if its ops do not all lie on one, or if no box says which."""
+        parts = [(one, own) for one, own in shape.plumbing if one.side == trace.side and not isinstance(own, Pin)]
+        ops = [own for _, own in parts if isinstance(own, Operation) and not own.traits.terminator]
+        tally = self._palette.tally(trace.module, ops)
+        names = Counter(own.name if isinstance(own, Operation) else "argument" for _, own in parts)
+        listed = ", ".join(name + f" ×{count}" * (count > 1) for name, count in names.items())
+        devices = dict.fromkeys(filter(None, (self._palette.device_text(trace.placements.of(op)) for op in ops)))
+        type = pin.value.type if pin.value else None
+        label = Label(
+            head(pin.title, 64),
+            left=short_type(type) if pin.role != "next" else "",
+            right=head(", ".join(devices), WIDEST) if len(devices) > 1 else "",
+            tooltip=_tooltip(pin.title, pin.value and pin.value.name, type, listed, ", ".join(devices)),
+        )
+        if not self._palette.is_by_device or not devices:
+            return replace(label, colour=NEUTRAL)
+        placed = [entry for entry in self._palette.legend(tally.counts) if entry.colour != NEUTRAL]
+        self.categories.update(entry.title for entry in placed)
+        mix = tuple((entry.colour, entry.count) for entry in placed) if len(placed) > 1 else ()
+        return replace(label, colour=placed[0].colour, legend=tuple(entry.key for entry in placed), mix=mix)
+
+    def function(self, shape: Shape, trace: Trace, name: str) -> Label:
+        subject = shape.graph.subject
+        function = getattr(subject.versions[name], trace.side)
+        changes = f"{subject.changes[name]:,} differ" if subject.changes[name] else ""
+        return Label(tail(name, 48), left=counted(function.size, "op"), right=changes, tooltip=name, colour=NEUTRAL)
+
+    def constant(self, trace: Trace, op: Operation, title: str = "const {}") -> Label:
+        text = constant_text(op) or head(parse_type(main_type(op)).short, WIDEST)
+        return self.badge(trace, op, title.format(text).strip())
+
+    def badge(self, trace: Trace, thing: OpOrArg, title: str) -> Label:
+        devices = ", ".join(trace.placements.of(thing).devices)
+        tooltip = _tooltip(thing.name, name_of(trace.module, thing), main_type(thing), devices)
+        return self.coloured(Label(title, right=self._amount(trace, [thing]), tooltip=tooltip), trace, thing)
+
+    def closed_op(self, shape: Shape, trace: Trace, op: Operation, count: int, scope: tuple[str, ...]) -> Label:
+        """A call, or an op with regions, looks like its node while it is closed."""
+        label, callees = self.node(shape, trace, op, scope), trace.module.derived(Calls).callees.get(op, [])
+        named = [f"{one.role}: " * (len(callees) > 1) + symbol(one.name) for one in callees if one.function]
+        if op.traits.fused or (op.regions and op.traits.title):
+            return label
+        assert shape.box
+        if shape.box.kind == "call" and len(named) == 1:  # The callee says more than the op's own name.
+            return replace(label, title=named[0], prefix=f"{label.title} ")
+        title, prefix = (shape.box.title, "") if shape.box.kind in _SAY_DEVICES else (label.title, label.prefix)
+        inside = [f"{counted(count, 'op')} inside"] if count > 2 and op.regions else []
+        return replace(label, title=title, prefix=prefix, lines=_at_most([*label.lines, *named, *inside]))
+
+    def group(self, shape: Shape, trace: Trace, owner: Operation | None, tally: Tally, count: int) -> Label:
+        box, palette = shape.box, self._palette
+        assert box
+        title, lines = box.title, [head(box.note, 48)] if box.note else []
+        placement = trace.placements.of(owner) if owner else None
+        if placement and box.kind in ("launch", "cluster") and (device := palette.device_text(placement)):
+            title += f" on {placement.describe() if placement.pending else device}" + " (virtual)" * placement.virtual
+        prefix = ""
+        if owner and (box.kind == "region" or owner.traits.fused):
+            prefix, title = op_title(owner)
+        elif len(box.callees) == 1 and box.kind == "call":
+            prefix, title = f"{title} ", symbol(box.callees[0].name)
+        size = counted(count, "op") if count or shape.is_open else counted(len(box.members), "value")
+        entries = palette.legend(tally.counts)
+        listed = (f"{entry.label}: {entry.count:,}" for entry in entries)
+        full = "/".join(box.scope) if box.kind == "scope" else f"{prefix}{title}"
+        tooltip = _tooltip(full, owner and owner.name, box.note, size, *listed)
+        label = Label(head(title, 64), prefix, tuple(lines), size, palette.amount(tally), tooltip)
+        if shape.is_open:
+            return self._open_box(label, box, trace, owner, tally)
+        mix, legend = tuple((one.colour, one.count) for one in entries), tuple(one.key for one in entries)
+        return replace(label, right=label.right or self._devices(tally, 1), mix=mix, legend=legend)
+
+    def _open_box(self, label: Label, box: Box, trace: Trace, owner: Operation | None, tally: Tally) -> Label:
+        palette = self._palette
+        if box.kind == "branch":
+            return replace(label, lines=(), left="")
+        if box.kind in _SAY_DEVICES and palette.is_by_device:
+            called = [op for op in box.graph.own(trace, box.members) if isinstance(op, Operation) and op.symbols]
+            reached = trace.module.derived(DevicesReached)
+            callees = (one for op in called for one in trace.module.derived(Calls).callees.get(op, ()))
+            devices = {device for one in callees if one.function for device in reached.of(one.function)}
+            counts = tally.counts + Counter(palette.category_of_device(device) for device in devices)
+            if box.kind != "island":
+                del counts[palette.colouring.neutral]
+            return replace(label, right=self._devices(Tally(counts), 3))
+        tinted = owner if box.kind in ("launch", "cluster") else None
+        if box.kind == "device":
+            tinted = next((op for op in box.graph.own(trace, box.members) if isinstance(op, Operation)), None)
+        return replace(self.coloured(label, trace, tinted), legend=()) if tinted and palette.is_by_device else label
+
+    def _devices(self, tally: Tally, most: int) -> str:
+        """Ops with no device are counted, so that a group never seems to be placed when it is not."""
+        entries = self._palette.legend(tally.counts) if self._palette.is_by_device else ()
+        placed = [entry.label for entry in entries if entry.colour != NEUTRAL]
+        unplaced = [f"{entry.count:,} unplaced" for entry in entries if entry.colour == NEUTRAL and placed]
+        return ", ".join([*(placed if len(placed) <= most else [f"{len(placed)} devices"]), *unplaced])
+
+    def _amount(self, trace: Trace, things: list[OpOrArg]) -> str:
+        palette = self._palette
+        return palette.amount(palette.tally(trace.module, things)) if palette.colouring.scale else ""
+
+    def _remarks(self, shape: Shape, trace: Trace, op: Operation) -> Iterator[str]:
+        module, names = trace.module, trace.module.derived(Names)
+        if op.traits.constant and (value := constant_text(op)):
+            yield f"= {value}"
+        if far := other_device(op):
+            yield f"{'to' if op.traits.sends else 'from'} {self._palette.short.get(far, far)}"
+        for callee in module.derived(Calls).callees.get(op, ()):
+            if not (callee.function and callee.function.roots):
+                yield f"{symbol(callee.name)} {'has no body' if callee.function else 'is not in this input'}"
+            elif shape.box is None and not op.traits.title:
+                yield symbol(callee.name)
+        if trace.placements.of(op).disagrees:
+            yield "not its launch's device"
+        if moved := journey(shape.graph, trace, op):
+            yield f"moved {moved[0]} {symbol(moved[1])}"
+        if op.traits.terminator and trace.function and trace.function.op is op.parent:
+            named = [(index, name) for index, name in enumerate(names.of_results(trace.function)) if name]
+            yield from (head(f"{index}: {name}" if len(op.operands) > 1 else name, 56) for index, name in named)
+        yield from (head(remark, 56) for remark in names.in_signatures(op))
+
+
+def shared_scope(subject: Subject, ops: list[Operation]) -> tuple[str, ...]:
+    """The name scope of all those that have one."""
+    names = (subject.module_of(op).derived(Names).scoped(op) for op in ops if op.label or op.location)
+    return common([tuple(name.split("/")[:-1]) for name in names if name])
+
+
+def _short_name(trace: Trace, op: Operation, name: str | None, scope: tuple[str, ...]) -> str:
+    """Without the scope that its neighbours share, and without a last part that only repeats what the op is."""
+    if not name or (trace.module.generated_labels and name == op.label):
+        return tail(name or "", WIDEST)
+    path = name.split("/")
+    if tuple(path[: len(scope)]) == scope and len(path) > len(scope):
+        path = path[len(scope) :]
+    is_repeat = path[-1] == op.name or (op.label is None and "/" in name and _is_about(path[-1], op))
+    return tail("/".join(path[:-1] if is_repeat else path), WIDEST - 4)
+
+
+def _is_about(word: str, op: Operation) -> bool:
+    return op.name.rpartition(".")[2].lower().startswith(word.lower()[:3])
+
+
+def _results(op: Operation) -> str:
+    results = data_only(op.results)
+    shown = short_type(results[0].type) if results else ""
+    return shown + (f" +{len(results) - 1}" if shown and len(results) > 1 and not op.traits.gate else "")
+
+
+def _on_one_line(label: Label) -> Label:
+    """For a pin."""
+    return replace(label, lines=(), left=head(" ".join(filter(None, (label.left, *label.lines))), 64))
+
+
+def _tooltip(*facts: object) -> str:
+    return "\n".join(head(fact, 300) for fact in dict.fromkeys(facts) if fact and isinstance(fact, str))
+
+
+def _at_most(lines: list[str]) -> tuple[str, ...]:
+    if len(lines) <= _MOST_LINES:
+        return tuple(lines)
+    return (*lines[: _MOST_LINES - 1], f"and {len(lines) - _MOST_LINES + 1} more")

@@ -1,0 +1,203 @@
+"""What is in sight when some boxes are open: a shape for each node and group, and the shape that holds each vertex."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import NamedTuple
+
+from passlens.ir import Operation, Value
+from passlens.scene.folding.tree import Tree
+from passlens.scene.graph.boxes import Box, Child, Graph
+from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
+
+
+def element_id(letter: str, *parts: object) -> str:
+    """Made from keys, so that it does not depend on what else is drawn."""
+    return letter + blake2b("\0".join(map(str, parts)).encode(errors="replace"), digest_size=6).hexdigest()
+
+
+@dataclass(eq=False)
+class Shape:
+    """A node or a group, before it has a label."""
+
+    id: str
+    graph: Graph = field(repr=False)
+    parent: Shape | None = field(repr=False)
+    vertex: Vertex | None
+    """What it is; for a group, its owner."""
+    box: Box | None = None
+    is_open: bool = False
+    plumbing: list[tuple[Trace, Vertex]] = field(default_factory=list, repr=False)
+    """What it stands for as well, on each side."""
+
+    @property
+    def is_closed(self) -> bool:
+        return self.box is not None and not self.is_open
+
+    @property
+    def is_pin(self) -> bool:
+        return isinstance(self.vertex, Pin)
+
+    def ancestors(self) -> Iterator[Shape]:
+        shape = self.parent
+        while shape:
+            yield shape
+            shape = shape.parent
+
+    def lies_in(self, other: Shape) -> bool:
+        return self is other or other in self.ancestors()
+
+
+class Loose(NamedTuple):
+    """A badge or plumbing that no closed group holds."""
+
+    graph: Graph
+    vertex: Vertex
+    box: Shape | None
+
+
+class Origin(NamedTuple):
+    """Where an input comes from, past the plumbing that has no node."""
+
+    trace: Trace
+    vertex: Vertex
+    value: Value | None
+    shape: Shape | None
+    """None for a constant that no closed group holds, and for what a focus view leaves out."""
+    through: tuple[tuple[Trace, Vertex], ...]
+    """The plumbing on the way, nearest to the user first."""
+
+
+class Shapes:
+    def __init__(self, tree: Tree, opened: Container[Box], selected: Container[Vertex]) -> None:
+        """Selected plumbing gets a node if no pin stands for it."""
+        self.tree = tree
+        self.all: list[Shape] = []
+        """Each group ahead of what it holds."""
+        self.holders: dict[Graph, dict[Vertex, Shape]] = {}
+        """For each graph in view, the shape that each vertex is, is drawn on, or lies hidden in."""
+        self.graph_of: dict[Trace, Graph] = {}
+        self.loose: list[Loose] = []
+        self.promoted: set[Shape] = set()
+        self._boxes_of_loose: dict[tuple[Graph, Vertex], Shape | None] = {}
+        self._selected = selected
+        pending: list[tuple[Graph, Child, Shape | None]] = [(tree.root.graph, tree.root, None)]
+        while pending:
+            graph, child, parent = pending.pop()
+            if not isinstance(child, Box):
+                self._add_attached(graph, child, self._add_node(graph, child, parent), parent)
+                continue
+            graph, is_body = self._enter(child.graph), child.kind == "body"
+            shape = parent if is_body else self._add_group(child, parent, child in opened)
+            if child.owner:
+                self._add_attached(graph, child.owner, shape, parent)
+            if is_body or child in opened:
+                for vertex in child.attached:
+                    self._add_loose(graph, vertex, shape)
+                pending += [(graph, inner, shape) for inner in reversed(tree.contents(child))]
+        for graph, vertex, _ in self.loose:
+            for trace, own in graph.sides_of(vertex):
+                for shape in self.stand_ins(trace, own) if own in trace.plumbing else ():
+                    shape.plumbing.append((trace, own))
+
+    def holder(self, trace: Trace, own: Vertex) -> Shape | None:
+        graph = self.graph_of.get(trace)
+        return self.holders[graph].get(graph.latest(own)) if graph else None
+
+    def pins_of(self, call: Shape, side: str) -> Trace | None:
+        """For an open call, the trace that has its pins and knows where its results come from."""
+        if not (call.is_open and call.box and call.box.callees):
+            return None
+        first = self.tree.contents(call.box)[0]
+        assert isinstance(first, Box)
+        return next((trace for trace in first.graph.traces if trace.side == side), None)
+
+    def origins(self, use: Use) -> Iterator[Origin]:
+        pending, seen = [(use, tuple[tuple[Trace, Vertex], ...]())], set()
+        while pending:
+            (trace, source, *_), through = pending.pop()
+            value = trace.dataflow.source(source) if isinstance(source, Value) else None
+            vertex = trace.producer(source)
+            shape = self.holder(trace, vertex)
+            is_passed = shape.is_open if shape else vertex in trace.plumbing
+            giver = (shape and self.pins_of(shape, trace.side)) or trace
+            onward = giver.onward.get(value) if value and is_passed else None
+            if onward and (trace, value) not in seen:
+                seen.add((trace, value))
+                pending += [(one, (*through, (trace, vertex))) for one in reversed(onward)]
+            elif shape is None and vertex in trace.plumbing:
+                shapes = self.stand_ins(trace, vertex)
+                yield Origin(trace, vertex, value, shapes[0] if shapes else None, through)
+            else:
+                yield Origin(trace, vertex, value, shape, through)
+
+    def stand_ins(self, trace: Trace, own: Vertex, depth: int = 0) -> list[Shape]:
+        """The shapes that show plumbing: its pins, else the op or the box that it serves."""
+        if shape := self.holder(trace, own):
+            return [shape]
+        graph = self.graph_of.get(trace)
+        if graph is None or (graph, graph.latest(own)) not in self._boxes_of_loose:
+            return []
+        found: list[Shape] = []
+        for use in trace.plumbing.get(own, ()) if depth < 8 else ():
+            direct = self.stand_ins(use.trace, use.trace.producer(use.source), depth + 1)
+            if isinstance(use.source, Value):
+                found += [one.shape for one in self._pins_giving(use) if one.shape] or direct[:1]
+            else:
+                found += direct
+        box = self._boxes_of_loose[graph, graph.latest(own)]
+        if not found and (box is None or (box.box and box.box.kind in ("host", "device", "category"))):
+            inputs = (use for use in trace.uses(own) if depth < 8)
+            sources = (self.stand_ins(use.trace, use.trace.producer(use.source), depth + 1) for use in inputs)
+            found = next(filter(None, sources), [])[:1]
+        return list(dict.fromkeys(found)) or list(filter(None, [box]))
+
+    def _pins_giving(self, use: Use) -> Iterator[Origin]:
+        """The pin of a result, if its loop or branch is open."""
+        assert isinstance(use.source, Value)
+        value = use.trace.dataflow.source(use.source)
+        shape = self.holder(use.trace, use.trace.producer(value))
+        giver = (shape and self.pins_of(shape, use.trace.side)) or use.trace
+        for onward in giver.onward.get(value, ()):
+            if isinstance(onward.source, Pin):
+                yield Origin(onward.trace, onward.source, value, self.holder(onward.trace, onward.source), ())
+
+    def _enter(self, graph: Graph) -> Graph:
+        if graph not in self.holders:
+            self.holders[graph] = {}
+            self.graph_of |= dict.fromkeys(graph.traces, graph)
+        return graph
+
+    def _add_node(self, graph: Graph, vertex: Vertex, parent: Shape | None) -> Shape:
+        shape = self.holders[graph][vertex] = Shape(
+            element_id("n", graph.prefix, graph.key(vertex)), graph, parent, vertex
+        )
+        self.all.append(shape)
+        return shape
+
+    def _add_group(self, box: Box, parent: Shape | None, is_open: bool) -> Shape:
+        shape = Shape(element_id("g", box.key), box.graph, parent, box.owner, box, is_open)
+        self.all.append(shape)
+        self.holders[box.graph].update(dict.fromkeys(filter(None, [box.owner]) if is_open else box.members, shape))
+        return shape
+
+    def _add_attached(self, graph: Graph, host: Vertex, shape: Shape | None, parent: Shape | None) -> None:
+        for vertex in graph.attached.get(host, ()):
+            if shape and any(trace.badges.get(own) for trace, own in graph.sides_of(vertex)):
+                self.holders[graph][vertex] = shape
+            self._add_loose(graph, vertex, parent)
+
+    def _add_loose(self, graph: Graph, vertex: Vertex, box: Shape | None) -> None:
+        if vertex in self._selected and all(_has_no_pin(trace, own) for trace, own in graph.sides_of(vertex)):
+            self.promoted.add(self._add_node(graph, vertex, box))
+        else:
+            self.loose.append(Loose(graph, vertex, box))
+            self._boxes_of_loose[graph, vertex] = box
+
+
+def _has_no_pin(trace: Trace, own: Vertex) -> bool:
+    if own not in trace.plumbing or (isinstance(own, Operation) and own in trace.seen_through):
+        return False
+    return not trace.plumbing[own]

@@ -1,0 +1,236 @@
+"""How each input of what is in sight is shown: as an edge, as a badge, or by a name with no line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from passlens.analysis.placement import crosses
+from passlens.ir import Operation
+from passlens.scene.display.shapes import Origin, Shape, Shapes
+from passlens.scene.graph.boxes import FOLDS
+from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
+from passlens.scene.model import EdgeKind
+
+_MANY_IN_A_BOX = 4
+_MANY_BESIDE = 6
+
+
+@dataclass(eq=False, slots=True)
+class Link:
+    """One use of a value, on one side of a diff."""
+
+    origin: Origin
+    source: Vertex
+    """As the graph has it, so the same on both sides."""
+    trace: Trace
+    user: Vertex
+    target: Shape
+    kind: EdgeKind
+    op: Operation | None
+    """The op that has the value as an operand."""
+    devices: list[tuple[str, ...]]
+    """Those of the placed ops on the way, from the producer to the user."""
+
+    @property
+    def side(self) -> str:
+        return self.trace.side
+
+    @property
+    def crossing(self) -> bool:
+        return self.kind != "control" and any(crosses(*hop) for hop in pairwise(self.devices))
+
+    @property
+    def port(self) -> object:
+        """Which of its source's values it carries."""
+        value = self.origin.value
+        if value is None or value.block or value.control:
+            return None
+        return value.name.partition(":")[2] if value.index is None else value.index
+
+
+@dataclass
+class Wiring:
+    edges: dict[tuple[Shape, Shape, EdgeKind], list[Link]] = field(default_factory=dict)
+    badges: dict[Shape, dict[tuple[Vertex, object], list[Link]]] = field(default_factory=dict)
+    """By user, then by the value that each names."""
+    named: dict[Shape, list[Link]] = field(default_factory=dict)
+    """Inputs from pins that the user's own text names: a loop's counter, a variable in a condition."""
+    own_constants: dict[Shape, list[Vertex]] = field(default_factory=dict)
+    """Those that lie in a box and are used only outside it."""
+    outside: dict[tuple[Shape, bool], list[tuple[Trace, Vertex]]] = field(default_factory=dict)
+    """What a focus view leaves out, by the shape that it is joined to and whether it is a user."""
+
+
+def wire(shapes: Shapes) -> Wiring:
+    wiring = Wiring()
+    links = [link for shape in shapes.all for link in _inputs_of(shapes, shape)]
+    links += _inputs_of_plumbing(shapes, links)
+    lines: dict[tuple[Shape, Vertex, object], list[Link]] = {}
+    for link in links:
+        source, target, trace = link.origin.shape, link.target, link.origin.trace
+        if link.origin.vertex in trace.badges and link.kind != "control":
+            is_inside = target.is_closed and shapes.holder(trace, link.origin.vertex) is target
+            if not is_inside and link.user not in link.trace.badges:
+                _add_badge(wiring, link)
+        elif source is None:
+            wiring.outside.setdefault((target, False), []).append((trace, link.origin.vertex))
+        elif _is_named(source, target):
+            wiring.named.setdefault(target, []).append(link)
+        elif _needs_line(link, source):
+            lines.setdefault((source, link.source, link.port), []).append(link)
+    for (source, *_), alike in lines.items():
+        _add_lines(wiring, source, alike)
+    _find_own_constants(shapes, wiring)
+    _find_users_outside(shapes, wiring)
+    return wiring
+
+
+def _inputs_of(shapes: Shapes, shape: Shape) -> Iterator[Link]:
+    graph = shape.graph
+    if shape.is_closed and shape.box:
+        for trace in graph.traces:
+            for user, use in shapes.tree.inputs(shape.box, trace):
+                yield from _links(shapes, trace, user, use, shape)
+        return
+    drawn_on = (
+        [one for one in graph.attached.get(shape.vertex, ()) if shapes.holders[graph].get(one) is shape]
+        if shape.vertex
+        else []
+    )
+    for vertex in filter(None, (shape.vertex, *drawn_on)):
+        for trace, own in graph.sides_of(vertex):
+            holder = shapes.pins_of(shape, trace.side) or trace
+            for use in holder.uses_as_node(own) if shape in shapes.promoted else holder.uses(own):
+                yield from _links(shapes, trace, own, use, shape)
+
+
+def _inputs_of_plumbing(shapes: Shapes, links: list[Link]) -> list[Link]:
+    """Its control inputs lead to what stands for it. So does a value that it takes in and nothing uses."""
+    passed = {step for link in links for step in link.origin.through}
+    found: list[Link] = []
+    unused: list[Link] = []
+    for graph, vertex, _ in shapes.loose:
+        for trace, own in graph.sides_of(vertex):
+            for shape in shapes.stand_ins(trace, own)[:1] if own in trace.plumbing else ():
+                for use in trace.uses(own):
+                    if use.kind != "data":
+                        found += _links(shapes, trace, own, use, shape)
+                    elif shape.is_open and (trace, own) not in passed:
+                        unused += _links(shapes, trace, own, use, shape)
+    # From the innermost box outwards, so that one edge serves for all the boxes that it enters.
+    unused.sort(key=lambda link: -sum(1 for _ in link.target.ancestors()))
+    reached = {
+        _entry(link, box) for link in (links if unused else ()) for box in (link.target, *link.target.ancestors())
+    }
+    for link in unused:
+        box = link.target
+        box = box.parent if box.parent and box.box and box.box.kind == "branch" else box
+        if _entry(link, box) not in reached and not (link.origin.shape and link.origin.shape.lies_in(box)):
+            link.target = box
+            found.append(link)
+            reached.update(_entry(link, around) for around in (box, *box.ancestors()))
+    return found
+
+
+def _entry(link: Link, box: Shape) -> tuple[object, ...]:
+    return link.origin.trace, link.origin.vertex, link.port, box
+
+
+def _links(shapes: Shapes, trace: Trace, user: Vertex, use: Use, target: Shape) -> Iterator[Link]:
+    for origin in shapes.origins(use):
+        devices: list[tuple[str, ...]] = []
+        if trace.placements.devices or origin.trace.placements.devices:
+            # An open loop or call is seen through, and its own device with it.
+            between = [(one, vertex) for one, vertex in reversed(origin.through) if vertex in one.plumbing]
+            taker = use.user if isinstance(user, Pin) and user.owner is None and use.user else user
+            steps = [(origin.trace, origin.vertex), *between, (trace, taker)]
+            placed = (one.placements.of(vertex) for one, vertex in steps if not isinstance(vertex, Pin))
+            devices = [placement.devices for placement in placed if placement.devices]
+            if isinstance(origin.vertex, Pin) and len(devices) == 1 and not isinstance(user, Pin):
+                devices[:0] = [one for one in _devices_behind(shapes, origin) if crosses(one, devices[0])][:1]
+        graph = shapes.graph_of.get(origin.trace) or target.graph
+        yield Link(origin, graph.latest(origin.vertex), trace, user, target, use.kind, use.user, devices)
+
+
+def _devices_behind(shapes: Shapes, start: Origin) -> Iterator[tuple[str, ...]]:
+    """A pin with no device of its own has those of the ops that give it its values."""
+    pins = [(start.trace, start.vertex)]
+    for trace, pin in pins:
+        assert isinstance(pin, Pin)
+        following = [Use(trace, one) for one in pin.follows if pin.role == "variable"]
+        for origin in (origin for use in (*trace.uses(pin), *following) for origin in shapes.origins(use)):
+            if not isinstance(origin.vertex, Pin):
+                yield origin.trace.placements.of(origin.vertex).devices
+            elif (origin.trace, origin.vertex) not in pins:
+                pins.append((origin.trace, origin.vertex))
+
+
+def _is_named(source: Shape, target: Shape) -> bool:
+    if not isinstance(source.vertex, Pin):
+        return False
+    is_condition = isinstance(target.vertex, Pin) and target.vertex.role == "condition"
+    in_condition = is_condition and source.vertex.role == "variable" and source.parent is target.parent
+    return (source.vertex.role == "index" or in_condition) and source is not target
+
+
+def _needs_line(link: Link, source: Shape) -> bool:
+    """Not within one shape, unless an op uses its own result, nor where a box already says it."""
+    target = link.target
+    if source is target:
+        return not source.box and link.origin.vertex is link.user and not link.origin.through
+    return link.kind == "back" or not (source.lies_in(target) or (link.kind == "control" and target.lies_in(source)))
+
+
+def _add_badge(wiring: Wiring, link: Link) -> None:
+    wiring.badges.setdefault(link.target, {}).setdefault((link.source, link.port), []).append(link)
+
+
+def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
+    """The uses of one value. If a box uses it all over, one edge leads to the box, and badges name it inside."""
+    by_box: dict[Shape | None, list[Link]] = {}
+    can_share = len(links) >= _MANY_IN_A_BOX and links[0].kind == "data" and not _is_fold(source)
+    around = set(source.ancestors()) if can_share else set()
+    for link in links:
+        if can_share and link.kind == "data" and not (link.target.is_open or _is_fold(link.target)):
+            entered = [box for box in link.target.ancestors() if box not in around and not _is_fold(box)]
+            by_box.setdefault(entered[-1] if entered else None, []).append(link)
+        else:
+            wiring.edges.setdefault((source, link.target, link.kind), []).append(link)
+    for box, inside in by_box.items():
+        users = len({link.target for link in inside})
+        is_shared = (
+            users >= _MANY_IN_A_BOX if box else users >= _MANY_BESIDE and not isinstance(source.vertex, Operation)
+        )
+        for link in inside:
+            if is_shared:
+                _add_badge(wiring, link)
+            if box or not is_shared:
+                wiring.edges.setdefault((source, box if box and is_shared else link.target, link.kind), []).append(link)
+
+
+def _is_fold(shape: Shape) -> bool:
+    return shape.box is not None and shape.box.kind in FOLDS
+
+
+def _find_own_constants(shapes: Shapes, wiring: Wiring) -> None:
+    seen_in = {
+        (shapes.graph_of.get(links[0].origin.trace), vertex, box)
+        for shape, badges in wiring.badges.items()
+        for (vertex, _), links in badges.items()
+        for box in (shape, *shape.ancestors())
+    }
+    for graph, vertex, box in shapes.loose:
+        is_constant = all(own in trace.badges and not trace.badges[own] for trace, own in graph.sides_of(vertex))
+        if box and is_constant and (graph, vertex, box) not in seen_in:
+            wiring.own_constants.setdefault(box, []).append(vertex)
+
+
+def _find_users_outside(shapes: Shapes, wiring: Wiring) -> None:
+    for graph in shapes.holders:
+        for trace, own in (side for vertex in dict.fromkeys(graph.neighbours) for side in graph.sides_of(vertex)):
+            origins = (origin for use in trace.uses(own) if own not in trace.plumbing for origin in shapes.origins(use))
+            for origin in origins:
+                if origin.shape and origin.vertex not in origin.trace.badges:
+                    wiring.outside.setdefault((origin.shape, True), []).append((trace, own))

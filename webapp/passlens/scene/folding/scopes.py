@@ -1,0 +1,68 @@
+"""Folding by name scope: the `a/b` of a node called `a/b/c`."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from passlens.analysis.names import Names
+from passlens.ir import Module, Operation, Value
+from passlens.scene.graph.boxes import Box, Child, Graph, members_of
+
+Path = tuple[str, ...]
+
+
+def split_by_scope(box: Box, children: list[Child], adopt: bool) -> list[Child]:
+    """Wrap the children that share their next scope. With `adopt`, a nameless input goes where all its users are."""
+    graph = box.graph
+    named = (child for child in children if type(child) is not Operation or child.label or child.location)
+    paths = {child: path for child in named if (path := _path(graph, child))}
+    if not paths:
+        return children
+    shared = common(list(paths.values())) if len(paths) == len(children) else box.scope
+    depth = len(shared) if box.kind == "scope" or adopt else 0
+    buckets: dict[str, list[Child]] = {}
+    for child, path in paths.items():
+        if len(path) > depth and path[:depth] == shared[:depth]:
+            buckets.setdefault(path[depth], []).append(child)
+    folds: dict[Child, Box] = {}
+    for bucket in buckets.values():
+        if len(bucket) > 1 and (len(bucket) < len(children) or not depth):
+            scope = common([paths[child] for child in bucket])
+            folds |= dict.fromkeys(bucket, Box(graph, "scope", "/".join(scope[depth:]), parent=box, scope=scope))
+    if adopt:
+        _adopt_inputs(graph, [child for child in children if isinstance(child, Value)], folds)
+    for child in children:
+        if child in folds:
+            folds[child].children.append(child)
+    return list(dict.fromkeys(folds.get(child, child) for child in children))
+
+
+def scope_path(module: Module, op: Operation) -> Path:
+    """A node's whole name counts, so that a variable `w` lies with its `w/Assign`."""
+    name = module.derived(Names).scoped(op) if op.label or op.location else None
+    path = tuple(name.split("/")) if name else ()
+    # Ops share a location's name, and its last part only says what kind of op each is.
+    return path if name == op.label else path[:-1]
+
+
+def common(paths: list[Path]) -> Path:
+    pairs = zip(min(paths), max(paths), strict=False) if paths else ()
+    return tuple(part for part, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def _adopt_inputs(graph: Graph, inputs: list[Value], folds: dict[Child, Box]) -> None:
+    fold_of = {vertex: fold for child, fold in folds.items() for vertex in members_of(graph, child)} if inputs else {}
+    for argument in inputs:
+        users = (graph.latest(user) for trace, own in graph.sides_of(argument) for user in trace.users.get(own, ()))
+        homes = {fold_of.get(user) for user in users}
+        if len(homes) == 1 and (home := homes.pop()):
+            folds[argument] = home
+
+
+def _path(graph: Graph, child: Child) -> Path:
+    if isinstance(child, Box):
+        if child.kind == "scope" or (child.scope and not child.owner):
+            return child.scope
+        own = _path(graph, child.owner) if child.owner and not child.owner.traits.wrapper else ()
+        return own or common([path for vertex in child.members if (path := _path(graph, vertex))])
+    return scope_path(graph.subject.module_of(child), child) if isinstance(child, Operation) else ()

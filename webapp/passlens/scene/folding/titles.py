@@ -1,0 +1,85 @@
+"""Titles for folds that say what is inside, and tell them from their siblings."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from passlens.analysis.kinds import kind_of, title_of
+from passlens.ir import Operation
+from passlens.scene.folding.row import NUMBERS
+from passlens.scene.graph.boxes import Box, Child
+from passlens.wording import counted, head
+
+CONTROL_FLOW = ("while", "cond", "case")
+_TELLING = {
+    "matrix or convolution": 0,
+    "reduction": 1,
+    "transfer": 1,
+    "quantization": 1,
+    "shape or layout": 3,
+    "control flow": 3,
+    "input or constant": 4,
+}
+_SAMPLE = 3000
+
+
+def describe(children: list[Child], generic: bool = False) -> str:
+    """Its scopes, else its loops and its most telling ops. A generic title fits each repetition of a repeat."""
+    scopes = [child.title for child in children if isinstance(child, Box) and child.kind == "scope"]
+    if scopes and 3 * len(scopes) >= len(children):
+        first, last = (head(NUMBERS.sub("*", title) if generic else title, 26) for title in (scopes[0], scopes[-1]))
+        return first if first == last else f"{first} … {last}"
+    words = _ranked(children)
+    if not words:
+        return "argument" if generic else counted(len(children), "argument")
+    return _listed(words)
+
+
+def tell_apart(children: list[Child]) -> None:
+    """Folds that would share a title get one from the ops that only some of them have, or else a number."""
+    alike: dict[str, list[Box]] = {}
+    for child in children:
+        if isinstance(child, Box) and child.kind in ("part", "repeat"):
+            alike.setdefault(child.title, []).append(child)
+    for boxes in (boxes for boxes in alike.values() if len(boxes) > 1):
+        words = [_ranked(box.children) if box.kind == "part" else [] for box in boxes]
+        holders = Counter(word for listed in words for word in listed)
+        for box, listed in zip(boxes, words, strict=True):
+            rare = [word for word in listed[1:] if holders[word] <= len(boxes) / 2]
+            if rare:
+                box.title = _listed(list(dict.fromkeys([*listed[:1], *rare, *listed])))
+    folds = [box for boxes in alike.values() for box in boxes]
+    counts, numbers = Counter(box.title for box in folds), Counter[str]()
+    for box in (box for box in folds if counts[box.title] > 1):
+        numbers[box.title] += 1
+        box.title += f" ({numbers[box.title]} of {counts[box.title]})"
+
+
+def _listed(words: list[str]) -> str:
+    shown = 3 if len(", ".join(words[:3])) <= 36 else 2
+    return head(", ".join(words[:shown]), 44) + (", …" if len(words) > shown else "")
+
+
+def _ranked(children: list[Child]) -> list[str]:
+    counts = Counter(_words(children[:: len(children) // _SAMPLE | 1]))
+    return list(dict.fromkeys(word for _, word in sorted(counts, key=lambda one: (one[0], -counts[one], one[1]))))
+
+
+def _words(children: list[Child]) -> Iterator[tuple[int, str]]:
+    """Each with its rank."""
+    pending = list(children)
+    for child in pending:
+        if isinstance(child, Box):
+            if child.kind in CONTROL_FLOW:
+                yield -1, child.title
+            elif child.owner and child.callees and not child.owner.traits.fused:
+                yield 2, f"@{child.callees[0].name}"
+            elif child.owner and not child.owner.traits.wrapper:
+                pending.append(child.owner)
+            elif len(pending) < _SAMPLE:
+                pending += child.children[:_SAMPLE]
+        elif isinstance(child, Operation):
+            title = title_of(child) if child.traits.fused or child.regions else None
+            name = title.partition(",")[0] if title else child.traits.canonical.rpartition(".")[2]
+            yield _TELLING.get(kind_of(child), 2), name

@@ -1,0 +1,153 @@
+"""A graph, which is one appearance of a function with both sides of a diff merged, and the boxes in it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from passlens.analysis.calls import Callee
+from passlens.ir import Function, Operation, Value
+from passlens.scene.graph.trace import Pin, Trace, Vertex
+from passlens.scene.model import Status
+from passlens.scene.subject import OpOrArg, Subject
+
+FOLDS = frozenset({"scope", "repeat", "part", "unchanged"})
+"""The kinds of box that a view makes up, as opposed to those that the IR has."""
+
+
+class Graph:
+    """Its vertices are those of the after side, and those of the before side that did not live on."""
+
+    def __init__(self, subject: Subject, traces: list[Trace], prefix: str = "", loops: int = 0) -> None:
+        self.subject, self.traces = subject, traces
+        """One trace, or in a diff one for each side that has the function here, the after side first."""
+        self.prefix = prefix
+        """What its keys and ids start with: the way to it through calls."""
+        self.loops = loops
+        """How many loops of its callers lie around it."""
+        self.root = Box(self, "body")
+        self.attached: dict[Vertex, list[Vertex]] = {}
+        """Badges and plumbing that are folded along with a vertex."""
+        self.statuses: dict[Vertex, Status] = {}
+        self.versions: dict[Trace, dict[Vertex, Vertex]] = {}
+        """In a diff, each side's own vertex for each of the graph's."""
+        self.later_pins: dict[Pin, Pin] = {}
+        self.names: dict[Vertex, str] = {}
+        """In a call graph, the function that each vertex stands for."""
+        self.size = 0
+        """The nodes and boxes that it takes to show all of it."""
+        self.neighbours: list[Vertex] = []
+        """The vertices that a focus view leaves out, and that use what it shows."""
+        self.notes: list[str] = []
+
+    @property
+    def function(self) -> Function | None:
+        return next((trace.function for trace in self.traces if trace.function), None)
+
+    def latest(self, vertex: Vertex) -> Vertex:
+        """The graph's vertex for that of either side."""
+        return self.later_pins.get(vertex, vertex) if isinstance(vertex, Pin) else self.subject.latest(vertex)
+
+    def version(self, trace: Trace, vertex: Vertex) -> Vertex | None:
+        return self.versions[trace].get(vertex) if self.versions else vertex
+
+    def own(self, trace: Trace, vertices: list[Vertex]) -> list[Vertex]:
+        """That side's own vertices for those of the graph's that it has."""
+        if not self.versions:
+            return vertices
+        return list(filter(None, map(self.versions[trace].get, vertices)))
+
+    def sides_of(self, vertex: Vertex) -> Iterator[tuple[Trace, Vertex]]:
+        return ((trace, own) for trace in self.traces if (own := self.version(trace, vertex)))
+
+    def show(self, vertex: Vertex) -> None:
+        for trace, own in self.sides_of(vertex):
+            trace.show(own)
+
+    def key(self, vertex: Vertex) -> str:
+        if isinstance(vertex, Pin):
+            role = "condition" if vertex.role == "test" else vertex.role
+            return f"{self.subject.key(vertex.anchor)} {role}{vertex.number}"
+        return self.subject.key(vertex)
+
+
+@dataclass(eq=False)
+class Box:
+    """What a scene draws as a group. One of the kind `body` only holds a function's ops, and is not drawn."""
+
+    graph: Graph = field(repr=False)
+    kind: str
+    title: str = ""
+    note: str = ""
+    anchor: OpOrArg | None = None
+    """What its key is made from, with `tag`; by default its first member."""
+    tag: str = ""
+    parent: Box | None = field(default=None, repr=False)
+    owner: Operation | None = None
+    """The op whose regions or callees it shows."""
+    children: list[Child] = field(default_factory=list, repr=False)
+    """Before any folding. A call has none: its callees are traced when it opens."""
+    attached: list[Vertex] = field(default_factory=list, repr=False)
+    """The badges and plumbing that lie in it and belong to none of its children."""
+    scope: tuple[str, ...] = ()
+    """The name scope that all inside it share."""
+    callees: list[Callee] = field(default_factory=list, repr=False)
+    period: int = 0
+    """For a repeat, how many children each repetition has."""
+    first: int = 1
+    """For a repeat, the number of its first repetition."""
+
+    @cached_property
+    def key(self) -> str:
+        graph = self.graph
+        if self is graph.root:
+            return graph.prefix.removesuffix(">") or self.tag
+        if self.anchor:
+            return f"{graph.prefix}{self.tag}:{graph.subject.key(self.anchor)}"
+        first = graph.key(self.members[0]) if self.members else ""
+        return f"{graph.prefix}{self.tag or self.kind}{len(self.members)}.{sum(1 for _ in self.ancestors())}:{first}"
+
+    @cached_property
+    def members(self) -> list[Vertex]:
+        """Every vertex of its graph that lies inside, at any depth, and its owner."""
+        members: list[Vertex] = []
+        attached, boxes = self.graph.attached, [self]
+        for box in boxes:
+            inner = [child for child in box.children if isinstance(child, Box)]
+            direct = [child for child in box.children if not isinstance(child, Box)] if inner else box.children
+            members += (*filter(None, [box.owner]), *direct, *box.attached)
+            hosts = (*direct, *(one.owner for one in inner))
+            members += [vertex for host in hosts if host in attached for vertex in attached[host]]
+            boxes += (one for one in inner if one.graph is self.graph)
+        return members
+
+    @cached_property
+    def changes(self) -> Counter[Status]:
+        """How many of the ops and arguments inside have each status."""
+        statuses = self.graph.statuses
+        found = (vertex for vertex in self.members if vertex in statuses) if statuses else ()
+        return Counter(statuses[vertex] for vertex in found if not isinstance(vertex, Pin))
+
+    def ancestors(self) -> Iterator[Box]:
+        box = self.parent
+        while box:
+            yield box
+            box = box.parent
+
+
+Child = Vertex | Box
+
+
+def members_of(graph: Graph, child: Child) -> list[Vertex]:
+    """With what is attached to it."""
+    if isinstance(child, Box):
+        return [*child.members, *graph.attached.get(child.owner, ())] if child.owner else child.members
+    return [child, *graph.attached.get(child, ())]
+
+
+def is_drawn_as_pin(graph: Graph, vertex: Child) -> bool:
+    if isinstance(vertex, Operation):
+        return graph.traces[0].pins and bool(vertex.traits.terminator or vertex.traits.parameter)
+    return isinstance(vertex, Pin) or (isinstance(vertex, Value) and graph.traces[0].pins and vertex.owner is not None)

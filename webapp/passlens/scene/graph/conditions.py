@@ -1,0 +1,63 @@
+"""The pin that says whether a loop goes on, or which branch runs."""
+
+from __future__ import annotations
+
+import re
+
+from passlens.analysis.bindings import Passing
+from passlens.analysis.dataflow import data_only
+from passlens.ir import Operation, Value
+from passlens.ir.model import INLINE
+from passlens.scene.graph.naming import describe_condition, origin, value_name
+from passlens.scene.graph.trace import Pin, Trace, Use
+from passlens.scene.subject import Subject
+from passlens.wording import head
+
+_PLACEHOLDER = re.compile("%")
+
+
+def predicate_text(trace: Trace, value: Value) -> str:
+    """The ops that compute a branch's predicate lie outside it, so they keep their nodes."""
+    condition = describe_condition(trace, value)
+    return condition.text if condition else value_name(trace, value)
+
+
+def set_test(subject: Subject, pin: Use, trace: Trace, value: Value, user: Operation) -> None:
+    """Feed a loop's pin with its condition. A short one that serves nothing else is written on the pin instead."""
+    assert isinstance(pin.source, Pin)
+    condition = describe_condition(trace, value)
+    ops = condition.ops if condition else []
+    # In a diff, both sides must choose alike, or edges would seem to differ.
+    statuses = {subject.status(op) for op in (*ops, user)}
+    alike = statuses in ({""}, {"added"}, {"removed"})
+    is_telling = any(op.traits.infix for op in ops) or isinstance(origin(trace, value)[1], Pin)
+    if condition and is_telling and alike and all(_serves_only(trace, op, [*ops, user]) for op in ops):
+        pin.source.role, pin.source.title = "condition", condition.text
+        pin.trace.inputs[pin.source] += condition.leaves
+        for op in ops:
+            trace.absorb(op, pin)
+    else:
+        pin.trace.inputs[pin.source].append(trace.use(value, user))
+
+
+def in_large_island(trace: Trace, op: Operation) -> bool:
+    """What such an island holds is the point of it, so its ops keep their nodes."""
+    return op.parent is not None and op.parent.traits.wrapper == "island" and not trace.island_of(op)
+
+
+def _serves_only(trace: Trace, op: Operation, others: list[Operation]) -> bool:
+    users = trace.users.get(op, ())
+    return len(users) == 1 and users[0] in others and not trace.waiters.get(op) and not in_large_island(trace, op)
+
+
+def range_text(trace: Trace, op: Operation, passing: Passing) -> str:
+    """A counted loop's counters and bounds, as its own syntax writes them where it has any."""
+    counters = [counter.name for counter in passing.counters]
+    bounds = [value_name(trace, value) for value in data_only(passing.controls)]
+    written = re.split(r"\s*(?:iter_args|shared_outs|reduce|->|\{)", op.attributes.get(INLINE, ""))[0]
+    if written.count("%") == len(counters) + len(bounds):
+        names = iter((*counters, *bounds))
+        return head(_PLACEHOLDER.sub(lambda _: next(names), re.sub(r"(?<=\w)\(", " (", written)), 64)
+    if len(counters) == 1 and len(bounds) == 3:
+        return f"{counters[0]} = {bounds[0]} to {bounds[1]}" + (f" step {bounds[2]}" if bounds[2] != "1" else "")
+    return head(" in ".join(filter(None, (", ".join(counters), ", ".join(bounds)))), 64)
