@@ -60,14 +60,14 @@ def test_every_op_and_edge_is_drawn_or_counted(name, group):
     scene, choose = view_of(*INPUTS[name], group=group), random.Random(name)
     for _ in range(3):
         honesty.check(scene)
-        if groups := [element for element in scene.elements if element.branch.is_group]:
+        if groups := scene.scene.groups:
             scene = toggled(scene, choose.choice(groups))
 
 
 @pytest.mark.parametrize("group", ["structure", "device", "scope"])
 def test_the_neighbourhood_of_every_op_is_drawn_or_counted(group):
     scene = view_of(EXAMPLES / "v1_nested_loops.coarsened.mlir", group=group)
-    for key in [element.key for element in scene.elements if element.key]:
+    for key in dict.fromkeys(element.op for element in scene.scene.elements if element.op):
         honesty.check(changed(scene, focus="near", of=key))
 
 

@@ -67,7 +67,8 @@ def test_each_side_has_its_own_crossings_legend_and_transfers():
 def test_a_changed_node_says_what_it_was_and_each_side_says_only_its_own():
     constant = 'attr { key: "value" value { tensor { dtype: DT_FLOAT float_val: 6 } } }'
     before = 'node { name: "k" op: "Mul" device: "/cpu:0" }'
-    after = f'node {{ name: "k" op: "Const" device: "/gpu:0" attr {{ key: "dtype" value {{ type: DT_FLOAT }} }} {constant} }}'
+    dtype = 'attr { key: "dtype" value { type: DT_FLOAT } }'
+    after = f'node {{ name: "k" op: "Const" device: "/gpu:0" {dtype} {constant} }}'
     node = named(view_of(before, after), "Const")
     assert (node.status, node.label.right) == ("changed", "CPU:0 → GPU:0")
     assert {"= 6.0", "was Mul"} <= set(node.label.lines)

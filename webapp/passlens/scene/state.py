@@ -7,6 +7,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from passlens.errors import PasslensError
+from passlens.scene.annotations import GROUPINGS
+from passlens.scene.colouring import COLOURINGS
 
 CHOICES = {
     "show": ("graph", "calls", "partitions"),
@@ -67,8 +69,9 @@ class ViewState:
         for name, text in pairs:
             if name not in known or not text:
                 continue
-            if name in CHOICES and text not in CHOICES[name]:
-                raise PasslensError(f"{name} must be one of {', '.join(CHOICES[name])}, not {text!r}")
+            allowed = _allowed(name, text)
+            if allowed and text not in allowed:
+                raise PasslensError(f"{name} must be one of {', '.join(allowed)}, not {text!r}")
             if name in _NUMBERS:
                 if not (text.isdecimal() and len(text) < 10):
                     raise PasslensError(f"{name} must be the number of a dump, not {text!r}")
@@ -84,3 +87,10 @@ class ViewState:
             if value != field.default:
                 pairs += [(field.name, str(one)) for one in (value if field.name in _LISTS else [value])]
         return pairs
+
+
+def _allowed(name: str, text: str) -> tuple[str, ...]:
+    """Empty if any text is. A colouring with a colon in its name comes with the input, which is not known here."""
+    if name == "color" and ":" not in text:
+        return ("device", "kind", "type", *COLOURINGS)
+    return ("structure", "device", "scope", *GROUPINGS) if name == "group" else CHOICES.get(name, ())

@@ -9,7 +9,6 @@ from functools import cached_property
 from passlens.analysis.calls import DevicesReached
 from passlens.analysis.placement import Placements
 from passlens.cache import CACHE
-from passlens.errors import PasslensError
 from passlens.ir import Operation
 from passlens.ir.collector import collector_paused
 from passlens.scene.annotations import GROUPINGS
@@ -259,8 +258,6 @@ def _with_function(subject: Subject, state: ViewState) -> ViewState:
 
 
 def _tree(subject: Subject, state: ViewState, alone: frozenset[OpOrArg] | None) -> Tree:
-    if state.group not in _GROUPINGS and state.group not in GROUPINGS:
-        raise PasslensError(f"group must be one of {', '.join([*_GROUPINGS, *GROUPINGS])}, not {state.group!r}")
     focus = None
     if alone is not None:
         focus = Focus("only", tuple(map(subject.latest, alone)))
