@@ -1,0 +1,111 @@
+"""The fixtures are JAX 0.10's StableHLO and HLO for three small programs."""
+
+import math
+from pathlib import Path
+
+import pytest
+
+import passlens
+from mlir_reading import find, read
+from passlens.analysis.cost import Costs
+
+TESTS = Path(__file__).parents[1]
+
+
+def load(name):
+    return passlens.load(TESTS / name)[0].ir
+
+
+def totals(module):
+    return {field: tuple(total) for field, total in module.derived(Costs).totals().items()}
+
+
+@pytest.mark.parametrize("form", ["mlir", "hlo"])
+@pytest.mark.parametrize(
+    ("program", "flops", "transcendentals"), [("cnn_grad", 931_220, 40), ("attn", 564_992, 8192), ("scan", 4602, 256)]
+)
+def test_flops_agree_with_xla(program, form, flops, transcendentals):
+    """The figures are those of `jax.jit(f).lower(...).cost_analysis()`. XLA may drop one scalar op as it converts."""
+    found = totals(load(f"cost/{program}.{form}.gz"))
+    assert found["flops"] == (pytest.approx(flops, abs=1), 0)
+    assert found["transcendentals"] == (transcendentals, 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "op", "flops"),
+    [
+        ("tflite/net_float.tflite", "tfl.conv_2d", 2 * (8 * 8 * 4) * (3 * 3 * 1)),
+        ("tflite/net_float.tflite", "tfl.depthwise_conv_2d", 2 * (8 * 8 * 4) * (3 * 3)),
+        ("tflite/net_float.tflite", "tfl.transpose_conv", 2 * (4 * 4 * 4) * (2 * 2 * 4)),
+        ("tflite/net_int8.tflite", "tfl.fully_connected", 2 * 64 * 20),
+        ("onnx/convnet.onnx", "onnx.Conv", 2 * (16 * 16 * 4) * (3 * 3 * 3)),
+        ("triton/mm.ttgir", "tt.dot", 2 * 32**3),
+    ],
+)
+def test_products_in_each_format(model, op, flops):
+    module = load(model)
+    assert module.derived(Costs).of(find(module, op)).flops == flops
+
+
+@pytest.mark.parametrize(
+    ("op", "flops"),
+    [
+        ('"tf.MatMul"(%a, %b) {transpose_a = true} : (!a, !b) -> tensor<3x5xf32>', 2 * 3 * 5 * 2),
+        ('"tf.Einsum"(%a, %b) {equation = "k...,kn->...n"} : (!a, !b) -> tensor<3x5xf32>', 2 * 3 * 5 * 2),
+        ("linalg.matmul_transpose_a ins(%a, %b : !a, !b) outs(%c : !c) -> !c", 2 * 3 * 5 * 2),
+        (
+            """linalg.generic {indexing_maps = [affine_map<(m, n, k) -> (k, m)>, affine_map<(m, n, k) -> (k, n)>,
+              affine_map<(m, n, k) -> (m, n)>]} ins(%a, %b : !a, !b) outs(%c : !c) {
+            ^bb0(%x: f32, %y: f32, %z: f32):
+              %p = arith.mulf %x, %y : f32
+              %s = arith.addf %p, %z : f32
+              linalg.yield %s : f32
+            } -> !c""",
+            2 * 3 * 5 * 2,
+        ),
+        ('"tf.Reshape"(%a, %b) : (!a, !b) -> tensor<6xf32>', 0),
+    ],
+)
+def test_products_in_each_dialect(op, flops):
+    types = "!a = tensor<2x3xf32>\n!b = tensor<2x5xf32>\n!c = tensor<3x5xf32>\n"
+    assert totals(read(f"{types}func.func @f(%a: !a, %b: !b, %c: !c) {{\n %r = {op}\n return\n}}"))["flops"] == (
+        flops,
+        0,
+    )
+
+
+def test_what_is_unknown_stays_unknown():
+    module = read("""func.func @f(%x: tensor<?xf32>, %y: tensor<4xf32>) {
+      %a = "tf.Neg"(%x) : (tensor<?xf32>) -> tensor<?xf32>
+      %b = "my.thing"(%y) : (tensor<4xf32>) -> tensor<4xf32>
+      %c = "tf.Neg"(%y) : (tensor<4xf32>) -> tensor<4xf32>
+      return
+    }""")
+    assert math.isnan(module.derived(Costs).of(find(module, "my.thing")).flops)
+    assert (totals(module)["flops"], totals(module)["result_bytes"]) == ((4, 2), (32, 1))
+
+
+def test_a_function_counts_for_each_call_and_a_weight_once():
+    module = read("""func.func @main(%x: tensor<4xf32>) {
+      %a = call @layer(%x) : (tensor<4xf32>) -> tensor<4xf32>
+      %b = call @layer(%a) : (tensor<4xf32>) -> tensor<4xf32>
+      call @main(%b) : (tensor<4xf32>) -> ()
+      return
+    }
+    func.func private @layer(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %w = arith.constant dense<[1.0, 2.0, 3.0, 4.0]> : tensor<4xf32>
+      %y = arith.mulf %x, %w : tensor<4xf32>
+      %z = arith.addf %y, %w : tensor<4xf32>
+      return %z : tensor<4xf32>
+    }""")
+    assert totals(module) == {
+        "flops": (16, 0),
+        "transcendentals": (0, 0),
+        "result_bytes": (64, 0),
+        "weight_bytes": (16, 0),
+    }
+
+
+def test_quantizing_shrinks_the_weights():
+    weights = [totals(load(f"tflite/net_{kind}.tflite"))["weight_bytes"][0] for kind in ("float", "int8")]
+    assert weights[0] - weights[1] == 3 * (36 + 36 + 64 + 1280)

@@ -1,0 +1,161 @@
+"""Finds the ops that the rows of a data set name."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from passlens.analysis.flops import is_structural
+from passlens.analysis.names import Names
+from passlens.analysis.origins import Origins
+from passlens.data.model import Cell, DataRow, DataSet
+from passlens.ir import Module, Operation
+from passlens.ir.attributes import unquote
+from passlens.ir.keys import Keys
+from passlens.wording import counted, head
+
+T = TypeVar("T")
+_PLACE = re.compile(r"(.*?):(\d{1,9})(?::\d+)?")
+_LISTED_OUTPUTS = re.compile(r"\[(.*?)(?:, .*)?\](?::\d+)?")
+"""Some profilers name an op `[first output, second output]:index`."""
+_MOST_NAMED = 3
+
+
+class Share(NamedTuple):
+    row: DataRow
+    among: int
+    """How many ops the row names."""
+
+
+class Matches:
+    """A data set laid over one module."""
+
+    def __init__(self, data: DataSet, module: Module) -> None:
+        self.data = data
+        self.shares: dict[Operation, list[Share]] = {}
+        self.matched: set[int] = set()
+        """The places of the rows that name some op."""
+        index = module.derived(_Index)
+        for place, row in enumerate(data.rows):
+            ops = index.find(row)
+            for op in ops:
+                self.shares.setdefault(op, []).append(Share(row, len(ops)))
+                self.matched.add(place)
+
+    def value(self, op: Operation, column: int) -> float | tuple[str, ...] | None:
+        """A number that adds up is divided among the ops of its row, so that no group counts it twice."""
+        kind = self.data.columns[column]
+        cells: list[tuple[Cell, int]] = [(share.row.cells[column], share.among) for share in self.shares.get(op, ())]
+        if not kind.numeric:
+            return tuple(dict.fromkeys(cell for cell, _ in cells if isinstance(cell, str))) or None
+        numbers = [cell / among if kind.adds_up else cell for cell, among in cells if isinstance(cell, int | float)]
+        if not numbers:
+            return math.nan if cells else None
+        return sum(numbers) if kind.adds_up else max(numbers)
+
+
+def matches(data: DataSet, module: Module) -> Matches:
+    index = module.derived(_Index)
+    last = index.last
+    if last is None or last.data is not data:
+        last = index.last = Matches(data, module)
+    return last
+
+
+def describe_matches(data: DataSet, modules: Iterable[Module]) -> str:
+    """How many rows name an op, and some that do not."""
+    matched = {place for module in modules for place in matches(data, module).matched}
+    missed = [head(row.key.removeprefix(":"), 40) for place, row in enumerate(data.rows) if place not in matched]
+    text = f"{data.name}: {len(matched):,} of {counted(len(data.rows), 'row')} matched"
+    return f"{text}; not {', '.join(missed[:_MOST_NAMED])}{', …' * (len(missed) > _MOST_NAMED)}" if missed else text
+
+
+class _Index:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self.last: Matches | None = None
+
+    def find(self, row: DataRow) -> list[Operation]:
+        for ops in self._candidates(row.key):
+            if ops := self._within(row.scope, ops):
+                # A name or a line is often also that of a wrapper, a terminator or a constant.
+                return [op for op in ops if op.traits.flow or not is_structural(op)] or ops
+        return []
+
+    def _candidates(self, key: str) -> Iterator[list[Operation]]:
+        """The surest reading first."""
+        listed = _LISTED_OUTPUTS.fullmatch(key)
+        for name in (key, key.removeprefix("%"), listed[1] if listed else ""):
+            yield self._by_label.get(name, [])
+            yield self._by_location.get(name, [])
+        if isinstance(op := self._module.derived(Keys).find(key), Operation):
+            yield [op]
+        yield self._by_result.get(key, [])
+        if place := _PLACE.fullmatch(key):
+            file, number = place[1].replace("\\", "/"), int(place[2])
+            yield self._by_label.get(file) or self._by_location.get(file, [])  # a tensor, as in `node:0`
+            if not file or _same_file(file, self._module.file):
+                yield self._by_line.get(number, [])
+            else:
+                yield [op for path, op in self._by_origin.get(number, ()) if _same_file(file, path)]
+
+    def _within(self, scope: str, ops: list[Operation]) -> list[Operation]:
+        """A scope that is neither a function's name nor the module's is another module's, if modules have names."""
+        module = self._module
+        if not scope or scope in self._names:
+            return ops
+        if scope.removeprefix("@") in module.functions:
+            return [op for op in ops if module.function_of(op) is module.functions[scope.removeprefix("@")]]
+        return [] if self._names or len(module.functions) > 1 else ops
+
+    @cached_property
+    def _names(self) -> set[str]:
+        module = self._module
+        stated = module.metadata.get("name", "")
+        labels = (op.label for op in module.body.operations if op.traits.module)
+        return set(filter(None, [unquote(stated) if stated.startswith('"') else stated, *labels]))
+
+    def _grouped(self, keys: Callable[[Operation], Iterable[T | None]]) -> dict[T, list[Operation]]:
+        groups: dict[T, list[Operation]] = defaultdict(list)
+        for op in self._module.operations:
+            for key in filter(None, set(keys(op))):
+                groups[key].append(op)
+        return groups
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[Operation]]:
+        return self._grouped(lambda op: [op.label])
+
+    @cached_property
+    def _by_location(self) -> dict[str, list[Operation]]:
+        """An op that was fused from several has the name of each."""
+        names, origins = self._module.derived(Names), self._module.derived(Origins)
+        return self._grouped(lambda op: [names.scoped(op), *(part.name for part in origins.parts(op))])
+
+    @cached_property
+    def _by_result(self) -> dict[str, list[Operation]]:
+        """A name such as `%3` that several functions use names no op."""
+        named = self._grouped(lambda op: [value.name.partition("#")[0] for value in op.results])
+        return {name: ops for name, ops in named.items() if len({self._module.function_of(op) for op in ops}) == 1}
+
+    @cached_property
+    def _by_line(self) -> dict[int, list[Operation]]:
+        return self._grouped(lambda op: (self._module.position(op) or ())[:1])
+
+    @cached_property
+    def _by_origin(self) -> dict[int, list[tuple[str, Operation]]]:
+        """A line of the user's source names each op that has it anywhere in its call stack."""
+        origins, found = self._module.derived(Origins), defaultdict(list)
+        for op in self._module.operations:
+            for file, line in {(frame.file, frame.line) for stack in origins.stacks(op) for frame in stack}:
+                found[line].append((file.replace("\\", "/"), op))
+        return found
+
+
+def _same_file(first: str, second: str) -> bool:
+    """Either may lack leading folders."""
+    return f"/{first}".endswith(f"/{second.lstrip('/')}") or f"/{second}".endswith(f"/{first.lstrip('/')}")

@@ -1,0 +1,53 @@
+"""A table of values for ops, in the one form that every source is read into and that the store keeps."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import orjson
+
+Cell = float | str | None
+"""None where the table gives no value."""
+
+_DOES_NOT_ADD = re.compile(
+    r"err|diff|delta|ratio|rate|scale|score|accura|util|occupan|intensity|speedup|snr|cos|simil|sparsity|range|norm"
+    r"|(?<![a-z])(r?mse|mae|max|min|std|var|rank|cdf|id|index)(?![a-z])|/s",
+    re.IGNORECASE,
+)
+
+
+class DataColumn(NamedTuple):
+    title: str
+    numeric: bool
+
+    @property
+    def adds_up(self) -> bool:
+        """Times and sizes do. Of errors, ratios and the like, a group shows the greatest."""
+        return not _DOES_NOT_ADD.search(self.title.replace("cost", ""))
+
+
+class DataRow(NamedTuple):
+    key: str
+    """An op's name or key, a place in the user's source such as `train.py:24`, or `:24` for a line of the IR."""
+    cells: list[Cell]
+    scope: str = ""
+    """The function or the module that the op lies in, if the table says."""
+
+
+@dataclass(frozen=True, eq=False)
+class DataSet:
+    name: str
+    columns: list[DataColumn]
+    rows: list[DataRow]
+
+    def encoded(self) -> bytes:
+        content = {"name": self.name, "columns": list(map(list, self.columns)), "rows": list(map(list, self.rows))}
+        return orjson.dumps(content)
+
+    @classmethod
+    def decoded(cls, encoded: bytes) -> DataSet:
+        content = orjson.loads(encoded)
+        columns = [DataColumn(*column) for column in content["columns"]]
+        return cls(content["name"], columns, [DataRow(*row) for row in content["rows"]])
