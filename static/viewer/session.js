@@ -268,7 +268,8 @@ export class Session {
     const control = new AbortController();
     this.pending = { state, extra: move.extra, control };
     this.emit("busy");
-    const outcome = await (given ?? this.backend.ask("view", state, move.extra, control.signal)).catch(
+    const extra = { ...move.extra, have: this.view?.token };
+    const outcome = await (given ?? this.backend.ask("view", state, extra, control.signal)).catch(
       (/** @type {Error} */ error) => error,
     );
     if (control.signal.aborted) return;

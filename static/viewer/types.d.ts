@@ -53,29 +53,40 @@ export interface Counts {
   moved?: number;
 }
 
-export interface DrawnNode extends Box {
+interface Drawn {
   id: string;
-  key: string;
-  name: string;
-  label: string | null;
-  colour: string;
-  group: string | null;
   status: string | null;
+  /** The one side of a diff that has it. */
+  side: string | null;
 }
 
-export interface DrawnGroup extends Box {
-  id: string;
+interface DrawnBadge extends Drawn {
+  key: string | null;
+  /** For a shared value, the element that gives it. */
+  source: string | null;
+}
+
+interface Placed extends Drawn, Box {
   key: string;
-  kind: string;
-  title: string;
-  devices: string;
   colour: string;
-  side: string | null;
+  group: string | null;
+  badges: DrawnBadge[];
+  /** The pins whose value it takes with no line drawn. */
+  receives?: string[];
+}
+
+export interface DrawnNode extends Placed {
+  name: string;
+  label: string | null;
+}
+
+export interface DrawnGroup extends Placed {
   /** The key of the op that it stands for, if any. */
   op: string | null;
+  kind: string;
+  title: string;
   open: boolean;
   count: number;
-  group: string | null;
   function: string | null;
   changes: Counts | null;
 }
@@ -105,7 +116,6 @@ export interface Drawing extends Tallies {
   edges: DrawnEdge[];
   control_edges: number;
   notes: string[];
-  start: Point;
 }
 
 export interface Notice {
@@ -123,6 +133,10 @@ export interface Notation {
 
 export interface View {
   svg: string | SVGSVGElement;
+  /** Sent with the next request, so that the answer can leave out what this drawing has. */
+  token: string;
+  /** What to call the two sides, if not before and after. */
+  sides?: [string, string];
   drawing: Drawing;
   dump: number;
   title: string;

@@ -82,7 +82,7 @@ class Module:
         from passlens.scene.view import build_view
 
         state = ViewState.from_query(options.items())
-        return draw(build_view(Subject(self.ir, dump=self.index), state).scene).svg(standalone=True)
+        return draw(build_view(Subject(self.ir, dump=self.index), state).scene).svg()
 
 
 class Function:

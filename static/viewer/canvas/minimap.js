@@ -30,7 +30,6 @@ export function addMinimap(session, canvas) {
   const [frame, holder] = [byId("minimap-frame"), byId("minimap-holder")];
   const signs = new Signs(10);
   holder.append(signs.root);
-  holder.after(byId("map-size"));
   let [large, size] = [false, SMALL];
 
   /** A very long drawing is stretched across, or it would be a hairline. */

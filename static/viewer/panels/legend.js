@@ -38,7 +38,7 @@ export function addLegend(session) {
 function edgeSamples({ edges }) {
   const present = new Set(edges.map(({ kind, crossing }) => (kind === "data" && crossing ? "crossing" : kind)));
   return Object.entries(EDGE_NAMES).flatMap(([kind, name]) => {
-    const line = shape("g", { class: kind }, shape("path", { class: "line", d: "M1 4H23" }));
+    const line = shape("g", { class: `edge ${kind}` }, shape("path", { class: "line", d: "M1 4H23" }));
     const sample = shape("svg", { class: "graph", width: 24, height: 8, "aria-hidden": "true" }, line);
     return present.has(kind) ? [h("p", { class: "row muted" }, sample, name)] : [];
   });

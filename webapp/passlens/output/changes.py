@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 import threading
 
 from cachetools import LRUCache
@@ -22,7 +21,7 @@ def compare_with_sent(scene: Scene, layout: Layout, earlier: str) -> tuple[str, 
         card = layout.cards[element.id]
         texts = tuple(text for face in card.faces for text in face.texts)
         prints[hash((element, layout.rects[element.id][2:], texts, tuple(card.stubs)))] = element.id
-    token = secrets.token_urlsafe(9)
+    token = f"{hash(frozenset(prints)):x}"
     with _lock:
         known = _SENT.get(earlier, frozenset())
         _SENT[token] = frozenset(prints)

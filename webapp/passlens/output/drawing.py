@@ -32,9 +32,9 @@ class Drawing:
         return [*self.scene.notes, *[f"{failure}, so this is a simpler layout. Nothing is left out."] * bool(failure)]
 
     @collector_paused()
-    def svg(self, standalone: bool = True) -> str:
-        """A standalone SVG carries its own style, caption, legend and notes."""
-        return write_svg(self.scene, self.layout, self._heading() if standalone else None, self.matches)
+    def svg(self) -> str:
+        """As a file, which carries its own style, caption, legend and notes."""
+        return write_svg(self.scene, self.layout, self._heading(), self.matches)
 
     @collector_paused()
     def svg_after(self, earlier: str) -> tuple[str, str]:

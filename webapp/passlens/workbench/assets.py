@@ -22,6 +22,7 @@ FIRST_MODULES = tuple(
     for name in (
         *("main", "session", "state", "panels/status", "widgets/dom"),
         *("canvas/canvas", "canvas/camera", "canvas/pane", "canvas/signs"),
+        *("canvas/boxes", "canvas/first-screen", "canvas/transition"),
     )
 )
 """What the first drawing waits for. Named in the page, they load together and not one import after another."""

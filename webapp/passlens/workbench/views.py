@@ -28,6 +28,7 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
 
     A move may name an op to `reveal`; a group to `unfold`; a dump to go `into`, with one to compare it `against` and
     the `memory` of a view whose selection was lost on the way; and the `anchor`, an op to keep in its place.
+    `have` is the token of the drawing that the page shows.
     """
     anchor, remark = move.get("anchor"), None
     if "into" in move:
@@ -40,7 +41,8 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
         remark = None if whole else "That is as deep as fits in one view. Open the rest one box at a time."
     else:
         scene = scene_of(document, state)
-    described: Json = describe_view(document, scene) | {"anchor": _element(scene, anchor), "remark": remark}
+    described: Json = describe_view(document, scene, move.get("have", ""))
+    described |= {"anchor": _element(scene, anchor), "remark": remark}
     if not move.keys() & {"into", "reveal"} and (unknown := _unknown_function(scene, state)):
         described["notices"].append(notice("warning", unknown))
     return described
@@ -56,11 +58,13 @@ def picture(scene: View, document: Document | None = None) -> Drawing:
     return draw(scene.scene, " · ".join(caption(document, scene)) if document else "", matches)
 
 
-def describe_view(document: Document, scene: View) -> Json:
+def describe_view(document: Document, scene: View, have: str = "") -> Json:
     subject, drawing = scene.subject, draw(scene.scene)
     dump, notation = subject.dump, notation_of(subject.module)
+    svg, token = drawing.svg_after(have)
     return {
-        "svg": drawing.svg(standalone=False),
+        "svg": svg,
+        "token": token,
         "drawing": drawing.json(standalone=False),
         "dump": dump,
         "title": document.dumps[dump].title,
