@@ -10,6 +10,7 @@ import { Walker } from "viewer/canvas/walk.js";
 import { addBreadcrumbs } from "viewer/panels/breadcrumbs.js";
 import { ChangesPanel } from "viewer/panels/changes.js";
 import { addControls, cycle, cycleSides } from "viewer/panels/controls.js";
+import { addDataDrop } from "viewer/panels/data-drop.js";
 import { DetailsPanel } from "viewer/panels/details.js";
 import { addLegend } from "viewer/panels/legend.js";
 import { addPickers } from "viewer/panels/picker.js";
@@ -49,6 +50,7 @@ export function addPanels(session, canvas) {
   addGestures(canvas);
   addTooltip();
   addLegend(session);
+  addDataDrop(session);
   addPickers(session);
   addControls(session, (changes) => travel.restyle(changes));
   const details = new DetailsPanel(session, canvas, spansPasses ? historySection(session) : () => false);

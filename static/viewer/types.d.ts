@@ -7,6 +7,7 @@ export interface State {
   fn?: string;
   show?: string;
   color?: string;
+  data?: string;
   group?: string;
   control?: string;
   side?: string;
@@ -329,6 +330,13 @@ export interface HistoryEvent {
   key: string | null;
 }
 
+export interface Measured {
+  title: string;
+  /** For each run, as far as they have been measured. */
+  points: ({ value: number; text: string } | null)[];
+  progress: Trend["progress"];
+}
+
 export interface Trend {
   /** For each run that has been searched so far. */
   counts: (number | null)[];
@@ -352,6 +360,7 @@ export interface Answers {
   excerpt: { text: string };
   "file-name": { stem: string };
   trend: Trend;
+  measure: Measured | null;
 }
 
 export type Extra = Record<string, string | number | undefined>;

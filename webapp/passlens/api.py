@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from passlens import ir
 from passlens.analysis.calls import Calls
 from passlens.analysis.graph import function_graph
+from passlens.data.model import DataSet
 from passlens.errors import NotFoundError
+from passlens.inputs import gather
 from passlens.pipeline import Document, open_paths
 from passlens.scene.state import ViewState
 
@@ -17,6 +20,9 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from passlens.search.matches import Match
+
+
+Data = Mapping[Any, Any] | list[Any] | str | os.PathLike[str]
 
 
 def load(path: str | os.PathLike[str]) -> list[Module]:
@@ -76,13 +82,13 @@ class Module:
     def __repr__(self) -> str:
         return f"<passlens.Module {self.index}: {self.title}>"
 
-    def _draw(self, options: dict[str, str]) -> str:
+    def _draw(self, options: dict[str, str], data: DataSet | None) -> str:
         from passlens.output.drawing import draw
         from passlens.scene.subject import Subject
         from passlens.scene.view import build_view
 
         state = ViewState.from_query(options.items())
-        return draw(build_view(Subject(self.ir, dump=self.index), state).scene).svg()
+        return draw(build_view(Subject(self.ir, dump=self.index, data=data), state).scene).svg()
 
 
 class Function:
@@ -100,12 +106,23 @@ class Function:
         """
         return function_graph(self.module.ir, self._function, as_written)
 
-    def svg(self, *, color: str = "", group: str = "", control: str = "") -> str:
-        """The drawing as a standalone SVG document. The options are those of `passlens render`."""
-        return self.module._draw({"fn": self.name, "color": color, "group": group, "control": control})
+    def svg(self, *, color: str = "", group: str = "", control: str = "", data: Data | None = None) -> str:
+        """The drawing as a standalone SVG document. The options are those of `passlens render`.
+
+        `data` gives values to colour the ops by: `{op: value}`, `{op: {column: value}}`, records, or a file's path.
+        """
+        return self.module._draw({"fn": self.name, "color": color, "group": group, "control": control}, _data_set(data))
 
     def _repr_svg_(self) -> str:
         return self.svg()
 
     def __repr__(self) -> str:
         return f"<passlens.Function {self.name}: {self._function.size} ops>"
+
+
+def _data_set(data: Data | None) -> DataSet | None:
+    from passlens.data.reading import from_objects, read_data
+
+    if isinstance(data, str | os.PathLike):
+        return read_data(os.fspath(data), gather(os.path.expanduser(data)))  # noqa: PTH111
+    return None if data is None else from_objects("data", data)

@@ -9,8 +9,9 @@ const HEIGHT = 30;
  * @param {{value: number | null, title: string}[]} points An unknown value continues the one before it.
  * @param {number} current
  * @param {(index: number) => unknown} choose
+ * @param {(value: number) => string} [format]
  */
-export function plot(label, points, current, choose) {
+export function plot(label, points, current, choose, format = number) {
   const known = points.flatMap(({ value }) => value ?? []);
   if (known.length < 2) return null;
   const peak = known.reduce((one, other) => Math.max(one, other));
@@ -31,7 +32,7 @@ export function plot(label, points, current, choose) {
     shape("path", { class: "curve", d: line }),
     current >= 0 && shape("path", { class: "here", d: `M${current + 0.5},0V${HEIGHT}` }),
   );
-  const range = `${label}: ${number(known[0] ?? 0)} → ${number(known.at(-1) ?? 0)}, at most ${number(peak)}`;
+  const range = `${label}: ${format(known[0] ?? 0)} → ${format(known.at(-1) ?? 0)}, at most ${format(peak)}`;
   const caption = h("div", { class: "muted clip" }, range);
   const indexAt = (/** @type {MouseEvent} */ { x }) => {
     const { left, width } = svg.getBoundingClientRect();

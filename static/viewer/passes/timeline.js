@@ -1,5 +1,6 @@
 // The list of passes.
 
+import { Measure } from "viewer/passes/measure.js";
 import { plot } from "viewer/passes/plot.js";
 import { byId, fill, h, icon, number, onClick, plural, within } from "viewer/widgets/dom.js";
 import { tally } from "viewer/widgets/widgets.js";
@@ -11,6 +12,7 @@ import { tally } from "viewer/widgets/widgets.js";
 const POLL_MS = 700;
 
 export class TimelinePanel {
+  #measure;
   /** @type {Run[]} */
   runs = [];
   #filter = /** @type {HTMLInputElement} */ (byId("pass-filter"));
@@ -31,6 +33,7 @@ export class TimelinePanel {
     this.session = session;
     this.travel = travel;
     const ask = session.asker("timeline");
+    this.#measure = new Measure(session, () => this.#show(false));
     this.ready = this.#poll(ask);
     session.on(["view"], () => this.#stalled && this.#poll(ask));
     session.on(["view", "busy"], () => this.#show(true));
@@ -117,13 +120,9 @@ export class TimelinePanel {
     const changing = runs.filter((run) => run.status === "changed").length;
     fill(byId("pass-count"), runs.length > 0 && `${number(changing)}/${number(runs.length)} changed`);
     const stream = runs.filter((run) => run.stream === current?.stream);
-    const points = stream.map(({ ops, title }) => ({ value: ops, title: `${title}: ${plural(ops ?? 0, "op")}` }));
-    fill(
-      byId("plot"),
-      plot("Ops", points, current ? stream.indexOf(current) : -1, (index) =>
-        this.travel.toDump(stream[index]?.dump ?? 0),
-      ),
-    );
+    const { label, points, format } = this.#measure.series(runs, stream);
+    const choose = (/** @type {number} */ index) => this.travel.toDump(stream[index]?.dump ?? 0);
+    fill(byId("plot"), plot(label, points, current ? stream.indexOf(current) : -1, choose, format));
     fill(
       byId("pass-notes"),
       this.#notes(current, session.state.base),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import parse_qsl
@@ -10,13 +11,17 @@ from urllib.parse import parse_qsl
 import click
 import orjson
 
+from passlens.cli.data import data_option
 from passlens.cli.opening import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
+from passlens.data.matching import describe_matches
+from passlens.data.model import DataSet
 from passlens.errors import NotFoundError
 from passlens.layout.engine import warm_up
 from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
+from passlens.scene.data import data_sets
 from passlens.scene.state import CHOICES, ViewState
 from passlens.scene.subject import choose_subject
 from passlens.scene.view import View, build_view
@@ -63,21 +68,28 @@ def _view_options(command: Command) -> Command:
 )
 @click.option("--view", default="", help="A viewer link, or its query, to take the view from.")
 @_view_options
-def render_command(path: str, after: str | None, output: Path, view: str, **options: str | None) -> None:
+@data_option
+def render_command(
+    path: str, after: str | None, output: Path, view: str, data: DataSet | None, **options: str | None
+) -> None:
     """Draw a graph, or the diff of two, as .svg, .png, .dot, .json or self-contained .html."""
     write = _FORMATS.get(output.suffix.lower())
     if write is None:
         raise click.BadParameter(f"{output.name} must end in one of {', '.join(_FORMATS)}", param_hint="--output")
     warm_up()
     pairs = [*parse_qsl(view.rpartition("?")[2]), *((name, value) for name, value in options.items() if value)]
-    state = ViewState.from_query(pairs)
+    state = replace(ViewState.from_query(pairs), data="file" if data else None)
     with progress(f"Drawing {path}"):
         document = open_and_warn([path, after] if after else [path])
+        if data:
+            document.derived(data_sets)["file"] = data
         subject = choose_subject(document, state)
         scene = build_view(subject, state)
         _check_names(scene, state)
-        drawing = picture(scene)
+        drawing = picture(scene, document)
         output.write_bytes(write(document, drawing))
+    if data:
+        say(describe_matches(data, subject.modules), err=True)
     for module in subject.modules:
         if module.error:
             say(module.error.describe(module.file), err=True)

@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+from passlens.cli.data import data_option
 from passlens.cli.options import data_dir_option, database_option
+from passlens.data.model import DataSet
 from passlens.ir.collector import collector_paused
 from passlens.web.address import DEFAULT_HOST, DEFAULT_PORT
 
@@ -25,13 +27,16 @@ from passlens.web.address import DEFAULT_HOST, DEFAULT_PORT
 @database_option
 @click.option("--public-url", metavar="URL", help="The address that others use: allowed host, prefix and shared links.")
 @click.option("--run-tools", is_flag=True, help="Let installed tools convert uploads that need it, such as bytecode.")
-def serve_command(paths: tuple[str, ...], **options: Any) -> None:
+@data_option
+def serve_command(paths: tuple[str, ...], data: DataSet | None, **options: Any) -> None:
     """Show a graph, the diff of two, or a pipeline's passes in the browser.
 
     Without a PATH, show the start page. The first line on stdout is the address to open.
     """
+    if data and not paths:
+        raise click.UsageError("--data needs a PATH whose ops it names")
     with collector_paused():
         from passlens.cli.serving import Server
 
     with Server(**options) as server:
-        server.run(server.store(paths).upload if paths else None)
+        server.run(server.store(paths, data).upload if paths else None)

@@ -16,6 +16,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from passlens.cli import storing
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
+from passlens.data.model import DataSet
 from passlens.errors import PasslensError, UnavailableError
 from passlens.ir.collector import collector_paused
 from passlens.store import Upload
@@ -52,8 +53,8 @@ class Server:
         self._listener.close()
         self.site.scheduler.close()
 
-    def store(self, paths: Sequence[str]) -> Receipt:
-        return storing.store(self.site, storing.gather_paths(paths), to_serve=True)
+    def store(self, paths: Sequence[str], data: DataSet | None = None) -> Receipt:
+        return storing.store(self.site, storing.gather_paths(paths), to_serve=True, data=data)
 
     def run(self, upload: Upload | None) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)

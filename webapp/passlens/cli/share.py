@@ -8,10 +8,12 @@ from pathlib import Path
 
 import click
 
+from passlens.cli.data import data_option, report_matches
 from passlens.cli.options import data_dir_option, database_option
 from passlens.cli.progress import progress
 from passlens.cli.storing import gather_paths, report, store
 from passlens.cli.terminal import say
+from passlens.data.model import DataSet
 from passlens.errors import PasslensError
 from passlens.store.lifetimes import parse_lifetime
 from passlens.web.address import DEFAULT_PORT, server_url
@@ -23,10 +25,16 @@ from passlens.web.site import Site
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--server", metavar="URL", envvar="PASSLENS_SERVER", help="A team server.  [default: PASSLENS_SERVER]")
 @click.option("--lifetime", metavar="TIME", help="Delete the upload after 90m, 12h, 30d or such.  [default: never]")
+@data_option
 @data_dir_option
 @database_option
 def share_command(
-    paths: tuple[str, ...], server: str | None, lifetime: str | None, data_dir: Path | None, database: str | None
+    paths: tuple[str, ...],
+    server: str | None,
+    lifetime: str | None,
+    data: DataSet | None,
+    data_dir: Path | None,
+    database: str | None,
 ) -> None:
     """Upload to a team server, with the token in PASSLENS_TOKEN, and print the link.
 
@@ -34,10 +42,10 @@ def share_command(
     """
     url = server and server_url(server)
     submission = gather_paths(paths, parse_lifetime(lifetime) if lifetime else None)
-    say(_send(submission, url) if url else _keep(submission, Site.open(data_dir, database=database)))
+    say(_send(submission, data, url) if url else _keep(submission, data, Site.open(data_dir, database=database)))
 
 
-def _send(submission: Submission, server: str) -> str:
+def _send(submission: Submission, data: DataSet | None, server: str) -> str:
     from passlens.web.client import upload
     from passlens.web.intake import open_inputs_only
 
@@ -48,12 +56,14 @@ def _send(submission: Submission, server: str) -> str:
         # Whatever else lies in a directory stays on this machine.
         sides, document, whole = open_inputs_only(submission.sides, submission.title)
         report(whole.skipped, document.warnings)
+        if data:
+            report_matches(data, document)
         counted = replace(submission, sides=sides, left_out=len(whole.skipped), unread=len(whole.unread))
-        return upload(server, token, counted)
+        return upload(server, token, counted, data)
 
 
-def _keep(submission: Submission, site: Site) -> str:
-    upload = store(site, submission, to_serve=False).upload
+def _keep(submission: Submission, data: DataSet | None, site: Site) -> str:
+    upload = store(site, submission, to_serve=False, data=data).upload
     if not site.address.public_url:
         say(
             "This link opens only on this machine, while passlens runs. For a colleague, add --server URL, "

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
+from passlens.cli.data import report_matches
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
+from passlens.data.model import DataSet
 from passlens.inputs import gather, title_of
 from passlens.web.jobs import Receipt, Submission, is_large, submit
 from passlens.web.site import Site
@@ -21,7 +24,7 @@ def gather_paths(paths: Sequence[str], lifetime: timedelta | None = None) -> Sub
     return Submission(sides, title, reuse=True, lifetime=lifetime, unnamed=list(paths) == ["-"])
 
 
-def store(site: Site, submission: Submission, to_serve: bool) -> Receipt:
+def store(site: Site, submission: Submission, to_serve: bool, data: DataSet | None = None) -> Receipt:
     """With `to_serve`, the process that will draw it is started first, and takes it in if that needs no copying."""
     if to_serve and is_large(submission.size):
         site.scheduler.warm_up()
@@ -29,10 +32,19 @@ def store(site: Site, submission: Submission, to_serve: bool) -> Receipt:
         from passlens.layout.engine import warm_up
 
         warm_up()
+    if data:  # An equal upload's links must not start to show it.
+        submission = replace(submission, reuse=False)
     in_memory = all(isinstance(file.contents, bytes) for files in submission.sides for file in files)
     with progress(f"Reading {submission.title}"):
         receipt = submit(site, submission, in_worker=to_serve and in_memory and is_large(submission.size))
     report(receipt.skipped, receipt.warnings)
+    if data:
+        from passlens.web.data import attach_data
+        from passlens.web.documents import document_of
+
+        attach_data(site.store, receipt.upload.id, data, to_every_link=True)
+        receipt = receipt._replace(upload=site.store.get(receipt.upload.id))
+        report_matches(data, document_of(site.store, receipt.upload))
     return receipt
 
 

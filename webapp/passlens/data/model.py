@@ -46,6 +46,13 @@ class DataSet:
         content = {"name": self.name, "columns": list(map(list, self.columns)), "rows": list(map(list, self.rows))}
         return orjson.dumps(content)
 
+    def records(self) -> list[dict[str, Cell]]:
+        """As a user could have written it in JSON."""
+        titles = [column.title for column in self.columns]
+        return [
+            dict(zip(titles, row.cells, strict=True)) | {"key": row.key, "function": row.scope} for row in self.rows
+        ]
+
     @classmethod
     def decoded(cls, encoded: bytes) -> DataSet:
         content = orjson.loads(encoded)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from passlens.data.model import DataSet
 from passlens.ir import Function, Module, Operation, Value
 from passlens.pipeline import Document
 from passlens.registry import Seam
@@ -18,6 +19,7 @@ class Shown:
     document: Document
     module: Module
     function: Function | None
+    data: DataSet | None = None
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class Colouring:
     """The category of ops with no value, which is grey."""
     applies: Callable[[Module], bool] = lambda module: True
     """Whether the menu offers it. It is asked for every view, so it must be quick."""
+    of_module: Callable[[Module], float] | None = None
+    """One number for a whole module, which the timeline then plots over the passes."""
     is_placement: bool = False
     """It says where ops run, so it is the default if it applies and no op has a device."""
 

@@ -33,6 +33,8 @@ class ViewState:
     show: str = "graph"
     color: str | None = None
     """`device`, `kind`, `type`, or a colouring from a plugin or from the input."""
+    data: str | None = None
+    """Which of the upload's tables of values to lay over the ops."""
     group: str = "structure"
     """`structure`, `device`, `scope`, or a plugin's grouping."""
     plumbing: str = "pins"

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TypedDict
 
 from passlens.analysis.calls import Calls
+from passlens.data.model import DataSet
 from passlens.diff.counts import countable
 from passlens.diff.result import MOVES, Diff
 from passlens.errors import NotFoundError
@@ -16,6 +17,7 @@ from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
 from passlens.pipeline import Document
 from passlens.scene.colouring import Colouring
+from passlens.scene.data import data_colourings, data_sets
 from passlens.scene.model import Status
 from passlens.scene.state import ViewState
 
@@ -47,8 +49,13 @@ class Subject:
     """By dump, `module` among them."""
     preferred: str | None = None
     """The function that the dump's header names."""
-    colourings: Mapping[str, Colouring] = field(default_factory=dict)
-    """Those that come with the input, such as a user's data, by name."""
+    data: DataSet | None = None
+    """A user's values for its ops."""
+
+    @cached_property
+    def colourings(self) -> Mapping[str, Colouring]:
+        """One for each column of `data`, by name."""
+        return data_colourings(self.data) if self.data else {}
 
     @property
     def modules(self) -> list[Module]:
@@ -222,9 +229,12 @@ def choose_subject(document: Document, state: ViewState) -> Subject:
     index = document.default_index if state.dump is None else state.dump
     if not 0 <= index < len(document.dumps):
         raise NotFoundError(f"there is no dump {index}; {document.title} has 0 to {len(document.dumps) - 1}")
+    data = document.derived(data_sets).get(state.data or "")
     if state.show == "partitions" and (dumps := document.partitions(index)):
         partitions = {dump: document.module(dump) for dump in dumps}
-        return Subject(partitions.get(index) or document.module(index), None, index, partitions)
+        return Subject(partitions.get(index) or document.module(index), None, index, partitions, data=data)
     base = document.default_base if state.dump is None and state.base is None else state.base
     diff = None if base == index else document.comparison(index, base)
-    return Subject(diff.after if diff else document.module(index), diff, index, {}, document.dumps[index].function)
+    return Subject(
+        diff.after if diff else document.module(index), diff, index, {}, document.dumps[index].function, data
+    )

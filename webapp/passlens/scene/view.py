@@ -9,6 +9,7 @@ from functools import cached_property
 from passlens.analysis.calls import DevicesReached
 from passlens.analysis.placement import Placements
 from passlens.cache import CACHE
+from passlens.data.matching import describe_matches
 from passlens.ir import Operation
 from passlens.ir.collector import collector_paused
 from passlens.scene.annotations import GROUPINGS
@@ -136,7 +137,7 @@ class View:
 
     def _make_scene(self) -> Scene:
         subject, state, tree, shapes = self.subject, self.state, self.tree, self._shapes
-        palette = Palette(subject, state.color or _default_colouring(tree))
+        palette = Palette(subject, state.color or next(iter(subject.colourings), "") or _default_colouring(tree))
         maker = Elements(shapes, self._wiring, self._badges, palette)
         elements = tuple(maker.make(shape, open_by_default(tree)) for shape in shapes.all)
         edges = list(make_edges(subject, self._wiring, palette))
@@ -163,7 +164,9 @@ class View:
 
     def _notes(self, palette: Palette) -> Iterator[str]:
         yield from list_notes(self.tree)
-        state = self.state
+        state, data = self.state, self.subject.data
+        if data and palette.name in self.subject.colourings:
+            yield describe_matches(data, self.subject.modules)
         is_unplaced = self.tree.root.children and state.show != "calls" and not _is_placed(self.tree)
         if is_unplaced and palette.name == ("kind" if state.color is None else "device"):
             yield "No op is placed on a device" + ("." if state.color else ", so colours show the kind of op.")
@@ -266,7 +269,7 @@ def _tree(subject: Subject, state: ViewState, alone: frozenset[OpOrArg] | None) 
         focus = Focus(state.focus, starts, ends if state.focus == "path" else ())
 
     def make() -> Tree:
-        tracer = Tracer(replace(subject, colourings={}), state.group, state.plumbing == "pins")
+        tracer = Tracer(replace(subject, data=None), state.group, state.plumbing == "pins")
         if state.show == "calls":
             return Tree(tracer, call_graph(tracer.subject))
         return Tree(tracer, tracer.partitions(focus) if subject.partitions else tracer.function(state.fn, focus))

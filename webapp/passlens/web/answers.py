@@ -6,13 +6,16 @@ from collections.abc import Callable
 
 import orjson
 
+from passlens.data.model import DataSet
 from passlens.errors import NotFoundError
 from passlens.layout.engine import ENGINE
 from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
 from passlens.pipeline.background import foreground
+from passlens.scene.data import data_sets
 from passlens.scene.state import ViewState
 from passlens.store import Store, Upload
+from passlens.web.data import default_data
 from passlens.web.documents import document_of
 from passlens.web.dump_numbers import names_for_the_page, numbering, with_numbers
 from passlens.web.jobs import BOOT, FIRST_VIEW, Question
@@ -32,10 +35,22 @@ def answer(store: Store, upload: Upload, question: Question) -> bytes:
     failures = ENGINE.failures
     with foreground():
         document = document_of(store, upload)
-        found, is_final = _answer(document, question, numbering(store, upload, document))
+        found, is_final = _answer(
+            document, _with_data(store, upload, document, question), numbering(store, upload, document)
+        )
     if is_final and ENGINE.failures == failures:
         store.cache.put(upload.id, question.key(upload), found)
     return found
+
+
+def _with_data(store: Store, upload: Upload, document: Document, question: Question) -> Question:
+    """Gives the document the values that the link names, or else those that came with the upload."""
+    named = dict(question.query).get("data")
+    data_id = named or (default_data(store, upload.id) if upload.attachments else None)
+    if data_id and data_id not in (loaded := document.derived(data_sets)):
+        loaded.clear()
+        loaded[data_id] = DataSet.decoded(store.attachment(upload.id, data_id))
+    return question._replace(query=(*question.query, ("data", data_id))) if data_id and not named else question
 
 
 def _answer(document: Document, question: Question, number: Callable[[str], str]) -> tuple[bytes, bool]:

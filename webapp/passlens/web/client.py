@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ssl
 from pathlib import PurePath
+from urllib.parse import quote
 
 import httpx
 import orjson
 
+from passlens.data.model import DataSet
 from passlens.errors import LimitError, PasslensError
 from passlens.inputs.zstandard import zstd
 from passlens.web.jobs import Submission
@@ -16,7 +18,7 @@ from passlens.web.limits import MAX_UPLOAD_BYTES
 _TIMEOUT_SECONDS = 600
 
 
-def upload(server: str, token: str, submission: Submission) -> str:
+def upload(server: str, token: str, submission: Submission, data: DataSet | None = None) -> str:
     """The link. Redirects are not followed, so the token and the files go to the given address and nowhere else."""
     files = [zstd.compress(memoryview(file.data)) for side in submission.sides for file in side]
     if sum(map(len, files)) >= MAX_UPLOAD_BYTES:
@@ -28,8 +30,11 @@ def upload(server: str, token: str, submission: Submission) -> str:
         with httpx.Client(headers=headers, timeout=_TIMEOUT_SECONDS, verify=ssl.create_default_context()) as client:
             # A wrong address or token shows before anything confidential or large is sent.
             _checked(server, client.post(f"{server}/api/session"))
-            parts = [("file", ("file.zst", data)) for data in files]
+            parts = [("file", ("file.zst", content)) for content in files]
             answer = _checked(server, client.post(f"{server}/api/uploads", data=_fields(submission), files=parts))
+            if data and isinstance(upload_id := answer.get("id"), str):
+                address, values = f"{server}/api/uploads/{quote(upload_id, safe='')}/data", orjson.dumps(data.records())
+                _checked(server, client.post(address, data={"every_link": "1"}, files={"file": (data.name, values)}))
     except httpx.HTTPError as error:
         raise PasslensError(f"cannot reach {server}: {error}") from None
     match answer:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from flask import Blueprint, request
 
 from passlens.errors import PasslensError
+from passlens.inputs import InputFile
+from passlens.inputs.gathering import unpack
 from passlens.store import Upload
 from passlens.web.current import client_is_there, current_site
 from passlens.web.jobs import is_large, submit
@@ -24,6 +26,22 @@ def add() -> tuple[dict[str, object], int]:
         receipt = submit(current_site(), submission, submission.packed or is_large(submission.size), client_is_there())
     left_out = [{"name": name, "reason": reason} for name, reason in receipt.skipped]
     return _describe(receipt.upload) | {"left_out": left_out, "warnings": receipt.warnings}, 201
+
+
+@blueprint.post("/<upload_id>/data")
+def add_data(upload_id: str) -> tuple[dict[str, str], int]:
+    """Values for its ops, from the part `file`. With `every_link`, they show in links that name no data too."""
+    from passlens.data.reading import MAX_DATA_BYTES, read_data
+    from passlens.web.data import attach_data
+
+    request.max_content_length = MAX_DATA_BYTES
+    with upload_slot():
+        if "file" not in request.files:
+            raise PasslensError("Send the values as the multipart field `file`.")
+        file = InputFile(request.files["file"].filename or "data", request.files["file"].read())
+        data = read_data(file.name, unpack(file, MAX_DATA_BYTES))
+    data_id = attach_data(current_site().store, upload_id, data, "every_link" in request.form)
+    return {"data": data_id, "url": f"{link(upload_id)}?data={data_id}"}, 201
 
 
 @blueprint.get("")

@@ -15,6 +15,7 @@ from passlens.analysis.resources import accesses, colocated_with
 from passlens.ir import Module, Operation
 from passlens.ir.module import TOP_LEVEL, is_function
 from passlens.ir.positions import line_of
+from passlens.panels.data import data_facts
 from passlens.panels.model import FACTS, Fact, Shown
 from passlens.pipeline import Document
 from passlens.scene.subject import OpOrArg, Subject
@@ -28,8 +29,11 @@ def list_facts(document: Document, subject: Subject, thing: OpOrArg) -> list[Fac
     """The core's facts, then those of plugins."""
     module = subject.module_of(thing)
     op = thing if isinstance(thing, Operation) else thing.owner
-    shown = Shown(document, module, module.function_of(op) if op else None)
-    return [*_Facts(subject, thing).listed(), *(fact for more in FACTS.values() for fact in more(shown, thing))]
+    shown = Shown(document, module, module.function_of(op) if op else None, subject.data)
+    return [
+        *_Facts(subject, thing).listed(),
+        *(fact for more in (data_facts, *FACTS.values()) for fact in more(shown, thing)),
+    ]
 
 
 class _Facts:

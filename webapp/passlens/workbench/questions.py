@@ -97,5 +97,6 @@ QUESTIONS: dict[str, Callable[[Document, ViewState, Extra], Json | None]] = {
     "changes": lambda document, state, _: changes(scene_of(document, state)),
     "timeline": lambda document, *_: passes.timeline(document),
     "modules": lambda document, *_: list_modules(document),
+    "measure": lambda document, state, _: passes.measure(document, state.color or ""),
     "trend": lambda document, state, _: passes.trend(document, state.q or ""),
 }

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from passlens.analysis.dataflow import definer
 from passlens.errors import NotFoundError
 from passlens.ir import Value
+from passlens.panels.data import DATA
 from passlens.panels.model import TABLES, Column, Row, Shown, Table
 from passlens.panels.transfers import TRANSFERS
 from passlens.pipeline import Document
@@ -71,7 +72,7 @@ def table(document: Document, view: View, name: str, side: str, sort: int | None
 
 
 def _tables() -> dict[str, Table]:
-    return {"transfers": TRANSFERS} | {name: TABLES[name] for name in TABLES}
+    return {"transfers": TRANSFERS, "data": DATA} | {name: TABLES[name] for name in TABLES}
 
 
 def _shown(document: Document, subject: Subject, name: str | None, side: str) -> list[Shown]:
@@ -81,7 +82,8 @@ def _shown(document: Document, subject: Subject, name: str | None, side: str) ->
     for module in modules_on(subject, side):
         earlier = subject.diff and module is subject.diff.before
         function = (versions.before if earlier else versions.after) if versions else None
-        shown.append(Shown(document, module, function if not subject.partitions else module.functions.get(name or "")))
+        function = module.functions.get(name or "") if subject.partitions else function
+        shown.append(Shown(document, module, function, subject.data))
     return shown
 
 

@@ -48,14 +48,14 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
     return described
 
 
-def picture(scene: View, document: Document | None = None) -> Drawing:
+def picture(scene: View, document: Document) -> Drawing:
     """For a file, which has no script to mark what the search finds."""
     matches = ()
     if scene.state.q:
         from passlens.workbench.search import search
 
         matches = search(scene, scene.state.q)["elements"]
-    return draw(scene.scene, " · ".join(caption(document, scene)) if document else "", matches)
+    return draw(scene.scene, " · ".join(caption(document, scene)), matches)
 
 
 def describe_view(document: Document, scene: View, have: str = "") -> Json:
@@ -95,7 +95,9 @@ def _travel(document: Document, state: ViewState, move: Mapping[str, str]) -> tu
     from passlens.workbench.carrying import carry, carry_key
 
     scene = scene_of(document, state)
-    target = ViewState.from_query([("dump", move["into"]), ("base", move.get("against", ""))])
+    target = ViewState.from_query(
+        [("dump", move["into"]), ("base", move.get("against", "")), ("data", state.data or "")]
+    )
     new = choose_subject(document, target)
     origin = state if state.sel else ViewState.from_query(parse_qsl(move.get("memory", "")))
     selected = origin.sel and carry_key(document, choose_subject(document, origin), origin.sel, new)

@@ -25,7 +25,10 @@ def _colouring(title: str, field: str, format: Callable[[float], str]) -> Colour
         costs = module.derived(Costs)
         return lambda item: getattr(costs.of(item), field) or None if isinstance(item, Operation) else None
 
-    return Colouring(title, values, Scale(format, logarithmic=True))
+    def total(module: Module) -> float:
+        return module.derived(Costs).totals()[field].known
+
+    return Colouring(title, values, Scale(format, logarithmic=True), of_module=total)
 
 
 FLOPS = _colouring("FLOPs", "flops", _flops)

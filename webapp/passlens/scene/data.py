@@ -1,0 +1,41 @@
+"""A user's values as colourings."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+
+from passlens.data.matching import matches
+from passlens.data.model import DataSet
+from passlens.ir import Module, Operation
+from passlens.pipeline import Document
+from passlens.scene.colouring import Colouring, Scale, ValueOf
+from passlens.wording import plain_number
+
+_WIDE_RANGE = 1000
+"""Past this ratio of the greatest value to the least, even steps would give all but a few ops one colour."""
+
+
+def data_sets(document: Document) -> dict[str, DataSet]:
+    """Those that a view's `data` may name. Whoever has one puts it into `document.derived(data_sets)`."""
+    return {}
+
+
+def data_colourings(data: DataSet) -> dict[str, Colouring]:
+    return {f"data:{column.title}": _colouring(data, place) for place, column in enumerate(data.columns)}
+
+
+def _colouring(data: DataSet, place: int) -> Colouring:
+    column, values = data.columns[place], partial(_values, data, place)
+    if not column.numeric:
+        return Colouring(column.title, values, neutral="no data")
+    numbers = [cell for row in data.rows if isinstance(cell := row.cells[place], int | float) and cell]
+    is_wide = bool(numbers) and max(numbers) > _WIDE_RANGE * min(numbers) > 0
+    return Colouring(
+        column.title, values, Scale(plain_number, math.fsum if column.adds_up else max, is_wide), neutral="no data"
+    )
+
+
+def _values(data: DataSet, place: int, module: Module) -> ValueOf:
+    found = matches(data, module)
+    return lambda item: found.value(item, place) if isinstance(item, Operation) else None
