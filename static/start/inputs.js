@@ -1,8 +1,8 @@
 /** Turning drops, choices and pasted text into inputs: each is what one PATH is on the command line. */
 
 /**
- * @typedef {{ name: string, file: File }} Member
- * @typedef {{ name: string, members: Member[], folder: boolean }} Input
+ * @typedef {{ name: string, file: File, picked?: boolean }} Member `picked`: chosen itself, not with its folder
+ * @typedef {{ name: string, members: Member[], folder: boolean, pasted?: boolean }} Input
  */
 
 /**
@@ -10,7 +10,7 @@
  * @returns {Input}
  */
 export function fromFile(file) {
-  return { name: file.name, members: [{ name: file.name, file }], folder: false };
+  return { name: file.name, members: [{ name: file.name, file, picked: true }], folder: false };
 }
 
 /**
@@ -18,7 +18,7 @@ export function fromFile(file) {
  * @param {string} name
  */
 export function fromText(text, name) {
-  return fromFile(new File([text], name));
+  return { ...fromFile(new File([text], name)), pasted: true };
 }
 
 /**
@@ -32,16 +32,13 @@ export function fromFolder(files) {
 }
 
 /**
- * As on the command line, hidden files and a SavedModel's weights are left out: they can be private, and huge.
+ * As on the command line, hidden files are left out.
  * @param {string} name
  * @param {Member[]} all
  * @returns {Input}
  */
 function folder(name, all) {
-  const models = all.flatMap((member) => member.name.match(/^(.*\/|)saved_model\.pb(?:txt)?$/)?.[1] ?? []);
-  const weights = models.flatMap((directory) => [`${directory}variables/`, `${directory}assets/`]);
-  const members = all.filter(({ name }) => !/(^|\/)\./.test(name) && !weights.some((start) => name.startsWith(start)));
-  return { name, members, folder: true };
+  return { name, members: all.filter((member) => !/(^|\/)\./.test(member.name)), folder: true };
 }
 
 /**
@@ -101,7 +98,7 @@ export function inLikelyOrder(pair) {
 export function merged(inputs) {
   if (inputs.length === 1) return inputs[0];
   const members = inputs.flatMap((input) =>
-    input.members.map(({ name, file }) => ({ name: input.folder ? `${input.name}/${name}` : name, file })),
+    input.members.map((member) => (input.folder ? { ...member, name: `${input.name}/${member.name}` } : member)),
   );
   return { name: `${inputs[0].name} and ${inputs.length - 1} more`, members, folder: true };
 }

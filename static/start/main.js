@@ -1,5 +1,6 @@
 /** The start page: every way of handing it an input. */
 
+import { call } from "./api.js";
 import { fromDrop, fromFile, fromFolder, fromText, inLikelyOrder, merged } from "./inputs.js";
 import { fail, openExample, upload } from "./opening.js";
 import { find } from "./page.js";
@@ -79,6 +80,7 @@ onSubmit("#compare", () => {
   if (before && after) upload([before, after]);
   else fail(`Choose a file or paste text under ${before ? "After" : "Before"}.`);
 });
+find("#sign-out", HTMLElement).onclick = () => call("DELETE", "session").then(() => location.reload(), fail);
 find("#swap", HTMLElement).onclick = () => sides[0].swapWith(sides[1]);
 
 document.addEventListener("paste", (event) => {

@@ -65,9 +65,21 @@ function confirmDeletion(row) {
       await call("DELETE", `uploads/${row.dataset.id}`);
       (row.nextElementSibling?.querySelector("a") ?? find("#recent-title", HTMLElement)).focus();
       row.remove();
+      await refill();
     });
   };
   dialog.showModal();
+}
+
+/** Older uploads move up into the room that a deleted one leaves. */
+async function refill() {
+  if (!document.querySelector("#show-all")) return;
+  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  const list = find(".recent", HTMLElement);
+  for (const row of find(".recent", HTMLElement, page).querySelectorAll("li")) {
+    if (!list.querySelector(`[data-id="${row.dataset.id}"]`)) enliven(list.appendChild(row));
+  }
+  document.querySelector("#show-all")?.replaceWith(page.querySelector("#show-all") ?? "");
 }
 
 /** @param {() => Promise<void>} change */

@@ -1,3 +1,4 @@
+import gzip
 import os
 import re
 
@@ -5,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from accessibility import serious_findings
-from uploading import graph, post
+from uploading import EXAMPLES, graph, post
 
 VIEW = re.compile(r"/v/[0-9a-f]{32}")
 HOSTILE = "<img src=x onerror=alert(1)>\"'{{7*7}}.mlir"
@@ -59,14 +60,39 @@ def test_a_dropped_folder_arrives_whole_with_its_times(start, site, tmp_path):
     assert (upload.title, {(file.name, file.mtime) for file in files}) == ("dumps", {(name, 1000) for name in names})
 
 
-def test_a_chosen_saved_model_is_sent_without_its_weights_and_hidden_files(start, site, tmp_path):
-    (tmp_path / "variables").mkdir()
-    for name in "saved_model.pbtxt", "variables/variables.data", ".env":
-        (tmp_path / name).write_text('meta_graphs { graph_def { node { name: "x" op: "Placeholder" } } }')
+def test_of_a_folder_the_browser_sends_only_the_input(start, site, tmp_path):
+    log = b"chatter\n" * 300_000 + b"// -----// IR Dump After CSE (cse) //----- //\n" + graph()
+    inputs = {path.name: path.read_bytes() for path in EXAMPLES.glob("v1_nested_loops.*")} | {
+        "late.log": log,
+        "packed.mlir.gz": gzip.compress(graph()),
+        "windows.mlir": graph().decode().encode("utf-16"),
+        "saved_model.pbtxt": b'meta_graphs { graph_def { node { name: "x" op: "Placeholder" } } }',
+    }
+    private = {
+        "notes.txt": b"\n#\nThe module is slow.",
+        "train.py": b"import jax\nprint('%d = %s' % (x.T @ w, 1))",
+        "model.ckpt": b"\x80\x04\x95\0\0" + graph(),
+        "model.pt": b"PK\x03\x04\0\0",
+        "backup.zip": b"PK\x03\x04\0\0",
+        "diary.gz": gzip.compress(b"Dear diary"),
+        "__init__.py": b"",
+        ".hidden.mlir": graph(),
+    }
+    for name, data in (inputs | private).items():
+        (tmp_path / name).write_bytes(data)
+    start.evaluate("""() => {
+      const send = XMLHttpRequest.prototype.send;
+      XMLHttpRequest.prototype.send = function (body) {
+        sessionStorage.sent = JSON.stringify(body.getAll("file").map((file) => file.name));
+        send.call(this, body);
+      };
+    }""")
     with start.expect_file_chooser() as chooser:
         button(start, "Choose a folder").click()
     chooser.value.set_files(tmp_path)
-    assert [name for name, _ in opened(start, site)[1][0]] == ["saved_model.pbtxt"]
+    upload, _ = opened(start, site)
+    assert {name.rpartition("/")[2] for name in start.evaluate("JSON.parse(sessionStorage.sent)")} == set(inputs)
+    assert (upload.left_out, upload.unread) == (7, 1)
 
 
 def test_two_dropped_files_are_offered_in_their_likely_order(start, site, tmp_path):
@@ -87,7 +113,8 @@ def test_text_pasted_anywhere_opens(start, site):
     start.keyboard.press("ControlOrMeta+V")
     expect(start.get_by_label("Text to open")).to_be_focused()
     start.keyboard.press("ControlOrMeta+Enter")
-    assert opened(start, site)[1] == [[("pasted text", text.encode())]]
+    upload, sides = opened(start, site)
+    assert (upload.title.startswith("Pasted: "), sides) == (True, [[("pasted text", text.encode())]])
 
 
 def test_before_and_after_can_be_pasted_and_swapped(start, site):
@@ -133,6 +160,27 @@ def test_an_upload_shows_progress_and_can_be_cancelled(start, site, tmp_path):
     assert site.store.uploads() == []
 
 
+def test_cancel_while_the_view_is_on_its_way_deletes_the_upload(start, site, tmp_path):
+    (tmp_path / "model.mlir").write_bytes(graph())
+    # Playwright cannot click during a navigation, so the page does.
+    start.evaluate("() => { navigation.onnavigate = () => setTimeout(() => document.querySelector('#cancel').click()) }")
+    start.route(VIEW, lambda route: None)
+    with start.expect_response(lambda response: response.request.method == "DELETE"):
+        drop(start, tmp_path / "model.mlir")
+    assert site.store.uploads() == []
+
+
+def test_older_uploads_move_up_as_recent_ones_are_deleted(start, client):
+    for number in range(14):
+        post(client, title=f"upload {number}")
+    start.reload()
+    for oldest, more in ("upload 1", ["Show all 13"]), ("upload 0", []):
+        button(start, "Delete").first.click()
+        button(start.get_by_role("dialog"), "Delete").click()
+        expect(start.locator(".recent a").last).to_have_text(oldest)
+        expect(start.locator("#show-all")).to_have_text(more)
+
+
 def test_renaming_and_deleting(start, client, site):
     post(client)
     start.reload()
@@ -151,7 +199,7 @@ def test_renaming_and_deleting(start, client, site):
     assert site.store.uploads() == []
 
 
-def test_signing_in_by_the_form(page, server, console_errors):
+def test_signing_in_by_the_form_and_out(page, server, console_errors):
     page.goto(server.url)
     page.get_by_label("Token").fill("wrong")
     page.keyboard.press("Enter")
@@ -159,7 +207,9 @@ def test_signing_in_by_the_form(page, server, console_errors):
     page.get_by_label("Token").fill(server.token)
     page.keyboard.press("Enter")
     expect(button(page, "Choose files")).to_be_visible()
-    assert ["401" in message for message in console_errors] == [True, True]
+    button(page, "Sign out").click()
+    expect(page.get_by_label("Token")).to_be_visible()
+    assert (page.context.cookies(), ["401" in message for message in console_errors]) == ([], [True] * 3)
     console_errors.clear()
 
 

@@ -10,6 +10,9 @@ from passlens.registry import Seam
 
 NOT_INPUT_BESIDE = Seam[frozenset[str]]("NOT_INPUT_BESIDE")
 """For the name of a model's main file, the files and folders beside it that hold no graph, such as its weights."""
+SIGNATURES = Seam[tuple[str | bytes, ...]]("SIGNATURES")
+"""Patterns by which a browser tells the files of a folder that are worth sending. Python and JavaScript must read them
+alike. One in raw bytes matches the start of a binary file; one in text is sought anywhere in a text file."""
 
 _PACKING = re.compile(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<bzip2>BZh\d1AY&SY)|(?P<xz>\xfd7zXZ\0)"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from flask import Blueprint, abort, render_template, request, url_for
 
 from passlens.examples import EXAMPLES
+from passlens.inputs.kinds import SIGNATURES
 from passlens.web.current import current_site
 from passlens.web.jobs import Submission, submit
 from passlens.web.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
@@ -25,6 +26,7 @@ def page() -> tuple[str, dict[str, str]]:
         total=store.count(),
         max_bytes=MAX_UPLOAD_BYTES,
         max_files=MAX_UPLOAD_FILES,
+        signatures=_signatures(),
     )
     # Back would otherwise show the list as it was before the upload.
     return html, {"Cache-Control": "no-store"}
@@ -41,3 +43,11 @@ def open_example(name: str) -> dict[str, str]:
 def health() -> dict[str, str]:
     current_site().store.check()
     return {"status": "ok"}
+
+
+def _signatures() -> dict[str, list[str]]:
+    patterns = [pattern for patterns in SIGNATURES.values() for pattern in patterns]
+    return {
+        "binary": [pattern.decode() for pattern in patterns if isinstance(pattern, bytes)],
+        "text": [pattern for pattern in patterns if isinstance(pattern, str)],
+    }

@@ -50,3 +50,15 @@ TYPES = {r"!tf(_type)?\.": f"{__name__}.types:read_type"}
 DIFF_RULES = {"mlir": f"{__name__}.comparing:RULES", "graphdef": f"{__name__}.comparing:GRAPH_RULES"}
 CONVERSIONS = {"graphdef mlir": f"{__name__}.comparing:Import"}
 FLOPS = dict.fromkeys(("graphdef", "tf", "tfg"), f"{__name__}.flops:RULES")
+SIGNATURES = {
+    "graphdef": (
+        # A GraphDef's first node, a MetaGraphDef's first part, a library alone, and a SavedModel's version.
+        rb"\n[\x80-\xff]{0,4}[^\x80-\xff][\n\x12\x22\x2a]",
+        rb"\n\x00\x12",
+        rb"\x12[\x80-\xff]{0,4}[^\x80-\xff]\n",
+        rb"\x08\x01\x12",
+        r"(?:^|\s)(?:node|library|versions|meta_graphs|graph_def):? ?[{<]\s",
+        r"Dumped [\w ]+ to ",
+        r"(?:^|\s)tfg\.graph ",
+    )
+}

@@ -1,0 +1,79 @@
+/** Telling which files of a folder are input, so that checkpoints, source and notes never leave this machine. */
+
+import { find } from "./page.js";
+
+/** @import { Member } from "./inputs.js" */
+
+/** @type {{ binary: string[], text: string[] }} The plugins' patterns. In a binary one, a character is a byte. */
+const signatures = JSON.parse(find("main", HTMLElement).dataset.signatures ?? "");
+const BINARY_START = new RegExp(`^(?:${signatures.binary.join("|")})`, "s");
+const IN_TEXT = new RegExp(signatures.text.join("|"), "m");
+const ARCHIVE = /\.(?:zip|tar|tgz|xz|bz2|zst|tar\.gz)$/i;
+const HEAD = 1024;
+const AT_ONCE = 32;
+
+/**
+ * Archives cannot be looked into here, so they go only if they were picked by hand or the folder has nothing else.
+ * @param {Member[]} members
+ * @param {AbortSignal} signal
+ * @returns {Promise<{ sent: Member[], unread: number }>} `unread` counts the files left out that may hold IR.
+ */
+export async function onlyInputs(members, signal) {
+  const archives = new Set(members.filter(({ name }) => ARCHIVE.test(name)));
+  const inputs = new Set();
+  for (let start = 0; start < members.length; start += AT_ONCE) {
+    const batch = members.slice(start, start + AT_ONCE).filter((member) => !archives.has(member));
+    await Promise.all(batch.map(async (member) => (await isInput(member.file, signal)) && inputs.add(member)));
+  }
+  // A compiler that was killed leaves an empty dump, which is worth knowing.
+  const extensions = new Set([...inputs].map(extension));
+  const sent = members.filter((member) =>
+    archives.has(member)
+      ? member.picked || !inputs.size
+      : inputs.has(member) || (!member.file.size && extensions.has(extension(member))),
+  );
+  return { sent, unread: archives.size - sent.filter((member) => archives.has(member)).length };
+}
+
+/** @param {Member} member */
+function extension({ name }) {
+  return name.split(".").at(-1);
+}
+
+/**
+ * A log may run for megabytes before its first dump, so text is searched to its end.
+ * @param {File} file
+ * @param {AbortSignal} signal
+ */
+async function isInput(file, signal) {
+  const isGzip = characters(new Uint8Array(await file.slice(0, 2).arrayBuffer())) === "\x1f\x8b";
+  const reader = (isGzip ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream()).getReader();
+  let seen = "";
+  try {
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      signal.throwIfAborted();
+      const head = seen ? "" : characters(chunk.value.subarray(0, HEAD));
+      if (isBinary(head)) return BINARY_START.test(head);
+      // Without its zero bytes, UTF-16 reads as well as the rest.
+      seen = seen.slice(-HEAD) + new TextDecoder().decode(chunk.value).replaceAll("\0", "").replaceAll("\xa0", " ");
+      if (IN_TEXT.test(seen)) return true;
+    }
+    return false;
+  } catch (error) {
+    if (isGzip && !signal.aborted) return false;
+    throw error;
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+}
+
+/** @param {string} head */
+function isBinary(head) {
+  const isUtf16 = head.startsWith("\xff\xfe") || head.startsWith("\xfe\xff");
+  return !isUtf16 && [...head].some((character) => character < "\x07" || (character > "\r" && character < "\x1b"));
+}
+
+/** @param {Uint8Array} bytes */
+function characters(bytes) {
+  return String.fromCharCode(...bytes);
+}
