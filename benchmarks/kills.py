@@ -52,7 +52,7 @@ def main() -> None:
             for uploader in uploaders:
                 acknowledged |= uploader.result()
 
-        store = Store(directory)
+        store = Store(directory, url="")
         stored = {upload.id: upload.title for upload in store.uploads()}
         lost = len(acknowledged.items() - stored.items())
         damaged = sum([f.data for (f,) in store.sides(id)] != [content(name)] for id, name in stored.items())

@@ -7,52 +7,72 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
+import psutil
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 PASSLENS = str(Path(sys.executable).with_name("passlens"))
 TOKEN = "a-token-for-trials"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
 
 @dataclass(frozen=True)
 class LiveServer:
     process: subprocess.Popen[str]
     url: str
+    path: str
+    """Of what it was started with."""
 
     def upload(self, name: str, data: bytes) -> str:
         """The id, once the server has acknowledged it."""
-        boundary, body = encode_multipart({"file": FileStorage(BytesIO(data), name)})
-        headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": f"multipart/form-data; boundary={boundary}"}
-        status, answer = fetch(f"{self.url}/api/uploads", headers, body)
+        status, answer = post(self.url, name, data)
         if status != 201:
             raise SystemExit(f"uploading {name} gave {status}: {answer!r}")
         return str(json.loads(answer)["id"])
 
+    def megabytes(self) -> float:
+        """In memory, with all its workers."""
+        parent, total = psutil.Process(self.process.pid), 0
+        for process in parent, *parent.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+        return total / 1e6
+
 
 @contextmanager
-def serving(data_dir: Path) -> Iterator[LiveServer]:
-    command = [PASSLENS, "serve", "--port", "0", "--no-browser", "--data-dir", str(data_dir)]
-    environment = {**os.environ, "PASSLENS_TOKEN": TOKEN, "PASSLENS_PUBLIC_URL": ""}
+def serving(data_dir: Path, *paths: Path, database: str = "", port: int = 0) -> Iterator[LiveServer]:
+    command = [PASSLENS, "serve", *map(str, paths), "--port", str(port), "--no-browser", "--data-dir", str(data_dir)]
+    settings = {"PASSLENS_TOKEN": TOKEN, "PASSLENS_PUBLIC_URL": "", "PASSLENS_DATABASE_URL": database}
+    environment = {**os.environ, **settings}
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=environment
     ) as run:
         assert run.stdout
         try:
-            yield LiveServer(run, run.stdout.readline().partition("/?")[0])
+            printed = urlsplit(run.stdout.readline())
+            yield LiveServer(run, f"http://{printed.netloc}", printed.path)
         finally:
             run.terminate()
 
 
-def fetch(url: str, headers: Mapping[str, str] | None = None, body: bytes | None = None) -> tuple[int, bytes]:
+def post(server: str, name: str, data: bytes) -> tuple[int, bytes]:
+    boundary, body = encode_multipart({"file": FileStorage(BytesIO(data), name)})
+    return fetch(f"{server}/api/uploads", {**BEARER, "Content-Type": f"multipart/form-data; boundary={boundary}"}, body)
+
+
+def fetch(
+    url: str, headers: Mapping[str, str] | None = None, body: bytes | None = None, method: str | None = None
+) -> tuple[int, bytes]:
     try:
-        response = urlopen(Request(url, body, dict(headers or {})), timeout=300)
+        response = urlopen(Request(url, body, dict(headers or {}), method=method), timeout=300)
     except HTTPError as error:
         response = error
     with response:

@@ -15,9 +15,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.live_server import TOKEN, LiveServer, fetch, serving
+from benchmarks.diff import layers
+from benchmarks.live_server import BEARER, LiveServer, fetch, serving
 from passlens.examples import EXAMPLES
 
+TARGET_SECONDS = 0.3
 VIEWS = ("", ".svg", ".json", "?color=kind", "?group=device", ".svg?control=hide")
 
 
@@ -35,8 +37,7 @@ def timed(url: str) -> Answer:
 
 
 def small_views(server: LiveServer) -> list[str]:
-    headers = {"Authorization": f"Bearer {TOKEN}"}
-    ids = [json.loads(fetch(f"{server.url}/api/examples/{name}", headers, b"")[1])["id"] for name in EXAMPLES]
+    ids = [json.loads(fetch(f"{server.url}/api/examples/{name}", BEARER, b"")[1])["id"] for name in EXAMPLES]
     return [f"{server.url}/v/{id}{view}" for id, view in itertools.product(ids, VIEWS)]
 
 
@@ -65,16 +66,16 @@ def report(label: str, answers: Sequence[Answer]) -> float:
     median, tail = statistics.median(times), times[len(times) * 95 // 100]
     statuses = dict(Counter(answer.status for answer in answers))
     print(f"{label}: statuses {statuses}; median {median:.3f} s, 95th percentile {tail:.3f} s, max {times[-1]:.2f} s")
-    return median
+    return tail
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("large", type=Path, help="a large graph")
+    parser.add_argument("large", nargs="?", type=Path, help="a large graph (default: a generated one)")
     parser.add_argument("--clients", type=int, default=20)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--pause", type=float, default=2, help="a client's mean seconds between requests")
-    parser.add_argument("--every", type=float, default=10, help="seconds from one large graph to the next")
+    parser.add_argument("--every", type=float, default=0, help="seconds from one large graph to the next")
     args = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -82,6 +83,9 @@ def main() -> None:
         ThreadPoolExecutor(args.clients) as pool,
     ):
         urls = small_views(server)
+        if args.large is None:
+            args.large = Path(scratch, "large.mlir")
+            args.large.write_text(layers(28_000))
 
         def crowd(until: float) -> list[Answer]:
             clients = [pool.submit(browse, urls, until, args.pause) for _ in range(args.clients - 1)]
@@ -97,8 +101,8 @@ def main() -> None:
     baseline = report(f"small views, {args.clients - 1} clients", calm)
     beside = report("the same beside the large graph", busy)
     report("the large graph, from upload to drawing", large)
-    print(f"the large graph slows small views {beside / baseline:.1f}×")
-    raise SystemExit(any(answer.status != 200 for answer in (*first, *calm, *busy, *large)))
+    print(f"it slows their 95th percentile {beside / baseline:.1f}×, to {beside:.2f} s (target: {TARGET_SECONDS} s)")
+    raise SystemExit(beside > TARGET_SECONDS or any(answer.status != 200 for answer in (*first, *calm, *busy, *large)))
 
 
 if __name__ == "__main__":

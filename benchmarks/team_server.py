@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,8 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener
+
+from tests.postgres_server import free_port
 
 from benchmarks.live_server import PASSLENS, fetch, serving
 from passlens import examples
@@ -25,11 +26,6 @@ CERTIFICATE = (
     "-subj /CN=localhost -addext subjectAltName=DNS:localhost"
 )
 Checks = Iterator[tuple[str, bool]]
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 def manual_blocks(scratch: Path, port: int) -> list[str]:

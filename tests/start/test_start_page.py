@@ -163,7 +163,9 @@ def test_an_upload_shows_progress_and_can_be_cancelled(start, site, tmp_path):
 def test_cancel_while_the_view_is_on_its_way_deletes_the_upload(start, site, tmp_path):
     (tmp_path / "model.mlir").write_bytes(graph())
     # Playwright cannot click during a navigation, so the page does.
-    start.evaluate("() => { navigation.onnavigate = () => setTimeout(() => document.querySelector('#cancel').click()) }")
+    start.evaluate(
+        "() => { navigation.onnavigate = () => setTimeout(() => document.querySelector('#cancel').click()) }"
+    )
     start.route(VIEW, lambda route: None)
     with start.expect_response(lambda response: response.request.method == "DELETE"):
         drop(start, tmp_path / "model.mlir")
