@@ -249,6 +249,17 @@ export class Session {
     };
   }
 
+  /** Gives up on the view that is on its way. The server drops work that nobody waits for. */
+  cancel() {
+    this.pending?.control.abort();
+    this.pending = null;
+    if (!this.view) {
+      window.stop(); // The first view comes with the page.
+      this.fail(new Error("It was cancelled."), () => location.reload());
+    }
+    this.emit("busy", "state");
+  }
+
   /**
    * @param {Error} error
    * @param {() => unknown} retry

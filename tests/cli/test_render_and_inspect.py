@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,9 @@ from xml.etree import ElementTree
 
 import pygraphviz
 import pytest
+
+from processes import run
+from uploading import EXAMPLES
 
 TESTS = Path(__file__).parents[1]
 MARKUP = TESTS / "scene" / "markup_names.pbtxt"
@@ -90,3 +94,13 @@ def test_a_link_may_select_a_box(tmp_path):
 
 def test_a_missing_file_whose_name_is_not_utf8_gets_an_error_record():
     assert "nope" in json.loads(passlens("inspect", "--json", b"nope\xe9.mlir").stdout)["error"]["message"]
+
+
+def test_a_render_that_finds_no_room_leaves_the_earlier_file(tmp_path):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    (tmp_path / "view.svg").write_text("earlier")
+    done = run("render", EXAMPLES / "residual.mlir", "-o", tmp_path / "view.svg", preexec_fn=little_room)
+    assert (done.returncode, "view.svg: cannot be written" in done.stderr) == (2, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]

@@ -19,13 +19,27 @@ export function showStatus(session) {
     fill(byId("toast"), ...parts).className = level;
   };
 
+  const whenSlow = (/** @type {(parts: HTMLElement[]) => void} */ show) => {
+    const { pending } = session;
+    const since = performance.now();
+    timer = setTimeout(async () => {
+      const { progressAndCancel } = await import("viewer/panels/waiting.js");
+      if (session.backend.live && session.pending === pending) show(progressAndCancel(session, since));
+    }, SLOW_MS);
+  };
+
   session.on(["busy"], () => {
     document.body.classList.toggle("busy", Boolean(session.pending));
-    if (!session.view || session.failure) return;
+    if (session.failure) return;
+    if (!session.view) {
+      const card = byId("placard").querySelector(".card:has(.spinner)");
+      card?.querySelector(".row")?.remove();
+      return whenSlow((parts) => card?.append(h("div", { class: "row" }, parts)));
+    }
     if (byId("toast").className === "working") toast("");
     if (session.pending) {
       toast("");
-      timer = setTimeout(() => toast("working", h("span", { class: "spinner" }), "Working on that view…"), SLOW_MS);
+      whenSlow((parts) => toast("working", h("span", { class: "spinner" }), "Working on that view…", ...parts));
     } else if (!byId("toast").className) clearTimeout(timer);
   });
   session.on(["remark"], () => {

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from passlens.cli.terminal import say
-from passlens.inputs import InputFile, gather
-from passlens.pipeline import Document, open_document, open_paths, title_of
+from passlens.inputs import InputFile, gather, title_of
+from passlens.pipeline import Document, open_document, open_paths
 from passlens.wording import counted
 
 _MOST_NAMED = 3

@@ -2,6 +2,6 @@
 
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.indexing.opening import open_document, open_paths, title_of
+from passlens.pipeline.indexing.opening import open_document, open_paths
 
-__all__ = ["Document", "Dump", "open_document", "open_paths", "title_of"]
+__all__ = ["Document", "Dump", "open_document", "open_paths"]

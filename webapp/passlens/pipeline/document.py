@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
+from passlens.activity import activity
 from passlens.analysis.rendezvous import Channel, Rendezvous
 from passlens.cache import CACHE
 from passlens.errors import NotFoundError
@@ -194,7 +195,8 @@ class Document:
 
     def read(self, version: Version, keep: bool = True) -> Module:
         size = version.unit.end - version.unit.start if version.unit else version.dump.content.size
-        module: Module = CACHE.get(_identity(version), version.read, partial(_weigh_module, size), (self,), keep)
+        with activity(f"Reading {version.dump.title}"):
+            module: Module = CACHE.get(_identity(version), version.read, partial(_weigh_module, size), (self,), keep)
         self._versions[module] = version
         return module
 
@@ -207,7 +209,8 @@ class Document:
 
         modules = self.read(before, keep), self.read(after, keep)
         key = _identity(before), _identity(after), "comparison"
-        return CACHE.get(key, lambda: compare(*modules), _weigh_diff, modules, keep)
+        with activity(f"Comparing {len(modules[0].operations):,} ops with {len(modules[1].operations):,}"):
+            return CACHE.get(key, lambda: compare(*modules), _weigh_diff, modules, keep)
 
     def differs(self, before: Version, after: Version) -> bool:
         key = before.key, after.key

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import orjson
 
+from passlens.activity import activity
 from passlens.data.model import DataSet
 from passlens.errors import NotFoundError
 from passlens.layout.engine import ENGINE
@@ -28,12 +29,13 @@ _FILES: dict[str, Callable[[Drawing], bytes]] = {
     ".dot": lambda drawing: drawing.dot().encode(),
     ".json": lambda drawing: orjson.dumps(drawing.json(), option=orjson.OPT_APPEND_NEWLINE),
 }
+_DRAWN = {FIRST_VIEW, "view", ".html", *_FILES}
 
 
 def answer(store: Store, upload: Upload, question: Question) -> bytes:
     """Kept on disk, unless it is unfinished or Graphviz gave up meanwhile, as it may in a moment of overload."""
     failures = ENGINE.failures
-    with foreground():
+    with foreground(), activity("Drawing" if question.name in _DRAWN else "Looking it up"):
         document = document_of(store, upload)
         found, is_final = _answer(
             document, _with_data(store, upload, document, question), numbering(store, upload, document)

@@ -12,6 +12,7 @@ from itertools import count
 import jinja2
 import orjson
 
+from passlens.activity import activity
 from passlens.assets import TEMPLATES
 from passlens.ir import Module
 from passlens.ir.collector import collector_paused
@@ -53,7 +54,8 @@ def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT)
         scene = scene_of(
             document, ViewState(dump=row.dump, color=state.color, group=state.group, control=state.control)
         )
-        bundle = packer.pack(_with_other_functions(scene, _UNCHANGED_FUNCTIONS))
+        with activity(f"Drawing pass {len(bundles):,} of at most {len(wanted):,}"):
+            bundle = packer.pack(_with_other_functions(scene, _UNCHANGED_FUNCTIONS))
         size += len(bundle)
         if size > limit:
             break

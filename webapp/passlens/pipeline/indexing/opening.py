@@ -6,10 +6,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
-from passlens.inputs import InputFile, gather
-from passlens.inputs.files import printable
+from passlens.inputs import InputFile, gather, title_of
 from passlens.pipeline.document import Document, Kind
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.indexing.directory import PassedOver, index_files
@@ -20,11 +18,6 @@ _NAMESPACES_AND_OPTIONS = re.compile(r"(?:\w+|\(anonymous namespace\)|\{anonymou
 
 def open_paths(paths: Sequence[str]) -> Document:
     return open_document([gather(path) for path in paths], title_of(paths))
-
-
-def title_of(paths: Sequence[str]) -> str:
-    names = ["standard input" if path == "-" else PurePath(printable(path)).name or path for path in paths]
-    return " → ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
 
 
 def open_document(sides: Sequence[Sequence[InputFile]], title: str) -> Document:

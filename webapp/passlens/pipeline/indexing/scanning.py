@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from passlens.errors import InputError
+from passlens.errors import WHAT_TO_GIVE, InputError
 from passlens.inputs import Buffer, InputFile
 from passlens.inputs.files import CUT_OFF
 from passlens.inputs.kinds import packing
@@ -50,7 +50,7 @@ def _scan(file: InputFile) -> list[Dump]:
         return dumps
     check_size(file.name, len(data))
     if sample.binary:
-        raise InputError(f"{file.name}: is a binary file in no format that passlens reads")
+        raise InputError(f"{file.name}: is a binary file in no format that passlens reads\n{WHAT_TO_GIVE}")
     return _among_other_text(file.name, decode(data))
 
 
@@ -94,11 +94,13 @@ def _index(file: InputFile, data: Buffer, read: Callable[[int, int], bytes]) -> 
 
 def _among_other_text(name: str, text: str) -> list[Dump]:
     if not text or text.isspace():
-        raise NoIRError(f"{name}: is empty")
+        raise NoIRError(
+            f"{name}: is empty\nCompilers print their dumps to stderr. Save a log with: COMMAND 2> passes.log"
+        )
     if found := [dumps for format in FORMATS.values() if (dumps := format.find_in_text(name, text))]:
         return min(found, key=lambda dumps: dumps[0].line)
     rest = _COMMENTS.sub("", text, count=1)
     if not rest:
-        raise NoIRError(f"{name}: holds only comments")
+        raise NoIRError(f"{name}: holds only comments\n{WHAT_TO_GIVE}")
     opening = rest[:200].partition("\n")[0]
-    raise NoIRError(f"{name}: holds no IR or pass dump that passlens reads\nIt starts: {opening}")
+    raise NoIRError(f"{name}: holds no IR or pass dump that passlens reads\nIt starts: {opening}\n{WHAT_TO_GIVE}")

@@ -27,3 +27,12 @@ TYPES = {
 }
 DIFF_RULES = {"mlir": f"{__name__}.comparing:RULES"}
 NOTATIONS = {"mlir": f"{__name__}.notation:NOTATION"}
+SIGNATURES = {
+    "mlir": (
+        " IR Dump (?:Before|After) ",
+        r"%[\w$.:-]+ = \"?[a-zA-Z_]\w*\.[a-zA-Z_]",
+        r"(?:^|\s)(?:func|module|[a-z_]\w*\.[\w.]+) (?:private |public |nested )?@[\w\"$][^ ]*(?:\(| \{| attributes)",
+        r"(?:^|\s)module (?:attributes \{|\{[\s}])",
+        r"\"\w+\.[\w.]+\"\((?:%.*)?\) [:({<]",
+    )
+}

@@ -57,7 +57,7 @@ SIGNATURES = {
         rb"\n\x00\x12",
         rb"\x12[\x80-\xff]{0,4}[^\x80-\xff]\n",
         rb"\x08\x01\x12",
-        r"(?:^|\s)(?:node|library|versions|meta_graphs|graph_def):? ?[{<]\s",
+        r"(?:^|\s)(?:node|library|versions|meta_graphs|graph_def)\s*:?\s*[{<]\s*(?:#|\w+\s*[:{<])",
         r"Dumped [\w ]+ to ",
         r"(?:^|\s)tfg\.graph ",
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from passlens.activity import activity
 from passlens.ir import Module, Source
 from passlens.ir.collector import collector_paused
 from passlens.plugins.mlir.reader.builder import Builder, Steps
@@ -35,9 +36,14 @@ _RESULTS = re.compile(RESULTS)
 def read_mlir(text: str, file: str, first_line: int = 1) -> Module:
     """Reads one chunk or dump. Bad text gives a module with an `error` and the ops that came before it."""
     module = Module("mlir", file, lambda: Source(text, first_line))
-    with collector_paused():
+    with collector_paused(), activity(lambda: _progress(module, len(text))):
         _Parser(text, module).read()
     return module
+
+
+def _progress(module: Module, length: int) -> str | None:
+    latest = module.operations[-1:]
+    return f"Reading {module.file_name}, {latest[0].name_offset / length:.0%}" if latest and length > 1 << 20 else None
 
 
 class _Parser:

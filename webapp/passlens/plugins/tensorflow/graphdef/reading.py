@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from passlens.errors import InputError
+from passlens.errors import WHAT_TO_GIVE, InputError
 from passlens.ir import Module, Problem, Source
 from passlens.ir.collector import collector_paused
 from passlens.plugins.tensorflow.graphdef.attributes import UNKNOWN
@@ -23,7 +23,9 @@ _MAX_WARNINGS = 100
 def modules_of_binary(data: bytes, file: str) -> list[Module]:
     outline = next(filter(Outline.is_plausible, (Outline(data, root) for root in _ROOTS)), None)
     if outline is None:
-        raise InputError(f"{file}: this binary file is not a TensorFlow GraphDef, MetaGraphDef or SavedModel")
+        raise InputError(
+            f"{file}: this binary file is not a TensorFlow GraphDef, nor in another known format\n{WHAT_TO_GIVE}"
+        )
     modules = [_binary_module(data, graph, file) for graph in outline.graphs]
     if outline.damage:
         modules[-1].error = Problem(outline.damage)

@@ -1,0 +1,45 @@
+"""A view that takes long says what the server is doing, and can be cancelled."""
+
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from passlens.activity import activity
+from passlens.web import answers
+from viewing import PLACED, Viewer
+
+
+@pytest.fixture
+def slow_down(monkeypatch):
+    """Gives a function after which views wait, until the function that it gives is called."""
+    answer, released = answers._answer, threading.Event()
+
+    def slowly(*args):
+        with activity("Reading model.mlir, 40%"):
+            released.wait(60)
+        return answer(*args)
+
+    yield lambda: monkeypatch.setattr(answers, "_answer", slowly) or released.set
+    released.set()
+
+
+def test_a_slow_first_view(server, page, slow_down):
+    link, release = server.upload(PLACED), slow_down()
+    page.goto(link, wait_until="commit")
+    expect(page.locator("#placard")).to_contain_text("Reading model.mlir, 40%")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#placard")).to_contain_text("cancelled")
+    release()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("svg [data-op]").first).to_be_visible()
+
+
+def test_a_slow_later_view_leaves_the_present_one(server, page, slow_down):
+    Viewer(page, server.upload(PLACED))
+    slow_down()
+    page.keyboard.press("g")
+    expect(page.locator("#toast")).to_contain_text("Reading model.mlir, 40%")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#toast")).to_be_hidden()
+    expect(page.get_by_label("Group")).to_have_value("structure")
