@@ -61,7 +61,7 @@ def _tidied(cell: str | float | None) -> str | float | None:
 
 def _distinct_title(titles: Sequence[str], at: int) -> str:
     title = " ".join(titles[at].split()) or ("value" if len(titles) == 2 else f"column {at + 1}")
-    return f"{title} ({at + 1})" if titles[at] and titles[at] in titles[:at] else title
+    return f"{title} #{at + 1}" if titles[at] and titles[at] in titles[:at] else title
 
 
 def _keys(

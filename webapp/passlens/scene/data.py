@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from functools import partial
 
 from passlens.data.matching import matches
@@ -12,6 +13,7 @@ from passlens.pipeline import Document
 from passlens.scene.colouring import Colouring, Scale, ValueOf
 from passlens.wording import plain_number
 
+_UNIT = re.compile(r"[([]([^\s)\]]{1,6})[)\]]$")
 _WIDE_RANGE = 1000
 """Past this ratio of the greatest value to the least, even steps would give all but a few ops one colour."""
 
@@ -29,10 +31,15 @@ def _colouring(data: DataSet, place: int) -> Colouring:
     column, values = data.columns[place], partial(_values, data, place)
     if not column.numeric:
         return Colouring(column.title, values, neutral="no data")
+    stated = _UNIT.search(column.title)
+    unit = f" {stated[1]}" if stated else ""
     numbers = [cell for row in data.rows if isinstance(cell := row.cells[place], int | float) and cell]
     is_wide = bool(numbers) and max(numbers) > _WIDE_RANGE * min(numbers) > 0
     return Colouring(
-        column.title, values, Scale(plain_number, math.fsum if column.adds_up else max, is_wide), neutral="no data"
+        column.title,
+        values,
+        Scale(lambda number: plain_number(number) + unit, math.fsum if column.adds_up else max, is_wide),
+        neutral="no data",
     )
 
 

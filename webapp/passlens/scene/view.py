@@ -166,7 +166,7 @@ class View:
         yield from list_notes(self.tree)
         state, data = self.state, self.subject.data
         if data and palette.name in self.subject.colourings:
-            yield describe_matches(data, self.subject.modules)
+            yield f"Colours show {palette.colouring.title}, from {describe_matches(data, self.subject.modules)}"
         is_unplaced = self.tree.root.children and state.show != "calls" and not _is_placed(self.tree)
         if is_unplaced and palette.name == ("kind" if state.color is None else "device"):
             yield "No op is placed on a device" + ("." if state.color else ", so colours show the kind of op.")

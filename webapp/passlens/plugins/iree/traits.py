@@ -70,10 +70,10 @@ def _recorded_dispatch(op: Operation, body: Block) -> Iterator[Wire]:
 
 
 def _returned(op: Operation, body: Block) -> Iterator[Wire]:
-    """A terminator lists the resources, and then their sizes."""
+    """A terminator lists the results and then, if they are resources, the size of each."""
     if body.operations and body.operations[-1].traits.terminator:
-        results = (value for value in op.results if not value.control)
-        yield from zip(body.operations[-1].operands, results, strict=False)
+        results = [value for value in op.results if not value.control]
+        yield from zip(body.operations[-1].operands, results * 2, strict=False)
 
 
 def _dispatch_region(op: Operation, body: Block) -> Iterator[Wire]:

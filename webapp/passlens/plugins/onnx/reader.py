@@ -176,7 +176,7 @@ class _Reader:
         """An empty name stands for an optional input that is left out."""
         for name in names:
             if not name and name not in scope.maps[0]:
-                op = self._builder.add(block, "onnx.NoValue", attributes={"value": "unit"}, implied=True)
+                op = self._builder.add(block, "onnx.NoValue", implied=True)
                 scope[name] = set_results(op, [("none", "none")])[0]
             elif name not in scope:
                 scope[name] = self._builder.undefined(name, None)

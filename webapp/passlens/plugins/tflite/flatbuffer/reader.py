@@ -194,7 +194,7 @@ class _SubgraphReader:
 
     def _add_constant(self, block: Block, index: int) -> Value:
         if index == -1:
-            op = self._builder.add(block, "tfl.no_value", attributes={"value": "unit"}, implied=True)
+            op = self._builder.add(block, "tfl.no_value", implied=True)
             return set_results(op, [("none", "none")])[0]
         name, type, constant, facts = self._tensor(index)
         if constant is None:
