@@ -11,6 +11,7 @@ from passlens.analysis.calls import Calls
 from passlens.analysis.control_flow import ControlFlow
 from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
+from passlens.analysis.sharding import Shardings
 from passlens.cli.report import report
 from passlens.cli.terminal import say, say_json
 from passlens.errors import PasslensError
@@ -63,6 +64,7 @@ def _warnings(module: Module) -> list[dict[str, object]]:
 def op_records(module: Module) -> Iterator[dict[str, object]]:
     placements, control_flow = module.derived(Placements), module.derived(ControlFlow)
     callees, origins = module.derived(Calls).callees, module.derived(Origins)
+    shardings = module.derived(Shardings)
     for op in module.operations:
         line, column = module.position(op) or (None, None)
         yield {
@@ -79,6 +81,7 @@ def op_records(module: Module) -> Iterator[dict[str, object]]:
             "control_flow": control_flow.of(op),
             "calls": [callee.name for callee in callees.get(op, ())],
             "origin": [{"file": frame.file, "line": frame.line} for frame in origins.of(op)],
+            "shards": shardings.shards(op),
         }
 
 

@@ -55,4 +55,10 @@ EXAMPLES = {
         ("tf_bridge_tpu.tar.gz",),
         "dump=49",
     ),
+    "sharding": Example(
+        "Sharded JAX",
+        "A training step on eight devices, from StableHLO to the final HLO: shardings, collectives and fusions.",
+        ("jax_sharded_train.tar.xz",),
+        "dump=71&table=collectives",
+    ),
 }

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from passlens.analysis.calls import Calls
-from passlens.analysis.collectives import done_of, start_of
+from passlens.analysis.collectives import Collectives, done_of, start_of
 from passlens.analysis.kinds import title_of
 from passlens.ir import Module, Operation, Value
 from passlens.ir.types import parse_type
 from passlens.panels.model import Fact, Shown
+from passlens.plugins.xla.reasons import reasons
 from passlens.wording import counted
 
 
@@ -30,6 +31,8 @@ def facts(shown: Shown, item: Operation | Value) -> Iterator[Fact]:
     for caller, _ in module.derived(Calls).callers.get(function, ()) if function and item.parent else ():
         if caller.traits.fused:
             yield Fact("In fusion", links=[caller], note=title_of(caller) or "")
+    if module.derived(Collectives).of(item):
+        yield from reasons(shown, item)
     if item.traits.starts and (done := done_of(module, item)):
         yield Fact("Finished by", links=[done], lit=True, note=_between(module, item, done))
     if start := start_of(item):

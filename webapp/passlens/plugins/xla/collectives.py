@@ -48,7 +48,7 @@ def read_collective(module: Module, op: Operation) -> Exchange | None:
 
 def read_shardy_collective(module: Module, op: Operation) -> Exchange:
     """These name their axes in their own clause, and the mesh in the sharding of their result."""
-    own = " ".join(text for key, text in op.attributes.items() if "sharding" not in key).partition("out_sharding")[0]
+    own = " ".join(text for key, text in op.attributes.items() if "sharding" not in key)
     mesh = next((module.derived(partitioning).meshes.get(name) for _, name in op.symbols), None)
     axes = tuple(dict.fromkeys(read_axes(own)))
     kind = op.name.partition(".")[2].replace("_", "-")

@@ -156,6 +156,7 @@ class _Hlo:
         }
 
 
+_OUT_SHARDING = [attribute("out_sharding", r"out_sharding = (<@.*>)", "#sdy.sharding{}")]
 _MANUAL_CLAUSES = [
     attribute("in_shardings", r"in_shardings = (\[.*\])(?= out_shardings)", "#sdy.sharding_per_value<{}>"),
     attribute("out_shardings", r"out_shardings = (\[.*\])(?= manual_axes)", "#sdy.sharding_per_value<{}>"),
@@ -168,7 +169,8 @@ CHLO = Dialect({**_COMMON, "top_k": Syntax(trailing, [integer("k", r"\bk = ")])}
 SDY = Dialect(
     {
         **_COMMON,
-        "all_reduce": Syntax(trailing, leading_braces=True),
+        "all_reduce": Syntax(trailing, _OUT_SHARDING, leading_braces=True),
+        **each("all_gather all_slice all_to_all collective_permute reduce_scatter", Syntax(trailing, _OUT_SHARDING)),
         "mesh": Syntax(fixed(), [attribute("mesh", r"= (<.*>)", "#sdy.mesh{}")]),
         **each("sharding_constraint reshard", Syntax(trailing, [attribute("sharding", r"(<@.*>)", "#sdy.sharding{}")])),
         "manual_computation": Syntax(trailing, _MANUAL_CLAUSES, has_regions=True),

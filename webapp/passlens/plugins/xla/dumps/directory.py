@@ -31,6 +31,10 @@ _STEP = re.compile(
 _STAGE = re.compile(rf"{_MODULE}(?:\.(?P<name>.*?))?\.(?P<stage>(?:sm_\d+\.)?[^.]*(?:before|after)_[^.]*){_EXTENSION}")
 _IN_FOLDER = re.compile(rf"(?P<folder>(?:.*?/)??)(?P<shardy>shardy/)?{_MODULE}(?:\.(?P<name>[^/]*))?/[^/]+")
 _LOWERED = re.compile(r"jax_ir\d+_(.+?)(?:_compile)?")
+_BY_PRODUCT = re.compile(
+    rf"(?:.*/)?{_MODULE}\b.*(?:-buffer-assignment|-live-range|-memory-usage-report|\.debug_options$|\.(?:ll|o|ptx|cubin)$"
+    r"|/(?:topology|compile_options)\.pb$|\.(?:thunk_\w+|gpu_target_config|config|autotune_results|metadata)\.\w+$)"
+)
 
 
 @dataclass
@@ -59,6 +63,9 @@ def arrange(folder: Folder) -> list[Dump]:
             (compilation.shardy if found["shardy"] else compilation.given).append(dump)
         elif found := _LOWERED.fullmatch(dump.stem):
             lowered[directory, found[1]].append(dump)
+    for file in folder.others if compilations else ():
+        if _BY_PRODUCT.match(file.name):
+            folder.ignore(file, "is a report or machine code that XLA wrote beside its dumps")
     alone = _join_lowered(compilations, lowered)
     return _streams(compilations, folder.root) + alone
 

@@ -1,0 +1,114 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dumps import opened
+from passlens import examples
+from passlens.analysis.collectives import Collectives
+from passlens.panels.model import FACTS, Shown
+from passlens.pipeline import open_paths
+from passlens.pipeline.capture import plan_capture
+from passlens.pipeline.history.op_history import history
+from passlens.search.index import find
+
+
+@pytest.fixture(scope="module")
+def train():
+    return open_paths([str(Path(examples.__file__).with_name("jax_sharded_train.tar.xz"))])
+
+
+def hlo(*opcodes):
+    body = "".join(f"  n{at + 1} = f32[] {opcode}(n{at})\n" for at, opcode in enumerate(opcodes))
+    return f"HloModule m\nENTRY e {{\n  n0 = f32[] parameter(0)\n{body}}}\n"
+
+
+def steps(*dumps, module="module_0000.f", first=0):
+    return {f"{module}.{at:04}.{name}.txt": hlo(*ops) for at, (name, *ops) in enumerate(dumps, first)}
+
+
+def test_a_stream_runs_from_stablehlo_through_shardy_to_the_final_hlo(train):
+    assert {dump.stream for dump in train.dumps} == {"jit_train_step"}
+    titles = [
+        "StableHLO from JAX",
+        "HLO before optimizations",
+        "Shardy: propagation",
+        "shardy-xla",
+        "fusion",
+        "Final HLO",
+    ]
+    assert [dump.title for dump in train.dumps if dump.title in titles] == titles
+
+
+def test_a_collective_has_its_axis_its_pass_and_its_reason(train):
+    final = train.module(len(train.dumps) - 1)
+    gather = final.derived(Collectives).all[0]
+    assert (gather.exchange.kind, gather.exchange.among, gather.runs) == ("all-gather", "model (4 devices)", 3)
+    events = history(train, final, gather.op, 60).events
+    assert next(train.dumps[one.dump].pass_name for one in events if one.op == "all-gather") == "spmd-partitioning"
+    (why,) = (fact for fact in FACTS["hlo"](Shown(train, final, None), gather.op) if fact.term == "Why")
+    assert (why.text, why.note) == ("tanh needs its input resharded", "from data × – × model to data × – × –")
+
+
+def test_a_line_finds_its_ops_in_each_format(train):
+    first, last = (train.module(index) for index in (0, len(train.dumps) - 1))
+    assert {"stablehlo.tanh", "stablehlo.dot_general"} <= {op.name for op in find(first, "train.py:18")}
+    assert {"tanh", "dot", "all-gather"} <= {op.name for op in find(last, "train.py:18")}
+    assert find(last, "train.py:1") == []
+
+
+def test_a_change_at_a_pipelines_start_is_the_work_of_the_pass_that_runs_it():
+    document = opened(
+        steps(
+            ("outer.after_pipeline-start.before_a",),
+            ("idle.after_pipeline-start.before_dce",),
+            ("outer.after_a.before_b", "sine"),
+            ("cleanup.after_pipeline-start.before_dce", "sine", "tanh", "abs"),
+            ("cleanup.after_dce.before_pipeline-end", "sine", "tanh"),
+            ("outer.after_split.before_pipeline-end", "sine", "tanh"),
+            ("late.after_pipeline-start.before_x", "tanh"),
+        )
+    )
+    assert [(dump.pass_name, dump.within) for dump in document.dumps] == [
+        (None, ("outer",)),
+        ("pipeline-start", ("outer", "idle")),
+        ("a", ("outer",)),
+        ("split", ("outer",)),
+        ("dce", ("outer", "cleanup")),
+        ("split", ("outer",)),
+        (None, ("late",)),
+    ]
+
+
+def test_passes_that_left_no_dump_are_not_credited_to_the_next():
+    files = steps(("p.after_a.before_b", "sine"), ("p.after_b.before_c", "tanh"))
+    files |= steps(("p.after_z.before_pipeline-end", "abs"), first=9)
+    document = opened({"module_0000.f.before_optimizations.txt": hlo(), **files})
+    assert [dump.title for dump in document.dumps[1:]] == ["passes up to a", "b", "passes up to z"]
+
+
+def test_each_module_is_a_stream_and_the_largest_comes_first():
+    names = ["module_0000.jit_add", "module_0002.step__XlaMustCompile_true_.7", "module_0005.jit_add"]
+    files = {
+        f"{name}.{stage}_optimizations.txt": hlo(*["sine"] * (9 if "step" in name else 1))
+        for name in names
+        for stage in ("sm_8.0_gpu_after", "before")
+    }
+    assert [(dump.stream, dump.title) for dump in opened(files).dumps] == [
+        (stream, title)
+        for stream in ("step", "jit_add #0", "jit_add #5")
+        for title in ("HLO before optimizations", "Final HLO")
+    ]
+
+
+@pytest.mark.parametrize("script", ["", "os.environ['XLA_FLAGS'] = '--own=1'"], ids=["inherited", "set by the script"])
+def test_capture_adds_to_the_users_flags(tmp_path, script):
+    (tmp_path / "sitecustomize.py").write_text("print('theirs')")
+    given = os.environ | {"XLA_FLAGS": "--own=1", "PYTHONPATH": str(tmp_path)}
+    command = [sys.executable, "-c", f"import os\n{script}\nprint(os.getenv('XLA_FLAGS'))"]
+    plan = plan_capture(command, given, Path("my dumps"))
+    output = subprocess.run(plan.command, env=plan.environment, capture_output=True, text=True, check=True)
+    flags = '--own=1 --xla_dump_to="my dumps" --xla_dump_hlo_pass_re=.* --xla_dump_hlo_as_text'
+    assert (output.stdout.splitlines(), output.stderr) == (["theirs", flags], "")
