@@ -24,8 +24,8 @@ def test_edges_run_from_real_producer_to_real_consumer():
     assert edges(view_of(ISLANDS)) == {
         *[("%x", "Sin"), ("Sin", "Cos"), ("%x", "Exp"), ("Exp", "Log"), ("Cos", "Mul"), ("Log", "Mul")],
         ("Mul", "return"),
-        ("island", "island", "control"),
-        ("island", "Mul", "control"),
+        ("island #1", "island #2", "control"),
+        ("island #2", "Mul", "control"),
     }
 
 
@@ -185,11 +185,36 @@ def test_a_launch_shows_the_constants_that_it_only_gives_away():
 
 
 def test_a_value_that_a_whole_box_uses_has_one_edge_and_is_named_on_its_users():
-    users = [op(f"%u{n}", f"tf.Op{n}", "%w") for n in range(5)]
+    users = [op(f"%u{n}", f"tf.Op{n}", "%w") for n in range(6)]
     view = view_of(function(op("%w", "tf.Abs", "%x"), '"a.box"() ({', *users, "}) : () -> ()"))
     assert {edge for edge in edges(view) if edge[0] == "Abs"} == {("Abs", "box")}
     (badge,) = named(view, "Op3").badges
     assert (badge.label.title, badge.source) == ("↳ %w", named(view, "Abs").id)
+    assert named(view, "Abs").label.lines == ("%w",)
+
+
+def test_a_read_is_a_badge_on_each_user_and_holds_a_variable_that_is_only_read():
+    handle = "tensor<!tf_type.resource<tensor<8xf32>>>"
+    lines = [
+        f'%v = "tf.VarHandleOp"() {{shared_name = "w"}} : () -> {handle}',
+        f'%r = "tf.ReadVariableOp"(%v) : ({handle}) -> {F32}',
+        op("%a", "tf.Abs", "%r"),
+        op("%b", "tf.Neg", "%r"),
+    ]
+    view = view_of(function(*lines))
+    assert [(badge.label.title, len(badge.ops)) for name in ("Abs", "Neg") for badge in named(view, name).badges] == [
+        ("read w", 2)
+    ] * 2
+    written = view_of(function(*lines, f'"tf.AssignVariableOp"(%v, %a) : ({handle}, {F32}) -> ()'))
+    assert named(written, "Neg").badges[0].source == named(written, "VarHandleOp").id
+
+
+def test_a_broadcast_constant_is_one_badge():
+    constant = "%c = stablehlo.constant dense<0.5> : tensor<f32>"
+    filled = f"%b = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<f32>) -> {F32}"
+    view = view_of(function(constant, filled, op("%m", "stablehlo.multiply", "%x", "%b"), result="%m"))
+    (badge,) = named(view, "multiply").badges
+    assert (badge.label.title, len(badge.ops), len(view.scene.nodes)) == ("const 0.5 f32[8]", 2, 3)
 
 
 def test_partitions_in_plain_files_show_their_transfers_and_join():

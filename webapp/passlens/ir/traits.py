@@ -93,6 +93,8 @@ class Traits:
     constant: bool = False
     identity: bool = False
     """Each result is the operand at the same place."""
+    broadcasts: bool = False
+    """It only repeats its one operand to fill a shape."""
     infix: Callable[[Operation], str | None] | None = None
     """For a comparison, its sign; for what joins two, `and` or `or`."""
     no_op: bool = False

@@ -16,7 +16,7 @@ from passlens.scene.annotations import GROUPINGS
 from passlens.scene.colouring import COLOURINGS
 from passlens.scene.display.badges import Named, name_badges
 from passlens.scene.display.edges import make_edges, make_outside, op_of
-from passlens.scene.display.elements import Elements
+from passlens.scene.display.elements import Elements, number_twins
 from passlens.scene.display.lazy import Lazy
 from passlens.scene.display.palette import Palette, colourings
 from passlens.scene.display.shapes import Shape, Shapes
@@ -139,7 +139,7 @@ class View:
         subject, state, tree, shapes = self.subject, self.state, self.tree, self._shapes
         palette = Palette(subject, state.color or next(iter(subject.colourings), "") or _default_colouring(tree))
         maker = Elements(shapes, self._wiring, self._badges, palette)
-        elements = tuple(maker.make(shape, open_by_default(tree)) for shape in shapes.all)
+        elements = tuple(number_twins([maker.make(shape, open_by_default(tree)) for shape in shapes.all]))
         edges = list(make_edges(subject, self._wiring, palette))
         sides = ("before", "after", "before") if subject.diff else ()  # The first legend learns the other's entries.
 

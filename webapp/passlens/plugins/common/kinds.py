@@ -30,4 +30,4 @@ _PATTERNS: dict[Kind, str] = {
 def guess_kind(name: str) -> Traits:
     plain = name.replace("_", "").replace("-", "").lower()
     kind: Kind = next((kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, plain)), "other")
-    return Traits(kind=kind) | operator_traits(plain)
+    return Traits(kind=kind, broadcasts=plain in ("broadcast", "broadcastindim", "splat")) | operator_traits(plain)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
+from passlens.analysis.placement import crosses
 from passlens.ir import Operation
 from passlens.scene.display.differences import STATUS_OF_SIDE, combine, contrast_titles, only_side, strongest
 from passlens.scene.display.edges import op_of
@@ -13,112 +15,107 @@ from passlens.scene.display.palette import NEUTRAL
 from passlens.scene.display.shapes import Shape, Shapes, element_id
 from passlens.scene.display.wiring import Link, Wiring
 from passlens.scene.graph.boxes import Graph
-from passlens.scene.graph.naming import constant_text, name_of, origin, value_name
+from passlens.scene.graph.naming import constant_text, constant_value, distinct_name, name_of, origin, shared_name
 from passlens.scene.graph.trace import Pin, Trace, Vertex
-from passlens.scene.model import Badge, Label, Status
+from passlens.scene.model import Badge, Label
 from passlens.wording import counted, tail
 
-_MOST_CONSTANTS = 5
-_MOST_OWN = 16
+_MOST_ON_A_NODE = 5
+_MOST_ON_A_BOX = 3
 
 
 @dataclass
 class Named:
-    """What one badge stands for."""
+    """What one badge names."""
 
+    kind: Literal["constant", "read", "shared"]
     graph: Graph
-    vertices: list[Vertex]
+    values: list[Vertex]
+    """One op, or several that are too many to name. Empty for a shared value, which has a node."""
     links: list[Link]
+    """Empty for what lies in a box and is used only outside it."""
+
+    @property
+    def vertices(self) -> list[Vertex]:
+        """All that it stands for: also the constant of a broadcast, and a variable that is only read."""
+        graph = self.graph
+        sides = (side for value in self.values for side in graph.sides_of(value))
+        return list(dict.fromkeys(graph.latest(one) for trace, own in sides for one in trace.badge_parts(own)))
 
 
 def name_badges(shapes: Shapes, wiring: Wiring, shape: Shape) -> dict[str, Named]:
     """By the id of each badge. The constants that a condition's text spells out go by the id of its pin."""
-    constants, others = [], []
+    used, shared, in_text = {}, {}, []
     for (vertex, port), links in wiring.badges.get(shape, {}).items():
         trace, own = links[0].origin.trace, links[0].origin.vertex
         graph = shapes.graph_of[trace]
         id = element_id("b", shape.id, graph.prefix, graph.key(vertex), port)
         if own not in trace.badges:
-            others.append((id, Named(graph, [], links)))
-        elif trace.badges[own]:
-            variables = (
-                graph.latest(one) for use in trace.uses(own) if (one := trace.producer(use.source)) in trace.badges
-            )
-            others.append((id, Named(graph, [vertex, *variables], links)))
+            shared[id] = Named("shared", graph, [], links)
         elif _is_in_text(shape, own):
-            others.append((shape.id, Named(graph, [vertex], links)))
+            in_text.append((shape.id, Named("constant", graph, [vertex], links)))
         else:
-            constants.append((id, Named(graph, [vertex], links)))
-    if len(constants) > (_MOST_CONSTANTS if not shape.is_closed or shape.vertex else 1):
-        constants = _gathered(shape, "constants", constants)
-    graph = shape.graph
-    own_constants = [
-        (element_id("b", shape.id, graph.key(vertex)), Named(_graph_of(shapes, vertex, graph), [vertex], []))
-        for vertex in wiring.own_constants.get(shape, ())
-    ]
+            used[id] = Named(_kind(own), graph, [vertex], links)
+    given = {
+        element_id("b", shape.id, graph.key(vertex)): Named(_kind(vertex), graph, [vertex], [])
+        for graph, vertex in wiring.given_away.get(shape, ())
+    }
+    most = 1 if shape.is_closed and not shape.vertex else _MOST_ON_A_NODE
     found: dict[str, Named] = {}
-    for id, named in (
-        *constants,
-        *others,
-        *(own_constants if len(own_constants) <= _MOST_OWN else _gathered(shape, "own", own_constants)),
-    ):
-        if id in found:
-            found[id].vertices += named.vertices
-            found[id].links += named.links
-        else:
-            found[id] = Named(named.graph, list(named.vertices), list(named.links))
+    for id, named in (*in_text, *_at_most(shape, used, most), *shared.items(), *_at_most(shape, given, _MOST_ON_A_BOX)):
+        together = found.setdefault(id, replace(named, values=[], links=[]))
+        together.values += named.values
+        together.links += named.links
     return found
 
 
-def _graph_of(shapes: Shapes, vertex: Vertex, default: Graph) -> Graph:
-    return next((loose.graph for loose in shapes.loose if loose.vertex is vertex), default)
+def _at_most(shape: Shape, badges: dict[str, Named], most: int) -> Iterator[tuple[str, Named]]:
+    """Too many share one id, but for a few that a diff changed."""
+    changed = {id for id, named in badges.items() if named.values[0] in named.graph.statuses}
+    for id, named in badges.items():
+        is_alone = len(badges) <= most or (id in changed and len(changed) <= most)
+        yield id if is_alone else element_id("b", shape.id, named.graph.prefix, named.kind, bool(named.links)), named
 
 
-def _gathered(shape: Shape, word: str, badges: list[tuple[str, Named]]) -> list[tuple[str, Named]]:
-    """As one badge, but for a few that a diff changed."""
-    changed = [(id, named) for id, named in badges if named.vertices[0] in named.graph.statuses]
-    kept = changed if len(changed) <= _MOST_CONSTANTS and not shape.is_closed else []
-    return [
-        *kept,
-        *(
-            (element_id("b", shape.id, word, named.graph.prefix), named)
-            for id, named in badges
-            if (id, named) not in kept
-        ),
-    ]
+def _kind(vertex: Vertex) -> Literal["constant", "read"]:
+    is_constant = isinstance(vertex, Operation) and (vertex.traits.constant or vertex.traits.broadcasts)
+    return "constant" if is_constant else "read"
 
 
 def _is_in_text(shape: Shape, constant: Vertex) -> bool:
     pin = shape.vertex
     if not (isinstance(pin, Pin) and pin.role in ("condition", "index") and isinstance(constant, Operation)):
         return False
-    text = constant_text(constant)
+    text = constant_text(constant) if constant.traits.constant and constant_value(constant) else None
     return text is not None and (text in pin.title or (pin.role == "index" and text == "1"))
 
 
-def make_badge(labels: Labels, shape: Shape, id: str, named: Named) -> Badge:
-    graph, subject, links = named.graph, named.graph.subject, named.links
-    first = links[0] if links else None
-    sides = {link.side for link in links} or {trace.side for one in named.vertices for trace, _ in graph.sides_of(one)}
+def make_badge(shapes: Shapes, labels: Labels, shape: Shape, id: str, named: Named) -> Badge:
+    graph, subject, links, vertices = named.graph, named.graph.subject, named.links, named.vertices
+    sides = {link.side for link in links} or {trace.side for one in named.values for trace, _ in graph.sides_of(one)}
     side = only_side(subject, sides)
     texts = {trace.side: _label(labels, shape, trace, named) for trace in graph.traces if trace.side in sides}
-    status: Status = strongest(graph.statuses.get(vertex, "") for vertex in named.vertices)
+    status = strongest(graph.statuses.get(vertex, "") for vertex in vertices)
     if side and len(shape.graph.traces) > 1:
         status = STATUS_OF_SIDE[side]
+    elif len({frozenset(link.source for link in links if link.side == one) for one in sides}) > 1:
+        status = "changed"
     label, by_side = combine(texts, contrast_titles(texts) if status else None)
-    is_read = bool(first and first.origin.trace.badges.get(first.origin.vertex))
-    source = first.origin.shape if first and not named.vertices else None
+    latest = [link for link in links if link.side == "after"] or links
+    source, crossing = (latest[0].origin.shape if named.kind == "shared" else None), False
+    if named.kind == "read" and len(named.values) == 1 and latest:
+        source, crossing = _variable(shapes, latest[0])
     return Badge(
         id=id,
         label=label,
         sides=by_side,
-        op=subject.key(op_of(named.vertices[0] if named.vertices else links[0].source)),
-        ops=tuple(dict.fromkeys(keys_of(graph, named.vertices))),
+        op=subject.key(op_of(named.values[0] if named.values else latest[0].source)),
+        ops=tuple(dict.fromkeys(keys_of(graph, vertices))),
         status=status,
         side=side,
-        kind="shared" if source else "read" if is_read else "constant",
+        kind=named.kind,
         source=source.id if source else None,
-        crossing=any(link.crossing for link in links if link.side == "after" or side),
+        crossing=crossing or any(link.crossing for link in latest),
     )
 
 
@@ -128,30 +125,52 @@ def keys_of(graph: Graph, vertices: list[Vertex]) -> Iterator[str]:
             yield from map(graph.subject.key, trace.parts(own))
 
 
+def _variable(shapes: Shapes, link: Link) -> tuple[Shape | None, bool]:
+    """The shape of the variable that a read takes, if it has one, and whether that is on another device."""
+    trace, read = link.origin.trace, link.origin.vertex
+    for found in (found for use in trace.uses(read) for found in shapes.origins(use)):
+        ends = (
+            one.placements.of(op_of(vertex)).devices for one, vertex in ((found.trace, found.vertex), (trace, read))
+        )
+        return None if found.vertex in found.trace.badges else found.shape, crosses(*ends)
+    return None, False
+
+
 def _label(labels: Labels, shape: Shape, trace: Trace, named: Named) -> Label:
-    own = named.graph.own(trace, named.vertices)
     link = next((link for link in named.links if link.side == trace.side), None)
-    if not own:
+    if named.kind == "shared":
         assert link
-        value, source = link.origin.value, link.origin.vertex
-        name = source.title if isinstance(source, Pin) and source.role == "variable" else None
-        name = name or (value_name(link.origin.trace, value) if value else op_of(source).name)
-        return labels.badge(link.origin.trace, op_of(source), f"↳ {name}")
-    op = own[0]
-    assert isinstance(op, Operation)
-    if trace.badges[op]:
-        holder, source = origin(trace, op.operands[0])
-        variable = op_of(holder.producer(source))
-        name = name_of(holder.module, variable) or name_of(trace.module, op) or op.operands[0].name
-        return labels.badge(trace, op, f"read {tail(name, WIDEST - 6)}")
-    if len(named.vertices) > 1:
-        noun = "constant" if not named.links or not shape.is_closed else "outer constant"
-        title = "gives " * (not named.links) + counted(len(own), noun)
-        texts = (constant_text(one) or one.name for one in own[:20] if isinstance(one, Operation))
-        return Label(title, tooltip="\n".join((title, *texts)), colour=NEUTRAL)
-    is_initial = isinstance(shape.vertex, Pin) and shape.vertex.role in ("variable", "next", "result")
-    label = labels.constant(trace, op, "= {}" if is_initial else "const {}" if link else "gives const {}")
-    if link and shape.is_open and link.user in link.trace.plumbing:
+        return labels.badge(link.origin.trace, op_of(link.origin.vertex), f"↳ {shared_name_of(link)}")
+    used = dict.fromkeys(one.origin.vertex for one in named.links if one.side == trace.side)
+    own = list(used) or named.graph.own(trace, named.values)
+    gives = "" if named.links else "gives "
+    if len(named.values) > 1:
+        title = gives + counted(len(own), "outer " * bool(link and shape.is_closed) + named.kind)
+        return Label(title, tooltip="\n".join((title, *(_text(trace, one) for one in own[:20]))), colour=NEUTRAL)
+    text, op = gives + _text(trace, own[0]), op_of(own[0])
+    if isinstance(shape.vertex, Pin) and shape.vertex.role in ("variable", "next", "result"):
+        text = "= " + text.removeprefix("const ")
+    elif link and shape.is_open and link.user in link.trace.plumbing:
         name = (name_of(trace.module, op) or "").rpartition("/")[2]
-        return replace(label, title=f"unused {label.title.replace('const', f'{name} =', 1) if name else label.title}")
-    return label
+        text = "unused " + (text.replace("const", f"{name} =", 1) if name else text)
+    return labels.badge(trace, op, text)
+
+
+def shared_name_of(link: Link) -> str:
+    source = link.origin.vertex
+    if isinstance(source, Pin):
+        return source.title.removeprefix("↻ ")
+    return shared_name(link.origin.trace, link.origin.value) if link.origin.value else source.name
+
+
+def _text(trace: Trace, vertex: Vertex) -> str:
+    thing = op_of(vertex)
+    if isinstance(thing, Operation) and _kind(thing) == "constant":
+        giver = trace.producer(thing.operands[0]) if thing.traits.broadcasts else thing
+        return f"const {constant_text(giver if isinstance(giver, Operation) else thing, like=thing)}".strip()
+    if isinstance(thing, Operation) and thing.traits.loads:
+        holder, source = origin(trace, thing.operands[0])
+        variable = op_of(holder.producer(source))
+        name = distinct_name(holder.module, variable) or name_of(trace.module, thing) or thing.operands[0].name
+        return f"read {tail(name, WIDEST - 6)}"
+    return tail(distinct_name(trace.module, thing) or thing.name, WIDEST)

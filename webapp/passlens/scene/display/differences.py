@@ -81,7 +81,8 @@ def remarks_on(subject: Subject, op: Operation) -> Iterator[str]:
     ):
         return
     if holder.traits.function:
-        yield "was at the top level"
+        # Where a new box took it in, that goes without saying.
+        yield from ["was at the top level"] if op.parent in diff.before_of else []
     elif not diff.before.derived(Dataflow).sole_op(holder):
         place = diff.before.position(holder)
         yield f"was in {head(holder.name, WIDEST)}" + (f", line {place[0]}" if place else "")

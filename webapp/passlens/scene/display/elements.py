@@ -9,7 +9,7 @@ from typing import Any
 
 from passlens.analysis.calls import Calls
 from passlens.ir import Operation, Value
-from passlens.scene.display.badges import Named, keys_of, make_badge
+from passlens.scene.display.badges import Named, keys_of, make_badge, shared_name_of
 from passlens.scene.display.differences import (
     STATUS_OF_SIDE,
     combine,
@@ -40,6 +40,22 @@ class Elements:
         self._subject, self._labels = shapes.tree.root.graph.subject, Labels(palette)
         self._tallies = shapes.tree.tallies.setdefault(palette.colouring, {})
         self._scopes: dict[Shape | None, tuple[str, ...]] = {}
+        self._notes = {
+            (shape.parent, trace.side): own.note
+            for shape in shapes.all
+            if isinstance(shape.vertex, Pin)
+            for trace, own in shape.graph.sides_of(shape.vertex)
+            if isinstance(own, Pin) and own.note
+        }
+        """The conditions that a loop's header spells out, though their ops have nodes."""
+        self._shared = {
+            (link.origin.shape, link.side): shared_name_of(link)
+            for named in badges.values()
+            for one in named.values()
+            if one.kind == "shared"
+            for link in one.links
+        }
+        """The names by which badges refer to nodes."""
         by_parent: dict[Shape | None, list[Shape]] = {}
         for shape in shapes.all:
             if isinstance(shape.vertex, Operation) and not is_drawn_as_pin(shape.graph, shape.vertex):
@@ -62,7 +78,9 @@ class Elements:
             "op": self._subject.key(op_of(shape.vertex)) if shape.vertex else None,
             "ops": tuple(dict.fromkeys(keys)),
             "island": any(isinstance(own, Operation) and trace.island_of(own) for trace, own in sides[:1]),
-            "badges": tuple(make_badge(self._labels, shape, id, one) for id, one in named.items() if id != shape.id),
+            "badges": tuple(
+                make_badge(self._shapes, self._labels, shape, id, one) for id, one in named.items() if id != shape.id
+            ),
             "receives": self._receives(shape),
         }
         if shape.box:
@@ -125,6 +143,9 @@ class Elements:
             label = self._labels.pin(shape, trace, own)
         else:
             label = self._labels.node(shape, trace, own, self._scopes.get(shape.parent, ()))
+        name = self._shared.get((shape, trace.side), "").removeprefix("…")
+        if name and not any(name in text for text in (label.prefix, label.title, *label.lines)):
+            label = replace(label, lines=(name, *label.lines))
         return self._with_counters(label, shape, trace)
 
     def _with_counters(self, label: Label, shape: Shape, trace: Trace) -> Label:
@@ -178,7 +199,9 @@ class Elements:
             if is_op and owner:
                 label = self._labels.closed_op(shape, trace, owner, count, self._scopes.get(shape.parent, ()))
             else:
-                label = self._labels.group(shape, trace, owner, self._tally(box, trace.side), count)
+                label = self._labels.group(
+                    shape, trace, owner, self._tally(box, trace.side), count, self._notes.get((shape, trace.side))
+                )
             labels[trace.side] = self._with_counters(label, shape, trace)
         status = graph.statuses.get(box.owner, "") if box.owner else ""
         both = None
@@ -233,6 +256,27 @@ class Elements:
                 members = [one for one in members if one not in graph.versions[trace]] if graph.versions else []
             self._tallies[box, side] = self._palette.add_up(tallies)
         return self._tallies[box, side]
+
+
+def number_twins(elements: list[Node | Group]) -> Iterator[Node | Group]:
+    """Sibling groups that would share a title are numbered, in the order of the program."""
+    names = {one.id: (one.parent, one.label.title) for one in elements if isinstance(one, Group) and not _is_op(one)}
+    counts, numbers = Counter(names.values()), Counter[tuple[str | None, str]]()
+    for element in elements:
+        name = names.get(element.id)
+        if name is None or counts[name] == 1:
+            yield element
+            continue
+        numbers[name] += 1
+        both, *sides = (
+            replace(one, title=f"{one.title} #{numbers[name]}") for one in (element.label, *(element.sides or ()))
+        )
+        yield replace(element, label=both, sides=(sides[0], sides[1]) if sides else None)
+
+
+def _is_op(group: Group) -> bool:
+    """Such a group is told from another as any op is, by its edges."""
+    return group.kind in ("call", "region")
 
 
 def _counted(trace: Trace, vertices: list[Vertex]) -> list[Operation]:

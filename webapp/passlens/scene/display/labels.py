@@ -16,8 +16,9 @@ from passlens.scene.annotations import NODE_LINES
 from passlens.scene.display.palette import NEUTRAL, Palette, Tally, legend_key, main_type
 from passlens.scene.display.shapes import Shape
 from passlens.scene.folding.scopes import common
-from passlens.scene.graph.boxes import Box, is_drawn_as_pin
-from passlens.scene.graph.naming import constant_text, name_of, op_title
+from passlens.scene.folding.titles import describe
+from passlens.scene.graph.boxes import Box, is_drawn_as_pin, reducer_word
+from passlens.scene.graph.naming import constant_value, distinct_name, name_of, op_title
 from passlens.scene.graph.sides import journey
 from passlens.scene.graph.trace import Pin, Trace
 from passlens.scene.model import Label
@@ -26,6 +27,7 @@ from passlens.wording import counted, head, tail
 
 WIDEST = 32
 _MOST_LINES = 5
+_SAY_CONTENTS = ("island", "launch", "cluster", "branch", "block", "marked")
 _SAY_DEVICES = ("while", "cond", "case", "island")
 
 
@@ -57,7 +59,8 @@ class Labels:
             name = trace.module.derived(Names).of_argument(thing.results[0]) or name
             label = Label(tail(name or thing.name, 40), left=_results(thing))
         elif isinstance(thing, Value):
-            prefix = f"{thing.name} " if name and name != thing.name and len(thing.name) < 10 and not trace.pins else ""
+            is_enough = trace.pins and name == distinct_name(trace.module, thing)
+            prefix = f"{thing.name} " if name and name != thing.name and len(thing.name) < 10 and not is_enough else ""
             lines: tuple[str, ...] = ("not defined in this input",) if thing.owner is None else ()
             label = Label(tail(name or thing.name, 40), prefix, lines, short_type(thing.type))
         else:
@@ -86,6 +89,7 @@ class Labels:
         type = pin.value.type if pin.value else None
         label = Label(
             head(pin.title, 64),
+            prefix=_keyword(shape, pin),
             left=short_type(type) if pin.role != "next" else "",
             right=head(", ".join(devices), WIDEST) if len(devices) > 1 else "",
             tooltip=_tooltip(pin.title, pin.value and pin.value.name, type, listed, ", ".join(devices)),
@@ -103,10 +107,6 @@ class Labels:
         changes = f"{subject.changes[name]:,} differ" if subject.changes[name] else ""
         return Label(tail(name, 48), left=counted(function.size, "op"), right=changes, tooltip=name, colour=NEUTRAL)
 
-    def constant(self, trace: Trace, op: Operation, title: str = "const {}") -> Label:
-        text = constant_text(op) or head(parse_type(main_type(op)).short, WIDEST)
-        return self.badge(trace, op, title.format(text).strip())
-
     def badge(self, trace: Trace, thing: OpOrArg, title: str) -> Label:
         devices = ", ".join(trace.placements.of(thing).devices)
         tooltip = _tooltip(thing.name, name_of(trace.module, thing), main_type(thing), devices)
@@ -116,19 +116,25 @@ class Labels:
         """A call, or an op with regions, looks like its node while it is closed."""
         label, callees = self.node(shape, trace, op, scope), trace.module.derived(Calls).callees.get(op, [])
         named = [f"{one.role}: " * (len(callees) > 1) + symbol(one.name) for one in callees if one.function]
+        assert shape.box
         if op.traits.fused or (op.regions and op.traits.title):
             return label
-        assert shape.box
+        if word := reducer_word(shape.box):
+            return replace(label, title=f"{label.title} {word}")
         if shape.box.kind == "call" and len(named) == 1:  # The callee says more than the op's own name.
             return replace(label, title=named[0], prefix=f"{label.title} ")
         title, prefix = (shape.box.title, "") if shape.box.kind in _SAY_DEVICES else (label.title, label.prefix)
         inside = [f"{counted(count, 'op')} inside"] if count > 2 and op.regions else []
         return replace(label, title=title, prefix=prefix, lines=_at_most([*label.lines, *named, *inside]))
 
-    def group(self, shape: Shape, trace: Trace, owner: Operation | None, tally: Tally, count: int) -> Label:
+    def group(
+        self, shape: Shape, trace: Trace, owner: Operation | None, tally: Tally, count: int, condition: str | None
+    ) -> Label:
         box, palette = shape.box, self._palette
         assert box
-        title, lines = box.title, [head(box.note, 48)] if box.note else []
+        title, lines = box.title, [head(note, 48) for note in (box.note, box.kind == "while" and condition) if note]
+        if not shape.is_open and box.kind in _SAY_CONTENTS and count:
+            lines.append(describe(box.children))
         placement = trace.placements.of(owner) if owner else None
         if placement and box.kind in ("launch", "cluster") and (device := palette.device_text(placement)):
             title += f" on {placement.describe() if placement.pending else device}" + " (virtual)" * placement.virtual
@@ -179,7 +185,7 @@ class Labels:
 
     def _remarks(self, shape: Shape, trace: Trace, op: Operation) -> Iterator[str]:
         module, names = trace.module, trace.module.derived(Names)
-        if op.traits.constant and (value := constant_text(op)):
+        if op.traits.constant and (value := constant_value(op)):
             yield f"= {value}"
         if far := other_device(op):
             yield f"{'to' if op.traits.sends else 'from'} {self._palette.short.get(far, far)}"
@@ -217,6 +223,14 @@ def _short_name(trace: Trace, op: Operation, name: str | None, scope: tuple[str,
 
 def _is_about(word: str, op: Operation) -> bool:
     return op.name.rpartition(".")[2].lower().startswith(word.lower()[:3])
+
+
+def _keyword(shape: Shape, pin: Pin) -> str:
+    """A condition says what it decides, where no box does."""
+    box = shape.parent and shape.parent.box
+    if pin.role != "condition" or (box and box.kind in ("while", "cond", "case")) or not isinstance(pin.op, Operation):
+        return ""
+    return "while " if pin.op.traits.gate == "condition" else "case " if pin.op.traits.many_sided else "if "
 
 
 def _results(op: Operation) -> str:

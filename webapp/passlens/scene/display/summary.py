@@ -61,6 +61,10 @@ def undrawn_keys(shapes: Shapes) -> Iterator[str]:
         for op in (*around, *trace.undrawn):
             if graph.latest(op) not in holders:
                 yield from map(graph.subject.key, trace.parts(op))
+    for graph, vertex, _ in shapes.loose:
+        for trace, own in graph.sides_of(vertex):
+            if own in trace.plumbing and not shapes.stand_ins(trace, own):
+                yield from map(graph.subject.key, trace.parts(own))
 
 
 def list_notes(tree: Tree) -> Iterator[str]:

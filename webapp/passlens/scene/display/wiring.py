@@ -8,13 +8,14 @@ from itertools import pairwise
 
 from passlens.analysis.placement import crosses
 from passlens.ir import Operation
+from passlens.ir.types import parse_type
 from passlens.scene.display.shapes import Origin, Shape, Shapes
-from passlens.scene.graph.boxes import FOLDS
+from passlens.scene.graph.boxes import FOLDS, Graph
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 from passlens.scene.model import EdgeKind
 
-_MANY_IN_A_BOX = 4
-_MANY_BESIDE = 6
+_SOME_USERS = 4
+_MANY_USERS = 6
 
 
 @dataclass(eq=False, slots=True)
@@ -57,8 +58,8 @@ class Wiring:
     """By user, then by the value that each names."""
     named: dict[Shape, list[Link]] = field(default_factory=dict)
     """Inputs from pins that the user's own text names: a loop's counter, a variable in a condition."""
-    own_constants: dict[Shape, list[Vertex]] = field(default_factory=dict)
-    """Those that lie in a box and are used only outside it."""
+    given_away: dict[Shape, list[tuple[Graph, Vertex]]] = field(default_factory=dict)
+    """The constants and reads that lie in a box and are used only outside it."""
     outside: dict[tuple[Shape, bool], list[tuple[Trace, Vertex]]] = field(default_factory=dict)
     """What a focus view leaves out, by the shape that it is joined to and whether it is a user."""
 
@@ -72,7 +73,7 @@ def wire(shapes: Shapes) -> Wiring:
         source, target, trace = link.origin.shape, link.target, link.origin.trace
         if link.origin.vertex in trace.badges and link.kind != "control":
             is_inside = target.is_closed and shapes.holder(trace, link.origin.vertex) is target
-            if not is_inside and link.user not in link.trace.badges:
+            if not is_inside:
                 _add_badge(wiring, link)
         elif source is None:
             wiring.outside.setdefault((target, False), []).append((trace, link.origin.vertex))
@@ -82,7 +83,7 @@ def wire(shapes: Shapes) -> Wiring:
             lines.setdefault((source, link.source, link.port), []).append(link)
     for (source, *_), alike in lines.items():
         _add_lines(wiring, source, alike)
-    _find_own_constants(shapes, wiring)
+    _find_given_away(shapes, wiring)
     _find_users_outside(shapes, wiring)
     return wiring
 
@@ -94,16 +95,10 @@ def _inputs_of(shapes: Shapes, shape: Shape) -> Iterator[Link]:
             for user, use in shapes.tree.inputs(shape.box, trace):
                 yield from _links(shapes, trace, user, use, shape)
         return
-    drawn_on = (
-        [one for one in graph.attached.get(shape.vertex, ()) if shapes.holders[graph].get(one) is shape]
-        if shape.vertex
-        else []
-    )
-    for vertex in filter(None, (shape.vertex, *drawn_on)):
-        for trace, own in graph.sides_of(vertex):
-            holder = shapes.pins_of(shape, trace.side) or trace
-            for use in holder.uses_as_node(own) if shape in shapes.promoted else holder.uses(own):
-                yield from _links(shapes, trace, own, use, shape)
+    for trace, own in graph.sides_of(shape.vertex) if shape.vertex else ():
+        holder = shapes.pins_of(shape, trace.side) or trace
+        for use in holder.uses_as_node(own) if shape in shapes.promoted else holder.uses(own):
+            yield from _links(shapes, trace, own, use, shape)
 
 
 def _inputs_of_plumbing(shapes: Shapes, links: list[Link]) -> list[Link]:
@@ -190,7 +185,7 @@ def _add_badge(wiring: Wiring, link: Link) -> None:
 def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
     """The uses of one value. If a box uses it all over, one edge leads to the box, and badges name it inside."""
     by_box: dict[Shape | None, list[Link]] = {}
-    can_share = len(links) >= _MANY_IN_A_BOX and links[0].kind == "data" and not _is_fold(source)
+    can_share = (len(links) >= _SOME_USERS or _is_storage(links[0])) and not _is_fold(source)
     around = set(source.ancestors()) if can_share else set()
     for link in links:
         if can_share and link.kind == "data" and not (link.target.is_open or _is_fold(link.target)):
@@ -199,10 +194,7 @@ def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
         else:
             wiring.edges.setdefault((source, link.target, link.kind), []).append(link)
     for box, inside in by_box.items():
-        users = len({link.target for link in inside})
-        is_shared = (
-            users >= _MANY_IN_A_BOX if box else users >= _MANY_BESIDE and not isinstance(source.vertex, Operation)
-        )
+        is_shared = _is_shared(source, box, inside)
         for link in inside:
             if is_shared:
                 _add_badge(wiring, link)
@@ -210,21 +202,41 @@ def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
                 wiring.edges.setdefault((source, box if box and is_shared else link.target, link.kind), []).append(link)
 
 
+def _is_shared(source: Shape, box: Shape | None, links: list[Link]) -> bool:
+    """What an op computes is the flow that the reader follows, so it takes more users to give up its lines."""
+    users, vertex = len({link.target for link in links}), source.vertex
+    is_input = not isinstance(vertex, Operation) or not vertex.operands
+    if box is None:
+        return is_input and not source.box and users >= _MANY_USERS
+    is_in_loop = any(one.box and one.box.kind == "while" for one in links[0].target.ancestors() if one.lies_in(box))
+    return users >= (_SOME_USERS if is_input else _MANY_USERS) or (is_in_loop and _is_storage(links[0]))
+
+
+def _is_storage(link: Link) -> bool:
+    """A buffer or a handle, which ops only point at."""
+    type = parse_type(link.origin.value.type if link.origin.value else None)
+    return type.handle or bool(type.container)
+
+
 def _is_fold(shape: Shape) -> bool:
     return shape.box is not None and shape.box.kind in FOLDS
 
 
-def _find_own_constants(shapes: Shapes, wiring: Wiring) -> None:
+def _find_given_away(shapes: Shapes, wiring: Wiring) -> None:
     seen_in = {
-        (shapes.graph_of.get(links[0].origin.trace), vertex, box)
+        (link.origin.trace, part, box)
         for shape, badges in wiring.badges.items()
-        for (vertex, _), links in badges.items()
+        for links in badges.values()
+        for link in {link.side: link for link in links}.values()
+        for part in link.origin.trace.badge_parts(link.origin.vertex)
         for box in (shape, *shape.ancestors())
     }
     for graph, vertex, box in shapes.loose:
-        is_constant = all(own in trace.badges and not trace.badges[own] for trace, own in graph.sides_of(vertex))
-        if box and is_constant and (graph, vertex, box) not in seen_in:
-            wiring.own_constants.setdefault(box, []).append(vertex)
+        sides = list(graph.sides_of(vertex))
+        if box and all(own in trace.badges and (trace, own, box) not in seen_in for trace, own in sides):
+            trace, own = sides[0]
+            if not all(user in trace.badges for user in trace.users[own]):
+                wiring.given_away.setdefault(box, []).append((graph, vertex))
 
 
 def _find_users_outside(shapes: Shapes, wiring: Wiring) -> None:

@@ -11,7 +11,7 @@ from itertools import count
 from passlens.ir import Operation
 from passlens.scene.folding.titles import CONTROL_FLOW
 from passlens.scene.folding.tree import ROOM, Tree
-from passlens.scene.graph.boxes import FOLDS, Box
+from passlens.scene.graph.boxes import FOLDS, Box, reducer_word
 
 BUDGET = 700
 """No view holds more nodes and boxes."""
@@ -77,12 +77,16 @@ def _opens_unasked(tree: Tree, box: Box) -> bool:
         is_new = box.owner in box.graph.statuses and box.kind in CONTROL_FLOW
         wanted = changed or is_new if subject.diff else _is_worth_showing(tree, box)
         return wanted and not any(callee.function in running for callee in box.callees)
-    if box is box.graph.root:
+    if box is box.graph.root or (box.graph.prefix and not subject.diff and _holds_most(box)):
         return True
     is_hiding = folding.unchanged or (folding.crowded and (box.kind in FOLDS or not box.graph.prefix))
     if box.kind == "region" and box.changes.total() == (box.owner in box.graph.statuses):
         return not is_hiding and not _is_detail(box)
     return bool(box.changes) or not is_hiding
+
+
+def _holds_most(box: Box) -> bool:
+    return box.kind == "scope" and len(box.members) > 0.7 * len(box.graph.root.members)
 
 
 def _is_worth_showing(tree: Tree, call: Box) -> bool:
@@ -111,7 +115,7 @@ def _size(call: Box) -> int:
 def _is_detail(box: Box) -> bool:
     """A body that its op's title already tells, or that the text only implies."""
     inner = (op for op in box.members if isinstance(op, Operation) and op is not box.owner)
-    return bool(box.owner and box.owner.traits.title) or all(op.implied for op in inner)
+    return bool(reducer_word(box) or (box.owner and box.owner.traits.title)) or all(op.implied for op in inner)
 
 
 def _overview(tree: Tree) -> set[Box]:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from passlens.ir import Operation, Value
+from passlens.ir import Operation
 from passlens.scene.colouring import Colouring
 from passlens.scene.display.palette import Tally
 from passlens.scene.folding.folds import Folding, choose_folding
@@ -130,8 +130,6 @@ def _vertex_in(graph: Graph, thing: OpOrArg) -> Vertex | None:
 
 
 def _shown_by(graph: Graph, vertex: Vertex) -> Vertex:
-    """A constant is seen on its user, even if that lies in another box."""
-    for trace, own in graph.sides_of(vertex):
-        if own in trace.badges and not isinstance(own, Value) and trace.users[own]:
-            return graph.latest(trace.badges[own] or trace.users[own][0])
-    return vertex
+    """A badge is seen on its user, even if that lies in another box."""
+    wearers = (user for trace, own in graph.sides_of(vertex) if own in trace.badges for user in trace.wearers(own))
+    return graph.latest(next(wearers, vertex))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 
 from passlens.analysis.calls import Callee, Calls
-from passlens.ir import Operation
+from passlens.ir import Block, Operation
 from passlens.scene.graph.boxes import Box, Graph
 from passlens.scene.graph.grouping import Regrouping, box_marked_clusters
 from passlens.scene.graph.structure import Boxes, Structure, flow_title
@@ -64,7 +64,7 @@ class _Assembly:
                 home(own).children.append(vertex)
 
     def _attach(self, own: Vertex, vertex: Vertex) -> bool:
-        """False for a read that lies apart from its user, and so needs a node."""
+        """False for a read that has control edges, lies apart from its user, and so needs a node."""
         graph, trace, home = self._graph, self._trace, self._home(own)
         if own in trace.plumbing:
             hosts = [trace.producer(use.source) for use in trace.plumbing[own] if use.trace is trace]
@@ -72,11 +72,11 @@ class _Assembly:
                 home = self._home(hosts[0])
         elif user := trace.badges[own]:
             hosts = [user]
-            if not all(self._is_kept(one) and self._home(one) is home for one in (user, *trace.users[own])):
+            if not (self._is_kept(user) and self._home(user) is home):
                 graph.show(vertex)
                 return False
         else:
-            hosts = trace.users[own]  # type: ignore[assignment]
+            hosts = [*trace.wearers(own)]
         for host in hosts:
             is_node = host not in trace.plumbing and host not in trace.badges
             if is_node and self._is_kept(host) and self._home(host) is home:
@@ -94,7 +94,7 @@ class _Assembly:
         assert isinstance(vertex, Operation)
         if op.regions:
             blocks = (block for region in op.regions for block in region.blocks)
-            if not self._structure or not any(block.operations or block.arguments for block in blocks):
+            if not self._structure or not any(map(self._holds_something, blocks)):
                 return False
             self._structure.box_of(op).owner = vertex
             return True
@@ -106,6 +106,9 @@ class _Assembly:
             box = Box(self._graph, kind, title, anchor=vertex, tag="call", parent=home, owner=vertex, callees=callees)
             home.children.append(box)
         return bool(callees)
+
+    def _holds_something(self, block: Block) -> bool:
+        return bool(block.arguments) or any(self._trace.vertex_of(op) is not block.owner for op in block.operations)
 
     def _openable(self, op: Operation, vertex: Vertex) -> list[Callee]:
         graph, subject = self._graph, self._graph.subject

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import data_only, port
 from passlens.analysis.names import Names
@@ -12,8 +10,6 @@ from passlens.scene.graph.conditions import in_large_island
 from passlens.scene.graph.naming import origin
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 
-_MOST_READS = 5
-"""On one node."""
 _ROOMY = 200
 
 
@@ -42,11 +38,18 @@ def absorb_copies(trace: Trace, callers_pins: Trace | None) -> None:
 
 
 def _is_copy(trace: Trace, op: Operation) -> bool:
-    if not op.traits.identity or op in trace.plumbing or not data_only(op.operands) or in_large_island(trace, op):
+    if not op.traits.identity or op in trace.plumbing or not data_only(op.operands):
+        return False
+    if in_large_island(trace, op) and not all(_only_decides(op, user, trace) for user in trace.users.get(op, ())):
         return False
     name = trace.module.derived(Names).of(op)
     is_named_output = name and "/" not in name and not trace.users.get(op)
     return not is_named_output and all(use.kind == "data" for use in trace.uses(op))
+
+
+def _only_decides(op: Operation, user: Operation, trace: Trace) -> bool:
+    """Whether the user is a switch that takes it as its predicate."""
+    return user.traits.gate == "switch" and trace.producer(user.operands[0]) is not op
 
 
 def _stand_in(trace: Trace, op: Operation, takers: dict[Value, Use]) -> list[Use] | None:
@@ -71,32 +74,40 @@ def _is_gate(pin: Pin) -> bool:
 
 def make_badges(trace: Trace) -> None:
     """Constants and variable reads are written on their users, which takes a third of most graphs off the page."""
-    callers, users, waiters = trace.module.derived(Calls).callees, trace.users, trace.waiters
-    reads: dict[Operation, Operation] = {}
+    callers, users, waiters, badges = trace.module.derived(Calls).callees, trace.users, trace.waiters, trace.badges
+    takers: list[Operation] = []
     for op in trace.notable:
         if op.regions or op in callers or op not in users:
             continue
         if op.traits.constant:
             has_inputs = (op.operands or op in trace.inputs) and trace.uses(op)
             if not (has_inputs or op in waiters):
-                trace.badges[op] = None
-        elif op.traits.loads and len(users[op]) == 1 and [use.kind for use in trace.uses(op)] == ["data"]:
-            reads[op] = users[op][0]
-    is_roomy = len(trace.vertices) <= _ROOMY
-    read_counts = Counter(reads.values())
-    for read, user in reads.items():
-        is_plain = not (user.regions or user in callers or user in reads or user in trace.plumbing)
-        # In a traced function each read has a control edge to the end, which is worth a node only if there is room.
-        if is_plain and read_counts[user] <= _MOST_READS and not (is_roomy and read in waiters):
-            trace.badges[read] = user
-            variable = trace.producer(trace.uses(read)[0].source)
-            if _is_only_read(trace, variable, is_roomy):
-                trace.badges[variable] = user
+                badges[op] = None
+        elif (op.traits.loads or op.traits.broadcasts) and [use.kind for use in trace.uses(op)] == ["data"]:
+            takers.append(op)
+    for op in takers:
+        source = trace.producer(op.operands[0])
+        if op.traits.broadcasts:
+            if op not in waiters and source in badges and isinstance(source, Operation) and source.traits.constant:
+                badges[op] = None
+        elif op not in waiters:
+            badges[op] = None
+        elif len(trace.vertices) > _ROOMY and len(users[op]) == 1 and _is_plain(trace, users[op][0]):
+            # In a traced function each read has a control edge to the end. That is worth a node only if there is room.
+            badges[op] = users[op][0]
+    for variable in {trace.producer(op.operands[0]): None for op in takers if op.traits.loads}:
+        if _is_only_read(trace, variable):
+            badges[variable] = None
 
 
-def _is_only_read(trace: Trace, variable: Vertex, is_roomy: bool) -> bool:
-    """A variable that is only read once shares the badge of its read. So does an argument, if room is short."""
-    if len(trace.users.get(variable, ())) != 1 or variable in trace.waiters or variable in trace.plumbing:
+def _is_plain(trace: Trace, op: Operation) -> bool:
+    is_call = op in trace.module.derived(Calls).callees
+    return not (op.regions or is_call or op.traits.loads or op in trace.plumbing)
+
+
+def _is_only_read(trace: Trace, variable: Vertex) -> bool:
+    """Such a variable is a part of the badges of its reads."""
+    is_handle = variable.traits.variable is not None if isinstance(variable, Operation) else isinstance(variable, Value)
+    if not is_handle or variable in trace.waiters or variable in trace.plumbing or variable in trace.undefined:
         return False
-    is_handle = variable.traits.variable is not None if isinstance(variable, Operation) else not is_roomy
-    return is_handle and not trace.uses(variable)
+    return not trace.uses(variable) and all(user in trace.badges for user in trace.users[variable])

@@ -176,7 +176,10 @@ class Bodies:
         return [trace.use(source, binding.by) for trace in traces]
 
     def _result(self, number: int, value: Value | None, uses: list[Use], header: Use | None) -> Use:
-        pin = Pin("result", result_title(number) if number >= 0 else "done", self._op, self._op, number, value=value)
+        count = len(self._outer.leaves(data_only(self._op.results)))
+        pin = Pin(
+            "result", result_title(number, count) if number >= 0 else "done", self._op, self._op, number, value=value
+        )
         pin.follows += [header.source] if header and isinstance(header.source, Pin) else []
         return self._pin(pin, uses)
 

@@ -151,3 +151,13 @@ def is_drawn_as_pin(graph: Graph, vertex: Child) -> bool:
     if isinstance(vertex, Operation):
         return graph.traces[0].pins and bool(vertex.traits.terminator or vertex.traits.parameter)
     return isinstance(vertex, Pin) or (isinstance(vertex, Value) and graph.traces[0].pins and vertex.owner is not None)
+
+
+def reducer_word(box: Box) -> str | None:
+    """For an op whose region only applies one op to its arguments, that op's name."""
+    owner, inner = box.owner, [child for child in box.children if isinstance(child, Box | Operation)]
+    ops = [op for op in inner if not (isinstance(op, Operation) and op.traits.terminator)]
+    if box.kind != "region" or owner is None or len(ops) != 1 or not isinstance(op := ops[0], Operation):
+        return None
+    is_closed = op.operands and all(value.owner is owner for value in op.operands)
+    return op.name.rpartition(".")[2] if is_closed else None

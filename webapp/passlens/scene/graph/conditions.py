@@ -8,7 +8,7 @@ from passlens.analysis.bindings import Passing
 from passlens.analysis.dataflow import data_only
 from passlens.ir import Operation, Value
 from passlens.ir.model import INLINE
-from passlens.scene.graph.naming import describe_condition, origin, value_name
+from passlens.scene.graph.naming import Condition, describe_condition, origin, value_name
 from passlens.scene.graph.trace import Pin, Trace, Use
 from passlens.scene.subject import Subject
 from passlens.wording import head
@@ -31,13 +31,23 @@ def set_test(subject: Subject, pin: Use, trace: Trace, value: Value, user: Opera
     statuses = {subject.status(op) for op in (*ops, user)}
     alike = statuses in ({""}, {"added"}, {"removed"})
     is_telling = any(op.traits.infix for op in ops) or isinstance(origin(trace, value)[1], Pin)
-    if condition and is_telling and alike and all(_serves_only(trace, op, [*ops, user]) for op in ops):
+    if not (condition and is_telling):
+        pin.trace.inputs[pin.source].append(trace.use(value, user))
+    elif alike and all(_serves_only(trace, op, [*ops, user]) for op in ops) and not _computes(trace, condition, user):
         pin.source.role, pin.source.title = "condition", condition.text
         pin.trace.inputs[pin.source] += condition.leaves
         for op in ops:
             trace.absorb(op, pin)
     else:
+        pin.source.note = condition.text
         pin.trace.inputs[pin.source].append(trace.use(value, user))
+
+
+def _computes(trace: Trace, condition: Condition, user: Operation) -> bool:
+    """Whether it names what an op inside the loop computes, which would need an edge up to the header."""
+    values = (trace.dataflow.original(use.source) for use in condition.leaves if isinstance(use.source, Value))
+    ops = (value.owner for value in values if value.owner and not value.block and value not in trace.onward)
+    return any(not op.traits.constant and (user.traits.gate or op.block is user.block) for op in ops)
 
 
 def in_large_island(trace: Trace, op: Operation) -> bool:

@@ -191,8 +191,8 @@ def _belonging(graph: Graph, trace: Trace, kept: set[Vertex]) -> Iterator[Vertex
     for own, uses in trace.plumbing.items():
         if any(isinstance(use.source, Pin) and graph.latest(use.source) in kept for use in uses):
             yield own
-    for own, host in trace.badges.items():
-        if any(graph.latest(user) in kept for user in ([host] if host else trace.users[own])):
+    for own in trace.badges:
+        if any(graph.latest(user) in kept for user in trace.wearers(own)):
             yield own
 
 

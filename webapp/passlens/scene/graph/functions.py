@@ -130,7 +130,15 @@ class Tracer:
             if not op.traits.terminator or op in trace.plumbing or op in trace.dataflow.ends:
                 continue
             is_return = function is not None and op.parent is function.op and callers_pins is None
-            if is_return:
+            if (
+                is_return
+                and not op.operands
+                and function
+                and len(function.roots) > 1
+                and op.block is function.roots[0].block
+            ):
+                trace.absorb(op)
+            elif is_return:
                 add_return_pins(trace, op)
             elif not op.operands and op.parent and self.group_by == "structure":
                 trace.absorb(op)

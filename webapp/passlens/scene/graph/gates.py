@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from passlens.analysis.dataflow import data_only
 from passlens.analysis.frames import Construct, Frames
 from passlens.ir import Operation, Value
@@ -37,6 +39,8 @@ class Gates:
         self._conditions: dict[Construct, Use] = {}
         self._names: dict[Construct, VariableNames] = {}
         self._results: dict[Construct, int] = {}
+        borders = self._frames.borders
+        self._merges = Counter(borders[op] for op in trace.notable if op.traits.gate == "merge" and op in borders)
 
     def make_pins(self) -> None:
         trace, borders = self._trace, self._frames.borders
@@ -156,7 +160,9 @@ class Gates:
         trace = self._trace
         number = self._results[branch] = self._results.get(branch, -1) + 1
         value = next(iter(data_only(merge.results)), None)
-        pin = trace.add_pin(Pin("result", result_title(number), merge, merge, value=value), self._data(merge))
+        pin = trace.add_pin(
+            Pin("result", result_title(number, self._merges[branch]), merge, merge, value=value), self._data(merge)
+        )
         pin.follows += [use.source for use in [self._conditions.get(branch)] if use and isinstance(use.source, Pin)]
         self._absorb(merge, Use(trace, pin))
 
@@ -180,8 +186,8 @@ class Gates:
         return context[-1].construct if context and not context[-1].side else None
 
 
-def result_title(number: int) -> str:
-    return f"result {number}" if number else "result"
+def result_title(number: int, count: int) -> str:
+    return f"result {number}" if number or count > 1 else "result"
 
 
 def _gate(trace: Trace, use: Use) -> str | None:

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from passlens.analysis.dataflow import data_only, definer
 from passlens.analysis.kinds import title_of
 from passlens.analysis.names import Names
 from passlens.analysis.resources import variable_name
-from passlens.ir import Module, Operation, Value
+from passlens.ir import Block, Module, Operation, Value
 from passlens.ir.types import parse_type
 from passlens.scene.graph.trace import Pin, Trace, Use
 from passlens.scene.subject import OpOrArg
 from passlens.wording import head, tail
 
 _SMALL_CONSTANT = 32
+_SHORT_OP = 400
 _LONGEST_NAME = 24
 _LONGEST_CONDITION = 48
-_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+e[-+][0-9]+")
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+[eE][-+][0-9]+|-?[0-9]+\.[0-9]{7,}")
 _SAYS_NOTHING = re.compile(r"%?(placeholder|args?|param|parameter)[_.\d]*", re.IGNORECASE)
 _COUNTERS = "ijklmn"
 
@@ -36,26 +38,51 @@ def op_title(op: Operation) -> tuple[str, str]:
     return (head(dialect, 16) + dot, rest) if rest else ("", op.name)
 
 
-def constant_text(op: Operation) -> str | None:
-    """The value, if it is short. Only a small constant's text is ever fetched."""
+def distinct_name(module: Module, thing: OpOrArg) -> str | None:
+    """An argument that shares its name with another goes by how it is written."""
+    name = name_of(module, thing)
+    if not (name and isinstance(thing, Value) and thing.block):
+        return name
+    counts = module.derived(_argument_names)
+    if thing.block not in counts:
+        counts[thing.block] = Counter(name_of(module, argument) for argument in thing.block.arguments)
+    return name if counts[thing.block][name] == 1 else thing.name
+
+
+def _argument_names(_: Module) -> dict[Block, Counter[str | None]]:
+    return {}
+
+
+def constant_value(op: Operation) -> str | None:
+    """If it is short. The text of a large constant is never fetched."""
     result = next(iter(data_only(op.results)), None)
-    if result is None or result.type is None:
+    if result is None:
         return None
     type = parse_type(result.type)
-    if (type.bytes if type.bits else type.count) is None or (type.bytes or 0) > _SMALL_CONSTANT:
+    size = type.bytes if type.bits else type.count
+    if not (0 < op.end - op.start <= _SHORT_OP or (result.type and size is not None and size <= _SMALL_CONSTANT)):
         return None
     text = op.attributes.get("value", "")
     text = re.sub(r"^dense<(.*)>$", r"\1", text.rpartition(" : ")[0] or text)
     text = _DECIMAL.sub(lambda number: repr(float(f"{float(number[0]):.6g}")), text)
-    if not text or len(text) > 22 or text[0] in '"#' or "<" in text:
-        return None
-    return f"{text} {type.short}" if type.shape and text[0] not in "[{" else text
+    return text if 0 < len(text) <= 22 and text[0] not in '"#' and "<" not in text and "..." not in text else None
+
+
+def constant_text(op: Operation, like: Operation | None = None) -> str:
+    """Its value, its type, or both for one value that fills a shape. `like` is an op that gives the shape."""
+    result = next(iter(data_only((like or op).results)), None)
+    type, value = parse_type(result.type if result else None), constant_value(op)
+    if value is None:
+        return head(type.short, _LONGEST_NAME + 8) if result and result.type else ""
+    if not type.shape or value[0] in "[{":
+        return value
+    return f"[{value}]" if type.shape == (1,) else f"{value} {type.short}"
 
 
 def origin(trace: Trace, value: Value) -> tuple[Trace, Value | Pin]:
     """Past copies and plumbing: the pin that gives the value, or the value as it was first made."""
     seen = set()
-    while (value := trace.dataflow.source(value)) not in seen:
+    while (value := trace.dataflow.source(trace.leaves([value])[0])) not in seen:
         seen.add(value)
         onward = trace.onward.get(value, ())
         if len(onward) == 1 and isinstance(source := onward[0].source, Pin):
@@ -71,13 +98,32 @@ def value_name(trace: Trace, value: Value) -> str:
     """A word by which the reader can find the value's source in the picture."""
     trace, source = origin(trace, value)
     if isinstance(source, Pin):
-        return source.title if source.role == "variable" else tail(value.name.rpartition("/")[2], _LONGEST_NAME)
+        return tail(source.title if source.role == "variable" else value.name.rpartition("/")[2], _LONGEST_NAME)
     producer = definer(source)
-    if isinstance(producer, Operation) and producer.traits.constant and (text := constant_text(producer)):
-        return text
-    is_labelled = isinstance(producer, Value) or producer.label or not producer.operands
-    name = name_of(trace.module, producer) if is_labelled else None
-    return tail(name.rpartition("/")[2] if name else source.name, _LONGEST_NAME)
+    if isinstance(producer, Operation) and producer.traits.constant and constant_value(producer):
+        return constant_text(producer)
+    if (
+        isinstance(producer, Operation)
+        and not producer.label
+        and (producer.operands or not name_of(trace.module, producer))
+    ):
+        return head(op_title(producer)[1], _LONGEST_NAME)
+    return shared_name(trace, source)
+
+
+def shared_name(trace: Trace, value: Value) -> str:
+    """A word for a value that no other value has."""
+    producer = definer(value)
+    if isinstance(producer, Operation) and producer.traits.parameter and producer.results:
+        given = trace.module.derived(Names).of_argument(producer.results[0])
+        return tail(given or value.name, _LONGEST_NAME)
+    is_named = isinstance(producer, Value) or producer.label or not producer.operands
+    name = distinct_name(trace.module, producer) if is_named else None
+    if name is None and isinstance(producer, Operation) and producer.parent in trace.dataflow.forwarders:
+        # Names inside wrappers repeat, so it goes by the name that it has outside.
+        assert producer.parent
+        name = next((one.name for one in producer.parent.results if trace.dataflow.source(one) is value), None)
+    return tail(name.rpartition("/")[2] if name else value.name, _LONGEST_NAME)
 
 
 class VariableNames:
@@ -95,7 +141,7 @@ class VariableNames:
             module = following.trace.module
             own = module.derived(Names).of_argument(argument) if argument.block else None
             own = own or (argument.name if module.named and argument.block else "")
-            choices.append(own.removeprefix(f"{self._scope.rstrip('_0123456789')}_"))
+            choices.append(own.rpartition("/")[2].removeprefix(f"{self._scope.rstrip('_0123456789')}_"))
         if start and following and _counts(start[1], following):
             choices += self._counters
         if start and isinstance(start[1], Pin) and start[1].role in ("variable", "next"):
@@ -126,7 +172,7 @@ def _counts(start: Value | Pin, following: Use) -> bool:
     if not (isinstance(first, Operation) and first.traits.constant and isinstance(step, Operation)):
         return False
     type = parse_type(start.type)
-    operands = [following.trace.producer(value) for value in data_only(step.operands)]
+    operands = [following.trace.producer(value) for value in following.trace.leaves(data_only(step.operands))]
     constants = [op for op in operands if isinstance(op, Operation) and op.traits.constant]
     is_integer = type.shape == () and type.element.lstrip("u").startswith("i")
     return is_integer and len(operands) == 2 and (len(constants) == 1 or step.traits.fused)
@@ -148,6 +194,7 @@ def describe_condition(trace: Trace, value: Value) -> Condition | None:
     found = Condition()
 
     def write(value: Value, user: Operation | None, depth: int) -> str:
+        value = trace.leaves([value])[0]
         op = trace.producer(value)
         if isinstance(op, Operation) and depth < 4 and op not in trace.plumbing:
             operands = data_only(op.operands)

@@ -17,7 +17,7 @@ from passlens.scene.subject import OpOrArg
 from passlens.wording import tail
 
 KEYWORDS = {"while": "while", "cond": "if", "case": "case", "call": "call"}
-_KEYWORD = re.compile(r"while|body|cond|if|case|(branch_\d+_fun)|\w*\(.*\)|", re.IGNORECASE)
+_KEYWORD = re.compile(r"while(_context)?|body|cond|if|case|(branch_\d+_fun)|\w*\(.*\)|", re.IGNORECASE)
 """Parts of a name that only say what kind of op or transformation it is."""
 Boxes = dict[tuple[object, ...], Box]
 """By what they stand for, so that both sides of a diff find the same one."""
@@ -117,7 +117,7 @@ class Structure:
         if key not in self._boxes:
             scope = self._scope_of(construct)
             inner = scope[len(home.scope) :] if scope[: len(home.scope)] == home.scope else scope
-            name = "/".join(inner) or construct.frame
+            name = "/".join(inner) or _frame_name(construct)
             told = value_name(self._trace, condition) if condition and not self._trace.pins else ""
             box = self._add(key, construct.kind, _named(construct.kind, name), construct.first, home, construct.kind)
             box.scope, box.note = scope, told and f"on {told}"
@@ -150,8 +150,17 @@ def flow_title(trace: Trace, op: Operation) -> str:
     assert flow
     if flow.counters:
         return op_title(op)[1]
-    path = (trace.module.derived(Names).scoped(op) or "").split("/")
-    return _named(flow.kind, next((part for part in reversed(path) if not _KEYWORD.fullmatch(part)), ""))
+    return _named(flow.kind, _telling_part(trace.module.derived(Names).scoped(op) or ""))
+
+
+def _frame_name(loop: Construct) -> str:
+    """Without the parts that the loops around it have too."""
+    outer = {part for step in loop.outer for part in step.construct.frame.split("/")}
+    return "/".join(part for part in loop.frame.split("/") if part not in outer and not _KEYWORD.fullmatch(part))
+
+
+def _telling_part(name: str) -> str:
+    return next((part for part in reversed(name.split("/")) if not _KEYWORD.fullmatch(part)), "")
 
 
 def branch_title(role: str) -> str:

@@ -42,6 +42,8 @@ class Pin:
     """It lies in this op's box; if None, wherever `op` lies."""
     value: Value | None = None
     """The value that it carries, for its type and its name."""
+    note: str = ""
+    """For a test, its condition in words, if that is short."""
     follows: list[Pin] = field(default_factory=list, repr=False)
     """The pins that it depends on with no line drawn: a variable's next value, a result's condition."""
 
@@ -71,7 +73,7 @@ class Trace:
         self.plumbing: dict[Vertex, list[Use]] = {}
         """The vertices that get no node, each with what stands for it. With nothing, its box does."""
         self.badges: dict[Vertex, Vertex | None] = {}
-        """Constants, and the variable reads with the user that each is drawn on."""
+        """Constants and variable reads. A read that has control edges has its user, from which those leave."""
         self.undrawn: list[Operation] = []
         """Ops that only frame the rest."""
         self.users: defaultdict[Vertex, list[Operation]] = defaultdict(list)
@@ -121,6 +123,16 @@ class Trace:
         if isinstance(vertex, Operation) and all(use.kind == "control" for use in uses):
             return [*(use for use in self._operands(vertex) if use.kind == "data"), *uses]
         return uses
+
+    def badge_parts(self, vertex: Vertex) -> list[Vertex]:
+        """With the constant that it broadcasts, or the variable that is only read."""
+        sources = (self.producer(use.source) for use in self.uses(vertex))
+        return [vertex, *(source for source in sources if source in self.badges)]
+
+    def wearers(self, badge: Vertex) -> list[Operation]:
+        """The ops that a badge is written on."""
+        users = self.users[badge]
+        return [one for user in users for one in (self.users[user] if user in self.badges else [user])]
 
     def show(self, vertex: Vertex) -> None:
         """Give a badge or plumbing a node of its own."""
@@ -250,6 +262,7 @@ def _is_special(traits: Traits) -> bool:
         (
             traits.constant,
             traits.loads,
+            traits.broadcasts,
             traits.variable,
             traits.wrapper,
             traits.terminator,
