@@ -25,6 +25,7 @@ def test_edges_run_from_real_producer_to_real_consumer():
         *[("%x", "Sin"), ("Sin", "Cos"), ("%x", "Exp"), ("Exp", "Log"), ("Cos", "Mul"), ("Log", "Mul")],
         ("Mul", "return"),
         ("island #1", "island #2", "control"),
+        ("island #1", "Mul", "control"),
         ("island #2", "Mul", "control"),
     }
 
