@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import chain
 
 from passlens.diff.comparing.differences import Differences
 from passlens.diff.comparing.order import reordered
 from passlens.diff.lineage.derivation import Derivation
-from passlens.diff.lineage.duplicates import settle_duplicates
+from passlens.diff.matching.duplicates import settle_duplicates
 from passlens.diff.matching.functions import pair_functions
 from passlens.diff.matching.graph import NONE, Graph
 from passlens.diff.matching.implied import implied_ops
+from passlens.diff.matching.lockstep import Lockstep, walk_in_step
 from passlens.diff.matching.merges import settle_merges
 from passlens.diff.matching.pairs import Pairs
 from passlens.diff.matching.stages import Matching
@@ -30,25 +32,28 @@ def run(before: Module, after: Module) -> Diff:
         Side(before, functions.keys(), _renamed(before, functions), conversion),
         Side(after, set(functions.values()), {}, conversion),
     )
-    pairs, lineage, duplicates = _match(sides, functions)
+    lockstep = walk_in_step(*sides, functions)
+    pairs, lineage = _match(sides, functions, lockstep)
     implied = implied_ops(pairs)
-    differences = Differences(pairs, implied, reordered(before, after, pairs.ops))
+    moved = reordered(before, after, pairs.ops)
+    differences = Differences(pairs, implied, moved)
     after_of = {old: pairs.ops[old] for old in before.operations if old in pairs.ops}
     removed, added = (
         [op for op in module.operations if not pairs.is_matched(op) and op not in implied] for module in (before, after)
     )
+    unsure = [(old, new) for old, new in after_of.items() if old not in lockstep.unchanged or new in moved]
     return Diff(
         before,
         after,
         after_of,
         {old: new for old, new in pairs.arguments.items() if isinstance(old, Value) and isinstance(new, Value)},
-        {new: kinds for old, new in after_of.items() if (kinds := differences.kinds(old, new))},
+        {new: kinds for old, new in unsure if (kinds := differences.kinds(old, new))},
         removed,
         added,
         {new: olds for new in added if (olds := [old for old in lineage.derived.get(new, ()) if old not in implied])},
         {new: lineage.candidates[new] for new in added if new in lineage.candidates},
         {new: lineage.copies[new] for new in added if new in lineage.copies},
-        {old: duplicates[old] for old in removed if old in duplicates},
+        {old: lineage.duplicates[old] for old in removed if old in lineage.duplicates},
         {old: lineage.absorbed[old] for old in removed if old in lineage.absorbed},
         implied,
         {old.name: new.name for old, new in functions.items()},
@@ -65,14 +70,14 @@ def _renamed(before: Module, functions: Mapping[Function, Function]) -> dict[str
 
 
 def _match(
-    sides: tuple[Side, Side], functions: Mapping[Function, Function]
-) -> tuple[Pairs, Derivation, dict[Operation, Operation]]:
-    graph = Graph(*sides, functions)
-    partner = Matching(graph, sides, functions).partner
+    sides: tuple[Side, Side], functions: Mapping[Function, Function], lockstep: Lockstep
+) -> tuple[Pairs, Derivation]:
+    graph = Graph(*sides, functions, lockstep.needed)
+    partner = Matching(graph, sides, functions, lockstep.pairs).partner
     _part_other_forms(graph, partner, sides)
     settle_merges(graph, partner)
-    duplicates = {graph.op(old): graph.op(new) for old, new in settle_duplicates(graph, partner).items()}
-    pairs = Pairs(*sides, functions)
+    settle_duplicates(graph, partner)
+    pairs = Pairs(*sides, functions, lockstep.pairs)
     for node in range(graph.split):
         if partner[node] != NONE and node not in graph.wrappers:
             old, new = graph.items[node], graph.items[partner[node]]
@@ -80,9 +85,9 @@ def _match(
                 pairs.add(old, new)
             else:
                 pairs.arguments[old] = new
-    lineage = Derivation(pairs, duplicates)
+    lineage = Derivation(pairs)
     derived = lineage.derived
-    pairs.match_wrappers([*pairs.ops.items(), *((olds[-1], new) for new, olds in derived.items())])
+    pairs.match_wrappers(chain(pairs.ops.items(), ((olds[-1], new) for new, olds in derived.items())))
     alike = [node for node in sorted(graph.wrappers) if node < partner[node]]
     pairs.match_leftovers([(graph.op(node), graph.op(partner[node])) for node in alike])
     pairs.match_blocks()
@@ -90,7 +95,7 @@ def _match(
         if not pairs.is_matched(old):
             derived.setdefault(new, []).append(old)
     derived |= {new: [old] for old, new in pairs.bodies.items() if old and new}
-    return pairs, lineage, duplicates
+    return pairs, lineage
 
 
 def _part_other_forms(graph: Graph, partner: list[int], sides: tuple[Side, Side]) -> None:

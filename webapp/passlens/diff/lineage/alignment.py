@@ -6,7 +6,7 @@ Where another split scores nearly as well, the ops that it would credit otherwis
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Set
 from dataclasses import dataclass
 from itertools import accumulate
@@ -18,11 +18,13 @@ from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
 from passlens.ir import Operation
 from passlens.ir.model import walk
 
-_WIDTH, _SPREAD = 12, 8.0
+_WIDTH, _SPREAD = 10, 10.0
 """How many splits are kept at each op, and how far below the best they may score."""
 _LAG = 48
 """An op's source is settled once this many more have been seen."""
 _AHEAD = 4
+_GAINS = (0.25, 1.0)
+"""A split that has used up more removed ops has had more chances to score. Each allowance for that keeps its best."""
 _MARGIN = 0.45
 _UNEXPLAINED, _FOREIGN, _WORST_SKIP = -2.5, -4.0, -6.0
 
@@ -55,6 +57,8 @@ class _Run(NamedTuple):
     previous: str = ""
     last: Operation | None = None
     """Its last op that lies in no other of its ops."""
+    done: bool = False
+    """That op does all that the removed op did."""
 
 
 class _Doubt(NamedTuple):
@@ -87,6 +91,7 @@ class Alignment:
                 self._readers[producer].append(index)
         self._places = {op: place for place, op in enumerate(self._added)}
         self._settled: list[Source] = []
+        self._replaced: set[Source] = set()
 
     def solve(self) -> dict[Operation, list[Source]]:
         """For each added op its likeliest source, then any that are nearly as likely. None stands for no source."""
@@ -107,18 +112,18 @@ class Alignment:
 
     def _best(self, splits: list[_Split], place: int) -> list[_Split]:
         splits = self._merged(splits, lambda split: split.run)
-        to_come = len(self._added) - place
-
-        def promise(split: _Split) -> float:
-            """Less what it must lose for the removed ops that it has too few added ops left for."""
-            reachable = min(split.run.slot + to_come, len(self._slots))
-            return split.score + self._skipping(reachable - 1, len(self._slots))
-
-        splits.sort(key=promise, reverse=True)
-        least = promise(splits[0]) - _SPREAD
-        splits = [split for split in splits[:_WIDTH] if promise(split) > least]
+        kept: dict[int, _Split] = {}
+        to_come, end = len(self._added) - place, len(self._slots)
+        # A split must lose for the removed ops that it has too few added ops left for.
+        scores = [one.score + self._skipping(min(one.run.slot + to_come, end) - 1, end) for one in splits]
+        for gain in _GAINS:
+            ranks = [score + gain * self._dropped[one.run.slot + 1] for score, one in zip(scores, splits, strict=True)]
+            best = sorted(range(len(splits)), key=ranks.__getitem__, reverse=True)[:_WIDTH]
+            kept |= {at: splits[at] for at in best if ranks[at] > ranks[best[0]] - _SPREAD}
+        splits = list(kept.values())
         if len(splits[0].recent) > _LAG:
-            self._settled.append(splits[0].recent[0])
+            self._settled.append(Counter(split.recent[0] for split in splits).most_common(1)[0][0])
+            self._replaced.add(self._settled[-1])
             splits = [split for split in splits if split.recent[0] is self._settled[-1]]
             for split in splits:
                 split.recent = split.recent[1:]
@@ -149,7 +154,7 @@ class Alignment:
             for slot in self._next_slots(run.slot, inputs, allowed):
                 old = self._olds[slot]
                 goes_on = slot == run.slot
-                score, longer = self._adding(run if goes_on else _Run(slot), op, inputs, outer)
+                score, longer = self._adding(run if goes_on else _Run(slot), op, inputs, outer, recent)
                 score += 0.0 if goes_on else ending + self._skipping(run.slot, slot)
                 if held is not None:
                     score += 2.0 if old.op in held else _FOREIGN
@@ -197,7 +202,12 @@ class Alignment:
         return [one for one in found if allowed is None or self._slots[one].op in allowed]
 
     def _adding(
-        self, run: _Run, op: Operation, inputs: list[tuple[Producer, bool]], outer: Producer | None
+        self,
+        run: _Run,
+        op: Operation,
+        inputs: list[tuple[Producer, bool]],
+        outer: Producer | None,
+        recent: tuple[Source, ...],
     ) -> tuple[float, _Run]:
         """`outer` is the source of the added op around it."""
         old, used = self._olds[run.slot], run.used
@@ -207,18 +217,23 @@ class Alignment:
                 score += 0.0 if used & bit else 0.5 if leaf else 1.0
                 used |= bit
             elif producer is not old.op and producer not in old.near:
-                score += -0.25 if leaf or producer in old.behind else _FOREIGN
+                between = old.behind.get(producer)
+                is_bypassed = between and between not in recent and between not in self._replaced
+                score += -0.25 if leaf or is_bypassed else _FOREIGN / 2 if between else _FOREIGN
+        score += 0.5 * any(producer is old.op for producer, _ in inputs) - 2.0 * (run.done and outer is not old.op)
         if outer and outer is not old.op and outer not in old.holders:
             score += _FOREIGN
-        # An op of the kind that began the run may well begin the next.
-        score -= 0.5 * (op.name == run.first and outer is not old.op)
+        following = self._slots[run.slot + 1 : run.slot + 2]
+        if op.name == run.first and outer is not old.op and following and following[0].op.name == old.op.name:
+            score -= 0.5  # The next removed op is of the same kind, so its run will begin as this one did.
         likeness = max(run.likeness, 0.0 if self._slots[run.slot].closing else old.by_name(op))
         users = self._evidence.after.users
         given = tuple(one for one in (*run.given, op) if one in users and users[one][-1].id > op.id)
         if outer is old.op:
             given = given[:-1] if given and given[-1] is op else given
         last = run.last if outer is old.op else op
-        longer = _Run(run.slot, used, likeness, given, run.first or op.name, op.name, last)
+        done = run.done if outer is old.op else old.is_done_by(op, used)
+        longer = _Run(run.slot, used, likeness, given, run.first or op.name, op.name, last, done)
         return score + likeness - run.likeness, longer
 
     def _ending(self, run: _Run) -> float:

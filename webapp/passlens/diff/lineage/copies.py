@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 
 from passlens.analysis.calls import Calls
-from passlens.diff.lineage.unmatched import Unmatched, computes, is_leaf
+from passlens.diff.lineage.unmatched import Producer, Unmatched, computes, is_leaf
 from passlens.ir import Function, Module, Operation
 from passlens.ir.model import walk
 
@@ -36,6 +36,10 @@ def _expanded(call: Operation, calls: Calls, around: tuple[Function, ...]) -> It
                     yield from _expanded(op, calls, (*around, function))
 
 
+def _original(producer: Producer, copies: Mapping[Operation, Operation], after: Unmatched) -> Producer | None:
+    return (copies.get(producer) if isinstance(producer, Operation) else None) or after.partners.get(producer)
+
+
 def clones(
     added: Iterable[Operation], before: Unmatched, after: Unmatched, known: Mapping[Operation, Operation]
 ) -> dict[Operation, Operation]:
@@ -49,7 +53,7 @@ def clones(
                 readers[old.name, slot, producer].append(old)
     found = dict(known)
     for new in added:
-        inputs = [found.get(one) or after.partners.get(one) for one in after.producers(new)]  # type: ignore[arg-type]
+        inputs = [_original(one, found, after) for one in after.producers(new)]
         pools = [readers.get((new.name, slot, one), []) for slot, one in enumerate(inputs) if one]
         alike = [
             old

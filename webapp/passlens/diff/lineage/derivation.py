@@ -10,6 +10,7 @@ from passlens.analysis.dataflow import terminator
 from passlens.diff.lineage.absorption import Absorption
 from passlens.diff.lineage.alignment import Alignment, Evidence, Source
 from passlens.diff.lineage.copies import clones, inlined_copies
+from passlens.diff.lineage.duplicates import find_duplicates
 from passlens.diff.lineage.fit import Habits, Replaced
 from passlens.diff.lineage.heirs import main_first
 from passlens.diff.lineage.likeness import name_likeness
@@ -26,15 +27,17 @@ _MAX_CANDIDATES = 8
 class Derivation:
     """Each step explains what the earlier ones left. `Diff` says what the results mean."""
 
-    def __init__(self, pairs: Pairs, duplicates: Mapping[Operation, Operation]) -> None:
+    def __init__(self, pairs: Pairs) -> None:
         self.derived: dict[Operation, list[Operation]] = {}
         self.candidates: dict[Operation, list[Operation]] = {}
-        self.copies: dict[Operation, Operation] = {}
         self.absorbed: dict[Operation, Operation] = {}
         self._pairs = pairs
         self._before, self._after = before, after = unmatched(pairs)
-        for duplicate in duplicates:
-            before.ops.pop(duplicate, None)
+        self.duplicates = find_duplicates(before, after)
+        self.copies = find_duplicates(after, before)
+        for side, found in ((before, self.duplicates), (after, self.copies)):
+            for op in found:
+                side.ops.pop(op, None)
         self._namesakes = namesakes = Namesakes(before, after)
         replaced = cache(lambda op: Replaced(op, before))
         self._evidence = Evidence(before, after, replaced, dict(namesakes.possible), {}, Habits([]))
@@ -63,7 +66,7 @@ class Derivation:
         before, after = self._before.side.module, self._after.side.module
         named: dict[tuple[str | None, str | None], list[Operation]] = defaultdict(list)
         for old in self._before.ops:
-            if old.label is not None and computes(old):
+            if old.label is not None and not old.traits.function:
                 function = before.function_of(old)
                 named[old.label, function.name if function else None].append(old)
         for new in self._after.ops if named and self._after.side.names_identify else ():
@@ -135,7 +138,8 @@ class Derivation:
         for new in filter(computes, self._unexplained()):
             olds = sorted(self._namesakes.possible.get(new, ()), key=lambda op: op.id)
             outermost = [old for old in olds if old.parent not in self._namesakes.possible[new]]
-            likeliest = [old for old in outermost if old in self._before.ops] or outermost
+            gone = [old for old in outermost if old in self._before.ops]
+            likeliest = [old for old in olds if old.name == new.name] or gone or outermost
             self._state(new, likeliest, certain=len(likeliest) == 1)
 
     def _find_copies(self) -> None:
@@ -148,22 +152,26 @@ class Derivation:
             self.candidates.pop(copy, None)
 
     def _by_surroundings(self) -> None:
-        """A constant comes from where its users do, and an op in a body from where the op around it does."""
+        """An op comes from where its users do, from the op that held its body, or from where the op around it does."""
         before, after = self._before, self._after
-        for new in self._unexplained():
-            users = after.users.get(new, ()) if is_leaf(new) else ()
-            if len(origins := {tuple(self.derived.get(user, ())) for user in users}) == 1:
-                self._state(new, list(origins.pop()))
-        ends = {old.parent: old for old in before.ops if old.traits.terminator}
         functions = {new: old for old, new in self._pairs.bodies.items()}
+        for new in reversed(self._unexplained()):
+            users = after.users.get(new, ())
+            if users and all(user in self.derived for user in users):
+                olds = list(dict.fromkeys(old for user in users for old in self.derived[user]))
+                self._state(new, olds, certain=len(olds) == len(self.derived[users[0]]))
+            elif new.regions and new not in functions and functions.keys().isdisjoint(new.children()):
+                held = (after.partners.get(op) for op in walk(new.children()) if computes(op) and not is_leaf(op))
+                if isinstance(old := next(filter(None, held), None), Operation):
+                    self._state(new, before.holders(old)[-1:])
+        ends = {old.parent: old for old in before.ops if old.traits.terminator}
         for new in self._unexplained():
             holder = new.parent
             if holder in functions:
                 end = ends.get(functions[holder])
                 self._state(new, [end] if end and new.traits.terminator and not new.successors else [])
-            elif holder and holder in after.ops:
-                olds = self.derived.get(holder)
-                self._state(new, olds or self.candidates.get(holder, []), certain=bool(olds))
+            elif holder and holder in after.ops and not new.traits.function:
+                self._state(new, self.derived.get(holder) or self.candidates.get(holder, []), holder in self.derived)
 
     def _made(self) -> dict[Operation, list[Operation]]:
         """The added ops whose likeliest source each op is, in order."""

@@ -2,45 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from functools import cache
+from passlens.diff.lineage.unmatched import Producer, Unmatched
+from passlens.diff.side import Side
+from passlens.ir import Operation
+from passlens.ir.model import walk
 
-from passlens.diff.matching.graph import CONTROL, NONE, Graph
 
+def find_duplicates(before: Unmatched, after: Unmatched) -> dict[Operation, Operation]:
+    """Each removed op whose users now read an op that computes the same from the same, with that op.
 
-def settle_duplicates(graph: Graph, partner: list[int]) -> dict[int, int]:
-    """Makes the first of identical ops the one that stays, so that no move is invented.
-
-    Returns the unmatched nodes of `before` whose users now read an identical, matched one, each with that one.
+    With the sides swapped, each added op that is a private copy of what its users read before.
     """
-    if NONE not in partner[: graph.split]:
-        return {}
-    first_like = _first_alike(graph)
-    readers = cache(lambda new: {user for user, _, _ in graph.users[new]})
-    for node in reversed(range(graph.split)):  # Users first: their choice decides that of their inputs.
-        first, new = first_like[node], partner[node]
-        could_swap = new != NONE and partner[first] == NONE and graph.is_anonymous(node)
-        if could_swap and any(partner[user] in readers(new) for user, _, _ in graph.users[first]):
-            partner[node], partner[first], partner[new] = NONE, new, first
-    staying = {first_like[node]: partner[node] for node in range(graph.split) if partner[node] != NONE}
-    merged: dict[int, int] = {}
-    for node in reversed(range(graph.split)):
-        if partner[node] == NONE and first_like[node] in staying:
-            heirs = (merged.get(user, partner[user]) for user, _, _ in graph.users[node])
-            if not readers(staying[first_like[node]]).isdisjoint(heirs):
-                merged[node] = staying[first_like[node]]
-    return merged
+    twins: dict[Producer, Producer] = {}
+    pending: list[tuple[Producer, Producer | None]] = []
+    for user in dict.fromkeys(user for users in before.users.values() for user in users):
+        if isinstance(now := before.partners.get(user), Operation):
+            pending += zip(before.producers(user), map(after.partners.get, after.producers(now)), strict=False)
+    for old, twin in pending:  # Grows by the inputs of each pair.
+        if not (isinstance(old, Operation) and old in before.ops) or old in twins or twin not in before.partners:
+            continue
+        if isinstance(twin, Operation) and _content(old, before.side) == _content(twin, before.side):
+            twins[old] = twin
+            inputs = zip(before.producers(old), before.producers(twin), strict=False)
+            pending += [pair for one, other in inputs for pair in ((one, other), (other, one))]
+    found: dict[Operation, Operation] = {}
+    for old in before.ops:
+        if isinstance(twin := twins.get(old), Operation):
+            olds, others = ([twins.get(one, one) for one in before.producers(op)] for op in (old, twin))
+            if olds == others and isinstance(survivor := before.partners[twin], Operation):
+                found |= zip(walk([old]), walk([survivor]), strict=False)
+            else:
+                del twins[old]
+    return found
 
 
-def _first_alike(graph: Graph) -> list[int]:
-    """For each node of `before`, the first in its holder that computes the same from the same."""
-    first_like = list(range(graph.split))
-    seen: dict[Hashable, int] = {}
-    for node in range(graph.split):
-        if graph.kind[node] != graph.argument and node not in graph.members and node not in graph.wrappers:
-            inputs = [
-                (first_like[producer], output) for producer, slot, output in graph.inputs[node] if slot != CONTROL
-            ]
-            meaning = graph.key[node], graph.holder[node], *inputs
-            first_like[node] = seen.setdefault(meaning, node)
-    return first_like
+def _content(op: Operation, side: Side) -> object:
+    said = [
+        (one.name, len(one.operands), side.says(one.attributes), [v.type for v in one.results]) for one in walk([op])
+    ]
+    return said, side.placements.of(op).devices

@@ -34,14 +34,17 @@ class Replaced:
             self.operands |= dict.fromkeys(chain, 1 << place)
             self.needed |= 0 if is_leaf(chain[-1]) else 1 << place
         self.near: set[Producer] = set(self.holders)
-        """What else its replacement may read: its body, and what lies behind removed ops that were folded into it."""
+        """What else its replacement may read: its body, and the removed ops around it."""
         for inner in walk(op.children()):
             self.near.update([inner, *before.producers(inner)])
+        self.behind: dict[Producer, Producer] = {}
+        """What lies further upstream, past removed ops, each with the removed op that reads it."""
         reached = list(self.operands)
         for producer in reached:
             if producer in before.ops and len(reached) < _MAX_REACHED:
-                reached += [one for one in before.producers(producer) if one not in reached]
-        self.behind = set(reached)
+                further = dict.fromkeys([one for one in before.producers(producer) if one not in reached], producer)
+                reached += further
+                self.behind |= further
 
     def if_dropped(self) -> float:
         """The score for its leaving no op behind."""
@@ -53,12 +56,18 @@ class Replaced:
     def by_name(self, new: Operation) -> float:
         return 3.0 * name_likeness(self.op.name, new.name) + 1.0 * bool(self.op.regions and new.regions)
 
+    def is_done_by(self, new: Operation, used: int) -> bool:
+        """The op is much like it, and with it the run has read all that it did."""
+        if self.op.regions or self.needed & ~used or not (self.op.results and new.results):
+            return False
+        return name_likeness(self.op.name, new.name) > 0.5 and self.op.results[0].type == new.results[0].type
+
     def by_outcome(self, used: int, given: tuple[Operation, ...], last: Operation | None) -> float:
         """For a whole run: the operands that it read, the ops whose results are used after it, and its last op."""
         op = self.op
         if self.keeps_body:
             return 0.0
-        score = -1.0 * (self.needed & ~used).bit_count() - 1.5 * max(0, len(given) - len(op.results))
+        score = -1.0 * (self.needed & ~used).bit_count() - 2.5 * max(0, len(given) - len(op.results))
         if self.is_used and not given:
             return score - 2.0
         result = given[-1] if given else last

@@ -22,10 +22,11 @@ class Unmatched:
         self.ops = {
             op: None
             for op in side.module.operations
-            if op not in partners and op not in side.wrappers and op not in side.ends and not op.traits.module
+            if op not in partners and op not in side.wrappers and op not in side.ends
         }
         self.users: dict[Operation, list[Operation]] = defaultdict(list)
         """Of the unmatched ops' results, in the order of the text."""
+        self._jumps = {block: op for op in reversed(self.ops) for block, _ in op.successors}
         ops, forwarded = self.ops, side.forwarded
         for user in side.module.operations if ops else ():
             for value in user.operands:
@@ -34,19 +35,26 @@ class Unmatched:
                     self.users[source.owner].append(user)
 
     def producers(self, op: Operation) -> list[Producer]:
-        """Of its data operands. An unmatched op stands for the arguments of its own regions."""
+        """Of its data operands. An unmatched op stands for the arguments of its regions or of its jump's target."""
         found: list[Producer] = []
         for value in op.operands:
             if not value.control:
                 source = self.side.source(value)
                 owner = source.owner
                 is_argument = source.block and (owner not in self.ops or (owner and owner.traits.function))
-                found.append(source if is_argument or owner is None else owner)
+                if source.block in self._jumps:
+                    found.append(self._jumps[source.block])
+                else:
+                    found.append(source if is_argument or owner is None else owner)
         return found
 
     def holders(self, op: Operation) -> list[Operation]:
         """The unmatched ops around it within its function, innermost first."""
-        return [holder for holder in op.ancestors() if holder in self.ops and not holder.traits.function]
+        return [
+            holder
+            for holder in op.ancestors()
+            if holder in self.ops and not (holder.traits.function or holder.traits.module)
+        ]
 
 
 def unmatched(pairs: Pairs) -> tuple[Unmatched, Unmatched]:
@@ -59,9 +67,10 @@ def unmatched(pairs: Pairs) -> tuple[Unmatched, Unmatched]:
 def computes(op: Operation) -> bool:
     """Passes share and hoist constants, and terminators follow their blocks, so neither tells where it came from."""
     traits = op.traits
-    return not (traits.constant or traits.function or op.implied or (traits.terminator and not op.successors))
+    only_ends = traits.terminator or (op is op.block.operations[-1] and not (op.operands or op.results or op.regions))
+    return not (traits.constant or traits.function or traits.module or op.implied or (only_ends and not op.successors))
 
 
 def is_leaf(producer: Producer) -> bool:
     """A constant, an empty buffer or the like: one is as good as another."""
-    return isinstance(producer, Operation) and not producer.operands and not producer.regions
+    return isinstance(producer, Operation) and not producer.operands and not (producer.regions or producer.successors)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 
 from passlens.analysis.dataflow import definer, is_token, port
 from passlens.diff.side import Side
@@ -18,7 +18,14 @@ Edge = tuple[int, int, int]
 class Graph:
     """Each list has an entry for each node. Nodes below `split` are of `before`; equal numbers mean equal content."""
 
-    def __init__(self, before: Side, after: Side, functions: Mapping[Function, Function]) -> None:
+    def __init__(
+        self,
+        before: Side,
+        after: Side,
+        functions: Mapping[Function, Function],
+        ops: tuple[Sequence[Operation], Sequence[Operation]],
+    ) -> None:
+        """`ops` are those of each side that get a node."""
         self._numbers: dict[Hashable, int] = {}
         self._mixed = before.conversion is not None
         self._shared = self._attribute_names(before) & self._attribute_names(after) if self._mixed else set()
@@ -41,9 +48,9 @@ class Graph:
         self._written: dict[int, list[int]] = {}
         self.argument = self._number("(argument)")
 
-        self._add(before, {old: self._number(old) for old in functions})
+        self._add(before, ops[0], {old: self._number(old) for old in functions})
         self.split = len(self.items)
-        self._add(after, {new: self._number(old) for old, new in functions.items()})
+        self._add(after, ops[1], {new: self._number(old) for old, new in functions.items()})
         self.meanings = dict(enumerate(self._numbers))
         """What each number stands for."""
         self.key = [hash(parts) for parts in zip(self.kind, self.attributes, self.types, self.device, strict=True)]
@@ -76,7 +83,7 @@ class Graph:
         kinds = {(side.kind(op), id(op.attributes)): op for op in side.module.operations}
         return {(kind, name) for (kind, _), op in kinds.items() for name in side.says(op.attributes)}
 
-    def _add(self, side: Side, scopes: dict[Function, int]) -> None:
+    def _add(self, side: Side, ops: Sequence[Operation], scopes: dict[Function, int]) -> None:
         first, module, wrappers, ends = len(self.items), side.module, side.wrappers, side.ends
         paired, conversion = dict(scopes), side.conversion
         described: dict[Hashable, tuple[int, int, int, int]] = {}
@@ -86,7 +93,7 @@ class Graph:
         top = next((function for function in module.functions.values() if function.op is None), None)
         starts = {function.op: function for function in module.functions.values() if function.op}
         starts |= dict.fromkeys(top.roots, top) if top else {}
-        for op in module.operations:
+        for op in ops:
             holder, scope = around[op.parent]
             if function := starts.get(op):
                 scope = self._scope(side, function, scopes)

@@ -11,9 +11,11 @@ from passlens.ir import Block, Function, Operation, Value
 
 
 class Pairs:
-    def __init__(self, before: Side, after: Side, functions: Mapping[Function, Function]) -> None:
+    def __init__(
+        self, before: Side, after: Side, functions: Mapping[Function, Function], known: Mapping[Operation, Operation]
+    ) -> None:
         self.sides = before, after
-        self.ops: dict[Operation, Operation] = {}
+        self.ops = dict(known)
         self.arguments: dict[Operation | Value, Operation | Value] = {}
         """Block arguments and undefined inputs. Across formats, also the ops that stand for arguments."""
         self.blocks: dict[Block, Block] = {before.module.body: after.module.body}
@@ -22,7 +24,7 @@ class Pairs:
         self.shared: Counter[tuple[Operation, Operation]] = Counter()
         """How many ops two wrappers of one kind have in common."""
         self.functions = functions
-        self._taken: set[Operation] = set()
+        self._taken = set(known.values())
 
     def add(self, old: Operation, new: Operation) -> None:
         if old not in self.ops and new not in self._taken:
@@ -35,6 +37,8 @@ class Pairs:
     def match_wrappers(self, members: Iterable[tuple[Operation, Operation]]) -> None:
         """Two wrappers are one if most of the given ops in each are in the other."""
         before, after = self.sides
+        if not (before.wrappers and after.wrappers):
+            return
         inner = Counter((old.parent, new.parent) for old, new in members)
         sizes: Counter[Operation] = Counter()
         shared = self.shared

@@ -18,12 +18,20 @@ _TRUSTED = 0.8
 
 
 class Matching:
-    def __init__(self, graph: Graph, sides: tuple[Side, Side], functions: Mapping[Function, Function]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        sides: tuple[Side, Side],
+        functions: Mapping[Function, Function],
+        known: Mapping[Operation, Operation],
+    ) -> None:
         self._graph, self._sides = graph, sides
         self._spread = spread = Spread(graph)
         self.partner = spread.partner
         for old, new in functions.items():
             self._match_functions(old, new)
+        for item in graph.items[: graph.split] if known else ():
+            self._match_items(item, known.get(item) if isinstance(item, Operation) else None)
         self._by_labels()
         self._by_locations()
         own = [hash((key, graph.content.get(node, 0))) for node, key in enumerate(graph.key)]
@@ -83,7 +91,7 @@ class Matching:
 
     def _by_locations(self) -> None:
         graph = self._graph
-        if not any(op.location for side in self._sides for op in side.module.operations):
+        if not any(isinstance(item, Operation) and item.location for item in graph.items):
             return
         ops = {node: op for node in self._unmatched() if isinstance(op := graph.items[node], Operation)}
         places = {node: self._side(node).spelling.of(op.location) for node, op in ops.items() if op.location}

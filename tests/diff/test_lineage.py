@@ -1,0 +1,133 @@
+import random
+
+import pytest
+
+from comparing import diff_of, function
+from passlens.diff.counts import count_changes
+from passlens.diff.matching import lockstep
+from passlens.diff.summary.lines import summarize
+
+T, WIDE = "tensor<4x8xf32>", "tensor<4x16xf32>"
+
+
+def body(*lines):
+    return f"func.func @main(%x: {T}, %w: tensor<8x16xf32>, %m: memref<4xf32>) {{\n" + "\n".join(lines) + "\n}\n"
+
+
+def op(result, name, operands, type=T, tail=""):
+    inputs = ", ".join(f"%{one}" for one in operands.split())
+    types = ", ".join("f32" for _ in operands.split())
+    return f'%{result} = "{name}"({inputs}) : ({types}) -> {type} {tail}'
+
+
+def sources(diff, found=None):
+    """By the line of each added op, the lines of its sources."""
+    found = diff.derived if found is None else found
+    return {diff.after.position(new)[0]: [diff.before.position(old)[0] for old in olds] for new, olds in found.items()}
+
+
+def test_neighbours_that_were_lowered_together_are_told_apart():
+    before = body(
+        op("a", "hi.dot", "x w", WIDE), op("b", "hi.tanh", "a", WIDE), op("c", "hi.cut", "b"), "return %c : f32"
+    )
+    after = body(
+        op("0", "lo.empty", "", WIDE),
+        op("1", "lo.fill", "0", WIDE),
+        op("2", "lo.matmul", "x w 1", WIDE),
+        op("3", "lo.empty", "", WIDE),
+        op("4", "lo.map", "2 3", WIDE),
+        op("5", "lo.slice", "4"),
+        "return %5 : f32",
+    )
+    assert sources(diff_of(before, after)) == {2: [2], 3: [2], 4: [2], 5: [3], 6: [3], 7: [4]}
+
+
+def chain(dialect, names, locations=()):
+    values = ["x", *map(str, range(len(names)))]
+    tails = [f'loc("m.py":{line}:0)' for line in locations] or [""] * len(names)
+    lines = [op(values[n + 1], f"{dialect}.{name}", values[n], tail=tails[n]) for n, name in enumerate(names)]
+    return body(*lines, f"return %{values[-1]} : f32")
+
+
+def test_an_op_that_could_come_from_either_neighbour_is_not_stated():
+    diff = diff_of(chain("hi", ["one", "two"]), chain("lo", ["p", "q", "r"]))
+    assert sources(diff) == {2: [2], 4: [3]}
+    assert {line: sorted(olds) for line, olds in sources(diff, diff.candidates).items()} == {3: [2, 3]}
+
+
+@pytest.mark.parametrize("middle", [1, 2])
+def test_locations_decide(middle):
+    diff = diff_of(chain("hi", ["one", "two"], [1, 2]), chain("lo", ["p", "q", "r"], [1, middle, 2]))
+    assert (sources(diff), diff.candidates) == ({2: [2], 3: [middle + 1], 4: [3]}, {})
+
+
+def test_loops_loads_and_stores_come_from_the_op_whose_body_they_run():
+    def mapped(name):
+        held = f'^bb0(%e: f32):\n%v = math.{name} %e : f32\n"hi.yield"(%v) : (f32) -> ()'
+        return f'"hi.map"(%m) ({{\n{held}\n}}) : (f32) -> ()'
+
+    def loop(name):
+        load, store = "%e = affine.load %m[%i] : memref<4xf32>", "affine.store %v, %m[%i] : memref<4xf32>"
+        return f"affine.for %i = 0 to 4 {{\n{load}\n%v = math.{name} %e : f32\n{store}\n}}"
+
+    diff = diff_of(body(mapped("exp"), mapped("sin"), "return"), body(loop("exp"), loop("sin"), "return"))
+    written = {new: olds for new, olds in diff.derived.items() if not new.implied}
+    assert sources(diff, written) == {2: [2], 3: [2], 5: [2], 7: [7], 8: [7], 10: [7]}
+
+
+def test_a_region_that_is_put_around_an_op_comes_from_it():
+    held = '^bb0(%e: f32):\n%v = math.exp %e : f32\n"lo.yield"(%v) : (f32) -> ()'
+    wrapped = f'%r = "lo.map"(%x) ({{\n{held}\n}}) : (f32) -> f32'
+    diff = diff_of(function("%r = math.exp %x : f32"), function(wrapped))
+    assert sources(diff)[2] == [2]
+    assert summarize(diff)[0].text == "lo.map put around math.exp"
+
+
+def test_an_op_that_was_only_added_has_no_source():
+    diff = diff_of(function("%r = math.exp %x : f32"), function("%a = math.sin %x : f32\n%r = math.exp %a : f32"))
+    assert (len(diff.added), diff.derived, diff.candidates, diff.copies) == (1, {}, {}, {})
+
+
+def test_an_activation_that_a_neighbour_names_was_merged_into_it():
+    before = function('%a = "t.conv"(%x, %y) {then = "NONE"} : (f32, f32) -> f32\n%r = "t.relu"(%a) : (f32) -> f32')
+    diff = diff_of(before, function('%r = "t.conv"(%x, %y) {then = "RELU"} : (f32, f32) -> f32'))
+    assert [(old.name, new.name) for old, new in diff.absorbed.items()] == [("t.relu", "t.conv")]
+
+
+def test_duplicates_lead_to_the_op_that_stays_and_copies_to_the_op_that_they_repeat():
+    pair = "%{0}1 = math.exp %x : f32\n%{0}2 = math.sin %{0}1 : f32\n"
+    twice = function(pair.format("a") + pair.format("b") + "%r = arith.subf %a2, %b2 : f32")
+    once = function(pair.format("a") + "%r = arith.subf %a2, %a2 : f32")
+    for found in (diff_of(twice, once).duplicates, diff_of(once, twice).copies):
+        assert sorted((one.name, other.name) for one, other in found.items()) == [("math.exp",) * 2, ("math.sin",) * 2]
+
+
+def long_function(edited):
+    """300 random ops. Some are replaced, dropped, rewired, retuned or swapped with the next."""
+    choose, lines = random.Random(1), []
+    for n in range(300):
+        name, left, tail = f"t.op{choose.randrange(9)}", f"v{n - 1}" if n else "x", ""
+        right = f"v{choose.randrange(n)}" if n else "x"
+        if edited:
+            name, right = "t.other" if n == 40 else name, "x" if n == 100 else right
+            tail = "{n = 1}" if n == 160 else ""
+        lines.append(f"%v{n} = {name} %{left}, %{right} {tail} : f32")
+        if n in (220, 270) and not (edited and n == 220):
+            lines.insert(-1 if edited else len(lines), f"%u{n} = t.aside %x : f32")
+    return function("\n".join([*lines, "%r = t.last %v299 : f32"]))
+
+
+def test_walking_in_step_finds_what_weighing_every_op_finds(monkeypatch):
+    def outcome():
+        diff = diff_of(long_function(False), long_function(True))
+        return count_changes(diff), [line.text for line in summarize(diff)]
+
+    expected = outcome()
+    assert min(vars(expected[0]).values()) > 0
+    walked = []
+    monkeypatch.setattr(lockstep, "SMALLEST", 0)
+    monkeypatch.setattr(
+        lockstep, "Lockstep", lambda *args, make=lockstep.Lockstep, **more: walked.append(args) or make(*args, **more)
+    )
+    assert outcome() == expected
+    assert len(walked[-1][1]) > 50
