@@ -19,6 +19,7 @@ from passlens.plugins.tflite.flatbuffer import tensors
 from passlens.plugins.tflite.flatbuffer.options import custom_options
 from passlens.plugins.tflite.flatbuffer.reader import read_model
 from passlens.plugins.tflite.marks import node_line
+from passlens.search.index import find as search
 
 HERE = Path(__file__).parent
 
@@ -106,6 +107,7 @@ def test_weights_are_read_only_when_they_are_looked_at(monkeypatch):
     module = load("net_float.tflite")
     weights = find(module, "tfl.fully_connected").operands[1].owner
     assert "dense_resource<__elided__> : tensor<20x64xf32>" in module.source.text[weights.start : weights.end]
+    assert search(module, "fully")
     assert 5120 not in spelled
     weights.attributes["value"]
     assert spelled[-1] == 5120

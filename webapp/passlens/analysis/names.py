@@ -34,7 +34,8 @@ class Names:
         """The name whose parts are the op's name scopes."""
         if not self._module.generated_labels:
             return self.of(op)
-        return self._in_location(op.location, 0) if op.location else None
+        name = self._in_location(op.location, 0) if op.location else None
+        return name and name.lstrip("/")
 
     def of_argument(self, argument: Value) -> str | None:
         """Its name in its attributes, in its function's signature, or in its location."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 from passlens.ir.model import Operation
 
@@ -15,6 +16,39 @@ _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
 _NEEDS_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f\udc80-\udcff]')
 _PUNCTUATION = re.compile(STRING + r"|->|>=|<=|[][(){}<>,]")
 _ENTRY = re.compile(rf"({STRING}|[^\s=]+)\s*(?:=\s*(.*))?", re.DOTALL)
+
+
+class Deferred(NamedTuple):
+    """An attribute's value that is costly to make, such as a weight."""
+
+    make: Callable[[], str]
+    brief: str
+    """What stands in its place where nobody has asked for it."""
+
+
+class DeferredAttributes(Mapping[str, str]):
+    def __init__(self, entries: Mapping[str, str | Deferred]) -> None:
+        self.entries = entries
+
+    def __getitem__(self, key: str) -> str:
+        entry = self.entries[key]
+        return entry.make() if isinstance(entry, Deferred) else entry
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+
+def briefly(attributes: Mapping[str, str]) -> Mapping[str, str]:
+    """The attributes without making any deferred value."""
+    if not isinstance(attributes, DeferredAttributes):
+        return attributes
+    return {key: value.brief if isinstance(value, Deferred) else value for key, value in attributes.entries.items()}
 
 
 def quote(text: str) -> str:

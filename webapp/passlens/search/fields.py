@@ -10,6 +10,7 @@ from passlens.analysis.devices import short_names
 from passlens.analysis.names import Names
 from passlens.analysis.placement import Placements
 from passlens.ir import Module, Operation, Value
+from passlens.ir.attributes import briefly
 from passlens.ir.types import parse_type
 from passlens.registry import Seam
 
@@ -101,7 +102,9 @@ def _attribute_texts(_: Module) -> dict[int, list[str]]:
 def _attributes(module: Module, item: Operation | Value) -> list[str]:
     known, attributes = module.derived(_attribute_texts), item.attributes
     if id(attributes) not in known:  # Ops that are written alike share the mapping.
-        known[id(attributes)] = [f"{name} = {value[:SEARCHED_CHARACTERS]}" for name, value in attributes.items()]
+        known[id(attributes)] = [
+            f"{name} = {value[:SEARCHED_CHARACTERS]}" for name, value in briefly(attributes).items()
+        ]
     return known[id(attributes)]
 
 

@@ -3,8 +3,4 @@
 COLOURINGS = {name: f"{__name__}.overlay:{name.upper()}" for name in ("flops", "bytes", "weights")}
 TABLES = {"cost": f"{__name__}.overlay:TABLE"}
 FACTS = {"cost": f"{__name__}.overlay:facts"}
-FLOPS = {
-    **dict.fromkeys(("hlo", "stablehlo", "mhlo"), f"{__name__}.hlo:RULES"),
-    **dict.fromkeys(("arith", "math", "complex"), "passlens.plugins.mlir.flops:SCALAR"),
-    "linalg": "passlens.plugins.mlir.flops:LINALG",
-}
+FLOPS = dict.fromkeys(("hlo", "stablehlo", "mhlo"), f"{__name__}.hlo:RULES")

@@ -43,12 +43,18 @@ _COLUMNS = [
 ]
 
 
+def _rank(row: Row) -> tuple[float, float]:
+    """By arithmetic, and then by bytes."""
+    flops, transcendentals, results, weights = (cell if isinstance(cell, int | float) else 0 for cell in row.cells)
+    return flops + transcendentals, results + weights
+
+
 def _rows(shown: Shown) -> list[Row]:
     rows = []
     for op, cost, calls in shown.module.derived(Costs).run_by(shown.function) if shown.function else ():
         cells = [0 if number is None else None if math.isnan(number) else number for number in cost]
         rows.append(Row(op, cells, note=f"over {counted(calls, 'call')}" if calls > 1 else ""))
-    return sorted(rows, key=lambda row: [cell or 0 for cell in row.cells], reverse=True)
+    return sorted(rows, key=_rank, reverse=True)
 
 
 TABLE = Table(

@@ -36,3 +36,7 @@ SIGNATURES = {
         r"\"\w+\.[\w.]+\"\((?:%.*)?\) [:({<]",
     )
 }
+FLOPS = {
+    "linalg": f"{__name__}.flops:LINALG",
+    **dict.fromkeys(("arith", "math", "complex"), f"{__name__}.flops:SCALAR"),
+}

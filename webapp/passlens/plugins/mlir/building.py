@@ -2,41 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 from passlens.ir import Block, Module, Operation, Problem, Region, Source, Value
-from passlens.ir.attributes import bare_or_quoted, dictionary, quote
+from passlens.ir.attributes import Deferred, DeferredAttributes, bare_or_quoted, briefly, dictionary, quote
 from passlens.ir.model import BlockArgument
 from passlens.ir.traits import Traits, traits_of
 
 _MAX_WARNINGS = 100
-
-
-class Deferred(NamedTuple):
-    """An attribute's value that is costly to make, such as a weight."""
-
-    make: Callable[[], str]
-    brief: str
-    """What the printed module shows in its place."""
-
-
-class DeferredAttributes(Mapping[str, str]):
-    def __init__(self, entries: Mapping[str, str | Deferred]) -> None:
-        self.entries = entries
-
-    def __getitem__(self, key: str) -> str:
-        entry = self.entries[key]
-        return entry.make() if isinstance(entry, Deferred) else entry
-
-    def __contains__(self, key: object) -> bool:
-        return key in self.entries
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.entries)
-
-    def __len__(self) -> int:
-        return len(self.entries)
 
 
 class ModuleBuilder:
@@ -160,6 +133,4 @@ def _names(values: Sequence[Value]) -> str:
 
 
 def _attributes(attributes: Mapping[str, str]) -> str:
-    entries = attributes.entries if isinstance(attributes, DeferredAttributes) else attributes
-    shown = {key: value.brief if isinstance(value, Deferred) else value for key, value in entries.items()}
-    return f" {dictionary(shown)}" if shown else ""
+    return f" {dictionary(briefly(attributes))}" if attributes else ""

@@ -12,10 +12,10 @@ from google.protobuf.message import DecodeError
 import onnx
 from passlens.inputs import Buffer
 from passlens.ir import Block, Module, Operation, Problem, Value
-from passlens.ir.attributes import bare_or_quoted, dictionary, quote
+from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
 from passlens.ir.collector import collector_paused
 from passlens.ir.traits import Flow, Traits
-from passlens.plugins.mlir.building import Deferred, ModuleBuilder, set_results
+from passlens.plugins.mlir.building import ModuleBuilder, set_results
 from passlens.plugins.onnx.inference import inferred
 from passlens.plugins.onnx.values import Literals, sparse, type_of, type_of_tensor
 from passlens.plugins.onnx.weights import Stripped

@@ -12,8 +12,7 @@ from google.protobuf.message import DecodeError, Message
 import onnx
 from onnx import AttributeProto, TensorProto, numpy_helper
 from passlens.inputs import Buffer
-from passlens.ir.attributes import bare_or_quoted, quote
-from passlens.plugins.mlir.building import Deferred
+from passlens.ir.attributes import Deferred, bare_or_quoted, quote
 from passlens.plugins.mlir.literals import ELIDED, dense, nested, real, tensor_type
 from passlens.plugins.onnx.weights import IN_THIS_FILE
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 import tflite
 from passlens.inputs import Buffer
 from passlens.ir import Block, Module, Operation, Problem, Value
-from passlens.ir.attributes import bare_or_quoted, dictionary, quote
+from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
 from passlens.ir.collector import collector_paused
 from passlens.ir.traits import Flow, Traits
-from passlens.plugins.mlir.building import Deferred, ModuleBuilder, set_results
+from passlens.plugins.mlir.building import ModuleBuilder, set_results
 from passlens.plugins.mlir.literals import ELIDED, dense
 from passlens.plugins.tflite.flatbuffer.access import DAMAGE, Access, Table, names_of
 from passlens.plugins.tflite.flatbuffer.options import builtin_options, custom_options, flex_options

@@ -10,8 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import tflite
-from passlens.ir.attributes import quote
-from passlens.plugins.mlir.building import Deferred
+from passlens.ir.attributes import Deferred, quote
 from passlens.plugins.mlir.literals import ELIDED, MOST_LISTED, dense, nested, real, tensor_type
 from passlens.plugins.tflite.flatbuffer.access import Access, Table, names_of, union_member
 
