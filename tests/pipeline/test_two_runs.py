@@ -77,6 +77,11 @@ def test_a_pass_that_runs_early_parts_the_runs_though_only_idle_ones_follow():
     assert verdict(runs(log("S+s.s A D-a.x"), log("S+s.s D-a.x A D"))) == ("D", True)
 
 
+def test_the_passes_on_a_function_that_one_run_has_removed_are_not_the_cause():
+    early = log("S+s.s") + after("DCE", module(function("f", "a.x", "s.s"))) + after("A", function("f", "a.x", "s.s"))
+    assert verdict(runs(log("S+s.s A@g+b.y A@f"), early)) == ("DCE", False)
+
+
 def test_inputs_that_differ_have_no_pass():
     other = {"f": ["a.x"], "g": ["b.q"]}
     for style in ("before after", "after scope"):

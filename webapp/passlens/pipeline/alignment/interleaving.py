@@ -46,7 +46,11 @@ def _between(first: Sequence[Event], second: Sequence[Event], depth: int) -> Ite
     alone = [deque(event for event in events if len(event.path) == depth) for events in (first, second)]
 
     def is_due(pair: Pair) -> bool:
-        return all(not (event and own) or event.place < own[0].place for event, own in zip(pair, alone, strict=True))
+        """A pass on a function that the other run is about to remove is a result of that, and so comes after it."""
+        for own, event, other in zip(alone, pair, reversed(pair), strict=True):
+            if own and (event.place > own[0].place if event else other and _removes(own[0], other.path[depth])):
+                return False
+        return True
 
     def is_free(side: int) -> bool:
         waiting = (event for chain in chains for pair in chain if (event := pair[side]))
@@ -62,6 +66,10 @@ def _between(first: Sequence[Event], second: Sequence[Event], depth: int) -> Ite
             yield alone[0].popleft(), None
         else:
             yield None, alone[1].popleft()
+
+
+def _removes(event: Event, slot: Slot) -> bool:
+    return event.output is not None and slot not in event.output.top.slots
 
 
 def _nested(first: Sequence[Event], second: Sequence[Event], depth: int) -> list[tuple[list[Event], list[Event]]]:
@@ -121,10 +129,12 @@ def _best_pairs(first: Sequence[Event], second: Sequence[Event]) -> list[tuple[E
 
 
 def _kind(event: Event) -> Hashable:
-    return event.name, event.dump.format, tuple(without_digits(symbol) for _, symbol, _ in event.path)
+    return event.name, event.counts, event.dump.format, tuple(without_digits(symbol) for _, symbol, _ in event.path)
 
 
 def _weight(one: Event, other: Event) -> int:
     """Most of all, many passes should be paired. Of several runs of one, those that did the same belong together."""
+    if not one.counts:
+        return 1
     same = one.outcome is not None and one.outcome == other.outcome
     return 12 + 4 * same + 2 * bool(one.changed and other.changed) + 4 * bool(same and one.changed and other.changed)

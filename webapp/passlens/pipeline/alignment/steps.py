@@ -218,8 +218,13 @@ def _blame_unpaired(steps: list[Step]) -> None:
     differ as soon as they can be compared, they part there."""
     known = next((place for place, step in enumerate(steps) if step.alike is not None), 0)
     if steps[known].alike is False and None not in (steps[known].a, steps[known].b):
-        for place, step in enumerate(steps[:known]):
-            is_idle = False in (step.changed_a, step.changed_b)
-            if None in (step.a, step.b) and step.function == steps[known].function and not is_idle:
-                steps[place] = replace(step, alike=False)
-                return
+        unpaired = [
+            place
+            for place, step in enumerate(steps[:known])
+            if None in (step.a, step.b) and step.function == steps[known].function
+        ]
+        for changed in (True, None):
+            for place in unpaired:
+                if (steps[place].changed_b if steps[place].a is None else steps[place].changed_a) is changed:
+                    steps[place] = replace(steps[place], alike=False)
+                    return
