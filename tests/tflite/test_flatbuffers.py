@@ -38,7 +38,7 @@ def facts(module):
     """Each op with its attributes, its types and what it reads, in no order and with numbers cut to six digits."""
 
     def line(op):
-        stated = sorted(entry for entry in op.attributes.items() if entry[0] != "volatile" and entry[1] != "false")
+        stated = sorted(entry for entry in op.attributes.items() if entry[1] not in ("unit", "false"))
         text = str([op.name, [value.type for value in op.results], [value.owner.name for value in op.operands], stated])
         return re.sub(r"\d\.\d+([Ee][-+]\d+)?", lambda number: f"{float(number[0]):.6g}", text)
 

@@ -23,7 +23,7 @@ from passlens.pipeline import open_paths
 from passlens.pipeline.capture import Plan, plan_capture, tool_recipes
 from passlens.pipeline.indexing.diagnostics import worth_showing
 
-_SERVE_OPTIONS = [parameter for parameter in serve_command.params if isinstance(parameter, click.Option)]
+_SERVE_OPTIONS = [one for one in serve_command.params if isinstance(one, click.Option) and one.name != "data"]
 _TOOL_OPTIONS = [
     click.Option([f"--{name}", "recipe"], flag_value=name, help=f"Set {name}'s switches, whatever the command's name.")
     for name in tool_recipes()
