@@ -19,8 +19,7 @@ from passlens.diff.summary.lines import SummaryLine, summarize
 from passlens.errors import InputError
 from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
-from passlens.pipeline import Document
-from passlens.pipeline.indexing.opening import document_of
+from passlens.pipeline import Document, join_sides
 
 _MARKS = {"added": "+", "removed": "-", "error": "!"}
 Record = dict[str, object]
@@ -38,7 +37,7 @@ def diff_command(before: str, after: str, as_json: bool, verbose: bool) -> None:
     """
     report: dict[str, list[Record]] = {}
     first, second, partial = open_for_diff(before, after)
-    both = document_of([first.dumps, second.dumps], f"{first.title} → {second.title}")
+    both = join_sides([first.dumps, second.dumps], f"{first.title} → {second.title}")
     differs, are_runs = False, both.kind == "runs"
     with collector_paused():
         if are_runs:

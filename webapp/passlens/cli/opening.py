@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 
 from passlens.cli.terminal import say
@@ -27,7 +28,7 @@ def open_for_diff(before: str, after: str) -> tuple[Document, Document, bool]:
     sides = gather(before), gather(after)
     first = warn_about(open_document([sides[0]], title_of([before])))
     second = warn_about(open_document([sides[1]], title_of([after])))
-    unread = _differing(sorted({*first.unread, *second.unread}), *sides)
+    unread = _unequal(_named(sides[0], first.unread), _named(sides[1], second.unread))
     if unread:
         reasons = dict([*first.skipped, *second.skipped])
         say(f"warning: {counted(len(unread), 'file')} that may hold IR could not be compared:", err=True)
@@ -38,11 +39,14 @@ def open_for_diff(before: str, after: str) -> tuple[Document, Document, bool]:
     return first, second, bool(unread or first.warnings or second.warnings)
 
 
-def _differing(names: list[str], *sides: Sequence[InputFile]) -> list[str]:
-    """A file that cannot be read is still equal to one with the same bytes."""
-    old, new = ({file.name: file for file in files} for files in sides)
-    return [name for name in names if not (name in old and name in new and _same_bytes(old[name], new[name]))]
+def _named(files: Sequence[InputFile], names: Sequence[str]) -> list[InputFile]:
+    wanted = set(names)
+    return [file for file in files if file.name in wanted]
 
 
-def _same_bytes(first: InputFile, second: InputFile) -> bool:
-    return first.size == second.size and memoryview(first.data) == memoryview(second.data)
+def _unequal(first: list[InputFile], second: list[InputFile]) -> list[str]:
+    """A file that cannot be read is still equal to one with the same bytes, under any name."""
+    sizes = {file.size for file in first} & {file.size for file in second}
+    keys = {file: hashlib.sha256(file.data).digest() if file.size in sizes else file for file in (*first, *second)}
+    shared = {keys[file] for file in first} & {keys[file] for file in second}
+    return sorted({file.name for file, key in keys.items() if key not in shared})

@@ -51,7 +51,7 @@ def runs_report(document: Document) -> Iterator[str]:
     alignment = document.alignment
     end = next((end for end in alignment.ends if alignment.first in alignment.steps_to(end)), alignment.ends[0])
     steps = [alignment.steps[place] for place in alignment.steps_to(end)]
-    known = (step for step in steps if step.alike is not None)
+    known = (step for step in steps if step.alike is not None and step.dump != step.base)
     turns = [next(same) for _, same in groupby(known, lambda step: step.alike)]
     is_exact = bool(turns) and (turns[0].alike or turns[0].pass_name is None or None in (turns[0].a, turns[0].b))
     turns = turns[1:] if turns and turns[0].alike else turns

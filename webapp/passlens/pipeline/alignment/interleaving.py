@@ -62,7 +62,9 @@ def _between(first: Sequence[Event], second: Sequence[Event], depth: int) -> Ite
                 yield chain.popleft()
         if not any(alone):
             return
-        if is_free(0) or not alone[1]:
+        # Of two passes that have no partner, one that may have changed nothing goes first.
+        b_first = is_free(1) and bool(alone[0]) and alone[0][0].changed and not alone[1][0].changed
+        if (is_free(0) and not b_first) or not alone[1]:
             yield alone[0].popleft(), None
         else:
             yield None, alone[1].popleft()

@@ -25,7 +25,7 @@ def open_document(sides: Sequence[Sequence[InputFile]], title: str) -> Document:
     sides = as_sides(sides)
     passed_over = PassedOver()
     found = [scan(files[0]) if len(files) == 1 else index_files(files, title, passed_over) for files in sides]
-    return document_of(found, title, passed_over)
+    return join_sides(found, title, passed_over)
 
 
 def as_sides(paths: Sequence[Sequence[InputFile]]) -> Sequence[Sequence[InputFile]]:
@@ -33,7 +33,7 @@ def as_sides(paths: Sequence[Sequence[InputFile]]) -> Sequence[Sequence[InputFil
     return [[files[0] for files in paths]] if len(paths) > 2 and all(len(files) == 1 for files in paths) else paths
 
 
-def document_of(sides: Sequence[list[Dump]], title: str, passed_over: PassedOver | None = None) -> Document:
+def join_sides(sides: Sequence[list[Dump]], title: str, passed_over: PassedOver | None = None) -> Document:
     """From the dumps of each side."""
     passed_over = passed_over or PassedOver()
     found = [sides[0], *([replace(dump, side=side) for dump in dumps] for side, dumps in enumerate(sides[1:], 1))]

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
+from passlens.errors import InputError, LimitError
 from passlens.inputs import Buffer, InputFile
 from passlens.ir import Module, Operation
 from passlens.pipeline.dump import Content, Dump
@@ -47,7 +48,12 @@ class GraphDef(Format):
     def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
         if _FIRST_NODE.match(sample.data[:256]) if sample.binary else _PRINTED_START.match(sample.text):
             return None  # One graph for certain, so a directory of them need not be read to open.
-        return _MetaGraphs(Content.of_file(self.name, file, sample.binary), file.name).dumps()
+        try:
+            return _MetaGraphs(Content.of_file(self.name, file, sample.binary), file.name).dumps()
+        except LimitError:
+            raise
+        except InputError:  # Some other binary file.
+            return []
 
     def is_complete(self, text: str) -> bool:
         return not leaves_braces_open(text, "#")
