@@ -4,6 +4,7 @@ import tracemalloc
 
 import pytest
 
+import passlens
 from mlir_reading import FIXTURES, content, find, fixture, names, read
 from passlens.ir.model import INLINE
 from passlens.plugins.mlir.reader import read_mlir, split_chunks
@@ -94,6 +95,7 @@ def test_resources_and_a_reproducer_may_stand_above_or_below():
 def test_a_huge_constant_is_copied_only_when_asked_for(template, elements):
     value = f"dense<{elements}> : tensor<9xi8>"
     text = template.format(value)
+    read(text)  # The first read also loads its dialect's tables.
     tracemalloc.start()
     attributes = read(text).operations[0].attributes
     looked_at = "value" in attributes, sorted(attributes), attributes.get("device")
@@ -247,3 +249,11 @@ def test_pretty_debug_information_reads_as_the_usual_kind(print_):
     assert content(pretty) == content(usual)
     assert locations(pretty) == locations(usual)
     assert "[unknown]" in pretty.source.text
+
+
+def test_a_log_with_pretty_debug_information_holds_whole_dumps(tmp_path):
+    dump = (FIXTURES / "locations.pretty.mlir").read_text()
+    (tmp_path / "log").write_text("".join(f"// -----// IR Dump After {name} //----- //\n{dump}\n" for name in "AB"))
+    for module in passlens.load(tmp_path / "log"):
+        assert (module.error, module.warnings) == (None, [])
+        assert dict(module.ir.aliases) == dict(fixture("locations.pretty").aliases)

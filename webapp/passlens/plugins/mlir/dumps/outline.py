@@ -7,8 +7,8 @@ from functools import cache
 
 from passlens.pipeline.units import Unit
 
-ALIAS_VALUE = r".*(?:(?<=\[)(?:\n .*)*+\n\].*)?"
-"""One line, unless it opens a list, as IREE's composite constants do."""
+ALIAS_VALUE = r".*(?:(?<=\[)(?:\n .*)*+\n\].*)?(?:\n at .*)*+"
+"""One line, unless it opens a list, as IREE's composite constants do, or is a prettily printed call stack."""
 _NAME = r'"(?:[^"\\\n]|\\.)*+"|[\w$.-]+'
 _ROOT = re.compile(r'^(?=[A-Za-z_"%])', re.MULTILINE)
 _METADATA = re.compile(r"\s*\{-#.*?#-\}", re.DOTALL)

@@ -19,11 +19,11 @@ _PRINTED_START = re.compile(
     rf'^(?:{_ALIAS}|\{{-#|module (?:@|\{{|attributes)|"builtin\.module"|"?\w+\.(?:func|graph)[ "])', re.MULTILINE
 )
 _DEFINITIONS = re.compile(rf"(?:\s*+(?:{_ALIAS}{ALIAS_VALUE}|\{{-#(?s:.*?)#-\}}|//.*))*+")
-_TRAILING_DEFINITIONS = re.compile(rf"(?:\n{_ALIAS}{ALIAS_VALUE}|\s*+\{{-#(?s:.*?)#-\}})*+")
+_TRAILING_DEFINITIONS = re.compile(rf"(?:\n at .*)*+(?:\n{_ALIAS}{ALIAS_VALUE}|\s*+\{{-#(?s:.*?)#-\}})*+")
 """An alias that follows an empty line starts the tool's result."""
 _COMMENTS = re.compile(r"(?:\s++|//.*+)*+")
 _UNINDENTED = re.compile(r"\n(?=[^ \n])")
-_WHOLE_ALIAS = re.compile(r"#(?!loc)[\w$.-]+ = .|#loc\d* = loc\(")
+_WHOLE_ALIAS = re.compile(r"#(?!loc)[\w$.-]+ = .|#loc\d* = (?:loc\(|[\"[<#]|.*:\d+$)")
 _LOCATION_ALIAS = re.compile(r"loc\((#loc\d*)\)")
 _DEFINED_LOCATION = re.compile(r"^(#loc\d*) =", re.MULTILINE)
 _LOGGED = re.compile(LOG_LINE + ".*")
