@@ -164,7 +164,9 @@ class Differences:
 
     def _results(self, old: Operation, new: Operation) -> Iterator[tuple[str, Value | None, Value | None]]:
         if self.before.lists_all_results:
-            for index, (one, other) in enumerate(zip_longest(old.results, new.results)):
+            # A named node has a control result only if something waits for it.
+            results = (data_only(op.results) if self.before.module.named else op.results for op in (old, new))
+            for index, (one, other) in enumerate(zip_longest(*results)):
                 if not (one and other and one.type == other.type and not self.before.module.aliases):
                     yield f"result {index}", one, other
         else:

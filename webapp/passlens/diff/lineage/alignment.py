@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
 from passlens.diff.lineage.fit import Habits, Replaced
+from passlens.diff.lineage.locations import Namesakes
 from passlens.diff.lineage.stretches import Stretch
 from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
 from passlens.ir import Operation
@@ -38,8 +39,9 @@ class Evidence:
     before: Unmatched
     after: Unmatched
     replaced: Callable[[Operation], Replaced]
-    allowed: dict[Operation, set[Operation]]
-    """For an added op, the only ops that it can come from."""
+    namesakes: Namesakes
+    stated: dict[Operation, set[Operation]]
+    """The sources that are known already."""
     sources: dict[Operation, Operation]
     """The likeliest source of each added op that has been settled."""
     habits: Habits
@@ -140,7 +142,7 @@ class Alignment:
         return list(best.values())
 
     def _extended(self, splits: list[_Split], op: Operation) -> Iterator[_Split]:
-        after, allowed = self._evidence.after, self._evidence.allowed.get(op)
+        after = self._evidence.after
         producers = after.producers(op)
         holder = next(iter(after.holders(op)), None)
         readers, held = self._readers_before(op), self._held_before(op)
@@ -151,7 +153,7 @@ class Alignment:
             unexplained = _UNEXPLAINED / 2 if is_leaf(op) else _UNEXPLAINED
             yield _Split(split.score + unexplained, run, (*recent, None), split.doubt)
             ending = self._ending(run)
-            for slot in self._next_slots(run.slot, inputs, allowed):
+            for slot in self._next_slots(run.slot, op, inputs):
                 old = self._olds[slot]
                 goes_on = slot == run.slot
                 score, longer = self._adding(run if goes_on else _Run(slot), op, inputs, outer, recent)
@@ -191,15 +193,19 @@ class Alignment:
     def _read_afar(self, old: Replaced, readers: list[Replaced]) -> float:
         return 0.0 if any(old.op in one.behind or old.op in one.holders for one in readers) else _FOREIGN / 2
 
-    def _next_slots(self, slot: int, inputs: list[tuple[Producer, bool]], allowed: Set[Operation] | None) -> list[int]:
+    def _next_slots(self, slot: int, op: Operation, inputs: list[tuple[Producer, bool]]) -> list[int]:
         """The same slot, the next few, and the next one further on that reads the same."""
+        stated = self._evidence.stated.get(op)
+        namesakes = self._evidence.namesakes
+        allowed = stated or namesakes.possible.get(op)
         found = list(range(max(slot, 0), min(slot + _AHEAD + 1, len(self._slots))))
         lists = [self._readers.get(producer) for producer, leaf in inputs if not leaf]
         lists += [self._slots_of.get(old) for old in allowed] if allowed and len(allowed) < _LAG else []
         for slots in filter(None, lists):
             at = bisect_right(slots, slot + _AHEAD)
             found += [one for one in slots[at : at + 1] if one not in found]
-        return [one for one in found if allowed is None or self._slots[one].op in allowed]
+        olds = ((one, self._slots[one].op) for one in found)
+        return [one for one, old in olds if (old in stated if stated else not namesakes.rule_out(old, op))]
 
     def _adding(
         self,

@@ -17,7 +17,30 @@ _MAX_DEPTH = 16
 
 def inlined_copies(call: Operation, made: list[Operation], before: Module) -> dict[Operation, Operation]:
     """Of the ops that replace a call, those that repeat an op of what it called."""
-    body = list(_expanded(call, before.derived(Calls), ()))
+    return _repeats(made, list(_expanded(call, before.derived(Calls), ())))
+
+
+def function_copies(
+    before: Unmatched, after: Unmatched, copies: Mapping[Operation, Operation]
+) -> dict[Operation, Operation]:
+    """The ops of added functions that an op now runs in place of a function much like them."""
+    old_callees, new_callees = (side.side.module.derived(Calls).callees for side in (before, after))
+    found: dict[Operation, Operation] = {}
+    calls = list(new_callees)
+    for call in calls:  # Grows by the calls in each copy.
+        was = found.get(call) or _original(call, copies, after)
+        olds = old_callees.get(was, []) if isinstance(was, Operation) else []
+        for old, new in zip(olds, new_callees[call], strict=False):
+            original, copy = (callee.function and callee.function.op for callee in (old, new))
+            if original and copy and copy in after.ops and copy not in found:
+                made = [op for op in walk([copy]) if op in after.ops]
+                if 2 * len(repeats := _repeats(made, list(walk([original])))) > len(made) + 1:
+                    found |= repeats
+                    calls += [op for op in repeats if op in new_callees]
+    return found
+
+
+def _repeats(made: list[Operation], body: list[Operation]) -> dict[Operation, Operation]:
     olds, news = ([op.name for op in ops] for ops in (body, made))
     if olds == news:
         return dict(zip(made, body, strict=True))

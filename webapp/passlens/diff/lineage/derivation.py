@@ -6,17 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from passlens.analysis.dataflow import terminator
 from passlens.diff.lineage.absorption import Absorption
 from passlens.diff.lineage.alignment import Alignment, Evidence, Source
-from passlens.diff.lineage.copies import clones, inlined_copies
+from passlens.diff.lineage.copies import clones, function_copies, inlined_copies
 from passlens.diff.lineage.duplicates import find_duplicates
 from passlens.diff.lineage.fit import Habits, Replaced
 from passlens.diff.lineage.heirs import main_first
 from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.lineage.locations import Namesakes
 from passlens.diff.lineage.stretches import Slot, Stretch, replaced_operands, stretches_in_text, upstream
-from passlens.diff.lineage.unmatched import computes, is_leaf, unmatched
+from passlens.diff.lineage.unmatched import Producer, computes, is_leaf, unmatched
 from passlens.diff.matching.pairs import Pairs
 from passlens.ir import Operation
 from passlens.ir.model import walk
@@ -35,17 +34,18 @@ class Derivation:
         self._before, self._after = before, after = unmatched(pairs)
         self.duplicates = find_duplicates(before, after)
         self.copies = find_duplicates(after, before)
+        self.copies |= function_copies(before, after, self.copies)
         for side, found in ((before, self.duplicates), (after, self.copies)):
             for op in found:
                 side.ops.pop(op, None)
         self._namesakes = namesakes = Namesakes(before, after)
         replaced = cache(lambda op: Replaced(op, before))
-        self._evidence = Evidence(before, after, replaced, dict(namesakes.possible), {}, Habits([]))
+        self._evidence = Evidence(before, after, replaced, namesakes, {}, {}, Habits([]))
         self.derived |= namesakes.exact
         self._by_labels()
         self._by_bodies()
         for new, olds in self.derived.items():
-            self._evidence.sources[new], self._evidence.allowed[new] = olds[-1], set(olds)
+            self._evidence.sources[new], self._evidence.stated[new] = olds[-1], set(olds)
         self._by_text()
         self._by_dataflow()
         self._by_origins()
@@ -75,15 +75,15 @@ class Derivation:
                 self._state(new, olds)
 
     def _by_bodies(self) -> None:
-        """A loop or region that was put around ops which stay comes from the op whose value it gives."""
+        """A loop, region or fusion that was put around ops which stay comes from the op whose value it gives."""
         before, after = self._before, self._after
         for new in after.ops:
-            if new.regions and computes(new):
-                olds = {op: old for op in walk(new.children()) if isinstance(old := after.partners.get(op), Operation)}
+            if (new.regions or new.traits.fused) and computes(new):
+                body = after.body(new)
+                olds = {op: old for op in body if isinstance(old := after.partners.get(op), Operation)}
                 held = [op for op in olds if computes(op) and not is_leaf(op)]
                 if held and not any(before.holders(olds[op]) for op in held):
-                    end = terminator(new.regions[0].blocks[-1]) if new.regions[0].blocks else None
-                    given = [op for op in held if end and op in after.producers(end)]
+                    given = [op for op in held if body[-1].traits.terminator and op in after.producers(body[-1])]
                     self._state(new, [olds[(given or held)[-1]]])
 
     def _by_text(self) -> None:
@@ -134,13 +134,32 @@ class Derivation:
         return found
 
     def _by_origins(self) -> None:
-        """Several ops had its origin, and nothing told them apart."""
+        """Of several ops that had its origin: the one that it is next to, or else one that is gone or much like it."""
         for new in filter(computes, self._unexplained()):
-            olds = sorted(self._namesakes.possible.get(new, ()), key=lambda op: op.id)
-            outermost = [old for old in olds if old.parent not in self._namesakes.possible[new]]
+            possible = self._namesakes.possible.get(new, set())
+            olds = sorted(possible, key=lambda op: op.id)
+            outermost = [old for old in olds if old.parent not in possible]
+            alike = [old for old in olds if old.name == new.name]
             gone = [old for old in outermost if old in self._before.ops]
-            likeliest = [old for old in olds if old.name == new.name] or gone or outermost
+            likeliest = (possible and self._next_to(new, possible)) or alike or gone or outermost
             self._state(new, likeliest, certain=len(likeliest) == 1)
+
+    def _next_to(self, new: Operation, possible: set[Operation]) -> list[Operation]:
+        """Those that it feeds or else reads, by way of other added ops of the same origin."""
+        after, reached = self._after, [new]
+        fed: list[Producer] = []
+        read: list[Producer] = []
+        for op in reached:
+            users, producers = after.users.get(op, [])[:_MAX_CANDIDATES], after.producers(op)
+            fed += users
+            read += producers
+            for near in (*users, *producers):
+                if isinstance(near, Operation) and near not in reached and len(reached) < _MAX_CANDIDATES:
+                    reached += [near] if self._namesakes.possible.get(near) is possible else []
+        olds = (
+            [old for old in dict.fromkeys(map(after.partners.get, near)) if old in possible] for near in (fed, read)
+        )
+        return next(filter(None, olds), [])
 
     def _find_copies(self) -> None:
         for old, made in self._made().items():
@@ -183,9 +202,10 @@ class Derivation:
 
     def _find_absorbed(self) -> None:
         made = self._made()
-        heirs = {old: main_first(old, news)[0] for old, news in made.items()}
+        folded = {olds[0]: new for new, olds in self.derived.items() if new.traits.constant}
+        heirs = folded | {old: main_first(old, news)[0] for old, news in made.items()}
         copied = set(self.copies.values())
-        dropped = [op for op in self._before.ops if op not in made and op not in copied and computes(op)]
+        dropped = [op for op in self._before.ops if op not in heirs and op not in copied and computes(op)]
         alone = {
             heirs[old]: old for old, news in made.items() if len([op for op in _outermost(news) if op.operands]) == 1
         }

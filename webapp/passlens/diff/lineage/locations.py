@@ -16,6 +16,10 @@ class Namesakes:
         self.exact: dict[Operation, list[Operation]] = {}
         """Where each of its origins was that of one op only."""
         self.possible: dict[Operation, set[Operation]] = {}
+        self._explained: set[Operation] = set()
+        """The added ops that have the origin of a removed op."""
+        self.orphans: set[Operation] = set()
+        """Removed ops whose origin no added op has. Some tools give a new op the origin of its input instead."""
         old_origins, new_origins = before.side.origins, after.side.origins
         if not any(map(new_origins, after.ops)) or not _survive(before, after):
             return
@@ -27,17 +31,28 @@ class Namesakes:
                 for origin in origins:
                     by_part[origin].append(old)
         known: dict[Hashable, tuple[list[Operation], set[Operation]]] = {}
+        gone = {origin for old in before.ops if computes(old) for origin in old_origins(old)}
+        handed_on = {origin for new in after.ops if computes(new) for origin in new_origins(new)}
+        self.orphans = {old for old in before.ops if computes(old) and handed_on.isdisjoint(old_origins(old))}
         for new in after.ops:
             if (origins := new_origins(new)) not in known:
                 groups = [whole[origins]] if origins in whole else [by_part[one] for one in origins if one in by_part]
                 olds = {old for group in groups for old in group}
-                is_exact = all(len(group) == 1 for group in groups)
+                is_exact = all(len(group) == 1 and (group[0] in before.ops or not self.orphans) for group in groups)
                 known[origins] = sorted(olds, key=lambda op: op.id) if is_exact else [], olds
             exact, possible = known[origins]
             if exact:
                 self.exact[new] = exact
             if possible:
                 self.possible[new] = possible
+            if not gone.isdisjoint(origins):
+                self._explained.add(new)
+
+    def rule_out(self, old: Operation, new: Operation) -> bool:
+        possible = self.possible.get(new)
+        if not possible or old in possible:
+            return False
+        return old not in self.orphans or new in self._explained
 
 
 def _survive(before: Unmatched, after: Unmatched) -> bool:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from passlens.analysis.calls import Calls
 from passlens.diff.matching.pairs import Pairs
 from passlens.diff.side import Side
 from passlens.ir import Operation, Value
+from passlens.ir.model import walk
 
 Producer = Operation | Value
 """An op, a block argument or an undefined input."""
@@ -47,6 +49,12 @@ class Unmatched:
                 else:
                     found.append(source if is_argument or owner is None else owner)
         return found
+
+    def body(self, op: Operation) -> list[Operation]:
+        """The ops in its regions, and in the functions that it runs and that only this side has."""
+        callees = self.side.module.derived(Calls).callees.get(op, ())
+        own = [one.function for one in callees if one.function and self.side.callers.get(one.function) is op]
+        return [*walk(op.children()), *(inner for function in own for inner in function.walk())]
 
     def holders(self, op: Operation) -> list[Operation]:
         """The unmatched ops around it within its function, innermost first."""

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 
 from passlens.diff.matching.fingerprints import Fingerprints
 from passlens.diff.matching.graph import CONTROL, NONE, Edge, Graph
 from passlens.diff.rules import types_agree
 from passlens.ir import Operation
+from passlens.ir.locations import Origin
 from passlens.ir.types import parse_type
 
 SURE = 4.0
@@ -30,6 +32,8 @@ class Evidence:
         self._graph = graph
         self._partner = partner
         self.prints: list[Fingerprints] = []
+        self.origins: Mapping[int, frozenset[Origin]] = {}
+        """Set once the locations have been found to agree with the structure."""
         self.shape = cache(self._shape)
         self._wide: dict[int, Slots] = {}
         olds, news = Counter(graph.kind[: graph.split]), Counter(graph.kind[graph.split :])
@@ -44,6 +48,8 @@ class Evidence:
         total += self._by_types(graph.types[old], graph.types[new])
         total += 0.25 * (graph.device[old] == graph.device[new]) + 0.125 * (self.region(old) == self.region(new))
         total -= 1.5 * (graph.scope[old] != graph.scope[new])
+        if old in self.origins and new in self.origins:
+            total += -1.5 if self.origins[old].isdisjoint(self.origins[new]) else 0.5
         for prints in self.prints:
             total += 0.25 * ((prints.up[old] == prints.up[new]) + (prints.down[old] == prints.down[new]))
         (old_inputs, old_users), (new_inputs, new_users) = self.shape(old), self.shape(new)

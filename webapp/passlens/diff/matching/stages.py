@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 
+from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import terminator
 from passlens.analysis.names import Names
 from passlens.diff.matching.evidence import ENOUGH
@@ -34,7 +35,10 @@ class Matching:
             self._match_items(item, known.get(item) if isinstance(item, Operation) else None)
         self._by_labels()
         self._by_locations()
+        self._by_callees(functions)
         own = [hash((key, graph.content.get(node, 0))) for node, key in enumerate(graph.key)]
+        if origins := self._spread.evidence.origins:
+            self._by_fingerprints([hash((key, origins.get(node))) for node, key in enumerate(own)], False)
         for labels, with_control in ((own, False), (own, True), (graph.kind, False)):
             self._by_fingerprints(labels, with_control)
         self._by_surroundings()
@@ -94,12 +98,13 @@ class Matching:
         if not any(isinstance(item, Operation) and item.location for item in graph.items):
             return
         ops = {node: op for node in self._unmatched() if isinstance(op := graph.items[node], Operation)}
-        places = {node: self._side(node).spelling.of(op.location) for node, op in ops.items() if op.location}
-        self._match_if_consistent(self._unique(list(places), lambda node: (places[node], graph.kind[node])))
+        places = {node: origins for node, op in ops.items() if (origins := self._side(node).origins(op))}
+        if self._match_if_consistent(self._unique(list(places), lambda node: (places[node], graph.kind[node]))):
+            self._spread.evidence.origins = places
         names = {node: name for node, op in ops.items() if (name := self._side(node).module.derived(Names).of(op))}
         self._match_if_consistent(self._unique(list(names), lambda n: (names[n], graph.kind[n], graph.scope[n])))
 
-    def _match_if_consistent(self, pairs: list[tuple[int, int]]) -> None:
+    def _match_if_consistent(self, pairs: list[tuple[int, int]]) -> bool:
         """Locations mislead when they are positions in two different files of one name."""
         inputs, after_of = self._graph.inputs, dict(pairs)
         edges_kept: list[bool] = []
@@ -109,10 +114,25 @@ class Matching:
             edges_kept += [node in producers for node in known if node != NONE]
         distinctive = self._unique(self._unmatched(), self._graph.key.__getitem__)
         agreed = [after_of[old] == new for old, new in distinctive if old in after_of]
-        if all(sum(checks) >= _TRUSTED * len(checks) for checks in (edges_kept, agreed)):
-            for pair in pairs:
-                self._spread.propose(*pair, hint=2.0)
-            self._spread.settle(with_doubts=False)
+        if not pairs or any(sum(checks) < _TRUSTED * len(checks) for checks in (edges_kept, agreed)):
+            return False
+        for pair in pairs:
+            self._spread.propose(*pair, hint=2.0)
+        self._spread.settle(with_doubts=False)
+        return True
+
+    def _by_callees(self, functions: Mapping[Function, Function]) -> None:
+        """The only loop or branch that runs some functions is the same one, whatever it is given."""
+        graph, runs = self._graph, {}
+        for side in self._sides:
+            for op, callees in side.module.derived(Calls).callees.items():
+                if op in graph.node and op.traits.flow and op.traits.flow.kind != "call":
+                    runs[graph.node[op]] = tuple(
+                        functions.get(one.function, one.function) for one in callees if one.function
+                    )
+        for old, new in self._unique(list(runs), lambda node: (runs[node], graph.kind[node], graph.scope[node])):
+            if runs[old]:
+                self._spread.match(old, new)
 
     def _by_fingerprints(self, labels: list[int], with_control: bool) -> None:
         graph, spread = self._graph, self._spread

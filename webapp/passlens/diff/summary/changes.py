@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import definer
 from passlens.analysis.devices import short_names
 from passlens.analysis.placement import crosses
@@ -91,6 +92,8 @@ class _Changes:
         source, target = diff.before.function_of(old), diff.after.function_of(new)
         if not source or not target or diff.functions.get(source.name) == target.name:
             words = self._move(self._differences.place(old).owner, self._differences.place(new).owner)
+        elif any(caller.traits.fused for caller, _ in diff.after.derived(Calls).callers.get(target, ())):
+            words = "into fusions"
         elif target.op in self._added:
             words = "into new functions"
         else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, terminator
 from passlens.diff.counts import countable
 from passlens.diff.result import Diff
@@ -27,6 +28,8 @@ class _Structure:
         """The ops that no line holds yet."""
         self._line_of: dict[Operation, SummaryLine] = {}
         self.lines: list[SummaryLine] = []
+        self._fusions(diff.before, "removed")
+        self._fusions(diff.after, "added")
         self._functions(diff.before, "removed")
         self._functions(diff.after, "added")
         self._regroupings()
@@ -44,17 +47,28 @@ class _Structure:
     def _say_of_one_side(self, text: str, word: str, ops: list[Operation]) -> None:
         self._say(text, word, *((ops, []) if word == "removed" else ([], ops)))
 
+    def _fusions(self, module: Module, word: str) -> None:
+        """A fusion's function is a part of it."""
+        fusions = [op for op in self._left if op.traits.fused and op in module.derived(Calls).callees]
+        if fusions:
+            bodies = (callee.function for op in fusions for callee in module.derived(Calls).callees[op])
+            held = [op for op in walk(body.op for body in bodies if body and body.op) if op in self._left]
+            copies = sum(op in self._diff.copies for op in held)
+            text = f"{subject(fusions)} {word}" + (f", with copies of {counted(copies, 'op')}" if copies else "")
+            self._say_of_one_side(text, word, [*fusions, *held])
+
     def _functions(self, module: Module, word: str) -> None:
         diff = self._diff
         survivors = diff.after_of if word == "removed" else diff.before_of
         paired = diff.functions.keys() if word == "removed" else set(diff.functions.values())
-        expanded = {diff.before.function_of(op) for op in diff.copies.values()}
+        expanded = {diff.before.function_of(op) for new, op in diff.copies.items() if not _in_copy(new, diff)}
         groups: dict[str, list[Operation]] = defaultdict(list)
         for name, function in module.functions.items():
             if function.op and function.op in self._left and name not in paired:
                 moved = 4 * sum(op in survivors for op in function.walk()) > function.size  # Islands seldom move along.
                 moved = moved or function in expanded
-                groups[("inlined" if word == "removed" else "outlined") if moved else word].append(function.op)
+                verb = "copied" if function.op in diff.copies else word
+                groups[("inlined" if word == "removed" else "outlined") if moved else verb].append(function.op)
         for verb, functions in groups.items():
             held = [op for op in walk(functions) if op in self._left]
             names = f": {listed(f'@{op.label or op.name}' for op in functions)}" if len(functions) > 1 else ""
@@ -142,6 +156,10 @@ class _Structure:
         if op in diff.absorbed:
             return f", merged into {diff.absorbed[op].name}"
         return ", copying an op that was there" if op in diff.copies else ""
+
+
+def _in_copy(op: Operation, diff: Diff) -> bool:
+    return any(one.traits.function and one in diff.copies for one in (op, *op.ancestors()))
 
 
 def _outline(ops: list[Operation]) -> str:
