@@ -17,7 +17,9 @@ import { addPickers } from "viewer/panels/picker.js";
 import { Search } from "viewer/panels/search.js";
 import { Share } from "viewer/panels/share.js";
 import { TablePanel } from "viewer/panels/tables.js";
+import { addEnds } from "viewer/passes/ends.js";
 import { historySection } from "viewer/passes/history.js";
+import { addLineage, leaveLineage } from "viewer/passes/lineage.js";
 import { TimelinePanel } from "viewer/passes/timeline.js";
 import { trendSection } from "viewer/passes/trend.js";
 import { useNotation } from "viewer/source/highlight.js";
@@ -48,13 +50,15 @@ export function addPanels(session, canvas) {
   const walker = new Walker(session, canvas);
   addPicking(session, canvas, (ends) => walker.offer(ends));
   addGestures(canvas);
+  if (session.boot.has_passes) addLineage(session);
+  if (timeline && session.boot.kind === "runs") addEnds(session, timeline);
   addTooltip();
   addLegend(session);
   addDataDrop(session);
   addPickers(session);
   addControls(session, (changes) => travel.restyle(changes));
   const details = new DetailsPanel(session, canvas, spansPasses ? historySection(session) : () => false);
-  const search = new Search(session, spansPasses ? trendSection(session, spansPasses) : false);
+  const search = new Search(session, spansPasses ? trendSection(session, travel) : false);
   const share = new Share(session, () => canvas.camera.at);
   const changes = new ChangesPanel(session, canvas);
   const tables = new TablePanel(session, canvas);
@@ -76,6 +80,7 @@ export function addPanels(session, canvas) {
       ["Next, previous change", { J: () => changes.step(1), K: () => changes.step(-1) }],
       ["Before, both, after, side by side", { B: cycleSides }],
       ["Next, previous pass with a change", { ".": () => timeline?.step(1), ",": () => timeline?.step(-1) }],
+      ["Light what came of the op", { L: () => spansPasses && details.toggleLineage() }],
     ],
     View: viewKeys(canvas),
     Panels: [
@@ -103,9 +108,10 @@ function walkingKeys(walker, search) {
   };
   const stepBack = () => {
     if (!document.activeElement?.matches("body, #canvas")) canvas.root.focus();
-    if (session.cursor || session.state.sel || session.marks.spotlight.length) session.clear();
+    if (session.cursor || session.state.sel || session.state.follow || session.marks.spotlight.length) session.clear();
     else if (session.state.only) session.set({ only: undefined });
     else if (session.state.q) search.clear();
+    else if (session.state.lineage) leaveLineage(session);
     else if (session.state.focus) session.go(WHOLE_GRAPH);
   };
   return [
@@ -132,6 +138,7 @@ function viewKeys({ camera }) {
     ["Pan left, right", { "Shift+←": () => camera.drag(PAN_PIXELS, 0), "Shift+→": () => camera.drag(-PAN_PIXELS, 0) }],
     ["Next colouring, grouping", { C: () => cycle("color"), G: () => cycle("group") }],
     ["Reset the boxes", { R: presses("reset-boxes") }],
+    ["Pins, or the graph as written", { V: presses("toggle-plumbing") }],
     ["Control edges", { E: presses("toggle-control") }],
     ["Call graph", { A: presses("toggle-calls") }],
   ];

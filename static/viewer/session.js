@@ -20,8 +20,8 @@ export class Session {
   cursor = null;
   /** @type {State[]} The views from which callees were opened, outermost first. */
   trail = history.state?.trail ?? [];
-  /** @type {Record<"spotlight" | "related" | "matches", string[]>} Elements that panels want to stand out. */
-  marks = { spotlight: [], related: [], matches: [] };
+  /** @type {Record<"spotlight" | "related" | "lineage" | "matches", string[]>} Elements that panels want to stand out. */
+  marks = { spotlight: [], related: [], lineage: [], matches: [] };
   /** @type {{state: State, extra?: Extra, control: AbortController} | null} The view on its way. */
   pending = null;
   /** @type {{error: Error, retry: () => unknown} | null} */
@@ -139,7 +139,9 @@ export class Session {
    * @param {Move} [move]
    */
   go(changes, move = {}) {
-    return this.#load({ ...(this.pending?.state ?? this.state), at: undefined, ...changes }, move);
+    const state = this.pending?.state ?? this.state;
+    const follow = "sel" in changes && changes.sel !== this.state.sel ? undefined : state.follow;
+    return this.#load({ ...state, at: undefined, follow, ...changes }, move);
   }
 
   /**
@@ -151,7 +153,8 @@ export class Session {
     this.cursor = element;
     const call = this.callAround(element);
     const twice = this.view?.drawing.groups.some((one) => one !== call && one.open && one.function === call?.function);
-    this.state = { ...this.state, sel: key, call: twice ? call?.key : undefined };
+    const follow = key && key === this.state.sel ? this.state.follow : undefined;
+    this.state = { ...this.state, sel: key, follow, call: twice ? call?.key : undefined };
     this.#record(replace);
     this.emit("selection");
   }
@@ -217,7 +220,7 @@ export class Session {
   }
 
   /**
-   * @param {"spotlight" | "related" | "matches"} kind
+   * @param {"spotlight" | "related" | "lineage" | "matches"} kind
    * @param {string[]} elements
    */
   mark(kind, elements) {
@@ -306,7 +309,7 @@ export class Session {
     this.arrival = arrival;
     if (view.drawing.groups.some(({ key }) => key === asked.sel)) this.state.sel = undefined;
     this.cursor = view.selected;
-    this.marks = { spotlight: [], related: [], matches: [] };
+    this.marks = { spotlight: [], related: [], lineage: [], matches: [] };
     this.failure = null;
     this.#record(replace);
     this.emit("view", "selection", "failure");

@@ -4,7 +4,9 @@
 
 const LISTS = ["open", "closed"];
 const NAMES =
-  "dump base fn show color data group control side open closed sel call focus of to only q source table at".split(" ");
+  "dump base fn show color data group plumbing control side open closed sel call follow lineage focus of to only q source table at".split(
+    " ",
+  );
 
 /** What to drop from the state when going to another function or kind of view. */
 export const WHOLE_GRAPH = { show: undefined, focus: undefined, of: undefined, to: undefined };

@@ -15,6 +15,9 @@ export interface State {
   closed?: string[];
   sel?: string;
   call?: string;
+  follow?: string;
+  lineage?: string;
+  plumbing?: string;
   focus?: string;
   of?: string;
   to?: string;
@@ -27,7 +30,7 @@ export interface State {
 
 export interface Boot {
   title: string;
-  kind: "graph" | "chunks" | "pair" | "pipeline";
+  kind: "graph" | "chunks" | "pair" | "pipeline" | "runs";
   has_passes: boolean;
   /** The link that a colleague can open, if there is one. */
   public_url: string | null;
@@ -123,6 +126,8 @@ export interface Notice {
   level: "error" | "warning" | "info";
   title: string;
   text: string;
+  /** What a compiler printed, each with the op that it is about, or the several that it may be about. */
+  messages: { severity: string; text: string; refs: Ref[]; more: number }[];
 }
 
 /** Patterns for the names of ops and for types, and what begins a comment. */
@@ -137,7 +142,14 @@ export interface View {
   /** Sent with the next request, so that the answer can leave out what this drawing has. */
   token: string;
   /** What to call the two sides, if not before and after. */
-  sides?: [string, string];
+  sides: [string, string] | null;
+  /** Whether this is the last step of two runs. */
+  last_step: boolean;
+  /** The elements that the compiler's errors are about. */
+  faulty: string[];
+  /** Words for the op that stepping follows, where the selection is another kind of op or there is none. */
+  followed: string | null;
+  choices: Record<"color" | "group", [value: string, title: string][]>;
   drawing: Drawing;
   dump: number;
   title: string;
@@ -187,6 +199,8 @@ export interface Fact {
 
 export interface Details extends Ref {
   status: string | null;
+  /** How the link of another pass names this op. */
+  bookmark: string | null;
   facts: Fact[];
   changes: { name: string; old: string | null; new: string | null }[];
   inputs: Port[];
@@ -290,6 +304,11 @@ export interface Changes {
 
 export interface Run {
   dump: number;
+  /** For a step of two runs, the dump of run A that `dump` is compared with. */
+  base: number | null;
+  step?: { lanes: ({ dump: number; status: string } | null)[]; alike: boolean | null; turn: "parts" | "joins" | null };
+  /** An exported file does not hold it. */
+  absent?: boolean;
   /** Every dump that this run of the pass printed. */
   dumps: number[];
   title: string;
@@ -316,8 +335,6 @@ export interface Timeline {
   runs: Run[];
   /** How many files were passed over. */
   skipped: number;
-  /** The dumps that an exported file holds. */
-  held?: number[];
   progress: Progress;
 }
 
@@ -328,6 +345,40 @@ export interface HistoryEvent {
   kind: string;
   detail: string;
   key: string | null;
+  /** The kind of op that the line follows from here on. */
+  op: string;
+  branches: HistoryBranch[];
+}
+
+export interface HistoryBranch {
+  op: string;
+  dump: number;
+  base: number | null;
+  key: string | null;
+  certain: boolean;
+}
+
+export interface Lineage {
+  op: Ref;
+  /** The pass in which the op was picked. */
+  title: string;
+  /** Whether the view is of an earlier pass, and so shows the op's ancestors. */
+  earlier: boolean;
+  complete: boolean;
+  certain: number;
+  possible: number;
+  /** How many of them lie in functions that are not drawn. */
+  elsewhere: number;
+  keys: string[];
+  elements: string[];
+}
+
+export interface Ends {
+  /** Places among the timeline's rows. */
+  first: number | null;
+  last: number;
+  alike: boolean | null;
+  totals: { group: string; label: string; unit: string; query: string; a: number; b: number }[];
 }
 
 export interface Measured {
@@ -338,8 +389,8 @@ export interface Measured {
 }
 
 export interface Trend {
-  /** For each run that has been searched so far. */
-  counts: (number | null)[];
+  /** The count is null until a pass has been searched, and where the dumps do not tell. */
+  passes: { dump: number; dumps: number[]; title: string; stream: string | null; side: number; count: number | null }[];
   progress: Progress;
 }
 
@@ -355,7 +406,14 @@ export interface Answers {
   locate: { text: string; row: number | null };
   changes: Changes;
   timeline: Timeline;
-  history: { events: HistoryEvent[]; complete: boolean };
+  history: {
+    events: HistoryEvent[];
+    complete: boolean;
+    source: { file: string; line: number; function: string | null }[];
+  };
+  lineage: Lineage;
+  ends: Ends;
+  arose: { dump: number; base: number; title: string; key: string | null };
   modules: { dumps: { title: string; size: string; line: number | null; functions: [string, number | null][] }[] };
   excerpt: { text: string };
   "file-name": { stem: string };
@@ -379,6 +437,7 @@ export interface Bundle {
     view: View;
     elements: Record<string, string>;
     changes: Changes | null;
+    lineage: Lineage | null;
     tables: (TableOffer & { sides: Record<string, Table> })[];
   }[];
   details: Record<string, Details>;
@@ -387,8 +446,8 @@ export interface Bundle {
   /** `fields` has the op's texts for each search field. */
   searchable: (Ref & { function: string; side: string; text: string; fields: string[][] })[];
   texts: Record<string, Lines>;
-  /** For each op, a number that it keeps from pass to pass. */
-  lineage: Record<string, number>;
+  /** For each op, the numbers that it hands on from pass to pass. */
+  identities: Record<string, number[]>;
 }
 
 /** How the camera should treat a new view. */

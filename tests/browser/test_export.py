@@ -11,8 +11,8 @@ from dumps import after, function
 from passlens.pipeline import open_paths
 from passlens.scene.state import ViewState
 from passlens.workbench.export import export_html
+from passlens.workbench.resolving import view_of
 from passlens.workbench.search import search
-from passlens.workbench.views import scene_of
 from viewing import BRIDGE, PLACED, Viewer, layers
 
 
@@ -43,7 +43,7 @@ def test_details_source_and_other_functions(exported, page):
 
 def test_search_agrees_with_the_servers(exported, page):
     exported(PLACED)
-    scene = scene_of(open_paths([str(PLACED)]), ViewState())
+    scene = view_of(open_paths([str(PLACED)]), ViewState())
     for query in (
         "device:GPU -op:launch",
         "op:/^tf.S/",
@@ -83,7 +83,7 @@ def test_a_focus_view_can_be_left(exported, page):
 
 def test_a_selected_box_stays_selected_and_does_not_look_as_if_it_opened(exported, page, tmp_path):
     (tmp_path / "layers.mlir").write_text(layers(120))
-    scene = scene_of(open_paths([str(tmp_path / "layers.mlir")]), ViewState()).scene
+    scene = view_of(open_paths([str(tmp_path / "layers.mlir")]), ViewState()).scene
     box = next(group for group in scene.groups if not group.is_open)
     viewer = exported(tmp_path / "layers.mlir", ViewState(sel=box.key))
     expect(viewer.selected).to_have_id(box.id)

@@ -96,7 +96,7 @@ def test_each_side_is_searched_and_described_as_itself(asker):
     assert [found(ask, "t.old", side=side)["total"] for side in ("before", "both", "after")] == [1, 1, 0]
     key = found(ask, "t.kept")["matches"][0]["key"]
     values = [ask("/details", key=key, side=side).json["attributes"][-1]["value"] for side in ("before", "after")]
-    assert values == ["1", "2"]
+    assert values == ["1 : i64", "2 : i64"]
 
 
 def test_the_menu_of_modules_has_every_function_with_its_line(asker):

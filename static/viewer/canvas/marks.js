@@ -38,9 +38,9 @@ export function addMarks(session, canvas) {
   session.watch(["view", "state", "selection"], markPartners);
   session.watch(["view", "state", "selection", "marks"], (view) => {
     const { cursor, marks } = session;
-    const standingOut = new Set([...marks.spotlight, ...marks.related, ...isolated(session, canvas)]);
+    const standingOut = new Set([...marks.spotlight, ...marks.related, ...marks.lineage, ...isolated(session, canvas)]);
     const lit = new Set([...standingOut, ...edgesToLight(view, cursor, standingOut)]);
-    const classes = { selected: new Set([cursor]), lit, match: new Set(marks.matches) };
+    const classes = { selected: new Set([cursor]), lit, match: new Set(marks.matches), faulty: new Set(view.faulty) };
     for (const { svg, elements } of canvas.panes) {
       svg.classList.toggle("dimmed", standingOut.size > 0);
       for (const [name, ids] of Object.entries(classes)) {

@@ -1,15 +1,10 @@
 // Going to another drawing while the eye stays on the same op.
 
-import { toQuery } from "viewer/state.js";
-
 /** @import { Canvas } from "viewer/canvas/canvas.js" */
 /** @import { Session } from "viewer/session.js" */
 /** @import { State } from "viewer/types.js" */
 
 export class Travel {
-  /** @type {string | undefined} The last view with a selection, which passes that lack the op do not end. */
-  #memory;
-
   /**
    * @param {Session} session
    * @param {Canvas} canvas
@@ -17,15 +12,19 @@ export class Travel {
   constructor(session, canvas) {
     this.session = session;
     this.canvas = canvas;
-    session.on(["selection"], () => {
-      if (session.state.sel) this.#memory = undefined;
-    });
   }
 
   /** The dump that is shown, or soon will be. */
   get dump() {
     const { pending, view } = this.session;
     return Number(pending?.extra?.into ?? pending?.state.dump ?? view?.dump ?? 0);
+  }
+
+  /** What that dump is compared with, if not with its pass's input. */
+  get base() {
+    const { pending, state } = this.session;
+    const base = pending?.extra?.into === undefined ? (pending?.state ?? state).base : pending.extra.against;
+    return base === undefined ? undefined : Number(base);
   }
 
   /**
@@ -46,12 +45,7 @@ export class Travel {
     const { session } = this;
     if (!session.view) return session.go({ dump: String(dump), base: base?.toString() });
     const { key, box } = this.#anchor();
-    const { state } = session;
-    const memory = state.sel
-      ? toQuery({ dump: state.dump, base: state.base, show: state.show, sel: state.sel })
-      : this.#memory;
-    await session.go({}, { extra: { into: dump, against: base, anchor: key, memory }, arrival: { carried: box } });
-    this.#memory = session.state.sel ? undefined : memory;
+    await session.go({}, { extra: { into: dump, against: base, anchor: key }, arrival: { carried: box } });
   }
 
   /** The selection if it is in sight, or else what is in the middle. None while the whole drawing is in sight. */

@@ -2,34 +2,54 @@
 
 import { searchOffline } from "viewer/export/offline-search.js";
 import { start } from "viewer/main.js";
-import { parseState } from "viewer/state.js";
+import { parseState, toQuery } from "viewer/state.js";
 import { byId } from "viewer/widgets/dom.js";
 
 /** @import { Answers, Backend, Bundle, Extra, State, TableRow, View } from "viewer/types.js" */
 
-/** @type {{timeline: Answers["timeline"], fields: Answers["fields"], state: [string, string][], bundles: [dump: number, packed: string][]}} */
+/**
+ * @type {Pick<Answers, "timeline" | "fields" | "ends"> & {state: [string, string][], bundles: [string, string][]}}
+ * Each bundle is packed, under `DUMP/BASE`.
+ */
 const contents = JSON.parse(byId("contents").textContent ?? "");
 const packed = new Map(contents.bundles);
-/** @type {Map<number, Promise<Bundle>>} */
+/** @type {Map<string, Promise<Bundle>>} */
 const unpacked = new Map();
 
 /** @param {string} what */
 const absent = (what) => new Error(`This file does not hold ${what}. Open the input with passlens to see it.`);
 
+/** @param {{dump?: string | number, base?: string | number}} point */
+const nameOf = ({ dump, base }) => `${dump}/${base ?? ""}`;
+
 /**
- * @param {string | number | undefined} dump
+ * @param {State | string} point
  * @returns {Promise<Bundle>}
  */
-function bundleOf(dump) {
-  const [index, base64] = [Number(dump), packed.get(Number(dump))];
+function bundleOf(point) {
+  const name = typeof point === "string" ? point : nameOf(point);
+  const base64 = packed.get(name);
   if (!base64) throw absent("that pass");
   const unpack = () => {
     const bytes = new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]);
     return new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
   };
-  const bundle = unpacked.get(index) ?? unpack();
-  unpacked.set(index, bundle);
+  const bundle = unpacked.get(name) ?? unpack();
+  unpacked.set(name, bundle);
   return bundle;
+}
+
+/**
+ * What an op is in another pass.
+ * @param {string} bookmark `DUMP/BASE:KEY`
+ * @param {Bundle} target
+ */
+async function counterpart(bookmark, target) {
+  const [, name = "", key = ""] = bookmark.match(/^(.*?):(.*)$/s) ?? [];
+  const home = await bundleOf(name);
+  const own = new Set(home.identities[key]);
+  const alike = (/** @type {string} */ other) => target.identities[other]?.some((number) => own.has(number));
+  return home === target ? key : Object.keys(target.identities).find(alike);
 }
 
 /**
@@ -62,24 +82,29 @@ function pageWith(bundle, state, key) {
  * @param {Extra} extra
  * @returns {Promise<View>}
  */
-async function view(state, { into, reveal, anchor }) {
-  const [from, bundle] = [await bundleOf(state.dump), await bundleOf(into ?? state.dump)];
-  const follow = (/** @type {unknown} */ key) =>
-    Object.keys(bundle.lineage).find((other) => bundle.lineage[other] === from.lineage[String(key)]);
-  const sel = into === undefined ? (reveal?.toString() ?? state.sel) : follow(state.sel);
-  const asked = into === undefined ? pageOf(bundle, state) : bundle.pages[0];
-  const page = (sel && (reveal || into !== undefined) && pageWith(bundle, state, sel)) || asked;
+async function view(state, { into, against, reveal, anchor }) {
+  const stepping = into !== undefined;
+  const bundle = await bundleOf(stepping ? nameOf({ dump: into, base: against }) : state);
+  const picked = state.follow ?? (stepping && state.sel ? `${nameOf(state)}:${state.sel}` : undefined);
+  const follow = reveal ? undefined : picked;
+  const sel = stepping ? follow && (await counterpart(follow, bundle)) : (reveal?.toString() ?? state.sel);
+  const asked = stepping ? bundle.pages[0] : pageOf(bundle, state);
+  const page = (sel && (reveal || stepping) && pageWith(bundle, state, sel)) || asked;
   if (!page || (reveal && !Object.hasOwn(page.elements, reveal))) throw absent("that function");
   const { drawing } = page.view;
   const selected = page.elements[sel ?? ""] ?? drawing.groups.find(({ key }) => key === sel)?.id ?? null;
-  const pairs = drawing.state.filter(([name]) => name !== "sel");
+  const own = { ...parseState(drawing.state), sel: selected ? sel : undefined, follow, lineage: state.lineage };
+  const [was, is] = [(await bundleOf(state)).details[state.sel ?? ""]?.name, bundle.details[sel ?? ""]?.name];
+  const news = selected
+    ? was !== is && `${was} is ${is} here.`
+    : "This file does not hold the selected op in this pass.";
   return {
     ...page.view,
-    drawing: { ...drawing, state: sel && selected ? [...pairs, ["sel", sel]] : pairs },
+    drawing: { ...drawing, state: [...new URLSearchParams(toQuery(own))] },
     selected,
-    anchor: page.elements[follow(anchor) ?? ""] ?? null,
-    remark:
-      into !== undefined && state.sel && !selected ? "This file does not hold the selected op in this pass." : null,
+    followed: null,
+    anchor: (anchor && page.elements[(await counterpart(`${nameOf(state)}:${anchor}`, bundle)) ?? ""]) || null,
+    remark: (stepping && was && news) || null,
   };
 }
 
@@ -88,7 +113,7 @@ async function view(state, { into, reveal, anchor }) {
  * @param {Extra} extra
  */
 async function listing(state, { text }) {
-  const bundle = await bundleOf(state.dump);
+  const bundle = await bundleOf(state);
   const lines = bundle.texts[String(text)];
   if (!lines) throw absent("that text");
   return lines;
@@ -99,7 +124,7 @@ async function listing(state, { text }) {
  * @param {Extra} extra
  */
 async function table(state, { sort }) {
-  const sides = pageOf(await bundleOf(state.dump), state)?.tables.find(({ name }) => name === state.table)?.sides;
+  const sides = pageOf(await bundleOf(state), state)?.tables.find(({ name }) => name === state.table)?.sides;
   const found = sides?.[state.side ?? ""] ?? sides?.both;
   if (!found || sort === undefined) return found;
   const order = (/** @type {TableRow} */ one, /** @type {TableRow} */ other) => {
@@ -115,15 +140,17 @@ const answers = {
   view,
   timeline: async () => contents.timeline,
   async details(state, { key }) {
-    const { details, details_before: before } = await bundleOf(state.dump);
+    const { details, details_before: before } = await bundleOf(state);
     return (state.side === "before" && before[String(key)]) || details[String(key)];
   },
-  changes: async (state) => pageOf(await bundleOf(state.dump), state)?.changes ?? undefined,
+  changes: async (state) => pageOf(await bundleOf(state), state)?.changes ?? undefined,
+  ends: async () => contents.ends,
+  lineage: async (state) => pageOf(await bundleOf(state), state)?.lineage ?? undefined,
   fields: async () => contents.fields,
-  tables: async (state) => ({ tables: pageOf(await bundleOf(state.dump), state)?.tables ?? [] }),
+  tables: async (state) => ({ tables: pageOf(await bundleOf(state), state)?.tables ?? [] }),
   table,
   async search(state, extra) {
-    const bundle = await bundleOf(state.dump);
+    const bundle = await bundleOf(state);
     return searchOffline(bundle, contents.fields.fields, pageOf(bundle, state)?.elements ?? {}, state, extra);
   },
   async lines(state, extra) {

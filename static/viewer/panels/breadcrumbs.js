@@ -18,6 +18,7 @@ const FOCUS_TITLES = { near: "Around", inputs: "All that feeds", users: "All tha
  * @param {Canvas} canvas
  */
 export function addBreadcrumbs(session, canvas) {
+  const lineage = byId("lineage");
   session.watch(["view"], (view) => showHeader(session, view));
   session.watch(["view", "selection"], (view) => {
     const around = [];
@@ -29,6 +30,8 @@ export function addBreadcrumbs(session, canvas) {
     }
     fill(
       byId("path"),
+      lineage,
+      followedChip(session, view),
       focusChip(session, view),
       signatureBar(session, view),
       around.length > 0 && h("div", { class: "float row" }, around),
@@ -82,12 +85,23 @@ function signatureBar(session, { functions, drawing, compared }) {
 }
 
 /**
+ * The op that stepping follows, where that is not the selected one.
+ * @param {Session} session
+ * @param {View} view
+ */
+function followedChip(session, { followed }) {
+  if (!followed || !session.state.follow) return null;
+  const stop = iconButton("close", "Clear the selection (Esc)", () => session.clear());
+  return h("div", { class: "float row focus-chip", id: "followed" }, h("span", { class: "clip" }, followed), stop);
+}
+
+/**
  * @param {Session} session
  * @param {View} view
  */
 function focusChip(session, { drawing }) {
   const { focus, of, to } = session.state;
-  if (!focus) return null;
+  if (!focus || focus === "lineage") return null;
   const name = (/** @type {string | undefined} */ key) => {
     const node = drawing.nodes.find((one) => one.key === key);
     return node?.label ?? node?.name ?? drawing.groups.find(({ op }) => op === key)?.title ?? "the op";

@@ -1,7 +1,7 @@
 // The bar above the graph: colouring, grouping, control edges, kind of view and side of a comparison.
 
 import { WHOLE_GRAPH } from "viewer/state.js";
-import { byId, fill, onClick, plural, press } from "viewer/widgets/dom.js";
+import { byId, fill, h, onClick, plural, press } from "viewer/widgets/dom.js";
 
 /** @import { Session } from "viewer/session.js" */
 /** @import { State, View } from "viewer/types.js" */
@@ -22,13 +22,15 @@ export function addControls(session, restyle) {
   menu("color").addEventListener("change", () => restyle({ color: menu("color").value }));
   menu("group").addEventListener("change", () => restyle({ group: menu("group").value, open: [], closed: [] }));
   onClick("toggle-control", () => restyle({ control: session.state.control === "hide" ? undefined : "hide" }));
+  onClick("toggle-plumbing", () => restyle({ plumbing: session.state.plumbing ? undefined : "written" }));
   onClick("reset-boxes", () => session.go({ open: [], closed: [], sel: undefined }));
   onClick("toggle-calls", () => switchTo("calls"));
   onClick("toggle-partitions", () => switchTo("partitions"));
   for (const button of sides) {
     button.addEventListener("click", () => session.set({ side: button.value === "both" ? undefined : button.value }));
   }
-  for (const id of ["color", "group", "toggle-control"]) byId(id).toggleAttribute("disabled", !session.backend.live);
+  for (const id of ["color", "group", "toggle-control", "toggle-plumbing"])
+    byId(id).toggleAttribute("disabled", !session.backend.live);
 
   session.on(["seek"], () => showSelectionsSide(session));
   session.on(["view"], () => (session.arrival.seek || "carried" in session.arrival) && showSelectionsSide(session));
@@ -36,7 +38,11 @@ export function addControls(session, restyle) {
   session.watch(["view", "state"], (view) => {
     showChoices(session, view);
     byId("sides").hidden = !view.compared;
-    for (const button of sides) press(button, button.value === (session.state.side ?? "both"));
+    const [before, after] = view.sides ?? ["Before", "After"];
+    for (const button of sides) {
+      press(button, button.value === (session.state.side ?? "both"));
+      button.textContent = { before, after }[button.value] ?? button.textContent;
+    }
   });
 }
 
@@ -47,16 +53,26 @@ function showSelectionsSide(session) {
   const element = document.getElementById(session.cursor ?? "");
   if (!lacking || !element?.classList.contains(lacking)) return;
   session.set({ side: undefined });
-  session.say(`That op was ${lacking}, so both sides are shown.`);
+  session.say("That op is only on the other side, so both are shown.");
 }
 
 /**
  * @param {Session} session
  * @param {View} view
  */
-function showChoices({ state, backend }, { drawing, functions, partitions }) {
-  menu("color").value = drawing.color;
-  menu("group").value = drawing.group;
+function showChoices({ state, backend }, { drawing, functions, partitions, choices }) {
+  for (const id of /** @type {const} */ (["color", "group"])) {
+    const listed = [...menu(id).options].map(({ value }) => value);
+    if (listed.join() !== choices[id].map(([value]) => value).join()) {
+      fill(
+        menu(id),
+        choices[id].map(([value, title]) => h("option", { value }, title)),
+      );
+    }
+    menu(id).value = drawing[id];
+  }
+  press(byId("toggle-plumbing"), state.plumbing === "written");
+  byId("toggle-plumbing").hidden = state.show === "calls";
 
   const control = byId("toggle-control");
   const hiding = state.control === "hide";

@@ -2,6 +2,8 @@
 
 import { activate } from "viewer/canvas/picking.js";
 import { attributeList, changeTable, factList, portList, section } from "viewer/panels/detail-parts.js";
+import { goToCause } from "viewer/passes/ends.js";
+import { leaveLineage } from "viewer/passes/lineage.js";
 import { byId, fill, h, iconButton, plural } from "viewer/widgets/dom.js";
 import { copy, copyButton, tally } from "viewer/widgets/widgets.js";
 
@@ -24,7 +26,7 @@ export class DetailsPanel {
   /**
    * @param {Session} session
    * @param {Canvas} canvas
-   * @param {(key: string) => Node | false} historyOf
+   * @param {(details: Details) => Node | false} historyOf
    */
   constructor(session, canvas, historyOf) {
     this.session = session;
@@ -59,6 +61,15 @@ export class DetailsPanel {
     const { session } = this;
     const trail = session.callAround(session.cursor) ? [...session.trail, session.state] : undefined;
     if (of) session.go({ focus, of, to: undefined }, { trail });
+  }
+
+  /** Lights what came of the selected op, or ends that. */
+  toggleLineage() {
+    const { session } = this;
+    const bookmark = this.current?.bookmark;
+    if (bookmark && bookmark !== session.state.lineage && session.state.focus !== "lineage")
+      session.set({ lineage: bookmark });
+    else leaveLineage(session);
   }
 
   async copyText() {
@@ -117,7 +128,7 @@ export class DetailsPanel {
   /** @param {Details} details */
   #showOp(details) {
     const { session } = this;
-    const { key, name, label, status, inputs, results, attributes, location } = details;
+    const { name, label, status, inputs, results, attributes, location } = details;
     const { "": facts = [], ...sections } = Object.groupBy(details.facts, (fact) => fact.section ?? "");
     const absent = status === { before: "added", after: "removed" }[session.state.side ?? ""];
     this.current = details;
@@ -125,12 +136,12 @@ export class DetailsPanel {
       name,
       [Boolean(status) && h("span", { class: `chip is-${status}` }, status)],
       label && h("div", { class: "op-label row" }, h("code", { class: "grow" }, label), copyButton("the name", label)),
-      absent && h("p", { class: "pad muted" }, `It is not on the ${session.state.side} side, so it is not drawn.`),
+      absent && h("p", { class: "pad muted" }, "It is only on the other side, so it is not drawn."),
       factList(session, facts),
       this.#actions(details.callees, true),
       section("What changed", details.changes.length > 0 && changeTable(details.changes)),
       Object.entries(sections).map(([title, rows = []]) => section(title, factList(session, rows))),
-      this.historyOf(key),
+      this.historyOf(details),
       section("Inputs", inputs.length > 0 && portList(session, inputs, "from"), inputs.length),
       section("Results", results.length > 0 && portList(session, results, "to"), results.length),
       section("Attributes", attributes.length > 0 && attributeList(attributes), attributes.length),
@@ -164,6 +175,14 @@ export class DetailsPanel {
           activate(session, canvas, group.id),
         ),
         button("Expand all", "Open the box and all that is in it (*)", () => session.unfold(group)),
+      );
+    }
+    if (session.backend.live && session.view?.last_step && this.current?.status) {
+      const { key } = this.current;
+      buttons.push(
+        button("Where it arose", "Go to the step at which the runs first differ in it", () =>
+          goToCause(session, { key }),
+        ),
       );
     }
     if (session.backend.live && isOp) {

@@ -4,7 +4,7 @@ import { Unreachable } from "viewer/session.js";
 import { byId, fill, h, iconButton } from "viewer/widgets/dom.js";
 
 /** @import { Session } from "viewer/session.js" */
-/** @import { Notice, View } from "viewer/types.js" */
+/** @import { Notice, Ref, View } from "viewer/types.js" */
 
 const REMARK_MS = 5000;
 const SLOW_MS = 1500;
@@ -69,7 +69,7 @@ export function showStatus(session) {
     const notices = view.notices.filter((notice) => !dismissed.has(notice.title + notice.text));
     fill(
       byId("banners"),
-      notices.map((notice) => banner(notice, dismissed)),
+      notices.map((notice) => banner(session, notice, dismissed)),
     );
     showEmptiness(session, view);
   });
@@ -85,9 +85,12 @@ function showEmptiness(session, { drawing, functions, notices }) {
   const button = (/** @type {string} */ label, /** @type {string} */ id) =>
     !byId(id).hidden && h("button", { class: "button", onclick: () => byId(id).click() }, label);
   const unread = notices.some(({ level }) => level === "error");
-  const reason = unread
-    ? "No op could be read; the message above says why."
-    : `${drawing.function ?? "This module"} holds no ops.`;
+  const reason =
+    session.state.focus === "lineage"
+      ? "Nothing in this dump came of that op."
+      : unread
+        ? "No op could be read; the message above says why."
+        : `${drawing.function ?? "This module"} holds no ops.`;
   const others = [functions.length > 1 && "function", session.boot.kind === "chunks" && "module"].filter(Boolean);
   const advice = others.length ? `Choose another ${others.join(" or ")} at the top, or look at the text.` : "";
   placard("Nothing to draw", `${reason} ${advice}`, button("Show the source", "toggle-source"));
@@ -104,12 +107,14 @@ function placard(title, text, ...actions) {
 }
 
 /**
+ * @param {Session} session
  * @param {Notice} notice
  * @param {Set<string>} dismissed
  */
-function banner({ level, title, text }, dismissed) {
-  const body = text
-    ? h("details", { open: level === "error" }, h("summary", {}, title), h("pre", { tabindex: 0 }, text))
+function banner(session, { level, title, text, messages }, dismissed) {
+  const said = text ? [text] : messages.map((message) => compilerMessage(session, message));
+  const body = said.length
+    ? h("details", { open: level === "error" }, h("summary", {}, title), h("pre", { tabindex: 0 }, said))
     : h("div", {}, title);
   const element = h("div", { class: `banner ${level}` }, body);
   element.append(
@@ -119,4 +124,24 @@ function banner({ level, title, text }, dismissed) {
     }),
   );
   return element;
+}
+
+/**
+ * A message or note whose op is known is a link to it.
+ * @param {Session} session
+ * @param {Notice["messages"][number]} message
+ */
+function compilerMessage(session, { severity, text, refs, more }) {
+  const link = (/** @type {Ref} */ { key, name, line }, /** @type {string} */ words) =>
+    h("button", { title: `Select ${name}${line ? `, line ${line}` : ""}`, onclick: () => session.reveal(key) }, words);
+  const [head = "", ...rest] = text.split("\n");
+  const [only] = refs.length === 1 ? refs : [];
+  const choices = refs.flatMap((ref) => [" ", link(ref, ref.line ? `${ref.name} (line ${ref.line})` : ref.name)]);
+  return h(
+    "span",
+    { class: `message ${severity}` },
+    only ? link(only, head) : head,
+    rest.map((line) => `\n${line}`),
+    refs.length > 1 && ["\nIt is about one of:", ...choices, more > 0 && ` and ${more} more`],
+  );
 }

@@ -2,14 +2,11 @@
 
 import { goToOrigin } from "viewer/passes/history.js";
 import { byId, fill, h, icon, iconButton, number, press, within } from "viewer/widgets/dom.js";
-import { opLink, opLinks, SIGNS } from "viewer/widgets/widgets.js";
+import { opLink, opLinks, quantity, SIGNS } from "viewer/widgets/widgets.js";
 
 /** @import { Canvas } from "viewer/canvas/canvas.js" */
 /** @import { Session } from "viewer/session.js" */
-/** @import { Sums, Table, TableCell, TableOffer, TableRow } from "viewer/types.js" */
-
-const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
-const NUMBER_UNITS = ["", "k", "M", "G", "T", "P"];
+/** @import { Sums, Table, TableOffer, TableRow } from "viewer/types.js" */
 
 export class TablePanel {
   #panel = byId("table");
@@ -151,7 +148,7 @@ export class TablePanel {
     const current = this.#chosen === name;
     const sign = status && h("span", { class: `sign is-${status}`, title: status }, SIGNS[status]);
     const values = columns.map(({ unit }, place) => {
-      const [old, now] = [(was ?? cells)[place], cells[place]].map((cell) => formatted(cell ?? null, unit));
+      const [old, now] = [(was ?? cells)[place], cells[place]].map((cell) => quantity(cell ?? null, unit));
       return h("td", { class: unit }, old !== now && h("span", { class: "muted" }, `${old} → `), now);
     });
     const link = opLink(session, ref, () => {});
@@ -215,27 +212,10 @@ function sumRow(title, { now, was }, columns) {
     const text = both(({ sums, rows }) => {
       const sum = sums[place];
       if (!sum) return "";
-      return rows && sum.unknown === rows ? "unknown" : `${sum.unknown ? "≥ " : ""}${formatted(sum.value, unit)}`;
+      return rows && sum.unknown === rows ? "unknown" : `${sum.unknown ? "≥ " : ""}${quantity(sum.value, unit)}`;
     });
     return h("td", { class: unit }, text);
   });
   const count = h("span", { class: "muted" }, ` (${both(({ rows }) => number(rows))})`);
   return h("tr", { class: "sum" }, h("td", {}, title, count), cells);
-}
-
-/**
- * @param {TableCell} cell
- * @param {string} unit
- */
-function formatted(cell, unit) {
-  if (typeof cell !== "number") return cell ?? "unknown";
-  const size = Math.abs(cell);
-  if (unit !== "bytes" && size < 1e6)
-    return Number.isInteger(cell) ? number(cell) : String(Number(cell.toPrecision(4)));
-  const [base, names] = unit === "bytes" ? [1024, BYTE_UNITS] : [1000, NUMBER_UNITS];
-  const power = Math.max(
-    0,
-    names.findLastIndex((_, place) => size >= base ** place),
-  );
-  return `${Number((cell / base ** power).toFixed(unit === "bytes" ? 1 : 2))} ${names[power]}`;
 }

@@ -16,7 +16,7 @@ export class Measure {
    * @param {() => void} changed
    */
   constructor(session, changed) {
-    if (!session.backend.live) return;
+    if (!session.backend.live || session.boot.kind === "runs") return;
     const ask = session.asker("measure", () => {});
     let timer = 0;
     const update = async () => {

@@ -2,8 +2,8 @@
 
 import { Measure } from "viewer/passes/measure.js";
 import { plot } from "viewer/passes/plot.js";
+import { passRow, stepRow } from "viewer/passes/rows.js";
 import { byId, fill, h, icon, number, onClick, plural, within } from "viewer/widgets/dom.js";
-import { tally } from "viewer/widgets/widgets.js";
 
 /** @import { Travel } from "viewer/canvas/travel.js" */
 /** @import { Session } from "viewer/session.js" */
@@ -12,18 +12,17 @@ import { tally } from "viewer/widgets/widgets.js";
 const POLL_MS = 700;
 
 export class TimelinePanel {
-  #measure;
   /** @type {Run[]} */
   runs = [];
+  severalFunctions = false;
+  #measure;
   #filter = /** @type {HTMLInputElement} */ (byId("pass-filter"));
-  /** @type {Set<number>} The first dumps of the stretches of unchanged passes that were unfolded. */
+  /** @type {Set<number>} The places of the unchanged passes that were unfolded. */
   #unfolded = new Set();
   /** @type {Map<string, HTMLElement>} Rows by what they show, so that a refresh disturbs no click and no focus. */
   #rows = new Map();
   /** The server did not answer, so the next view that arrives is the time to ask again. */
   #stalled = false;
-  /** @type {number[] | undefined} In an exported file, the dumps that it holds. */
-  #held;
 
   /**
    * @param {Session} session
@@ -51,13 +50,24 @@ export class TimelinePanel {
     return this.runs.find((run) => run.dumps.includes(dump));
   }
 
+  /** The row that is shown, or soon will be. One run's own pass belongs to the step that has it. */
+  get #current() {
+    const { dump, base } = this.travel;
+    return this.runs.findLast((run) => run.dump === dump && run.base === base) ?? this.runOf(dump);
+  }
+
+  /** @param {Run} run */
+  go({ dump, base }) {
+    return this.travel.toDump(dump, base ?? undefined);
+  }
+
   /** Goes to the next pass that changed something, failed, or may have. @param {number} by */
   step(by) {
-    const here = this.runs.findIndex((run) => run.dumps.includes(this.travel.dump));
+    const here = this.#current ? this.runs.indexOf(this.#current) : -1;
     const beyond = by > 0 ? this.runs.slice(here + 1) : this.runs.slice(0, Math.max(here, 0)).reverse();
     const changing = beyond.filter((one) => !isIdle(one) && this.#passesFilter(one));
-    const run = changing.find((one) => this.#isHeld(one)) ?? changing[0];
-    if (run) this.travel.toDump(run.dump);
+    const run = changing.find((one) => !one.absent) ?? changing[0];
+    if (run) this.go(run);
     else {
       const others = beyond.filter((one) => !isIdle(one)).length;
       const none = `No ${by > 0 ? "later" : "earlier"} pass`;
@@ -72,7 +82,7 @@ export class TimelinePanel {
     if (timeline) {
       const first = !this.runs.length;
       this.runs = timeline.runs;
-      this.#held = timeline.held;
+      this.severalFunctions = new Set(this.runs.flatMap((run) => run.function ?? [])).size > 1;
       // Rows grow as their counts arrive, which must not push the current one out of sight.
       const [list, row] = [byId("pass-list"), within(byId("pass-list"), "[aria-current]")];
       const top = row?.getBoundingClientRect().top ?? 0;
@@ -82,11 +92,6 @@ export class TimelinePanel {
     }
     this.#stalled = !timeline;
     if (timeline && !timeline.progress.finished) setTimeout(() => this.#poll(ask), POLL_MS);
-  }
-
-  /** @param {Run} run */
-  #isHeld({ dump }) {
-    return this.#held?.includes(dump) ?? true;
   }
 
   /** @param {Run} run */
@@ -101,7 +106,7 @@ export class TimelinePanel {
   /** @param {boolean} scroll Whether to bring the current pass into sight. */
   #show(scroll) {
     const { runs, session } = this;
-    const current = this.runOf(this.travel.dump);
+    const current = this.#current;
     const list = byId("pass-list");
     const earlier = this.#rows;
     this.#rows = new Map();
@@ -118,7 +123,9 @@ export class TimelinePanel {
     if (hadFocus && !list.contains(document.activeElement)) button?.focus({ preventScroll: true });
 
     const changing = runs.filter((run) => run.status === "changed").length;
-    fill(byId("pass-count"), runs.length > 0 && `${number(changing)}/${number(runs.length)} changed`);
+    const apart = runs.filter(({ step }) => step?.alike === false).length;
+    const [count, word] = runs[0]?.step ? [apart, "differ"] : [changing, "changed"];
+    fill(byId("pass-count"), runs.length > 0 && `${number(count)}/${number(runs.length)} ${word}`);
     const stream = runs.filter((run) => run.stream === current?.stream);
     const { label, points, format } = this.#measure.series(runs, stream);
     const choose = (/** @type {number} */ index) => this.travel.toDump(stream[index]?.dump ?? 0);
@@ -138,7 +145,7 @@ export class TimelinePanel {
    */
   #entries(current) {
     const { base } = this.session.state;
-    const baseRun = base ? this.runOf(Number(base)) : undefined;
+    const baseRun = base && !current?.step ? this.runOf(Number(base)) : undefined;
     const foldable = (/** @type {Run} */ run) =>
       isIdle(run) && !run.diagnostics && run !== current && run !== baseRun && !this.#filter.value;
     /** @type {Run[][]} */
@@ -148,15 +155,20 @@ export class TimelinePanel {
       if (last?.[0] && foldable(run) && foldable(last[0]) && last[0].stream === run.stream) last.push(run);
       else stretches.push([run]);
     }
+    const places = new Map(this.runs.map((run, place) => [run, place]));
     const severalStreams = this.runs.some(({ stream }) => stream !== this.runs[0]?.stream);
     return stretches.flatMap((stretch, index) => {
-      const open = stretch.length === 1 || stretch.some(({ dump }) => this.#unfolded.has(dump));
+      const open = stretch.length === 1 || stretch.some((run) => this.#unfolded.has(places.get(run) ?? -1));
       /** @type {[unknown, () => HTMLElement][]} */
       const rows = (open ? stretch : []).map((run) => {
         const role = run === current ? "current" : run === baseRun ? "base" : "";
-        return [[run, role], () => this.#row(run, role)];
+        return [
+          [run, role],
+          () => (run.step ? stepRow(this, run, run.step, role === "current") : passRow(this, run, role)),
+        ];
       });
-      if (stretch.length > 1) rows.unshift([[stretch[0]?.dump, stretch.length, open], () => this.#fold(stretch, open)]);
+      if (stretch.length > 1)
+        rows.unshift([[stretch[0]?.dumps, stretch.length, open], () => this.#fold(stretch, open)]);
       const { stream, dump } = stretch[0] ?? {};
       if (severalStreams && stream !== stretches[index - 1]?.[0]?.stream) {
         rows.unshift([
@@ -174,71 +186,14 @@ export class TimelinePanel {
    */
   #fold(stretch, open) {
     const onclick = () => {
-      for (const { dump } of stretch) this.#unfolded[open ? "delete" : "add"](dump);
+      for (const run of stretch) this.#unfolded[open ? "delete" : "add"](this.runs.indexOf(run));
       this.#show(false);
     };
     const text = h("span", { class: "grow" }, `${number(stretch.length)} unchanged`);
     return h(
       "li",
-      { class: "fold" },
+      { class: `fold ${stretch[0]?.step ? (stretch[0].step.alike === false ? "apart" : "together") : ""}` },
       h("button", { class: "pass row", "aria-expanded": String(open), onclick }, text, icon(open ? "up" : "down")),
-    );
-  }
-
-  /**
-   * @param {Run} run
-   * @param {string} role
-   */
-  #row(run, role) {
-    const { travel } = this;
-    const { status } = run;
-    const next = this.runs[this.runs.indexOf(run) + 1];
-    const compare = () => travel.toDump(Math.max(travel.dump, run.dump), Math.min(travel.dump, run.dump));
-    const onclick = (/** @type {MouseEvent} */ event) => (event.shiftKey ? compare() : travel.toDump(run.dump));
-    const remarks = [
-      role === "base" && h("span", { class: "chip" }, "before"),
-      (status === "failed" || status === "cut off") && h("span", { class: "chip is-removed" }, status),
-      run.counts && (Object.values(run.counts).some(Boolean) ? tally(run.counts) : "no op differs"),
-      status === "unknown" && h("span", { title: "The input does not tell what this pass was given" }, "unknown"),
-      run.diagnostics && h("span", { class: "is-changed" }, "messages"),
-      (next?.depth ?? 0) > run.depth && h("span", { class: "clip" }, "all its passes"),
-      run.function &&
-        this.runs.some((other) => other.function && other.function !== run.function) &&
-        h("span", { class: "clip" }, `@${run.function}`),
-    ].filter(Boolean);
-    const title = [run.title, run.argument && `--${run.argument}`, isIdle(run) && "Changed nothing"]
-      .filter(Boolean)
-      .join("\n");
-    const disabled = !this.#isHeld(run);
-    const attributes = {
-      class: "pass",
-      title: disabled ? "Not in this file" : title,
-      disabled,
-      "aria-current": role === "current" && "step",
-      onclick,
-    };
-    const button = h(
-      "button",
-      attributes,
-      h("div", { class: "clip name" }, run.title),
-      remarks.length > 0 && h("div", { class: "row muted" }, remarks),
-    );
-    const label = `Compare with ${run.title}`;
-    const comparer = h(
-      "button",
-      {
-        class: "button compare",
-        "aria-label": label,
-        title: "Compare with this point (Shift+click)",
-        onclick: compare,
-      },
-      icon("compare"),
-    );
-    return h(
-      "li",
-      { class: `run-${status.replace(" ", "-")}` },
-      button,
-      role !== "current" && this.session.backend.live && comparer,
     );
   }
 
@@ -250,11 +205,11 @@ export class TimelinePanel {
     const note = (/** @type {string} */ level, /** @type {string} */ text, /** @type {() => unknown} */ onclick) =>
       h("button", { class: `banner ${level}`, onclick }, text);
     const failed = this.runs.find((run) => run.status === "failed");
-    const against = base && this.runOf(Number(base));
+    const against = base && !current?.step && this.runOf(Number(base));
+    const oneRun = current?.step && current.base !== this.travel.base;
     return [
-      failed &&
-        failed !== current &&
-        note("error", `${failed.title} failed. Go to it`, () => this.travel.toDump(failed.dump)),
+      failed && failed !== current && note("error", `${failed.title} failed. Go to it`, () => this.go(failed)),
+      oneRun && note("info", "This is what the pass did in one run. Compare the two", () => this.go(current)),
       against &&
         current &&
         against !== current &&

@@ -3,7 +3,7 @@
 import { plot } from "viewer/passes/plot.js";
 import { fill, h, plural } from "viewer/widgets/dom.js";
 
-/** @import { TimelinePanel } from "viewer/passes/timeline.js" */
+/** @import { Travel } from "viewer/canvas/travel.js" */
 /** @import { Session } from "viewer/session.js" */
 /** @import { Trend } from "viewer/types.js" */
 
@@ -12,19 +12,18 @@ const SETTLE_MS = 500;
 /**
  * The foot of the search results: the first and last pass that match, and the count over time.
  * @param {Session} session
- * @param {TimelinePanel} timeline
+ * @param {Travel} travel
  */
-export function trendSection(session, timeline) {
+export function trendSection(session, travel) {
   const root = h("div", { id: "trend", class: "foot", hidden: true, tabindex: -1 });
   const ask = session.asker("trend", (error) => fill(root, h("p", { class: "muted" }, error.message)));
   /** @type {Trend | null} */
   let trend = null;
   let timer = 0;
   const search = async () => {
-    await timeline.ready;
     trend = await ask();
     if (!trend) return;
-    fill(root, describeTrend(timeline, trend));
+    fill(root, describeTrend(travel, trend));
     if (!trend.progress.finished) timer = setTimeout(search, SETTLE_MS);
   };
   session.whenChanged(
@@ -37,36 +36,50 @@ export function trendSection(session, timeline) {
       if (session.state.q) timer = setTimeout(search, SETTLE_MS);
     },
   );
-  session.on(["view"], () => trend && fill(root, describeTrend(timeline, trend)));
+  session.on(["view"], () => trend && fill(root, describeTrend(travel, trend)));
   return root;
 }
 
 /**
- * @param {TimelinePanel} timeline
+ * @param {Travel} travel
  * @param {Trend} trend
  */
-function describeTrend({ runs, travel }, { counts, progress }) {
-  const [first, last] = [counts.findIndex(Boolean), counts.findLastIndex(Boolean)];
-  const gone = runs.find((run, index) => index > last && counts[index] === 0 && run.stream === runs[last]?.stream);
-  const ends = Object.entries({
-    "First in": runs[first],
-    ...(progress.finished && last >= 0 && { "Last in": runs[last], "Gone after": gone }),
-  });
-  const facts = ends.flatMap(([term, run]) => {
-    if (!run) return [];
-    const link = h("button", { class: "op-link", onclick: () => travel.toDump(run.dump) }, run.title);
+function describeTrend(travel, { passes, progress }) {
+  const sides = [...Map.groupBy(passes, ({ side }) => side).values()];
+  const matched = passes.some(({ count }) => count);
+  return [
+    ...sides.flatMap((own, side) => describeSide(travel, own, progress.finished, sides.length > 1 ? side : null)),
+    progress.finished
+      ? (progress.error || !matched) && h("p", { class: "muted" }, progress.error ?? "No pass has a match.")
+      : h("progress", { max: progress.total, value: progress.done, "aria-label": "Passes searched" }),
+  ];
+}
+
+/**
+ * @param {Travel} travel
+ * @param {Trend["passes"]} passes
+ * @param {boolean} finished
+ * @param {number | null} side Which of two runs, if there are two.
+ */
+function describeSide(travel, passes, finished, side) {
+  const [first, last] = [passes.findIndex(({ count }) => count), passes.findLastIndex(({ count }) => count)];
+  const label = side === null ? "Matches" : `Matches in run ${"AB"[side]}`;
+  if (first < 0) return side !== null && finished ? [h("p", { class: "muted" }, `${label}: none`)] : [];
+  const gone = passes.slice(last).find(({ count, stream }) => count === 0 && stream === passes[last]?.stream);
+  const ends = { "First in": passes[first], ...(finished && { "Last in": passes[last], "Gone after": gone }) };
+  const facts = Object.entries(ends).flatMap(([term, pass]) => {
+    if (!pass) return [];
+    const link = h("button", { class: "op-link", onclick: () => travel.toDump(pass.dump) }, pass.title);
     return [h("dt", {}, term), h("dd", {}, link)];
   });
-  const points = runs.map(({ title }, index) => {
-    const value = counts[index] ?? null;
-    return { value, title: `${title}: ${plural(value ?? 0, "match", "matches")}` };
-  });
-  const here = runs.findIndex(({ dumps }) => dumps.includes(travel.dump));
+  const points = passes.map(({ title, count }) => ({
+    value: count,
+    title: `${title}: ${plural(count ?? 0, "match", "matches")}`,
+  }));
+  const shown = side === 0 ? (travel.base ?? travel.dump) : travel.dump;
+  const here = passes.findIndex(({ dumps }) => dumps.includes(shown));
   return [
-    first >= 0 && plot("Matches", points, here, (index) => travel.toDump(runs[index]?.dump ?? 0)),
+    plot(label, points, here, (index) => travel.toDump(passes[index]?.dump ?? 0)),
     h("dl", { class: "facts" }, facts),
-    progress.finished
-      ? (progress.error || first < 0) && h("p", { class: "muted" }, progress.error ?? "No pass has a match.")
-      : h("progress", { max: progress.total, value: progress.done, "aria-label": "Passes searched" }),
   ];
 }

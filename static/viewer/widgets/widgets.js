@@ -1,12 +1,14 @@
 // Small pieces that several panels show.
 
-import { fill, h, icon, iconButton, number } from "viewer/widgets/dom.js";
+import { clamp, fill, h, icon, iconButton, number } from "viewer/widgets/dom.js";
 
 /** @import { Session } from "viewer/session.js" */
 /** @import { Counts, Ref } from "viewer/types.js" */
 
 const COPIED_MS = 1200;
 const SHOWN_AT_FIRST = 8;
+const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB"];
+const NUMBER_UNITS = ["", "k", "M", "G", "T", "P"];
 /** @type {Record<string, string>} */
 export const SIGNS = { added: "+", removed: "−", changed: "~", moved: "↷" };
 
@@ -142,4 +144,19 @@ export class OptionList {
     else this.input.removeAttribute("aria-activedescendant");
     active?.scrollIntoView({ block: "nearest" });
   }
+}
+
+/**
+ * A count or a size in a few characters. Text stays as it is.
+ * @param {string | number | null} cell
+ * @param {string} unit
+ */
+export function quantity(cell, unit) {
+  if (typeof cell !== "number") return cell ?? "unknown";
+  const size = Math.abs(cell);
+  if (unit !== "bytes" && size < 1e6)
+    return Number.isInteger(cell) ? number(cell) : String(Number(cell.toPrecision(4)));
+  const names = unit === "bytes" ? BYTE_UNITS : NUMBER_UNITS;
+  const power = clamp(Math.floor(Math.log10(size) / 3), 0, names.length - 1);
+  return `${Number((cell / 1000 ** power).toPrecision(3))} ${names[power]}`;
 }

@@ -25,8 +25,8 @@ from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
 from passlens.scene.data import data_sets
 from passlens.scene.state import CHOICES, ViewState
-from passlens.scene.subject import choose_subject
-from passlens.scene.view import View, build_view
+from passlens.scene.view import View
+from passlens.workbench.resolving import view_of
 from passlens.workbench.views import picture
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -85,14 +85,13 @@ def render_command(
         document = open_and_warn([path, after] if after else [path])
         if data:
             document.derived(data_sets)["file"] = data
-        subject = choose_subject(document, state)
-        scene = build_view(subject, state)
+        scene = view_of(document, state)
         _check_names(scene, state)
         drawing = picture(scene, document)
         _replace(output, write(document, drawing))
     if data:
-        say(describe_matches(data, subject.modules), err=True)
-    for module in subject.modules:
+        say(describe_matches(data, scene.subject.modules), err=True)
+    for module in scene.subject.modules:
         if module.error:
             say(module.error.describe(module.file), err=True)
     if drawing.layout.failure:
@@ -126,7 +125,7 @@ def _check_names(scene: View, state: ViewState) -> None:
     for key in filter(None, (None if scene.selected else state.sel, state.of, state.to)):
         if subject.find(key) is None:
             raise NotFoundError(f"there is no op {key!r}; give LINE.COLUMN of an MLIR op's name, or a node's name")
-    if state.focus and not (state.of and (state.to or state.focus != "path")):
+    if state.focus not in (None, "lineage") and not (state.of and (state.to or state.focus != "path")):
         raise click.UsageError("--focus needs --of, and --focus path needs --to as well")
 
 

@@ -15,7 +15,7 @@ CHOICES = {
     "plumbing": ("pins", "written"),
     "control": ("show", "hide"),
     "side": ("both", "before", "after", "split"),
-    "focus": ("near", "inputs", "users", "path"),
+    "focus": ("near", "inputs", "users", "path", "lineage"),
 }
 _NUMBERS = ("dump", "base")
 _LISTS = ("open", "closed")
@@ -48,6 +48,10 @@ class ViewState:
     """The selected op. It is brought into view unless a group around it is in `closed`."""
     call: str | None = None
     """The box of the call that the selection lies in, where its function is open more than once."""
+    follow: str | None = None
+    """While stepping through passes, the op that was picked, as `DUMP:KEY`. The selection is what it is here."""
+    lineage: str | None = None
+    """An op of any dump, as `DUMP:KEY`. What came of it is lit or, with `focus=lineage`, shown alone."""
     focus: str | None = None
     of: str | None = None
     """The op that `focus` starts from."""

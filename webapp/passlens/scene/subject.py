@@ -57,6 +57,9 @@ class Subject:
         """One for each column of `data`, by name."""
         return data_colourings(self.data) if self.data else {}
 
+    chosen: frozenset[OpOrArg] = frozenset()
+    """The ops that `focus=lineage` shows."""
+
     @property
     def modules(self) -> list[Module]:
         return [self.module, self.diff.before] if self.diff else list(self.partitions.values()) or [self.module]

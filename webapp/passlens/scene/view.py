@@ -175,10 +175,9 @@ class View:
 
 
 @collector_paused()
-def build_view(subject: Subject, state: ViewState, alone: frozenset[OpOrArg] | None = None) -> View:
-    """With `alone`, the view shows just those ops."""
+def build_view(subject: Subject, state: ViewState) -> View:
     state = _with_function(subject, state)
-    tree = _tree(subject, state, alone)
+    tree = _tree(subject, state)
     with tree.lock:
         opening = apply_choices(tree, state.open, state.closed)
         known = {box.key for parent in (tree.root, *opening.boxes) for box in tree.groups_in(parent)}
@@ -260,10 +259,10 @@ def _with_function(subject: Subject, state: ViewState) -> ViewState:
     return replace(state, fn=(thing and subject.home_of(thing)) or subject.first_function)
 
 
-def _tree(subject: Subject, state: ViewState, alone: frozenset[OpOrArg] | None) -> Tree:
+def _tree(subject: Subject, state: ViewState) -> Tree:
     focus = None
-    if alone is not None:
-        focus = Focus("only", tuple(map(subject.latest, alone)))
+    if state.focus == "lineage":
+        focus = Focus("only", tuple(sorted(subject.chosen, key=subject.key)))
     elif state.focus:
         starts, ends = (tuple(filter(None, [subject.find(key) if key else None])) for key in (state.of, state.to))
         focus = Focus(state.focus, starts, ends if state.focus == "path" else ())

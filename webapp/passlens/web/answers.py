@@ -21,7 +21,8 @@ from passlens.web.documents import document_of
 from passlens.web.dump_numbers import names_for_the_page, numbering, with_numbers
 from passlens.web.jobs import BOOT, FIRST_VIEW, Question
 from passlens.workbench.page import boot
-from passlens.workbench.views import navigate, picture, scene_of
+from passlens.workbench.resolving import view_of
+from passlens.workbench.views import navigate, picture
 
 _FILES: dict[str, Callable[[Drawing], bytes]] = {
     ".svg": lambda drawing: drawing.svg().encode(),
@@ -66,7 +67,7 @@ def _answer(document: Document, question: Question, number: Callable[[str], str]
         # JSON has no line breaks, so the first one parts the two.
         return orjson.dumps(view) + b"\n" + svg.encode(), True
     if question.name in _FILES:
-        return _FILES[question.name](picture(scene_of(document, state), document)), True
+        return _FILES[question.name](picture(view_of(document, state), document)), True
     if question.name == ".html":
         from passlens.workbench.export import export_html
 

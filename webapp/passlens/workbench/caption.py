@@ -7,10 +7,10 @@ import re
 from passlens.ir.module import TOP_LEVEL
 from passlens.pipeline import Document
 from passlens.scene.view import View
+from passlens.workbench.bookmarks import bookmarked
 from passlens.workbench.refs import name_and_label
 
 _FOCUS = {"near": "around", "inputs": "upstream of", "users": "downstream of", "path": "paths from"}
-_SIDES = {"before": "before side", "after": "after side"}
 _LONGEST_PART = 48
 
 
@@ -21,7 +21,9 @@ def caption(document: Document, view: View) -> list[str]:
     if document.kind not in ("graph", "pair"):
         dump = document.dumps[subject.dump]
         parts.append(f"{dump.title} (dump {dump.index})" if document.has_passes else f"module {dump.index + 1}")
-        if subject.diff and state.base is not None:
+        if side_names(document, view):
+            parts[-1] = dump.title
+        elif subject.diff and state.base is not None:
             parts.append(f"against {document.dumps[state.base].title} (dump {state.base})")
     if state.show == "calls":
         parts.append("call graph")
@@ -30,11 +32,26 @@ def caption(document: Document, view: View) -> list[str]:
     if subject.partitions:
         parts.append(f"{len(subject.partitions)} partitions joined")
     if subject.diff:
-        parts.append(_SIDES.get(state.side, "before and after"))
+        runs = side_names(document, view)
+        before, after = runs or ("before side", "after side")
+        parts.append({"before": before, "after": after}.get(state.side, " and ".join(runs or ("before", "after"))))
+    if state.focus == "lineage" and state.lineage:
+        parts.append(f"lineage of {bookmarked(document, state.lineage).item.name}")
     if state.focus in _FOCUS:
         ends = " to ".join(_name(view, key) for key in (state.of, state.to) if key)
         parts.append(f"{_FOCUS[state.focus]} {ends}")
     return parts
+
+
+def side_names(document: Document, view: View) -> tuple[str, str] | None:
+    """Where the two sides are two runs, and not a before and an after."""
+    base = view.state.base
+    across = (
+        document.kind == "runs"
+        and base is not None
+        and document.dump(base).side != document.dump(view.subject.dump).side
+    )
+    return ("Run A", "Run B") if across else None
 
 
 def file_stem(parts: list[str]) -> str:

@@ -21,16 +21,6 @@ _LINE_KINDS = {"added": "added", "removed": "removed", "error": "removed"} | dic
 _summaries: WeakKeyDictionary[Diff, tuple[list[SummaryLine], list[str]]] = WeakKeyDictionary()
 
 
-def status_of(subject: Subject, thing: OpOrArg) -> str | None:
-    diff = subject.diff
-    if diff is None or not isinstance(thing, Operation) or thing in diff.implied:
-        return None
-    if thing not in diff.before_of:
-        return "added" if subject.module_of(thing) is diff.after else "removed"
-    kinds = diff.changes.get(thing)
-    return None if not kinds else "moved" if MOVES.issuperset(kinds) else "changed"
-
-
 def changes(scene: View) -> Json | None:
     from passlens.diff.summary.lines import summarize
 

@@ -17,10 +17,9 @@ from passlens.panels.model import Fact
 from passlens.panels.notation import preview
 from passlens.panels.transfers import route
 from passlens.pipeline import Document
-from passlens.scene.model import Node
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
-from passlens.workbench.changes import status_of
+from passlens.workbench.bookmarks import bookmark
 from passlens.workbench.facts import list_facts
 from passlens.workbench.refs import MOST_LINKS, Json, as_drawn, cut, on_side, producer_ref, ref, some_refs
 
@@ -33,7 +32,7 @@ _FLOAT = re.compile(r"^\d+\.\d+(?:[eE][-+]?\d+)?$")
 def details(document: Document, view: View, thing: OpOrArg, side: str = "both") -> Json:
     """In a comparison, of the op as it is on that side."""
     subject = view.subject
-    status, changes = status_of(subject, thing), _changes(subject, thing)
+    status, changes = subject.status(thing) or None, _changes(subject, thing)
     thing = on_side(subject, thing, side)
     module, facts = subject.module_of(thing), list_facts(document, subject, thing)
     op = thing if isinstance(thing, Operation) else None
@@ -42,7 +41,8 @@ def details(document: Document, view: View, thing: OpOrArg, side: str = "both") 
     return {
         **ref(subject, thing),
         "status": status,
-        "facts": [_fact(subject, fact) for fact in (*_pin(view, thing), *facts)],
+        "bookmark": bookmark(document, subject, view.state.base, thing) if op and document.has_passes else None,
+        "facts": [_fact(subject, fact) for fact in (*_pins(view, thing), *facts)],
         "changes": changes,
         "inputs": _inputs(subject, module, op) if op else [],
         "results": _results(subject, module, thing),
@@ -60,12 +60,11 @@ def _location(module: Module, op: Operation) -> str | None:
     return cut(module.resolve(op.location), _LONGEST_VALUE)[0]
 
 
-def _pin(view: View, thing: OpOrArg) -> Iterator[Fact]:
+def _pins(view: View, thing: OpOrArg) -> Iterator[Fact]:
     """A pin is one node for all the ops and arguments that carry a value into, around or out of a box."""
-    node = view.scene.by_id.get(view.element_of(thing) or "")
-    if isinstance(node, Node) and node.kind == "pin" and len(node.ops) > 1:
-        members = list(filter(None, map(view.subject.find, node.ops)))
-        yield Fact("Pin", node.label.title, "stands for", members)
+    for title, members in view.plumbing_beside(thing):
+        if len(members) > 1:
+            yield Fact("Pin", title, f"stands for these {len(members)}", members)
 
 
 def _fact(subject: Subject, fact: Fact) -> Json:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 import jinja2
 import orjson
@@ -17,70 +18,87 @@ from passlens.assets import TEMPLATES
 from passlens.ir import Module
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document
-from passlens.pipeline.timeline import Progress, Row, Timeline
 from passlens.scene.state import ViewState
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View, build_view
 from passlens.wording import counted
 from passlens.workbench.assets import inlined_assets
-from passlens.workbench.carrying import counterparts
 from passlens.workbench.changes import changes
 from passlens.workbench.details import details
+from passlens.workbench.lineage import describe_lineage
 from passlens.workbench.lines import listing
 from passlens.workbench.page import EXPORT_LIMIT, EXPORTED_FUNCTIONS, boot
-from passlens.workbench.passes import describe_timeline
+from passlens.workbench.passes import timeline
 from passlens.workbench.refs import Json
+from passlens.workbench.resolving import view_of
+from passlens.workbench.runs import describe_ends
 from passlens.workbench.search import describe_fields, searchable
+from passlens.workbench.stepping import counterparts
 from passlens.workbench.tables import offered_tables, table
-from passlens.workbench.views import describe_view, scene_of
+from passlens.workbench.views import describe_view
 
 _UNCHANGED_FUNCTIONS = 6
 """For each further pass, so that a selection carries over in a small module."""
+_WORTH_HOLDING = ("changed", "failed", "cut off")
 _FRAME_BYTES = 1 << 20
 """Room for the viewer's own code and the timeline."""
 
 
 def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT) -> str:
     """The view that was asked for is always whole; other passes follow for as long as the file stays in the limit."""
-    first = scene_of(document, state)
-    packer, own_dump = _Packer(document), first.subject.dump
-    scenes = _with_other_functions(first, EXPORTED_FUNCTIONS)
-    bundles = {own_dump: packer.pack(scenes)}
-    rows = _rows(document)
-    wanted = [row for row in rows if row.status in ("changed", "failed") and own_dump not in row.dumps]
-    size = _FRAME_BYTES + len(bundles[own_dump])
+    first = view_of(document, state)
+    packer, own = _Packer(document), _Point(first.subject.dump, first.state.base)
+    views = _with_other_functions(first, EXPORTED_FUNCTIONS)
+    bundles = {own: packer.pack(views)}
+    passes = timeline(document, finish=True) if document.has_passes else {"runs": []}
+    ends = describe_ends(document) if document.kind == "runs" else None
+    for row in passes["runs"]:
+        if own.base is None and row["base"] is None and own.dump in row["dumps"]:
+            row["dump"] = own.dump
+    points = [_Point(row["dump"], row["base"]) for row in passes["runs"]]
+    marked = [points[place] for place in (ends["first"], ends["last"]) if place is not None] if ends else []
+    changed = (point for point, row in zip(points, passes["runs"], strict=True) if row["status"] in _WORTH_HOLDING)
     # Outwards from the pass in view, so that its neighbours are the ones that fit.
-    for row in sorted(wanted, key=lambda row: abs(row.dump - own_dump)):
-        scene = scene_of(
-            document, ViewState(dump=row.dump, color=state.color, group=state.group, control=state.control)
-        )
+    nearest = sorted(changed, key=lambda point: abs(point.dump - own.dump) + abs((point.base or 0) - (own.base or 0)))
+    wanted = [point for point in dict.fromkeys([*marked, *nearest]) if point != own]
+    size = _FRAME_BYTES + len(bundles[own])
+    for point in wanted:
         with activity(f"Drawing pass {len(bundles):,} of at most {len(wanted):,}"):
-            bundle = packer.pack(_with_other_functions(scene, _UNCHANGED_FUNCTIONS))
+            view = view_of(document, replace(_styled_like(state), dump=point.dump, base=point.base))
+            bundle = packer.pack(_with_other_functions(view, _UNCHANGED_FUNCTIONS))
         size += len(bundle)
         if size > limit:
             break
-        bundles[row.dump] = bundle
-    listed = [replace(row, dump=own_dump) if own_dump in row.dumps else row for row in rows]
-    timeline = describe_timeline(document, listed, Progress(len(rows), len(rows), True, None))
+        bundles[point] = bundle
+    for point, row in zip(points, passes["runs"], strict=True):
+        row["absent"] = point not in bundles
     contents = {
-        "state": first.state.to_query(),
+        "state": replace(first.state, follow=None).to_query(),
         "fields": describe_fields(),
-        "bundles": list(bundles.items()),
-        "timeline": timeline | {"held": list(bundles)},
+        "bundles": [
+            (f"{point.dump}/{'' if point.base is None else point.base}", one) for point, one in bundles.items()
+        ],
+        "timeline": passes,
+        "ends": ends,
     }
-    statement = _statement(document, scenes, len(bundles) - 1, len(wanted), limit)
+    statement = _statement(document, views, len(bundles) - 1, len(wanted), limit)
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
     return environment.get_template("export.html").render(
         boot=boot(document, contents=statement), contents=orjson.loads(orjson.dumps(contents)), **inlined_assets()
     )
 
 
-def _rows(document: Document) -> list[Row]:
-    if not document.has_passes:
-        return []
-    timeline = document.derived(Timeline)
-    timeline.finish()
-    return timeline.rows
+class _Point(NamedTuple):
+    """A dump, with the one that it is compared with if that is not its pass's input."""
+
+    dump: int
+    base: int | None
+
+
+def _styled_like(state: ViewState) -> ViewState:
+    return ViewState(
+        color=state.color, data=state.data, group=state.group, plumbing=state.plumbing, control=state.control
+    )
 
 
 def _with_other_functions(scene: View, unchanged: int) -> list[View]:
@@ -88,7 +106,7 @@ def _with_other_functions(scene: View, unchanged: int) -> list[View]:
     subject, state = scene.subject, scene.state
     if subject.partitions:
         return [scene, *([build_view(subject, replace(state, focus=None, of=None, to=None))] if state.focus else [])]
-    plain = ViewState(state.dump, state.base, color=state.color, group=state.group, control=state.control)
+    plain = replace(_styled_like(state), dump=state.dump, base=state.base)
     others = [name for name in subject.versions if name != state.fn]
     changed = [name for name in others if subject.changes[name]]
     names = [*changed, *[name for name in others if not subject.changes[name]][:unchanged]][:EXPORTED_FUNCTIONS]
@@ -118,7 +136,7 @@ class _Packer:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._numbers = count()
-        self._packed: list[tuple[Subject, dict[OpOrArg, int]]] = []
+        self._packed: list[tuple[Subject, dict[OpOrArg, list[int]]]] = []
         """The earliest and the latest pass so far, with the numbers of their ops."""
 
     @collector_paused()
@@ -141,7 +159,7 @@ class _Packer:
             },
             "searchable": list(searchable(subject)),
             "texts": {text: listing(subject, text, scenes[0].state.fn).page(0, sys.maxsize) for text in texts},
-            "lineage": {subject.key(thing): number for thing, number in self._lineage(subject, things).items()},
+            "identities": {subject.key(thing): own for thing, own in self._identities(subject, things).items()},
         }
         return base64.b64encode(gzip.compress(orjson.dumps(bundle), 6, mtime=0)).decode()
 
@@ -155,17 +173,22 @@ class _Packer:
             one | {"sides": {side: table(self._document, scene, one["name"], side) for side in sides}}
             for one in offered
         ]
-        return {"view": view, "elements": elements, "changes": changes(scene), "tables": tables}
+        lineage = describe_lineage(self._document, scene, float("inf")) if scene.state.lineage else None
+        return {"view": view, "elements": elements, "changes": changes(scene), "tables": tables, "lineage": lineage}
 
-    def _lineage(self, subject: Subject, things: list[OpOrArg]) -> dict[OpOrArg, int]:
-        """Numbers by which the file finds an op again in the next pass."""
+    def _identities(self, subject: Subject, things: list[OpOrArg]) -> dict[OpOrArg, list[int]]:
+        """Numbers by which the file finds an op again in another pass. An op hands its own on to what it becomes."""
         if not self._document.has_passes:
             return {}
-        numbers = {thing: next(self._numbers) for thing in things}
+        numbers: dict[OpOrArg, list[int]] = {thing: [] for thing in things}
         if self._packed:
-            neighbour, theirs = self._packed[0 if subject.dump < self._packed[0][0].dump else -1]
-            others = counterparts(self._document, subject, things, neighbour)
-            numbers |= {thing: theirs[other] for thing, other in zip(things, others, strict=True) if other in theirs}
+            neighbour, theirs = min(self._packed, key=lambda packed: abs(packed[0].dump - subject.dump))
+            for thing, other in zip(
+                theirs, counterparts(self._document, neighbour, list(theirs), subject), strict=True
+            ):
+                if other is not None and other in numbers:
+                    numbers[other] += theirs[thing]
+        numbers = {thing: own or [next(self._numbers)] for thing, own in numbers.items()}
         ordered = sorted([*self._packed, (subject, numbers)], key=lambda packed: packed[0].dump)
         self._packed = [ordered[0], ordered[-1]]
         return numbers

@@ -5,13 +5,13 @@ from __future__ import annotations
 from passlens.analysis.calls import Calls
 from passlens.ir.positions import line_of
 from passlens.pipeline import Document
-from passlens.scene.subject import Subject
+from passlens.scene.subject import Subject, parts_of_ops
 from passlens.wording import byte_count
 from passlens.workbench.refs import Json
 
 
 def list_functions(subject: Subject) -> list[Json]:
-    """Those of signatures come first. Where the file's order means nothing, they are sorted by name."""
+    """Those of signatures come first, and the bodies of single ops last. Unordered ones are sorted by name."""
     signatures = {
         subject.name_of(function): names for function, names in subject.module.derived(Calls).signatures.items()
     }
@@ -20,7 +20,16 @@ def list_functions(subject: Subject) -> list[Json]:
         for entry in subject.functions()
     ]
     by_name = not subject.module.ordered
-    return sorted(listed, key=lambda one: (not one["signatures"], one["signatures"], one["name"] if by_name else ""))
+    parts = {subject.name_of(function) for module in subject.modules for function in module.derived(parts_of_ops)}
+    return sorted(
+        listed,
+        key=lambda one: (
+            not one["signatures"],
+            one["signatures"],
+            one["name"] in parts,
+            one["name"] if by_name else "",
+        ),
+    )
 
 
 def list_modules(document: Document) -> Json:

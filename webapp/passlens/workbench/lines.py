@@ -15,7 +15,7 @@ from passlens.ir import Module, Operation, Value
 from passlens.ir.positions import offset_of
 from passlens.panels.notation import notation_of
 from passlens.scene.subject import OpOrArg, Subject
-from passlens.workbench.refs import Json, as_drawn, cut, earlier
+from passlens.workbench.refs import Json, as_drawn, cut
 
 _LONGEST_LINE = 2000
 
@@ -66,7 +66,7 @@ class Text:
         own: OpOrArg | None = thing
         if self._subject.module_of(thing) is not self._module:
             diff = self._subject.diff
-            own = earlier(diff, thing) if diff and self._module is diff.before else None
+            own = self._subject.earlier(thing) if diff and self._module is diff.before else None
         while own and (offset := offset_of(self._module, own)) is None:
             own = own.parent if isinstance(own, Operation) else own.owner
         return self.positions.source.position(offset)[0] if own and offset is not None else None

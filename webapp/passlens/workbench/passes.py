@@ -2,34 +2,41 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from passlens.ir import Operation
 from passlens.pipeline import Document
 from passlens.pipeline.history.op_history import history
 from passlens.pipeline.history.search import Searches
-from passlens.pipeline.timeline import Progress, Row, Timeline
+from passlens.pipeline.timeline import Progress, Timeline
 from passlens.scene.colouring import COLOURINGS
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.search.index import find
 from passlens.search.query import parse
 from passlens.workbench.refs import Json
+from passlens.workbench.runs import list_steps
 
-_HISTORY_SECONDS = 0.8
-
-
-def timeline(document: Document) -> Json:
-    found = document.derived(Timeline)
-    return describe_timeline(document, found.rows, found.poll())
+_HISTORY_SECONDS = 0.15
+"""Questions about one upload wait for each other, so a long history comes in pieces."""
 
 
-def describe_timeline(document: Document, rows: list[Row], progress: Progress) -> Json:
+def timeline(document: Document, finish: bool = False) -> Json:
     """The files that were passed over are only counted: their names are no business of whoever has the link."""
-    runs = [vars(row) | {"diagnostics": bool(row.diagnostics)} for row in rows]
+    if document.kind == "runs":
+        runs = list_steps(document)
+        progress = Progress(len(runs), len(runs), True, None)
+    else:
+        found = document.derived(Timeline)
+        if finish:
+            found.finish()
+        progress = found.poll()
+        runs = [vars(row) | {"diagnostics": bool(row.diagnostics), "base": None} for row in found.rows]
     return {"runs": runs, "skipped": len(document.skipped), "progress": progress}
 
 
 def op_history(document: Document, subject: Subject, thing: OpOrArg) -> Json:
     if not isinstance(thing, Operation):
-        return {"events": [], "complete": True}
+        return {"events": [], "complete": True, "source": []}
     return vars(history(document, subject.module_of(thing), thing, _HISTORY_SECONDS))
 
 
@@ -50,4 +57,15 @@ def trend(document: Document, query: str) -> Json:
     parse(query)  # So that a mistake in it is an answer, and not the end of a background job.
     found = document.derived(Searches).matches(query, lambda module: len(find(module, query)))
     progress = found.poll()
-    return {"counts": list(found.counts), "progress": progress}
+    passes = [
+        {
+            "dump": run.last.index,
+            "dumps": [run.first.index, run.last.index],
+            "title": run.last.title,
+            "stream": run.last.stream,
+            "side": run.last.side,
+            "count": count,
+        }
+        for run, count in zip_longest(document.runs.all, list(found.counts))
+    ]
+    return {"passes": passes, "progress": progress}

@@ -15,11 +15,14 @@ from passlens.workbench.changes import changes
 from passlens.workbench.details import details
 from passlens.workbench.excerpts import with_inputs
 from passlens.workbench.functions import list_modules
+from passlens.workbench.lineage import describe_lineage
 from passlens.workbench.lines import listing
 from passlens.workbench.refs import Json, on_side
+from passlens.workbench.resolving import view_of
+from passlens.workbench.runs import describe_ends, where_it_arose
 from passlens.workbench.search import describe_fields, search
 from passlens.workbench.tables import offered_tables, table
-from passlens.workbench.views import navigate, scene_of
+from passlens.workbench.views import navigate
 
 Extra = Mapping[str, str]
 """The parameters of a question, beside the view state."""
@@ -27,7 +30,7 @@ _MOST_ROWS = 1000
 
 
 def _details(document: Document, state: ViewState, extra: Extra) -> Json:
-    scene = scene_of(document, state)
+    scene = view_of(document, state)
     return details(document, scene, _thing(scene.subject, extra), state.side)
 
 
@@ -41,12 +44,12 @@ def _excerpt(document: Document, state: ViewState, extra: Extra) -> Json:
 
 def _search(document: Document, state: ViewState, extra: Extra) -> Json:
     start = None if extra.get("start") == "selection" else _number(extra, "start") if "start" in extra else 0
-    return search(scene_of(document, state), state.q or "", extra.get("first"), start)
+    return search(view_of(document, state), state.q or "", extra.get("first"), start)
 
 
 def _table(document: Document, state: ViewState, extra: Extra) -> Json:
     sort = _number(extra, "sort") if "sort" in extra else None
-    return table(document, scene_of(document, state), state.table or "", state.side, sort)
+    return table(document, view_of(document, state), state.table or "", state.side, sort)
 
 
 def _lines(document: Document, state: ViewState, extra: Extra) -> Json:
@@ -89,12 +92,15 @@ QUESTIONS: dict[str, Callable[[Document, ViewState, Extra], Json | None]] = {
     "locate": _locate,
     "history": _history,
     "search": _search,
-    "file-name": lambda document, state, _: {"stem": file_stem(caption(document, scene_of(document, state)))},
+    "file-name": lambda document, state, _: {"stem": file_stem(caption(document, view_of(document, state)))},
     "excerpt": _excerpt,
+    "lineage": lambda document, state, _: describe_lineage(document, view_of(document, state)),
+    "ends": lambda document, *_: describe_ends(document),
+    "arose": where_it_arose,
     "fields": lambda *_: describe_fields(),
     "tables": lambda document, state, _: offered_tables(document, choose_subject(document, state), state),
     "table": _table,
-    "changes": lambda document, state, _: changes(scene_of(document, state)),
+    "changes": lambda document, state, _: changes(view_of(document, state)),
     "timeline": lambda document, *_: passes.timeline(document),
     "modules": lambda document, *_: list_modules(document),
     "measure": lambda document, state, _: passes.measure(document, state.color or ""),

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from passlens.analysis.dataflow import Dataflow, definer
-from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
 from passlens.ir.positions import line_of
 from passlens.scene.subject import OpOrArg, Subject
@@ -23,16 +22,9 @@ def modules_on(subject: Subject, side: str) -> list[Module]:
     return subject.modules
 
 
-def earlier(diff: Diff, thing: OpOrArg) -> OpOrArg | None:
-    """What an op or argument of the after side was on the before side."""
-    if isinstance(thing, Operation):
-        return diff.before_of.get(thing)
-    return next((before for before, after in diff.arguments.items() if after is thing), None)
-
-
 def on_side(subject: Subject, thing: OpOrArg, side: str) -> OpOrArg:
     """The version of it that is drawn while that side of a comparison is chosen."""
-    return (earlier(subject.diff, thing) or thing) if subject.diff and side == "before" else thing
+    return (subject.earlier(thing) or thing) if side == "before" else thing
 
 
 def name_and_label(module: Module, thing: OpOrArg) -> tuple[str, str | None]:

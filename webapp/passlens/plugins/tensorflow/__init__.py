@@ -62,3 +62,4 @@ SIGNATURES = {
         r"(?:^|\s)tfg\.graph ",
     )
 }
+NOTATIONS = {"graphdef": f"{__name__}.notation:NOTATION"}

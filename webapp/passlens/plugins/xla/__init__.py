@@ -30,3 +30,4 @@ DIFF_RULES = {
 CONVERSIONS = {"mlir hlo": f"{__name__}.comparing:ToHlo"}
 NODE_LINES = {"hlo": f"{__name__}.annotations:layout_line"}
 FACTS = {"hlo": f"{__name__}.annotations:facts"}
+NOTATIONS = {"hlo": f"{__name__}.notation:NOTATION"}

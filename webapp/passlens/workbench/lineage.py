@@ -1,0 +1,67 @@
+"""What came of one op, or what it came from, in the dump that is in view."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from dataclasses import replace
+
+from passlens.errors import PasslensError
+from passlens.ir import Operation
+from passlens.pipeline import Document
+from passlens.pipeline.history.selection import Relatives, relatives
+from passlens.scene.state import ViewState
+from passlens.scene.subject import Subject
+from passlens.scene.view import View
+from passlens.workbench.bookmarks import Bookmarked, bookmarked
+from passlens.workbench.refs import Json, as_drawn, modules_on, ref
+
+_MOST_LISTED = 2000
+
+
+def describe_lineage(document: Document, view: View, seconds: float = 0.15) -> Json:
+    """Unfinished if time ran out. What was worked out is kept, so asking again gets further."""
+    subject, origin = view.subject, bookmarked(document, view.state.lineage or "")
+    found = _relatives(document, origin, subject, view.state.side, seconds)
+    ops = [*found.certain, *found.possible]
+    return {
+        "op": ref(origin.subject, origin.item),
+        "title": document.dumps[origin.subject.dump].title,
+        "earlier": subject.dump < origin.subject.dump,
+        "complete": found.complete,
+        "certain": len(found.certain),
+        "possible": len(found.possible),
+        "keys": [subject.key(op) for op in ops[:_MOST_LISTED]],
+        "elsewhere": sum(view.element_of(op) is None for op in ops),
+        "elements": list(dict.fromkeys(id for op in ops for id in view.elements_of(op))),
+    }
+
+
+def with_lineage(document: Document, subject: Subject, state: ViewState) -> tuple[Subject, ViewState]:
+    """For a view of those ops alone: the subject with them chosen, and a function that has some of them."""
+    found = _relatives(document, bookmarked(document, state.lineage or ""), subject, "both", float("inf"))
+    ops = [*found.certain, *found.possible]
+    homes = Counter(map(subject.function_of, ops))
+    selected = subject.find(state.sel or "")
+    if selected and selected in ops:
+        state = replace(state, fn=subject.function_of(selected))
+    elif homes and state.fn not in homes:
+        state = replace(state, fn=homes.most_common(1)[0][0])
+    return replace(subject, chosen=frozenset(ops)), state
+
+
+def _relatives(document: Document, origin: Bookmarked, subject: Subject, side: str, seconds: float) -> Relatives:
+    """On each side that is shown, each op once."""
+    op, deadline = origin.item, time.monotonic() + seconds
+    if not isinstance(op, Operation):
+        raise PasslensError("Only ops are followed through the passes.")
+    certain: dict[Operation, bool] = {}
+    for module in modules_on(subject, side):
+        found = relatives(document, origin.module, op, module, deadline - time.monotonic())
+        if not found.complete:
+            return found
+        for sure, ops in ((True, found.certain), (False, found.possible)):
+            for other in (subject.latest(as_drawn(module, one)) for one in ops):
+                if isinstance(other, Operation):
+                    certain.setdefault(other, sure)
+    return Relatives([one for one in certain if certain[one]], [one for one in certain if not certain[one]])
