@@ -92,3 +92,22 @@ def test_jax_modules_are_not_passes():
     document = opened({f"jax_ir000{n}_jit_{name}_compile.mlir": module(function(name)) for n, name in enumerate("gf")})
     assert (document.kind, [dump.title for dump in document.dumps]) == ("chunks", ["jit_g", "jit_f"])
     assert verdicts(document) == [None, None]
+
+
+def test_grapplers_run_on_a_function_lies_inside_that_functions_stage():
+    files = grappler_files("model_pruner", "constant_folding")
+    files["f.0000.main.before_graph_optimization.pbtxt"] = graph("a", "b", "c")
+    files["f.0001.main.after_graph_optimization.pbtxt"] = graph("a")
+    runs = [run for run in opened(files).runs.all if run.first.stream == "f"]
+    assert [(run.first.title, run.depth) for run in runs] == [
+        ("graph_optimization", 0),
+        ("MetaOptimizer_iteration_0", 1),
+        ("model_pruner", 2),
+        ("constant_folding", 2),
+    ]
+
+
+def test_the_converters_quantization_takes_over_from_its_conversion():
+    texts = {"1": "tf.Add", "2": "tfl.add", "3": "tf.Add"}
+    document = opened({f"{time}/main.before_all.mlir": module(function("f", op)) for time, op in texts.items()})
+    assert [dump.continues for dump in document.dumps] == [None, "1", None]

@@ -209,3 +209,24 @@ def test_inlining_is_the_inliners_work_though_its_first_idle_cleanup_is_not_prin
     document = opened(log)
     assert verdicts(document) == [None, None, True]
     assert "func.call" in names(document.comparison(2).removed)
+
+
+def test_where_only_some_passes_were_printed_none_is_credited_with_what_lies_between():
+    for log in (after("P", EXP) + after("P", SIN), after("P", EXP) + after("CSE", SIN)):
+        document = opened(log)
+        assert (verdicts(document), document.dumps[0].title) == ([None, None], "passes up to p")
+        assert names(document.comparison(1).added) == ["math.sin"]
+    assert verdicts(opened(after("P", function("f", "a.b", "a.c")) + after("CSE", function("f", "a.b")))) == [
+        None,
+        True,
+    ]
+
+
+def test_like_functions_of_one_name_are_not_compared_with_each_other():
+    one, other = function("f", "math.exp"), function("f", "math.exp", "math.sin")
+    first, second = after("A", one), after("A", other)
+    whole = after("M", module(module(one), module(other)))
+    in_turn = first + after("B", one) + second + after("B", other)
+    assert verdicts(opened(in_turn + whole))[:4] == [None, False, None, False]
+    assert verdicts(opened(in_turn + after("A", function("g")) + after("B", function("g"))))[:4] == [None, False] * 2
+    assert verdicts(opened(first + second + after("B", one) + after("B", other) + whole))[:4] == [None] * 4

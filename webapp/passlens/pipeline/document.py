@@ -143,7 +143,7 @@ class Document:
         if run.input is None or run.output is None:
             return None
         if self.differs(run.input, run.output):
-            return None if run.mixed_with else True
+            return None if run.mixed_with or run.last.selected else True
         # A stage with no after dump may go on past the next dump.
         open_ended = run.after is None and run.first.origin == "stage"
         return None if run.input.assumed or run.output.assumed or open_ended else False
@@ -156,7 +156,8 @@ class Document:
             return None if base == index else self.compare(*self.common_ground(self.dump(base), self.dump(index)))
         if run.input is None or run.output is None or run.last.failed:
             return None
-        return self.compare(run.input, run.output) if self.changed(index) else None
+        differs = self.differs(run.input, run.output) if run.last.selected else self.changed(index)
+        return self.compare(run.input, run.output) if differs else None
 
     def partitions(self, index: int) -> list[int]:
         """The dumps that are the partitions of the same function at the same stage."""

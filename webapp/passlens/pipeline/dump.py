@@ -103,6 +103,8 @@ class Dump:
     """False where it may hold only the op that a nested pass ran on."""
     after_if_changed: bool = False
     """Its producer writes an after dump only if the pass changed something."""
+    selected: bool = False
+    """Only some passes were printed, so the work of the others lies between this dump and its neighbours."""
     role: Literal["inliner", "cleanup", "inner", "quote"] | None = None
     """An inliner runs its cleanup pass on each function, before and after it inlines into it. An inner dump is
     printed by a pass itself, half way through. A quote is the op that a diagnostic prints."""

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
+from passlens.pipeline.states.namesakes import tell_namesakes_apart
 from passlens.pipeline.states.sameness import overlap
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path, Unit
@@ -34,10 +35,10 @@ class Tracks:
 
     def add(self, dumps: Iterable[Dump]) -> Tracks:
         """The dumps must be of one stream and format."""
-        tracker = _Tracker(self)
-        for dump in dumps:
-            if dump.content.complete:
-                tracker.advance(dump)
+        complete = [dump for dump in dumps if dump.content.complete]
+        tracker = _Tracker(self, tell_namesakes_apart(complete))
+        for dump in complete:
+            tracker.advance(dump)
         return self
 
 
@@ -46,8 +47,8 @@ def last_known_states(dumps: Iterable[Dump]) -> dict[Dump, Version]:
 
 
 class _Tracker:
-    def __init__(self, tracks: Tracks) -> None:
-        self._tracks = tracks
+    def __init__(self, tracks: Tracks, namesakes: dict[Dump, int | None]) -> None:
+        self._tracks, self._namesakes = tracks, namesakes
         self._seen: list[Dump] = []
         self._module: Version | None = None
         self._parked: dict[str | None, tuple[Version, int]] = {}
@@ -58,6 +59,10 @@ class _Tracker:
 
     def advance(self, dump: Dump) -> None:
         current, first = Version(dump), self._seen[0] if self._seen else dump
+        if self._namesakes.get(dump, 0) is None:
+            self._seen.append(dump)
+            self._tracks.paths[dump] = ((*current.top.key, len(self._seen)),)
+            return
         previous = self._take_in(current)
         self._seen.append(dump)
         self._tracks.paths[dump] = () if current is self._module else self._units().paths[current]
@@ -71,7 +76,7 @@ class _Tracker:
         dump = current.dump
         previous = self._module if dump.whole else self._find(current)
         if previous is None and not dump.whole and not current.top.is_module:
-            self._units().add(current, ((*current.top.key, 0),))
+            self._units().add(current, self._loose_path(current))
             self._loose.append(current)
         elif previous is None or previous is self._module:
             previous = previous or self._switch_module(current)
@@ -82,11 +87,16 @@ class _Tracker:
 
     def _find(self, current: Version) -> Version | None:
         root, module = current.top, self._module
+        if current.dump in self._namesakes:
+            return next((one for one in self._loose if self._units().paths[one] == self._loose_path(current)), None)
         if not root.is_module:
             return self._units().find(current)
         if module and module.top.holds_modules and (found := self._units().find(current)):
             return found
         return module if module and _same_module(module.top, root) else None
+
+    def _loose_path(self, current: Version) -> Path:
+        return ((*current.top.key, self._namesakes.get(current.dump) or 0),)
 
     def _units(self) -> _Index:
         """Made only when a nested pass needs it, so that a log of whole modules costs nothing here."""

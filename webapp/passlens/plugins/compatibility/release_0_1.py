@@ -62,7 +62,7 @@ def _in_folder(files: Sequence[InputFile]) -> list[Dump]:
     singles = [dumps[0] for dumps in in_order if len(dumps) == 1]
     folder = Folder(singles, others, {file.name: file for file in files}, common_root(list(found)))
     named = []
-    for arrange in (tensorflow.arrange, arrange_tree, converter.arrange):
+    for arrange in (tensorflow.separate_streams, arrange_tree, converter.arrange):
         named += arrange(folder)
         taken = {dump.file for dump in named} | {file.name for file in folder.used}
         folder.dumps = [dump for dump in folder.dumps if dump.file not in taken]

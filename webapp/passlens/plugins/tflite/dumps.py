@@ -7,17 +7,26 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 from passlens.pipeline.conventions import Folder, natural_key
 from passlens.pipeline.dump import Dump
 from passlens.plugins.mlir.dumps.headers import of_pass, printed_function
 
 _NAME = re.compile(r"(?P<counter>[0-9a-f]{8})\.(?:.*\.)?(?P<pass>[^.]+)_(?P<when>before|after)|(?:.*\.)?before_all")
+_TFLITE_OP = re.compile(r'= "?tfl\.')
 
 
 def arrange(folder: Folder) -> list[Dump]:
     counters = dict(filter(None, map(_named, folder.dumps)))
-    return sorted(folder.tell_apart(_in_order(counters)), key=lambda dump: natural_key(dump.stream or ""))
+    dumps = sorted(folder.tell_apart(_in_order(counters)), key=lambda dump: natural_key(dump.stream or ""))
+    # Each pass manager has a folder. One that starts on TFLite's own ops, as quantization does, takes over.
+    continued = {
+        dump.stream: last.stream
+        for last, dump in pairwise(dumps)
+        if dump.stream != last.stream and _TFLITE_OP.search(dump.content.text())
+    }
+    return [replace(dump, continues=continued[dump.stream]) if dump.stream in continued else dump for dump in dumps]
 
 
 def _named(dump: Dump) -> tuple[Dump, int] | None:

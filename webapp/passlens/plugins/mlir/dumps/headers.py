@@ -11,9 +11,11 @@ from passlens.pipeline.conventions import Folder, LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.indexing.diagnostics import FATAL
 from passlens.plugins.mlir.dumps.errors import failed_pass
+from passlens.plugins.mlir.dumps.likeness import op_names
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir
 
 _HEADER_STARTS = ("// -----// IR Dump After ", "// -----// IR Dump Before ")
+_MOST_SELECTED = 4
 _HEADER_END = re.compile(r" ?(?://-{3,}|\*\*\*).*")
 _SCOPE = re.compile(r" \('[\w$.]+' operation(?:: @(.+))?\)")
 # `CSE (cse)`, `CSEPass: cse{options}` or, before 2022, `CSE` alone.
@@ -60,22 +62,48 @@ class Headers(LogConvention):
         return bool(last_line) and any(start.startswith(last_line) for start in _HEADER_STARTS)
 
     def finish(self, dumps: list[Dump]) -> list[Dump]:
-        """A pass that crashes prints no after dump, and only the error may name it."""
-        last = dumps[-1]
-        if any(dump.failed for dump in dumps):
-            return dumps
-        outer = next((dump for dump in reversed(dumps) if dump.role != "inner"), last)
-        name, function = failed_pass(last.diagnostics) or (None, None)
-        if outer is not last and outer.when == "before" and FATAL.search(last.diagnostics):
-            return [replace(dump, failed=True) if dump is outer else dump for dump in dumps]
-        if name is None or not last.content.complete:
-            return dumps
-        input_of_failed = replace(last, title="", argument=None, role=None, within=(), when="before", failed=True)
-        failed = of_pass(input_of_failed, name, function=function or last.function, part=1)
-        return [*dumps[:-1], replace(last, diagnostics=""), failed]
+        return _with_failure(_marked_if_selected(dumps))
 
 
 HEADERS = Headers()
+
+
+def _marked_if_selected(dumps: list[Dump]) -> list[Dump]:
+    """With `--mlir-print-ir-after=cse`, all that lies between two dumps would pass for CSE's work."""
+    names, sides = {dump.pass_name for dump in dumps}, {dump.when for dump in dumps}
+    if len(sides) > 1 or len(names) > _MOST_SELECTED or None in names or any(dump.stream for dump in dumps):
+        return dumps
+    latest: dict[str | None, Dump] = {}
+    for neighbour, dump in zip([None, *dumps], dumps, strict=False):
+        if earlier := latest.get(dump.function):
+            running = dump if dump.when == "after" else earlier
+            if len(names) == 1 or (earlier is neighbour and _cse_adds_ops(running, earlier, dump)):
+                words = "passes up to {}" if dump.when == "after" else "passes from {} on"
+                return [replace(one, selected=True, title=words.format(one.argument or one.pass_name)) for one in dumps]
+        latest[dump.function] = dump
+    return dumps
+
+
+def _cse_adds_ops(running: Dump, earlier: Dump, later: Dump) -> bool:
+    """CSE only ever removes ops."""
+    is_cse = running.argument == "cse" and earlier.content.digest != later.content.digest
+    return is_cse and not op_names(later.content.text()) <= op_names(earlier.content.text())
+
+
+def _with_failure(dumps: list[Dump]) -> list[Dump]:
+    """A pass that crashes prints no after dump, and only the error may name it."""
+    last = dumps[-1]
+    if any(dump.failed for dump in dumps):
+        return dumps
+    outer = next((dump for dump in reversed(dumps) if dump.role != "inner"), last)
+    name, function = failed_pass(last.diagnostics) or (None, None)
+    if outer is not last and outer.when == "before" and FATAL.search(last.diagnostics):
+        return [replace(dump, failed=True) if dump is outer else dump for dump in dumps]
+    if name is None or not last.content.complete:
+        return dumps
+    input_of_failed = replace(last, title="", argument=None, role=None, within=(), when="before", failed=True)
+    failed = of_pass(input_of_failed, name, function=function or last.function, part=1)
+    return [*dumps[:-1], replace(last, diagnostics=""), failed]
 
 
 def of_pass(dump: Dump, name: str | None, **fields: Any) -> Dump:

@@ -62,4 +62,9 @@ def unrelated(first: str, second: str) -> bool:
     old, new = ({line.strip() for line in _SIGNATURE.findall(text)} for text in (first, second))
     if not (old and new and old.isdisjoint(new)):
         return False
-    return overlap(set(_OP_NAME.findall(first)), set(_OP_NAME.findall(second))) < 0.3
+    return overlap(op_names(first), op_names(second)) < 0.3
+
+
+def op_names(text: str) -> set[str]:
+    """Of the ops that have results."""
+    return set(_OP_NAME.findall(text))

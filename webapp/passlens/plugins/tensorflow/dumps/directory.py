@@ -12,7 +12,7 @@ from passlens.inputs.text import decode
 from passlens.pipeline.conventions import Folder, natural_key
 from passlens.pipeline.dump import Dump, stem_of
 from passlens.pipeline.indexing.diagnostics import with_diagnostics
-from passlens.plugins.tensorflow.dumps.grappler import from_grappler, from_placer, order_grappler_dumps
+from passlens.plugins.tensorflow.dumps.grappler import from_grappler, from_placer, into_functions, order_grappler_dumps
 from passlens.plugins.tensorflow.dumps.names import from_debug_name
 
 _DUMPED = re.compile(r"Dumped [\w ]+ to (.+)")
@@ -23,6 +23,10 @@ Log = tuple[list[str], list[str]]
 
 
 def arrange(folder: Folder) -> list[Dump]:
+    return into_functions(separate_streams(folder))
+
+
+def separate_streams(folder: Folder) -> list[Dump]:
     dumps = {dump.file: dump for dump in folder.dumps if dump.format in ("graphdef", "mlir")}
     slots = _claim(dumps, from_grappler)
     others = [_claim(dumps, lambda dump: from_debug_name(dump, dump.stem)), _claim(dumps, from_placer)]

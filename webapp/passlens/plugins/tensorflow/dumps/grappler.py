@@ -41,6 +41,7 @@ _DEFAULT_SEQUENCE = (
     "scoped_allocator_optimizer",
 )
 _START, _END = -1, 1 << 30
+_SAME_GRAPH = 0.9
 Moments = Mapping[Dump, float]
 
 
@@ -100,6 +101,27 @@ def order_grappler_dumps(slots: Mapping[Dump, Slot], logged: Mapping[str, int]) 
         for number, run in enumerate(runs, 1)
         for dump in sorted(run, key=lambda dump: (moments[dump], slots[dump]))
     ]
+
+
+def into_functions(dumps: list[Dump]) -> list[Dump]:
+    """Grappler is the stage `graph_optimization`. Where that is dumped too, its run on that graph goes inside it."""
+    runs: dict[str | None, list[Dump]] = defaultdict(list)
+    for dump in dumps:
+        if _GRAPPLER.fullmatch(dump.stem):
+            runs[dump.stream].append(dump)
+    inside: dict[Dump, list[Dump]] = {}
+    for stage in dumps:
+        if (stage.pass_name, stage.when) == ("graph_optimization", "before") and runs:
+            nodes = stage.content.derived(node_names)
+            likeness = {name: overlap(nodes, run[0].content.derived(node_names)) for name, run in runs.items()}
+            if likeness[best := max(likeness, key=likeness.__getitem__)] >= _SAME_GRAPH:
+                inside[stage] = runs.pop(best)
+    moved = {dump for run in inside.values() for dump in run}
+    ordered = []
+    for dump in dumps:
+        if dump not in moved:
+            ordered += [dump, *(replace(one, stream=dump.stream) for one in inside.get(dump, ()))]
+    return ordered
 
 
 def _separate_runs(slots: Mapping[Dump, Slot], moments: Moments) -> list[list[Dump]]:
