@@ -83,6 +83,10 @@ class Conversion:
         """Functions of the source with those of the target, where their names do not tell."""
         return [(self.source.derived(Calls).entry, self.target.derived(Calls).entry)]
 
+    def leftovers(self) -> set[Function]:
+        """Functions that the conversion leaves unused, beside the copies of their ops that are used."""
+        return set()
+
     def attribute_name(self, name: str) -> str:
         return name
 

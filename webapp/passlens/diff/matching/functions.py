@@ -41,7 +41,7 @@ class _Pairing:
         self._modules = before, after
         self._conversion = conversion
         self.pairs: dict[Function, Function] = {}
-        self._taken: set[Function] = set()
+        self._taken = set(conversion.leftovers() if conversion else ())
         self._content = cache(self._count_ops)
         for source, target in conversion.functions() if conversion else ():
             if conversion and source and target:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.sharding import Shardings
@@ -52,7 +53,17 @@ class ToHlo(Conversion):
         return _HLO_NAMES.get(kind, kind)
 
     def is_scaffolding(self, op: Operation, side: Side) -> bool:
-        return op.traits.packs or op.traits.picks is not None or op.name == "sdy.mesh"
+        is_left_over = side.module is self.source and self.source.function_of(op) in self._unused
+        return is_left_over or op.traits.packs or op.traits.picks is not None
+
+    def leftovers(self) -> set[Function]:
+        return self._unused
+
+    @cached_property
+    def _unused(self) -> set[Function]:
+        """XLA turns a loop's computation into a region, and leaves an unused function with the same ops beside it."""
+        calls = self.source.derived(Calls)
+        return set(self.source.functions.values()).difference(calls.reached_from(calls.entry) if calls.entry else ())
 
     def functions(self) -> Iterable[tuple[Function | None, Function | None]]:
         """A function `f` becomes the computation `f.12`."""
@@ -61,5 +72,5 @@ class ToHlo(Conversion):
         for name, function in self.target.functions.items():
             named.setdefault(re.sub(r"\.\d+$", "", name), []).append(function)
         for name, function in self.source.functions.items():
-            if function is not self.source.derived(Calls).entry and len(found := named.get(name, [])) == 1:
+            if len(found := named.get(name, [])) == 1:
                 yield function, found[0]
