@@ -24,7 +24,7 @@ format: $(INSTALLED) node_modules
 	npx biome check --write
 
 # On generated input. To point one at your own: .venv/bin/python -m benchmarks.NAME --help
-BENCHMARKS ?= browsing growth diff graphdef hlo index_log inspect_mlir kills
+BENCHMARKS ?= browsing growth diff graphdef hlo index_log inspect_mlir kills restart load memory abandoned
 bench: $(INSTALLED) browser postgres
 	@status=0; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 

@@ -3,6 +3,9 @@ import gzip
 import io
 import json
 import mimetypes
+import re
+import subprocess
+import sys
 import tarfile
 import threading
 from dataclasses import replace
@@ -206,3 +209,20 @@ def test_a_tool_runs_on_an_upload_only_if_the_owner_said_so(site, monkeypatch, a
         assert (ran, site.store.sides(response.json["id"])[0][2].data) == ([b"TOY"], graph())
     else:
         assert (ran, response.status_code, "--run-tools" in response.text) == ([], 422, True)
+
+
+def test_the_page_of_a_new_upload_is_the_same_without_the_cache(client, site):
+    def boot():
+        return re.search(r'<script id="boot".*?</script>', client.get(upload["url"]).text, re.DOTALL)[0]
+
+    upload = post(client).json
+    first = boot()
+    site.store.cache.forget(upload["id"])
+    assert boot() == first
+
+
+def test_serving_pages_loads_nothing_that_reads_or_draws():
+    """It would only hold up the first drawing of a large upload, which a worker makes."""
+    script = "import sys, passlens.cli.serve, passlens.cli.serving, passlens.web.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"passlens.pipeline", "passlens.analysis", "passlens.layout"}.isdisjoint(loaded)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +12,8 @@ from passlens.cli.options import data_dir_option, database_option
 from passlens.data.model import DataSet
 from passlens.ir.collector import collector_paused
 from passlens.web.address import DEFAULT_HOST, DEFAULT_PORT
+from passlens.web.limits import LARGE_BYTES, PRELOAD
+from passlens.workers import Worker
 
 
 @click.command("serve")
@@ -35,8 +38,16 @@ def serve_command(paths: tuple[str, ...], data: DataSet | None, **options: Any) 
     """
     if data and not paths:
         raise click.UsageError("--data needs a PATH whose ops it names")
+    # It loads its libraries beside the imports below. Without it, a large input starts one a little later.
+    worker = Worker(PRELOAD) if any(map(_is_large_file, paths)) else None
     with collector_paused():
         from passlens.cli.serving import Server
 
     with Server(**options) as server:
+        if worker:
+            server.site.scheduler.warm_up(worker)
         server.run(server.store(paths, data).upload if paths else None)
+
+
+def _is_large_file(path: str) -> bool:
+    return Path(path).is_file() and Path(path).stat().st_size > LARGE_BYTES

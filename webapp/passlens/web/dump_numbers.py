@@ -13,8 +13,8 @@ from passlens.errors import NotFoundError
 from passlens.pipeline import Document, Dump
 from passlens.pipeline.names import NUMBERINGS
 from passlens.store import Store, Upload
+from passlens.web.jobs import DUMP_PARAMETERS
 
-PARAMETERS = ("dump", "base")
 Query = Iterable[tuple[str, str]]
 _LONGEST_NUMBER = 9
 
@@ -36,7 +36,7 @@ def numbering(store: Store, upload: Upload, document: Document) -> Callable[[str
 
 
 def with_numbers(query: Query, number: Callable[[str], str]) -> tuple[tuple[str, str], ...]:
-    return tuple((name, number(text) if name in PARAMETERS else text) for name, text in query)
+    return tuple((name, number(text) if name in DUMP_PARAMETERS else text) for name, text in query)
 
 
 def names_for_the_page(document: Document, query: Query, number: Callable[[str], str]) -> dict[str, object]:

@@ -13,6 +13,7 @@ from passlens.ir import Module
 from passlens.pipeline import Document, open_document
 from passlens.store import Store
 from passlens.web.documents import Sides, document_of, keep_index
+from passlens.web.dump_numbers import names_for_the_page
 from passlens.web.jobs import BOOT, Question, Receipt, Submission
 from passlens.wording import counted
 from passlens.workbench.page import boot
@@ -52,8 +53,9 @@ def take_in(store: Store, submission: Submission, upload_id: str) -> Receipt:
         for file, stored in zip(files, (file for side in store.sides(upload.id) for file in side), strict=True):
             file.contents = file.contents if isinstance(file.contents, bytes) else stored.contents
         document = document_of(store, upload, document)
+        page = boot(document) | names_for_the_page(document, (), str)
         # So that the page's frame need not wait for the first job.
-        store.cache.put(upload.id, Question(BOOT).key(upload), orjson.dumps(boot(document)))
+        store.cache.put(upload.id, Question(BOOT).key(upload), orjson.dumps(page))
     return receipt
 
 

@@ -21,6 +21,7 @@ from passlens.web.site import Site
 
 BOOT = "(boot)"
 FIRST_VIEW = "(first view)"
+DUMP_PARAMETERS = ("dump", "base")
 
 
 class Question(NamedTuple):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from passlens.inputs import MAX_FILES
-
 MAX_UPLOAD_BYTES = 2 << 30
-MAX_UPLOAD_FILES = MAX_FILES
+MAX_UPLOAD_FILES = 100_000
 MAX_HEADER_BYTES = 1 << 20
 """A link lists every open group, so it can be long."""
 LARGE_BYTES = 1 << 20
 """A larger upload is read and drawn in a worker process."""
+PRELOAD = "passlens.web.preload"
 THREADS = 128
 """Most of them only wait for work that is done elsewhere."""
 WAITING_IN_ALL = 112

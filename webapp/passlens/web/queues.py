@@ -12,7 +12,7 @@ from typing import Any
 
 from passlens.activity import activity, activity_of
 from passlens.errors import PasslensError, UnavailableError
-from passlens.web.limits import WAITING_PER_QUEUE
+from passlens.web.limits import PRELOAD, WAITING_PER_QUEUE
 from passlens.workers import Worker, WorkerLostError
 
 BUSY = "The server is busy with other work. Try again in a moment."
@@ -106,12 +106,12 @@ class Queue:
 class WorkerQueue(Queue):
     """Runs them in a worker process, which keeps what it has read for the next job."""
 
-    def __init__(self, keeps_worker: bool = True) -> None:
+    def __init__(self, worker: Worker | None = None, keeps_worker: bool = True) -> None:
         super().__init__()
         self.uploads: set[str] = set()
         """Those that its worker may have in memory."""
         self._keeps_worker = keeps_worker
-        self._worker: Worker | None = None
+        self._worker = worker
         self._worked_seconds = 0.0
 
     @property
@@ -124,9 +124,9 @@ class WorkerQueue(Queue):
         except psutil.NoSuchProcess:
             return 0
 
-    def start(self) -> Worker:
+    def _start(self) -> Worker:
         if self._worker is None or not self._worker.alive:
-            self._worker, self._worked_seconds = Worker("passlens.web.preload"), 0
+            self._worker, self._worked_seconds = Worker(PRELOAD), 0
         return self._worker
 
     def stop(self) -> None:
@@ -138,7 +138,7 @@ class WorkerQueue(Queue):
         with self._lock:
             if self._jobs.get(job.key) is not job:
                 raise AbandonedError
-            worker = self.start()
+            worker = self._start()
         try:
             return worker.call(job.call)
         except (WorkerLostError, MemoryError) as error:

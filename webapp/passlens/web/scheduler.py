@@ -14,8 +14,9 @@ from weakref import WeakValueDictionary
 
 from passlens.cache import CACHE
 from passlens.errors import UnavailableError
-from passlens.web.limits import WAITING_IN_ALL, WORKERS
+from passlens.web.limits import PRELOAD, WAITING_IN_ALL, WORKERS
 from passlens.web.queues import BUSY, Job, Queue, WorkerQueue
+from passlens.workers import Worker
 
 IsWanted = Callable[[], bool]
 
@@ -50,11 +51,11 @@ class Scheduler:
         with self._place():
             return queue.wait_for(queue.join(job), is_wanted)
 
-    def warm_up(self) -> None:
-        """Start a worker for the next large upload."""
+    def warm_up(self, started: Worker | None = None) -> None:
+        """Have a worker ready for the first large upload."""
         with self._lock:
-            self._large.append(queue := WorkerQueue())
-            queue.start()
+            if not self._large:
+                self._large.append(WorkerQueue(started or Worker(PRELOAD)))
 
     def alias(self, upload_id: str, stored_id: str) -> None:
         """An input that was taken in under a new id may turn out to be stored already."""
@@ -94,7 +95,7 @@ class Scheduler:
     def _worker_for(self, upload_id: str) -> WorkerQueue:
         queue = self._holder(upload_id) or next((queue for queue in self._large if not queue.uploads), None)
         if queue is None:
-            self._make_room(CACHE.budget * 3 // 4)
+            self._make_room(CACHE.budget // 2)
             if len(self._large) < WORKERS:
                 self._large.append(queue := WorkerQueue())
             else:

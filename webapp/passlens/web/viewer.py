@@ -13,8 +13,7 @@ from passlens.scene.state import ViewState
 from passlens.store import Upload
 from passlens.web import access, errors, links
 from passlens.web.current import client_is_there, current_site
-from passlens.web.dump_numbers import PARAMETERS
-from passlens.web.jobs import BOOT, FIRST_VIEW, Question, ask
+from passlens.web.jobs import BOOT, DUMP_PARAMETERS, FIRST_VIEW, Question, ask
 from passlens.workbench.assets import FIRST_MODULES, SERVED_IMPORT_MAP, inlined_assets, viewer_styles
 
 blueprint = Blueprint("viewer", __name__, url_prefix="/v")
@@ -28,7 +27,7 @@ def page(upload_id: str) -> Response:
     """The frame goes out at once, and the first drawing follows in the same response."""
     upload, pause = current_site().upload(upload_id), token_hex()
     query = list(request.args.items(multi=True))
-    dumps = tuple(pair for pair in query if pair[0] in PARAMETERS)
+    dumps = tuple(pair for pair in query if pair[0] in DUMP_PARAMETERS)
     ViewState.from_query(pair for pair in query if pair not in dumps)  # A malformed link gets an error page.
     boot = orjson.loads(ask(current_site(), upload, Question(BOOT, dumps), client_is_there()))
     frame, _, ending = render_template(
