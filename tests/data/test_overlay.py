@@ -72,3 +72,11 @@ def test_added_values_take_the_token_and_show_only_in_their_own_link(files, app,
     assert stranger.get(f"{upload(files[0])}.svg?data={data}").status_code == 404
     table = stranger.get(f"{link}/table?data={data}&table=data").json
     assert [row["cells"] for row in table["groups"][0]["rows"]] == [[12.5, "<b>GPU"], [3.25, "CPU"]]
+
+
+def test_a_pipeline_opens_where_the_names_are(tmp_path):
+    states = [MODEL, MODEL.replace("sin", "cos"), MODEL.replace("sin", "cos").replace("wave", "fusion.1")]
+    log = "".join(f"// -----// IR Dump After P{at} //----- //\n{text}\n" for at, text in enumerate(states))
+    (tmp_path / "log").write_text(log)
+    (tmp_path / "t.json").write_text('{"fusion.1": 5}')
+    assert "1 of 1 row matched" in run("render", "log", "--data", "t.json", "-o", "v.svg", cwd=tmp_path).stderr

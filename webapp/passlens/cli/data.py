@@ -25,10 +25,12 @@ def _read(context: click.Context, parameter: click.Parameter, path: str | None) 
 def report_matches(data: DataSet, document: Document) -> None:
     """For the view that opens first."""
     from passlens.data.matching import describe_matches
+    from passlens.scene.data import dump_for
     from passlens.scene.state import ViewState
     from passlens.scene.subject import choose_subject
 
-    say(describe_matches(data, choose_subject(document, ViewState()).modules), err=True)
+    subject = choose_subject(document, ViewState(dump=dump_for(data, document)))
+    say(describe_matches(data, subject.modules), err=True)
 
 
 data_option = click.option(

@@ -14,6 +14,7 @@ from passlens.scene.colouring import Colouring, Scale, ValueOf
 from passlens.wording import plain_number
 
 _UNIT = re.compile(r"[([]([^\s)\]]{1,6})[)\]]$")
+_MOST_STREAMS_TRIED = 8
 _WIDE_RANGE = 1000
 """Past this ratio of the greatest value to the least, even steps would give all but a few ops one colour."""
 
@@ -21,6 +22,15 @@ _WIDE_RANGE = 1000
 def data_sets(document: Document) -> dict[str, DataSet]:
     """Those that a view's `data` may name. Whoever has one puts it into `document.derived(data_sets)`."""
     return {}
+
+
+def dump_for(data: DataSet, document: Document) -> int:
+    """The dump to open first. A profile names the ops as they are at the end of a stream."""
+    if document.kind != "pipeline":
+        return document.default_index
+    ends = sorted({dump.stream: dump for dump in document.dumps}.values(), key=lambda dump: -dump.content.size)
+    tried = [document.default_index, *(dump.index for dump in ends[:_MOST_STREAMS_TRIED])]
+    return max(tried, key=lambda index: len(matches(data, document.module(index)).matched))
 
 
 def data_colourings(data: DataSet) -> dict[str, Colouring]:

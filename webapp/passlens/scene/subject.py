@@ -17,7 +17,7 @@ from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
 from passlens.pipeline import Document
 from passlens.scene.colouring import Colouring
-from passlens.scene.data import data_colourings, data_sets
+from passlens.scene.data import data_colourings, data_sets, dump_for
 from passlens.scene.model import Status
 from passlens.scene.state import ViewState
 
@@ -229,10 +229,10 @@ def parts_of_ops(module: Module) -> dict[Function | None, Operation]:
 
 
 def choose_subject(document: Document, state: ViewState) -> Subject:
-    index = document.default_index if state.dump is None else state.dump
+    data = document.derived(data_sets).get(state.data or "")
+    index = state.dump if state.dump is not None else dump_for(data, document) if data else document.default_index
     if not 0 <= index < len(document.dumps):
         raise NotFoundError(f"there is no dump {index}; {document.title} has 0 to {len(document.dumps) - 1}")
-    data = document.derived(data_sets).get(state.data or "")
     if state.show == "partitions" and (dumps := document.partitions(index)):
         partitions = {dump: document.module(dump) for dump in dumps}
         return Subject(partitions.get(index) or document.module(index), None, index, partitions, data=data)

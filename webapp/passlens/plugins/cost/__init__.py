@@ -3,4 +3,3 @@
 COLOURINGS = {name: f"{__name__}.overlay:{name.upper()}" for name in ("flops", "bytes", "weights")}
 TABLES = {"cost": f"{__name__}.overlay:TABLE"}
 FACTS = {"cost": f"{__name__}.overlay:facts"}
-FLOPS = dict.fromkeys(("hlo", "stablehlo", "mhlo"), "passlens.plugins.xla.flops:RULES")

@@ -31,3 +31,4 @@ CONVERSIONS = {"mlir hlo": f"{__name__}.comparing:ToHlo"}
 NODE_LINES = {"hlo": f"{__name__}.annotations:layout_line"}
 FACTS = {"hlo": f"{__name__}.annotations:facts"}
 NOTATIONS = {"hlo": f"{__name__}.notation:NOTATION"}
+FLOPS = dict.fromkeys(("hlo", "stablehlo", "mhlo"), f"{__name__}.flops:RULES")
