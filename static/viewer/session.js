@@ -1,6 +1,6 @@
 // What is being looked at, and the moves that change it. Panels listen here and never talk to each other.
 
-import { parseState, toQuery, WHOLE_GRAPH } from "viewer/state.js";
+import { parseLink, parseState, toLink, WHOLE_GRAPH } from "viewer/state.js";
 
 /** @import { Answers, Arrival, Backend, Boot, DrawnGroup, Extra, Point, State, View } from "viewer/types.js" */
 
@@ -324,13 +324,13 @@ export class Session {
 
   /** Follows the browser's Back and Forward. */
   #restore() {
-    this.#load(parseState(location.search), { replace: true, trail: history.state?.trail ?? [] });
+    this.#load(parseLink(location.search), { replace: true, trail: history.state?.trail ?? [] });
   }
 
   /** @param {boolean} replace */
   #record(replace) {
     // An exported file's own address may be one that the browser will not let a page change.
     if (!this.backend.live) return;
-    history[replace ? "replaceState" : "pushState"]({ trail: this.trail }, "", `?${toQuery(this.linked)}`);
+    history[replace ? "replaceState" : "pushState"]({ trail: this.trail }, "", `?${toLink(this.linked)}`);
   }
 }

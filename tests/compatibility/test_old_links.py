@@ -22,7 +22,9 @@ EXPECTED = json.loads((STORE / "expected.json").read_bytes())
 
 @pytest.fixture
 def site(tmp_path):
-    return Site.open(shutil.copytree(STORE, tmp_path / "store"))
+    site = Site.open(shutil.copytree(STORE, tmp_path / "store"))
+    yield site
+    site.scheduler.close()
 
 
 def shown(site, upload_id, query, name):

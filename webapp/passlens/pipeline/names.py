@@ -11,6 +11,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from passlens.errors import NotFoundError
 from passlens.inputs import InputFile
@@ -18,6 +19,7 @@ from passlens.pipeline.dump import Dump
 from passlens.registry import Seam
 
 _NAME = re.compile(r"(d[0-9a-f]{10})-(\d{1,12})(?:\.(\d{1,9}))?(?:_(\d{1,9}))?")
+_EXTENSIONS = re.compile(r"(?:\.[a-z]{2,5}){1,2}$")
 
 NUMBERINGS = Seam[Callable[[Sequence[Sequence[InputFile]]], list[Dump]]]("NUMBERINGS")
 """By the format of the store: an input's dumps as the release that stored it numbered them."""
@@ -25,8 +27,8 @@ NUMBERINGS = Seam[Callable[[Sequence[Sequence[InputFile]]], list[Dump]]]("NUMBER
 
 class DumpNames:
     def __init__(self, dumps: Sequence[Dump]) -> None:
-        files = {(dump.side, dump.file) for dump in dumps}
-        namesakes = Counter((side, _base_name(file)) for side, file in files)
+        self._files = dict.fromkeys((dump.side, dump.file) for dump in dumps)
+        namesakes = Counter((side, _base_name(file)) for side, file in self._files)
         self._places: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
         """For each way to name a file, the line, part and index of its dumps."""
         self.all: list[str] = []
@@ -47,12 +49,12 @@ class DumpNames:
         return self._nearest(found[1], *(int(number or 0) for number in found.groups()[1:]))
 
     def index_of(self, dump: Dump) -> int:
-        """For a dump of another reading of the same input."""
-        key = _key(dump.side, dump.file)
-        key = key if key in self._places else _key(dump.side, _base_name(dump.file))
-        if key not in self._places:
-            raise NotFoundError("the link shows a part of its input that passlens no longer takes for IR")
-        return self._nearest(key, dump.line, dump.part, 0)
+        """For a dump of another reading of the same input. Its file may now be left out for a twin in another form."""
+        twins = (file for side, file in self._files if side == dump.side and _bare(file) == _bare(dump.file))
+        for file in chain([dump.file, _base_name(dump.file)], twins):
+            if _key(dump.side, file) in self._places:
+                return self._nearest(_key(dump.side, file), dump.line, dump.part, 0)
+        raise NotFoundError("the link shows a part of its input that passlens no longer takes for IR")
 
     def _nearest(self, key: str, line: int, part: int, repeat: int) -> int:
         """Where the file is now split in another way, the dump that holds the line."""
@@ -64,6 +66,10 @@ class DumpNames:
 
 def _base_name(file: str) -> str:
     return posixpath.basename(file.replace("\\", "/"))
+
+
+def _bare(file: str) -> str:
+    return _EXTENSIONS.sub("", file)
 
 
 @lru_cache(maxsize=4)

@@ -36,9 +36,8 @@ def scan(file: InputFile) -> list[Dump]:
 def _scan(file: InputFile) -> list[Dump]:
     if file.problem:
         raise InputError(f"{file.name}: {file.problem}")
-    data = file.data
-    head = decode(data[:_HEAD_BYTES])
-    sample = Sample(data, head, bool(_BINARY.search(head, 0, 1024)))
+    sample = sample_of(file)
+    data, head = sample.data, sample.text
     if kind := packing(data):
         raise InputError(f"{file.name}: is a {kind} file that is damaged, empty or packed too many times over")
     if dumps := _by_format(file, sample, certain=True):
@@ -52,6 +51,12 @@ def _scan(file: InputFile) -> list[Dump]:
     if sample.binary:
         raise InputError(f"{file.name}: is a binary file in no format that passlens reads\n{WHAT_TO_GIVE}")
     return _among_other_text(file.name, decode(data))
+
+
+def sample_of(file: InputFile) -> Sample:
+    data = file.data
+    head = decode(data[:_HEAD_BYTES])
+    return Sample(data, head, bool(_BINARY.search(head, 0, 1024)))
 
 
 def _by_format(file: InputFile, sample: Sample, certain: bool) -> list[Dump]:

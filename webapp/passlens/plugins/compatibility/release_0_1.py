@@ -14,19 +14,21 @@ from passlens.inputs import InputFile
 from passlens.inputs.kinds import not_input_beside
 from passlens.inputs.text import decode
 from passlens.pipeline.conventions import Folder, natural_key
-from passlens.pipeline.dump import Dump
+from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.indexing.directory import common_root
 from passlens.pipeline.indexing.embedded import embedded_dumps
 from passlens.pipeline.indexing.opening import as_sides
-from passlens.pipeline.indexing.scanning import NoIRError, scan
+from passlens.pipeline.indexing.scanning import NoIRError, sample_of, scan
 from passlens.plugins.mlir.dumps.files import functions_together
 from passlens.plugins.mlir.dumps.headers import arrange_tree
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir
 from passlens.plugins.mlir.reader import split_chunks
 from passlens.plugins.tensorflow.dumps import directory as tensorflow
+from passlens.plugins.tensorflow.format import FORMAT as GRAPHDEF
 from passlens.plugins.tflite import dumps as converter
 
 _FIRST_OP = re.compile(r"module (?:@|\{|attributes)|func\.func ")
+_REFUSED = re.compile(rb"....TFL3|\x08[\x03-\x10][\x12\x1a\x22\x28\x32\x3a\x42]", re.DOTALL)
 
 
 def numbering(sides: Sequence[Sequence[InputFile]]) -> list[Dump]:
@@ -42,7 +44,7 @@ def _in_file(file: InputFile) -> list[Dump]:
     except InputError:
         return []
     if any(dump.format not in ("mlir", "graphdef") for dump in dumps):
-        return []
+        return _taken_for_graphdef(file)
     if logged := [dump for dump in dumps if dump.origin == "pass" and dump.role != "inner" and not dump.part]:
         return logged
     if dumps and dumps[0].format == "graphdef":
@@ -52,6 +54,15 @@ def _in_file(file: InputFile) -> list[Dump]:
     if starts_as_mlir(text.replace("\xa0", " ")):
         return dumps if len(split_chunks(text)) > 1 else [replace(dump, line=1, origin="file") for dump in dumps[:1]]
     return embedded_dumps(file.name, text, "mlir", _FIRST_OP, functions_together)
+
+
+def _taken_for_graphdef(file: InputFile) -> list[Dump]:
+    """Some protos of other formats, such as HLO's, are also valid as a GraphDef."""
+    sample = sample_of(file)
+    if not sample.binary or _REFUSED.match(sample.data[:32]):
+        return []
+    dumps = GRAPHDEF.split(file, sample)
+    return [Dump(file.name, Content.of_file("graphdef", file, binary=True))] if dumps is None else dumps
 
 
 def _in_folder(files: Sequence[InputFile]) -> list[Dump]:
