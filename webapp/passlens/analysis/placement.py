@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
 from passlens.analysis import devices
-from passlens.analysis.attributes import Readers, read_first, readers, says
+from passlens.analysis.attributes import Readers, read_first, readers
 from passlens.ir import Module, Operation, Value
 from passlens.ir.module import is_function
 
@@ -43,10 +43,6 @@ class Placement:
 
 
 UNPLACED = Placement()
-
-
-def own_device(op: Operation) -> str | None:
-    return says(op, lambda traits: traits.device)
 
 
 @lru_cache(maxsize=1 << 16)
