@@ -13,9 +13,12 @@ import orjson
 from passlens.cli.inspect import op_records
 from passlens.ir.keys import Keys
 from passlens.output.drawing import draw
-from true_flow import GATES, WRAPPERS, TrueFlow, kind
+from true_flow import BRANCHES, CALLS, GATES, LOOPS, WRAPPERS, TrueFlow, kind
 
 JUMPS = r"\.(br|cond_br|switch)$"
+NEXT_VALUES = "NextIteration|yield|return|tuple"
+CONDITIONS = "less|greater|equal|cmp|compare|and|const|extract|tobool"
+"""What a loop's condition pin may spell out."""
 
 
 def check(view):
@@ -82,8 +85,8 @@ class Picture:
         for source, target, edge_kind in self.links:
             assert {source, target} <= self.elements.keys(), f"an edge of {side} ends at nothing"
             self.onward[source].add(target)
-            if edge_kind == "back":  # As written, it may end on a region's box and mean all its arguments.
-                self.onward[source] |= {id for id, one in self.elements.items() if one["group"] == target}
+            if source in self.every[target].get("receives", ()) and self._has_op(self.keys[source], NEXT_VALUES):
+                self.onward[target].add(source)  # They are one variable, which leaves the loop by its lower pin.
 
     def every_op_shows_once(self):
         flow, undrawn = self.flow, set(self.description["undrawn"])
@@ -92,9 +95,10 @@ class Picture:
             names = {flow.ops[key]["name"] for key in node["ops"] if key in flow.ops}
             assert node["name"] in names or (self.side == "before" and not node["side"]), f"wrong name on {node['key']}"
         for one in self.elements.values():
-            if one.get("pin") != "header" and "on" not in one:
-                hidden = [key for key in one["ops"] if not flow.is_plumbing(key) and key != one.get("op", one["key"])]
-                assert not hidden, f"{hidden} hide in {one['key']}"
+            hidden = [key for key in one["ops"] if not flow.is_plumbing(key) and key != one.get("op", one["key"])]
+            if hidden and "on" not in one:
+                is_condition = one["kind"] == "pin" and all(self._has_op([key], CONDITIONS) for key in hidden)
+                assert is_condition, f"{hidden} hide in {one['key']}"
             if one.get("open") is False and not one["function"]:
                 held = {key for key in one["holds"] if not flow.is_plumbing(key) and not self._may_be_badge(key)}
                 assert len(held - {one["op"]}) <= one["count"], f"{one['key']} counts too few"
@@ -125,8 +129,15 @@ class Picture:
         for source, target, edge_kind in self.links:
             givers, takers = self._with_badges(source), self._with_badges(target)
             if self.every[target].get("open"):
-                inside = (one for one in self.elements.values() if one["group"] == target and self._hands_on(one))
-                takers = takers.union(*(one["ops"] for one in inside), self.keys.get(self.every[target]["group"], ()))
+                # A value that a whole box uses goes to the box, and is named on each user.
+                named = (one["on"] for one in self.elements.values() if one.get("source") == source)
+                takers = takers.union(*(self._with_badges(id) for id in named if target in self._around(id)))
+            elif self.every[target]["kind"] == "pin":
+                takers |= {self.every[target]["key"]}
+                if self._has_op(takers, "Switch"):  # A predicate is the same through an Identity.
+                    givers |= {key for one in givers for key, _ in self.flow.surely_from((one, 0))}
+                if self.every[target]["pin"] == "header":
+                    takers |= self.keys[self.every[target]["group"]]
             if edge_kind == "transfer":
                 found = self._has_op(givers, "Send") and self._has_op(takers, "Recv")
             elif edge_kind != "data" and self._has_op(givers, JUMPS):
@@ -163,7 +174,7 @@ class Picture:
 
     def _is_node_of(self, id, key):
         one = self.every[id]
-        return one.get("name") not in (None, *WRAPPERS) and not one["pin"] and one["key"] == key
+        return one.get("name") not in (None, *WRAPPERS) and one["kind"] != "pin" and one["key"] == key
 
     def _stands_for(self, id, key):
         """Whether the op's edges must meet this element. Plumbing that only rides on another's mark has none."""
@@ -173,7 +184,9 @@ class Picture:
         is_gate = key in flow.ops and kind(flow.ops[key]) in GATES
         if one.get("open") is False:
             return one["op"] == key or (is_gate and key in one["holds"])
-        return bool(one.get("pin")) and (is_gate or key not in flow.ops)
+        if one.get("open"):
+            return one["op"] == key and "plumbing" in self.state and kind(flow.ops[key]) in CALLS | LOOPS | BRANCHES
+        return one["kind"] == "pin" and (is_gate or key not in flow.ops)
 
     def _needed(self, key, id):
         """The operands that must be seen to arrive."""
@@ -184,7 +197,7 @@ class Picture:
             )
             return [] if is_root else [(value, False) for value in flow.surely_from((key, 0))]
         op = flow.ops[key]
-        if key in flow.owners and "open" not in one:
+        if one.get("open") or (key in flow.owners and "open" not in one):
             return []
         if kind(op) in GATES and not self._is_node_of(id, key):
             return [(value, False) for value in flow.surely_from((key, 0))]
@@ -192,7 +205,13 @@ class Picture:
             return []  # Its operands may go to arguments instead, which are checked themselves.
         alone = op["parent"] in one["ops"] and kind(flow.ops[op["parent"]]) == "island"
         operands = op["operands"] + (flow.ops[op["parent"]]["operands"] if alone else [])
-        return [(value, control) for value, control in operands if not (control and "control" in self.state)]
+        if kind(op) in ("fetch", "yield") and flow.ops[op["parent"]]["name"] in WRAPPERS:
+            operands = [(value, control) for value, control in operands if control]
+        return [
+            (value, control)
+            for value, control in operands
+            if not (control and ("control" in self.state or self._is_pivot_for(value[0], key)))
+        ]
 
     def _producers(self, value, control, seen):
         """Sets of keys. An edge must come from one of each set."""
@@ -201,15 +220,7 @@ class Picture:
         if key in seen or ("focus" in self.state and not ids):
             return []
         if control:
-            # A pivot's control edge only says which branch or loop an op lies in, and the box shows that.
-            inner = [
-                one for one in (key, *flow.children.get(key, ())) if one in flow.ops and not flow.is_terminator(one)
-            ]
-            pivots = [one for one in inner if kind(flow.ops[one]) in GATES]
-            is_seen_through = pivots and not any(
-                self._is_node_of(id, one) for one in pivots for id in self.showing.get(one, ())
-            )
-            return [] if is_seen_through else [{key}]
+            return [{key}]
         if any(self._stands_for(id, key) or (key not in flow.ops and self.every[id].get("holds")) for id in ids):
             return [{key}]
         if sure := flow.surely_from(value):
@@ -228,14 +239,15 @@ class Picture:
             seen |= self.onward[id]
         return False
 
+    def _is_pivot_for(self, key, user):
+        """A pivot's control edge only says which branch or loop an op lies in, and the box shows that."""
+        flow = self.flow
+        is_pivot = all(map(flow.is_plumbing, (key, *flow.children.get(key, ()))))
+        return is_pivot and flow.ops[user]["control_flow"] and not flow.data(user) and "plumbing" not in self.state
+
     def _hands_on(self, one):
         is_terminator = one["key"] in self.flow.ops and self.flow.is_terminator(one["key"])
-        return (
-            one.get("pin")
-            or one.get("kind") == "argument"
-            or is_terminator
-            or (one.get("open") is False and not one["holds"])
-        )
+        return one["kind"] in ("pin", "argument") or is_terminator
 
     def _with_badges(self, id):
         badges = (badge["id"] for badge in self.every[id].get("badges", ()) if not badge["source"])

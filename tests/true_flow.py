@@ -8,6 +8,7 @@ from functools import cached_property
 
 GATES = {"Enter", "Exit", "Merge", "Switch", "SwitchN", "_SwitchN", "NextIteration", "LoopCond", "Identity"}
 CARRIERS = {"tuple", "get-tuple-element", "get_tuple_element", "parameter", "_Arg", "_Retval", "Source", "Sink"}
+CARRIERS |= {"IdentityN", "copy", "NoOp"}
 """With the gates, the ops that only hand values on."""
 WRAPPERS = {"tf_executor.island", "tf_executor.graph", "tf_device.launch", "tf_device.cluster"}
 CALLS = {"call", "PartitionedCall"}
@@ -94,6 +95,8 @@ class TrueFlow:
             return self._passed(users[0], position) if is_sure else []
         if key in self.ops and kind(self.ops[key]) in GATES:
             return self.data(key)[: None if kind(self.ops[key]) == "Merge" else 1]
+        if key in self.ops and kind(self.ops[key]) == "IdentityN" and position is not None:
+            return self.data(key)[position:][:1]
         is_sure = key in self.ops and self._is_exact(key) and position is not None
         return [given for end in self._ends(key) for given in self._given(key, end, position)] if is_sure else []
 
