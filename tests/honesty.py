@@ -82,8 +82,9 @@ class Picture:
             self.links += [(giver, id, "data") for giver in one.get("receives", ()) if giver in self.elements]
             self.links += [(one["source"] or id, one["on"], "data")] if "on" in one else []
         self.onward = defaultdict(set)
-        for source, target, edge_kind in self.links:
-            assert {source, target} <= self.elements.keys(), f"an edge of {side} ends at nothing"
+        for source, target, _ in self.links:
+            ends = [self.every[id]["key"] for id in (source, target)]
+            assert {source, target} <= self.elements.keys(), f"the edge {ends} ends at nothing on {side}"
             self.onward[source].add(target)
             if source in self.every[target].get("receives", ()) and self._has_op(self.keys[source], NEXT_VALUES):
                 self.onward[target].add(source)  # They are one variable, which leaves the loop by its lower pin.
@@ -127,6 +128,10 @@ class Picture:
 
     def every_edge_is_a_use(self):
         for source, target, edge_kind in self.links:
+            if self.every[source].get("on") == target and self.every[target].get("open"):
+                continue  # A constant that lies in the box, but has no user in it.
+            if self.side == "before" and self.every[target]["key"] in self.flow.unused:
+                continue  # Its key is that of the after side, and says nothing of its place here.
             givers, takers = self._with_badges(source), self._with_badges(target)
             if self.every[target].get("open"):
                 # A value that a whole box uses goes to the box, and is named on each user.
@@ -145,6 +150,8 @@ class Picture:
             else:
                 found = givers & self._upstream(self._inputs(takers, edge_kind == "control"), edge_kind == "control")
             ends = [self.every[id]["key"] for id in (source, target)]
+            if not found and source in self.every[target].get("receives", ()) and self.description["sides"]:
+                found = self.every[target]["status"]  # What a changed op receives is not told by side.
             assert found, f"invented {edge_kind} edge from {ends[0]} to {ends[1]} on {self.side}"
 
     def _has_op(self, keys, pattern):
@@ -183,7 +190,10 @@ class Picture:
             return True
         is_gate = key in flow.ops and kind(flow.ops[key]) in GATES
         if one.get("open") is False:
-            return one["op"] == key or (is_gate and key in one["holds"])
+            is_call = (
+                key in flow.ops and flow.ops[key]["name"] not in WRAPPERS and (key == one["op"] or flow.callees(key))
+            )
+            return is_call or (is_gate and key in one["holds"])
         if one.get("open"):
             return one["op"] == key and "plumbing" in self.state and kind(flow.ops[key]) in CALLS | LOOPS | BRANCHES
         return one["kind"] == "pin" and (is_gate or key not in flow.ops)

@@ -49,6 +49,7 @@ class TrueFlow:
 
     def learn_arguments(self, keys):
         """`inspect` lists no argument that nothing uses, but a key says whose it is."""
+        self.unused = {key for key in keys if key not in self.ops and key not in self.arguments}
         for key in keys:
             owner, _, place = key.rpartition("%")
             if owner in self.ops and key not in self.ops:
@@ -119,7 +120,10 @@ class TrueFlow:
             return [(sink, 0) for sink in sinks]
         if kind(op) in ("parameter", "_Arg"):
             users = self._callers.get(op["parent"], ())
-            return [one for user in users for giver in (user, *self._ends(user)) for one in self.data(giver)]
+            givers = [giver for user in users for giver in (user, *self._ends(user))]
+            twins = [one for user in users for callee in self.callees(user) for one in self.children[callee]]
+            twins = [(one, 0) for one in twins if kind(self.ops[one]) == kind(op) and kind(self.ops[users[0]]) in LOOPS]
+            return [*(one for giver in givers for one in (*self.data(giver), (giver, ITSELF))), *twins]
         if ends := self._ends(key):
             given = [one for end in ends for one in (*self._given(key, end, position), (end, ITSELF))]
             if kind(op) in CALLS | BRANCHES or op["name"] in WRAPPERS:
