@@ -112,3 +112,28 @@ def test_capture_adds_to_the_users_flags(tmp_path, script):
     output = subprocess.run(plan.command, env=plan.environment, capture_output=True, text=True, check=True)
     flags = '--own=1 --xla_dump_to="my dumps" --xla_dump_hlo_pass_re=.* --xla_dump_hlo_as_text'
     assert (output.stdout.splitlines(), output.stderr) == (["theirs", flags], "")
+
+
+def test_the_final_hlo_opens_first(train):
+    assert train.dumps[train.default_index].title == "Final HLO"
+
+
+def test_dumps_on_stdout_are_a_pipeline_too():
+    files = {"module_0000.f.before_optimizations.txt": hlo(), **steps(("my passes.after_a.before_b", "sine"))}
+    files["module_0000.f.cpu_after_optimizations-live-range.txt"] = "n0: 0-1\n"
+    document = opened("hello\n" + "".join(f"*** Begin {n} ***\n{text}\n*** End {n} ***\n" for n, text in files.items()))
+    assert [(dump.stream, dump.pass_name) for dump in document.dumps] == [("f", None), ("f", "a")]
+    assert (document.changed(1), document.module(1).error, document.dumps[1].diagnostics) == (True, None, "")
+
+
+def test_a_module_is_found_in_a_bug_report(train):
+    text = train.dumps[-1].content.text()
+    document = opened(f"It is slow:\n```\n>>> print(compiled.as_text())\n{text}```\nWhy?\n")
+    (dump,) = document.dumps
+    assert (dump.content.text(), dump.first_line, document.module(0).error) == (text.rstrip(), 4, None)
+
+
+def test_what_xla_writes_beside_its_dumps_is_not_unread_ir():
+    files = {f"module_0000.f.kernel{n}.ir-no-opt.ll": "; ModuleID = 'kernel'" for n in range(3)}
+    document = opened(steps(("p.after_a.before_b",), ("p.after_b.before_c", "sine")) | files)
+    assert (len(document.skipped), document.unread) == (3, [])

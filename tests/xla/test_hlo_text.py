@@ -108,7 +108,11 @@ def test_a_fusion_and_a_reduction_say_what_they_do():
 
 
 def test_shapes_are_types_and_only_an_unusual_layout_is_kept():
-    assert (parse_type("s32[4,8]{1,0}").short, parse_type("s32[4,8]{1,0}").layout) == ("i32[4×8]", "")
+    assert (
+        parse_type("s32[4,8]{1,0}").short,
+        parse_type("s32[4,8]{1,0}").element,
+        parse_type("s32[4,8]{1,0}").layout,
+    ) == ("s32[4×8]", "i32", "")
     assert parse_type("f32[4,8]{0,1:T(8,128)}").layout == "{0,1:T(8,128)}"
     assert parse_type("(bf16[2,3], (c64[], token[]), pred[4])").bytes == 12 + 8 + 4
     assert parse_type("f8e4m3fn[<=4,?]").shape == (None, None)

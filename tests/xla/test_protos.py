@@ -10,6 +10,7 @@ import passlens
 from dumps import opened
 from passlens.analysis.origins import Origins
 from passlens.inputs import gather
+from passlens.plugins.tensorflow.graphdef.schema import message_class
 
 FILES = {
     file.name.rpartition("/")[2]: bytes(file.data) for file in gather(str(Path(__file__).with_name("twins.tar.xz")))
@@ -90,3 +91,12 @@ def test_each_schema_is_compiled(schema, tmp_path):
 def test_a_graphdefs_debug_info_gives_origins(stacks):
     module = opened(f'node {{ name: "x" op: "Neg" }} debug_info {{ files: "a.py" {stacks} }}').module(0)
     assert module.derived(Origins).of(module.operations[0]) == (("a.py", 3, 0, "f"), ("a.py", 9, 0, "main"))
+
+
+def test_a_saved_models_debug_info_lies_beside_it():
+    info = message_class("GraphDebugInfo")(files=["a.py"])
+    info.traces.add(key="x@").value.file_line_cols.add(line=3)
+    model = 'meta_graphs { graph_def { node { name: "x" op: "Neg" } } }'
+    files = {"m/saved_model.pbtxt": model, "m/debug/saved_model_debug_info.pb": info.SerializeToString()}
+    module = opened(files).module(0)
+    assert module.derived(Origins).of(module.operations[0]) == (("a.py", 3, 0, None),)

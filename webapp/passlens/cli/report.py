@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from passlens.analysis.calls import Calls
+from passlens.analysis.collectives import Collectives
 from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.devices import short_names
 from passlens.analysis.frames import Frames
 from passlens.analysis.placement import Placements
+from passlens.analysis.sharding import Shardings
 from passlens.analysis.transfers import transfers
 from passlens.ir import Module
 from passlens.pipeline.formats import FORMATS
@@ -26,7 +28,9 @@ def report(module: Module, heading: str) -> Iterator[str]:
         "functions": _functions(module),
         "ops": [_tally(Counter(op.name for op in module.operations).most_common())],
         "devices": [_devices(module)],
+        "shardings": [_shardings(module)],
         "transfers": _transfers(module),
+        "collectives": _collectives(module),
         "islands": _islands(module),
         "control flow": _control_flow(module),
         "warnings": (warning.describe(module.file).partition("\n")[0] for warning in module.warnings),
@@ -54,13 +58,29 @@ def _functions(module: Module) -> Iterator[str]:
 def _devices(module: Module) -> str:
     placements = module.derived(Placements)
     if not placements.devices:
-        return "no op is placed"
+        return "" if module.derived(Shardings).any else "no op is placed"
     names = short_names(placements.devices)
     ends = module.derived(Dataflow).ends
     ops = (op for function in module.functions.values() for op in function.walk())
     found = (placements.of(op).devices or ("unplaced",) for op in ops if not op.traits.wrapper and op not in ends)
     counts = Counter(names.get(device, device) for devices in found for device in devices)
     return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items()))
+
+
+def _shardings(module: Module) -> str:
+    arguments = [argument for function in module.functions.values() for argument in function.arguments]
+    stated = map(module.derived(Shardings).all_of, [*arguments, *module.operations])
+    counts = Counter(short for shardings in stated for short in {sharding.short for sharding in shardings})
+    return ", ".join(_first([f"[{short}] {count:,}" for short, count in counts.most_common()]))
+
+
+def _collectives(module: Module) -> Iterator[str]:
+    sizes: dict[str, list[int | None]] = {}
+    for one in module.derived(Collectives).all:
+        sizes.setdefault(f"{one.exchange.kind} over {one.exchange.among}", []).append(one.bytes)
+    for kind, each in sizes.items():
+        total = "" if None in each else f", {byte_count(sum(size or 0 for size in each))}"
+        yield f"{len(each):,} × {kind}{total}"
 
 
 def _transfers(module: Module) -> Iterator[str]:

@@ -40,6 +40,8 @@ class Type:
     """As written; empty if it is the default."""
     members: tuple[Type, ...] = ()
     """Of a tuple."""
+    element_word: str = field(default="", compare=False)
+    """What its format calls the element, if its users know it by another word."""
     written: str = field(default="", compare=False)
     """A member's own spelling."""
     quantization: Quantization | None = None
@@ -66,7 +68,7 @@ class Type:
             few = len(self.members) <= _MAX_SHORT_MEMBERS
             return f"({', '.join(one.short for one in self.members)})" if few else f"tuple of {len(self.members)}"
         sizes = "*" if self.shape is None else "×".join("?" if size is None else str(size) for size in self.shape)
-        return f"{self.container} {self.element}".lstrip() + (f"[{sizes}]" if sizes else "")
+        return f"{self.container} {self.element_word or self.element}".lstrip() + (f"[{sizes}]" if sizes else "")
 
 
 UNKNOWN_TYPE = Type("", None)

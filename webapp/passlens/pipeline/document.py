@@ -98,7 +98,7 @@ class Document:
 
     @cached_property
     def default_index(self) -> int:
-        """A pass that failed; else the first that changed something, in the stream that holds the most IR."""
+        """A pass that failed; else a result; else the first change in the stream that holds the most IR."""
         if self.kind == "pair":
             return 1
         if self.kind == "runs":
@@ -108,6 +108,8 @@ class Document:
             return min(found, key=lambda dump: (True, -dump.content.size) if dump.role == "quote" else (False, 0)).index
         if failed := [dump.index for dump in self.dumps if dump.failed]:
             return failed[0]
+        if results := [dump.index for dump in self.dumps if dump.role == "result"]:
+            return results[0]
         sizes: Counter[str | None] = Counter()
         for dump in self.dumps:
             sizes[dump.stream] += dump.content.size

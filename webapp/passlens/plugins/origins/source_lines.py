@@ -7,7 +7,7 @@ from itertools import groupby
 
 from passlens.analysis.origins import Origins, is_library, short_place
 from passlens.ir import Module, Operation, Value
-from passlens.ir.locations import SourceFrame
+from passlens.ir.locations import SourceFrame, Stack
 from passlens.panels.model import Fact, Shown
 from passlens.search.fields import SearchField
 from passlens.wording import counted
@@ -19,6 +19,11 @@ def _function(frame: SourceFrame) -> str:
     return (frame.function or "").replace(".<locals>", "")
 
 
+def _without_repeats(stack: Stack) -> Stack:
+    """Each frame once. An inliner puts the caller's whole stack under the callee's, which held it already."""
+    return tuple(dict.fromkeys(stack))
+
+
 def facts(shown: Shown, item: Operation | Value) -> Iterator[Fact]:
     if not isinstance(item, Operation):
         return
@@ -27,11 +32,11 @@ def facts(shown: Shown, item: Operation | Value) -> Iterator[Fact]:
         yield Fact("Made for", names[0], f"and {', '.join(names[1:])}" if names[1:] else "")
     if (line := origins.line(item)) is None:
         return
-    yield Fact("Source", short_place(line), f"in {_function(line)}" if line.function else "", search=short_place(line))
+    yield Fact("Origin", short_place(line), f"in {_function(line)}" if line.function else "", search=short_place(line))
     stacks = origins.stacks(item)
     for number, stack in enumerate(stacks[:_MOST_STACKS], 1):
         section = "Call stack" if len(stacks) == 1 else f"Call stack {number} of {len(stacks)}"
-        for in_library, run in groupby(stack, is_library):
+        for in_library, run in groupby(_without_repeats(stack), is_library):
             frames = list(run)
             if in_library and len(frames) > 1:
                 yield Fact("…", counted(len(frames), "frame") + " in libraries", _place(frames[0]), section=section)
@@ -66,6 +71,6 @@ SEARCH = SearchField(_lines, "train.py:24", "what that line made; source:attenti
 def source_functions(module: Module, op: Operation) -> tuple[str, ...]:
     """The user's own functions that were running, outermost first. Where they have no names, their files."""
     stack = module.derived(Origins).of(op)
-    frames = [frame for frame in reversed(stack) if not is_library(frame)] or stack[:1]
+    frames = [frame for frame in reversed(_without_repeats(stack)) if not is_library(frame)] or stack[:1]
     titles = (_function(frame).rpartition(".")[2] or short_place(frame).rpartition(":")[0] for frame in frames)
     return tuple(title for title, _ in groupby(titles) if title not in ("<module>", "<genexpr>", "<listcomp>"))

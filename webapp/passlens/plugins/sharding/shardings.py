@@ -37,7 +37,7 @@ def node_line(module: Module, item: Operation | Value) -> str | None:
     if shapes is None or shapes[0] == shapes[1]:
         return shorts[0]
     # The node's own type is the other of the two.
-    whole, piece = (type.short.removeprefix(type.element) for type in shapes)
+    whole, piece = ("[" + type.short.partition("[")[2] for type in shapes)
     return f"{shorts[0]} · piece of {whole}" if module.derived(partitioning).done else f"{shorts[0]} · {piece} each"
 
 

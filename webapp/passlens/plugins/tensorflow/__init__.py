@@ -15,7 +15,10 @@ NOT_INPUT_BESIDE = dict.fromkeys(
     ["saved_model.pb", "saved_model.pbtxt"], frozenset({"variables", "assets", "fingerprint.pb", "keras_metadata.pb"})
 )
 LOG_MARKERS = {"tensorflow": f"{__name__}.dumps.names:FOOTERS"}
-CONVENTIONS = {"tensorflow": f"{__name__}.dumps.directory:arrange"}
+CONVENTIONS = {
+    "tensorflow": f"{__name__}.dumps.directory:arrange",
+    "saved-model": f"{__name__}.dumps.saved_model:arrange",
+}
 RECIPES = {"tensorflow": f"{__name__}.capture:RECIPE"}
 TRAITS = {
     **dict.fromkeys(("tf", "_tf"), f"{__name__}.traits:op_traits"),

@@ -32,3 +32,12 @@ NODE_LINES = {"hlo": f"{__name__}.annotations:layout_line"}
 FACTS = {"hlo": f"{__name__}.annotations:facts"}
 NOTATIONS = {"hlo": f"{__name__}.notation:NOTATION"}
 FLOPS = dict.fromkeys(("hlo", "stablehlo", "mhlo"), f"{__name__}.flops:RULES")
+LOG_MARKERS = {"xla": f"{__name__}.dumps.log:HEADERS"}
+SIGNATURES = {
+    "hlo": (
+        # A module's name, alone or inside an HloProto or a snapshot.
+        rb"(?:[\n\x1a][\x80-\xff]{0,4}[^\x80-\xff]){1,3}[ -~]+\x12",
+        r"(?:^|\s)(?:HloModule \S|ENTRY \S+ [({]|hlo_module:? \{|computations:? \{)",
+        r"\S = \(?[a-z]+\d*\w*\[[\d,]*\]\S* [a-z-]+\(",
+    )
+}

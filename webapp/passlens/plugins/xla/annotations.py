@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.collectives import Collectives, done_of, start_of
-from passlens.analysis.kinds import title_of
 from passlens.ir import Module, Operation, Value
 from passlens.ir.types import parse_type
 from passlens.panels.model import Fact, Shown
@@ -30,7 +29,7 @@ def facts(shown: Shown, item: Operation | Value) -> Iterator[Fact]:
     function = module.function_of(item)
     for caller, _ in module.derived(Calls).callers.get(function, ()) if function and item.parent else ():
         if caller.traits.fused:
-            yield Fact("In fusion", links=[caller], note=title_of(caller) or "")
+            yield Fact("In fusion", links=[caller])
     if module.derived(Collectives).of(item):
         yield from reasons(shown, item)
     if item.traits.starts and (done := done_of(module, item)):

@@ -17,7 +17,7 @@ _NOISE = re.compile(rf"/\*.*?\*/|metadata=\{{(?:{STRING}|[^{{}}\"]++|\{{(?:{STRI
 _TILES = re.compile(r"devices\s*=\s*\[([\d, ]*)\]\s*(?:<=\s*(\[[^]]*\](?:T\([^)]*\))?)|([\d, ]*))")
 _SUBGROUPS = re.compile(r"last_tile_dims\s*=\s*\{([^}]*)\}")
 _SINGLE = re.compile(r"maximal(?:_mesh\[device_id|\s+device)\s*=\s*(-?\d{1,18})")
-_DIMENSIONS = re.compile(r",\s*\[((?:\s*\{[^{}]*\}\s*(?:p\d+)?\s*,?)*)\s*\]")
+_DIMENSIONS = re.compile(r",\s*\[((?:\s*+\{[^{}]*\}\s*+(?:p\d+)?\s*+,?)*+)\s*\]")
 _UNREDUCED = re.compile(r"unreduced(?:\s*=\s*\w*\s*\{([^{}]*)\})?")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _SHARDY = re.compile(r"<\s*(?:@(?:\"([^\"]*)\"|([\w$.-]+))|(mesh<[^>]*>))([^<>]*)>")

@@ -33,7 +33,7 @@ _IN_FOLDER = re.compile(rf"(?P<folder>(?:.*?/)??)(?P<shardy>shardy/)?{_MODULE}(?
 _LOWERED = re.compile(r"jax_ir\d+_(.+?)(?:_compile)?")
 _BY_PRODUCT = re.compile(
     rf"(?:.*/)?{_MODULE}\b.*(?:-buffer-assignment|-live-range|-memory-usage-report|\.debug_options$|\.(?:ll|o|ptx|cubin)$"
-    r"|/(?:topology|compile_options)\.pb$|\.(?:thunk_\w+|gpu_target_config|config|autotune_results|metadata)\.\w+$)"
+    r"|/(?:topology|compile_options)\.\w+$|\.(?:thunk_\w+|gpu_target_config|config|autotune_results|metadata)\.\w+$)"
 )
 
 
@@ -48,26 +48,36 @@ class _Compilation:
 
 
 def arrange(folder: Folder) -> list[Dump]:
+    text_first = sorted(folder.dumps, key=lambda dump: dump.content.binary is not None)  # Text has lines to link to.
+    dumps, repeats = into_streams([(dump.file, dump) for dump in text_first], folder.root)
+    for dump in repeats:
+        folder.pass_over(dump, "is another dump of the same module at the same point")
+    for file in folder.others if dumps else ():
+        if _BY_PRODUCT.match(file.name):
+            folder.ignore(file, "is a report or machine code that XLA wrote beside its dumps")
+    return dumps
+
+
+def into_streams(named: list[tuple[str, Dump]], root: str = "") -> tuple[list[Dump], list[Dump]]:
+    """Of dumps by their files' names, those that XLA or JAX wrote, in order; and those that repeat an earlier one."""
     compilations: dict[tuple[str, int], _Compilation] = defaultdict(_Compilation)
     lowered: dict[tuple[str, str], list[Dump]] = defaultdict(list)
-    for dump in sorted(folder.dumps, key=lambda dump: dump.content.binary is not None):  # Text first: it has lines.
-        directory, base = posixpath.split(dump.file)
+    repeats = []
+    for path, dump in named:
+        directory, base = posixpath.split(path)
         if dump.format == "hlo" and (found := _STEP.fullmatch(base) or _STAGE.fullmatch(base)):
             compilation = compilations[directory, int(found["id"])]
             compilation.name = compilation.name or found["name"] or ""
             if not _add(compilation, found, dump):
-                folder.pass_over(dump, "is another dump of the same module at the same point")
-        elif dump.format == "mlir" and (found := _IN_FOLDER.fullmatch(dump.file)):
+                repeats.append(dump)
+        elif dump.format == "mlir" and (found := _IN_FOLDER.fullmatch(path)):
             compilation = compilations[found["folder"].rstrip("/"), int(found["id"])]
             compilation.name = compilation.name or found["name"] or ""
             (compilation.shardy if found["shardy"] else compilation.given).append(dump)
         elif found := _LOWERED.fullmatch(dump.stem):
             lowered[directory, found[1]].append(dump)
-    for file in folder.others if compilations else ():
-        if _BY_PRODUCT.match(file.name):
-            folder.ignore(file, "is a report or machine code that XLA wrote beside its dumps")
     alone = _join_lowered(compilations, lowered)
-    return _streams(compilations, folder.root) + alone
+    return _streams(compilations, root) + alone, repeats
 
 
 def _add(compilation: _Compilation, found: re.Match[str], dump: Dump) -> bool:
@@ -118,7 +128,7 @@ def _in_order(compilation: _Compilation) -> list[Dump]:
     ]
     stages = sorted(compilation.stages.items(), key=lambda stage: ("after_optimizations" in stage[0], stage[0]))
     first = [_stage(dump, "HLO before optimizations") for name, dump in stages if name == "before_optimizations"]
-    last = [_stage(dump, _stage_title(name)) for name, dump in stages if name != "before_optimizations"]
+    last = [_late_stage(dump, name) for name, dump in stages if name != "before_optimizations"]
     steps = [step for _, step in sorted(compilation.steps.items())]
     passes = credit_passes(steps, first[0] if first else None)
     # Shardy runs inside one pass, on the module turned into MLIR.
@@ -134,8 +144,10 @@ def _stage(dump: Dump, title: str) -> Dump:
     return replace(dump, origin="stage", title=title)
 
 
-def _stage_title(name: str) -> str:
-    return "Final HLO" if name.endswith("after_optimizations") else name.replace("_", " ")
+def _late_stage(dump: Dump, name: str) -> Dump:
+    if name.endswith("after_optimizations"):
+        return replace(_stage(dump, "Final HLO"), role="result")
+    return _stage(dump, name.replace("_", " "))
 
 
 def _shardy_stage(dump: Dump, is_first: bool) -> Dump:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from itertools import pairwise
 
 from passlens.inputs import Buffer, InputFile
 from passlens.inputs.text import decode
 from passlens.ir import Module
 from passlens.pipeline.dump import Content, Dump
-from passlens.pipeline.formats import Format, Sample
+from passlens.pipeline.formats import Format, Printed, Sample
+from passlens.pipeline.indexing.embedded import embedded_dumps
 from passlens.plugins.xla.hlo.lexis import ELEMENT_TYPE, GAP, NAME, STRING
 from passlens.plugins.xla.protos.detection import is_text_proto, module_extent
 
@@ -20,6 +22,11 @@ _START = rf"{GAP}(?:{_HEADER}|FileNames\s++1 \"|(?:{_COMPUTATION}{GAP})?{_INSTRU
 _MODULE = r"(?m)^[ \t]*+HloModule[ \t]++%?([^\s,]*+)"
 _METADATA = rf",? metadata=\{{(?:{STRING}|[^{{}}\"]++|\{{[^{{}}]*+\}})*+\}}"
 _FRAME_TABLES = r"(?m)^(?:FileNames|FunctionNames|FileLocations|StackFrames)\n(?:\d++ .*+\n)*+\n*+"
+_PRINTED_MODULE = r"(?m)\bHloModule %?[\w.-]++(?:, \w++=.*+)?$"
+_FOREIGN_LINE = (
+    rf"(?m)\n(?![ \t\n}}]|//|ROOT |ENTRY |%|{NAME}(?: = | *+\{{| \(.*\{{$)|\d++ [\"{{]"
+    r"|(?:FileNames|FunctionNames|FileLocations|StackFrames)$)"
+)
 
 
 class Hlo(Format):
@@ -67,6 +74,21 @@ class Hlo(Format):
                 dumps.append(Dump(file.name, content, line, line, title=header[1] if header else "", origin="chunk"))
                 line += piece.count("\n")
         return dumps if len(dumps) > 1 else None
+
+    def split_printed(self, text: str, headed: bool) -> Printed:
+        """A module is written at once, so nothing cuts into it."""
+        header = re.search(_PRINTED_MODULE, text)
+        if header is None:
+            return Printed("", "", text, complete=False)
+        start = header.start()
+        foreign = re.compile(_FOREIGN_LINE).search(text, header.end())
+        stop = start + len(text[start : foreign.start() if foreign else len(text)].rstrip())
+        ir = text[start:stop]
+        return Printed(text[:start], ir, text[stop:], ir.count("{") == ir.count("}") and self.is_complete(ir))
+
+    def find_in_text(self, file: str, text: str) -> list[Dump]:
+        start = re.compile(_PRINTED_MODULE)
+        return embedded_dumps(file, text, self.name, start, partial(self.split_printed, headed=False))
 
     def is_complete(self, text: str) -> bool:
         """XLA prints the entry last, and ends it with a brace on a line of its own."""

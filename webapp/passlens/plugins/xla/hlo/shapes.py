@@ -41,7 +41,7 @@ def parse_shape(shape: str) -> Type | None:
     default = "{" + ",".join(map(str, reversed(range(len(sizes))))) + "}"
     element, bits = _element(array[1])
     known = tuple(int(size) if size.isdecimal() and len(size) < 20 else None for size in sizes)
-    return Type(element, known, bits, layout="" if array[3] in (None, default) else array[3])
+    return Type(element, known, bits, element_word=array[1], layout="" if array[3] in (None, default) else array[3])
 
 
 def _element(name: str) -> tuple[str, int | None]:
