@@ -69,7 +69,7 @@ def _devices(module: Module) -> str:
 
 def _shardings(module: Module) -> str:
     arguments = [argument for function in module.functions.values() for argument in function.arguments]
-    stated = map(module.derived(Shardings).all_of, [*arguments, *module.operations])
+    stated = [module.derived(Shardings).all_of(item) for items in (arguments, module.operations) for item in items]
     counts = Counter(short for shardings in stated for short in {sharding.short for sharding in shardings})
     return ", ".join(_first([f"[{short}] {count:,}" for short, count in counts.most_common()]))
 

@@ -29,6 +29,8 @@ class DiffRules:
     """An op has only the results that are used or typed, so their number tells nothing."""
     attributes: Mapping[str, Callable[[str], str | None]] = field(default_factory=dict)
     """By an attribute's name, what of its value counts; None if nothing does."""
+    respell: Callable[[str, str], str] | None = None
+    """For a format that keeps its own spelling: from an attribute's name and value, the value in the model's."""
     ignored_metadata: tuple[str, ...] = ()
     """How the names start of the entries in `Module.metadata` that are no part of the program."""
     family: Callable[[Operation], str | None] | None = None

@@ -44,6 +44,7 @@ class Side:
         """The results of wrappers that were made outside them."""
         self._said: dict[int, dict[str, str]] = {}
         self._filters = {name: keep for rules in self.rules for name, keep in rules.attributes.items()}
+        self._respell = next((rules.respell for rules in self.rules if rules.respell), None)
         self._origins: dict[str | None, frozenset[Origin]] = {None: frozenset()}
         if len(paired) < len(module.functions):
             self._see_through_calls(paired)
@@ -129,6 +130,8 @@ class Side:
             said = self._said[id(attributes)] = {}
             for name, written in attributes.items():
                 value = self._filters[name](written) if name in self._filters else written
+                if value is not None and self._respell:
+                    value = self._respell(name, value)
                 if value is not None and name != SIGNATURE and name not in self.device_attributes:
                     said[self.conversion.attribute_name(name) if self.conversion else name] = self.spelling.of(value)
         return said

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from passlens.analysis.calls import Calls
@@ -12,6 +14,7 @@ from passlens.diff.rules import Conversion, DiffRules
 from passlens.diff.side import Side
 from passlens.ir import Function, Module, Operation
 from passlens.plugins.xla import SHARDINGS
+from passlens.plugins.xla.hlo.instructions import CALLEE_ATTRIBUTES
 
 _COUNTERS = re.compile(r"^(?:wide\.)+|\.(?:\d+|clone|sunk|remat\d*)(?=[._]|$)|_spmd(?=\.|$)")
 _HLO_NAMES = {
@@ -32,6 +35,16 @@ def _stem(op: Operation) -> str | None:
     return op.label and _COUNTERS.sub("", op.label)
 
 
+def _respell(name: str, value: str) -> str:
+    """HLO's braces hold lists, whose order counts, and it names a computation with no `@`."""
+    if name in CALLEE_ATTRIBUTES:
+        return re.sub(r"%?([A-Za-z_][\w.-]*)", r"@\1", value.strip("{}"))
+    if name == "backend_config" and value.startswith('{"'):  # JSON, whose keys come in any order.
+        with suppress(ValueError, RecursionError):
+            return f"({json.dumps(json.loads(value), sort_keys=True)})"
+    return value if name == "frontend_attributes" else f"({value})"
+
+
 def _sharding(module: Module, op: Operation) -> str | None:
     return ", ".join(sharding.short for sharding in module.derived(Shardings).all_of(op)) or None
 
@@ -39,6 +52,7 @@ def _sharding(module: Module, op: Operation) -> str | None:
 SHARDING_RULES = DiffRules(wording=dict.fromkeys(SHARDINGS, _sharding))
 HLO_RULES = DiffRules(
     stem=_stem,
+    respell=_respell,
     attributes={"channel_id": lambda value: None},  # A counter that only keeps collectives apart.
     ignored_metadata=("name",),
     wording=SHARDING_RULES.wording,

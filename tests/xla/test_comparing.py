@@ -1,0 +1,50 @@
+import pytest
+
+from hlo_reading import read
+from passlens.diff import compare
+from passlens.diff.summary.lines import summarize
+
+
+def lines(before, after):
+    return [line.text for line in summarize(compare(read(before), read(after)))]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "differs"),
+    [
+        ("dimensions={0,1}", "dimensions={1,0}", True),
+        ("operand_precision={highest,default}", "operand_precision={default,highest}", True),
+        ("replica_groups={{0,1},{2,3}}", "replica_groups={{2,3},{0,1}}", True),
+        ("sharding={devices=[4]0,1,2,3}", "sharding={devices=[4]0,2,1,3}", True),
+        ('backend_config={"a":[1,2],"b":1}', 'backend_config={"a":[2,1],"b":1}', True),
+        ('backend_config={"a":[1,2],"b":1}', 'backend_config={"b":1,"a":[1,2]}', False),
+        ("dimensions={0,1}", "dimensions={0, 1}", False),
+        ("channel_id=1", "channel_id=7", False),
+        ('metadata={op_name="a"}', 'metadata={op_name="b"}', False),
+    ],
+)
+def test_what_counts_as_a_change_of_an_attribute(old, new, differs):
+    program = "e { p = f32[4,4] parameter(0) t = f32[4,4] transpose(p), %s }"
+    assert bool(lines(program % old, program % new)) == differs
+
+
+def test_clones_and_renumbered_names_are_no_change():
+    before = """body.1 { p.1 = f32[] parameter(0) sine.2 = f32[] sine(p.1) }
+        main.3 { x.4 = f32[] parameter(0) call.5 = f32[] call(x.4), to_apply=body.1 }"""
+    after = """%wide.body.7.clone { %p.9 = f32[] parameter(0) %sine.1.clone = f32[] sine(%p.9) }
+        %main.3_spmd { %x.2 = f32[] parameter(0) %call.1 = f32[] call(%x.2), to_apply=%wide.body.7.clone }"""
+    assert lines(before, after) == []
+
+
+def test_swapped_branches_are_a_change():
+    program = """f.1 { a = f32[] parameter(0) b = f32[] sine(a) } f.2 { c = f32[] parameter(0) d = f32[] tanh(c) }
+        e { i = s32[] parameter(0) x = f32[] parameter(1) r = f32[] conditional(i, x, x), branch_computations={%s} }"""
+    assert lines(program % "f.1, f.2", program % "f.2, f.1")
+
+
+def test_ops_move_into_a_fusion():
+    before = read("e { x = f32[4] parameter(0) sine.1 = f32[4] sine(x) tanh.2 = f32[4] tanh(sine.1) }")
+    after = read("""fused { p = f32[4] parameter(0) sine.7 = f32[4] sine(p) tanh.8 = f32[4] tanh(sine.7) }
+        e { x = f32[4] parameter(0) f = f32[4] fusion(x), kind=kLoop, calls=fused }""")
+    pairs = {old.label: new.label for old, new in compare(before, after).after_of.items()}
+    assert (pairs["sine.1"], pairs["tanh.2"]) == ("sine.7", "tanh.8")
