@@ -12,6 +12,7 @@ import onnx
 import passlens
 from onnx import helper, numpy_helper, parser
 from passlens.analysis.bindings import Bindings
+from passlens.analysis.names import Names
 from passlens.analysis.origins import Origins
 from passlens.diff import compare
 from passlens.errors import InputError
@@ -173,3 +174,12 @@ def test_without_the_extra_one_line_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(InputError, match=r"^\S*convnet.onnx: is an ONNX model.*pip install 'passlens\[onnx\]'`$"):
         passlens.load(HERE / "convnet.onnx")
+
+
+def test_scopes_come_from_the_name_the_output_or_pytorchs_modules(no_inference):
+    model = parser.parse_model(HEAD + 'g (float x) => (float z) { a = Neg(x)  "/b/out" = Neg(a)  z = Neg("/b/out") }')
+    for node, name in zip(model.graph.node, ["/a/Neg", "Neg_token_1", "node_neg"], strict=True):
+        node.name = name
+    model.graph.node[2].metadata_props.add(key="pkg.torch.onnx.name_scopes", value="['', 'c.0', 'c.0.mlp', 'neg']")
+    module = read(model)
+    assert [module.derived(Names).scoped(op) for op in module.operations[1:4]] == ["a/Neg", "b/out", "c.0/mlp/neg"]

@@ -15,7 +15,7 @@ from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.types import parse_type
 
 
-class Cost(NamedTuple):
+class OpCost(NamedTuple):
     """Each is None where it does not apply, and NaN where it is unknown."""
 
     flops: float | None = None
@@ -24,10 +24,10 @@ class Cost(NamedTuple):
     weight_bytes: float | None = None
 
 
-NO_COST = Cost()
+NO_COST = OpCost()
 
 
-class Total(NamedTuple):
+class CostTotal(NamedTuple):
     known: float
     unknown: int
     """How many ops are left out of it."""
@@ -39,22 +39,22 @@ class Costs:
     def __init__(self, module: Module) -> None:
         self._module = module
         self._calls = module.derived(Calls)
-        self._known: dict[Operation, Cost] = {}
+        self._known: dict[Operation, OpCost] = {}
 
-    def of(self, op: Operation) -> Cost:
+    def of(self, op: Operation) -> OpCost:
         if op not in self._known:
             self._known[op] = self._work_out(op)
         return self._known[op]
 
-    def of_whole(self, op: Operation) -> Cost:
+    def of_whole(self, op: Operation) -> OpCost:
         """With all that is inside it, if it is a fusion."""
         callees = self._calls.callees.get(op, ()) if op.traits.fused else ()
         inside = (one for callee in callees if callee.function for one in self._calls.reached_from(callee.function))
         costs = [self.of(op), *(self.of(inner) for function in inside for inner in function.walk())]
         stated = ([number for number in column if number is not None] for column in zip(*costs, strict=True))
-        return Cost(*(sum(numbers) if numbers else None for numbers in stated))
+        return OpCost(*(sum(numbers) if numbers else None for numbers in stated))
 
-    def run_by(self, function: Function) -> Iterator[tuple[Operation, Cost, int]]:
+    def run_by(self, function: Function) -> Iterator[tuple[Operation, OpCost, int]]:
         """Each op with a cost that the function runs, with that cost and the number of calls that lead to it.
 
         A fusion is one op. A loop's body counts once, and each arm of a branch counts.
@@ -62,11 +62,11 @@ class Costs:
         for callee, calls in self._call_counts(function).items():
             for op in callee.walk():
                 if (cost := self.of_whole(op)) != NO_COST:
-                    repeated = Cost(*(number and number * calls for number in cost))
+                    repeated = OpCost(*(number and number * calls for number in cost))
                     yield op, repeated._replace(weight_bytes=cost.weight_bytes), calls
 
-    def totals(self, function: Function | None = None) -> dict[str, Total]:
-        """By the fields of `Cost`, for a function or for all that nothing in the module names."""
+    def totals(self, function: Function | None = None) -> dict[str, CostTotal]:
+        """By the fields of `OpCost`, for a function or for all that nothing in the module names."""
         named = {
             one.function for op, callees in self._calls.callees.items() for one in callees if one.runs or op.results
         }
@@ -77,10 +77,10 @@ class Costs:
         )
         costs = [cost for root in roots for _, cost, _ in self.run_by(root)]
         totals = {}
-        for place, field in enumerate(Cost._fields):
+        for place, field in enumerate(OpCost._fields):
             numbers = [number for cost in costs if (number := cost[place]) is not None]
             known = [number for number in numbers if not math.isnan(number)]
-            totals[field] = Total(sum(known), len(numbers) - len(known))
+            totals[field] = CostTotal(sum(known), len(numbers) - len(known))
         return totals
 
     def _call_counts(self, root: Function) -> dict[Function, int]:
@@ -105,7 +105,7 @@ class Costs:
                 waiting[callee] = min(waiting[callee] + calls * counts[function], 1 << 63)
         return counts
 
-    def _work_out(self, op: Operation) -> Cost:
+    def _work_out(self, op: Operation) -> OpCost:
         if any(not is_structural(holder) and work_of(self._module, holder) for holder in op.ancestors()):
             return NO_COST  # It is a step of a reduction or the like, whose cost includes it.
         work = work_of(self._module, op)
@@ -114,7 +114,7 @@ class Costs:
         in_fusion = sizes and self._module.function_of(op) in self._fused
         results = sum(sizes) if sizes and not in_fusion else None
         flops, transcendentals = (work.flops, work.transcendentals) if work else (None, None)
-        return Cost(flops, transcendentals, results, self._weights.get(op))
+        return OpCost(flops, transcendentals, results, self._weights.get(op))
 
     @cached_property
     def _fused(self) -> set[Function | None]:

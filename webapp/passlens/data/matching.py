@@ -31,7 +31,7 @@ class Share(NamedTuple):
     """How many ops the row names."""
 
 
-class Matches:
+class RowMatches:
     """A data set laid over one module."""
 
     def __init__(self, data: DataSet, module: Module) -> None:
@@ -39,7 +39,7 @@ class Matches:
         self.shares: dict[Operation, list[Share]] = {}
         self.matched: set[int] = set()
         """The places of the rows that name some op."""
-        index = module.derived(_Index)
+        index = module.derived(_OpLookup)
         for place, row in enumerate(data.rows):
             ops = index.find(row)
             for op in ops:
@@ -58,11 +58,11 @@ class Matches:
         return sum(numbers) if kind.adds_up else max(numbers)
 
 
-def matches(data: DataSet, module: Module) -> Matches:
-    index = module.derived(_Index)
+def matches(data: DataSet, module: Module) -> RowMatches:
+    index = module.derived(_OpLookup)
     last = index.last
     if last is None or last.data is not data:
-        last = index.last = Matches(data, module)
+        last = index.last = RowMatches(data, module)
     return last
 
 
@@ -74,10 +74,10 @@ def describe_matches(data: DataSet, modules: Iterable[Module]) -> str:
     return f"{text}; not {', '.join(missed[:_MOST_NAMED])}{', …' * (len(missed) > _MOST_NAMED)}" if missed else text
 
 
-class _Index:
+class _OpLookup:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self.last: Matches | None = None
+        self.last: RowMatches | None = None
 
     def find(self, row: DataRow) -> list[Operation]:
         for ops in self._candidates(row.key):

@@ -17,7 +17,7 @@ class ModuleBuilder:
         self.module = module = Module(
             format,
             file,
-            lambda: _Printer().source(module),
+            lambda: _ModulePrinter().source(module),
             binary=True,
             named=True,
             generated_labels=True,
@@ -81,7 +81,7 @@ def set_results(op: Operation, results: Sequence[tuple[str, str | None]]) -> Seq
     return op.results
 
 
-class _Printer:
+class _ModulePrinter:
     """Prints in the manner of MLIR's generic syntax, but with the tensors' own names, and gives the ops offsets."""
 
     def __init__(self) -> None:

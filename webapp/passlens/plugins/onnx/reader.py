@@ -34,7 +34,7 @@ def read_model(data: Buffer, file: str) -> Module:
     builder, stripped = ModuleBuilder("onnx", file), Stripped(data)
     try:
         model = onnx.ModelProto.FromString(stripped.encoded)
-        _Reader(builder, model, Literals(data)).read(infer=not stripped.damage)
+        _OnnxReader(builder, model, Literals(data)).read(infer=not stripped.damage)
     except (DecodeError, TypeError, ValueError):
         stripped.damage = stripped.damage or "the data is damaged"
     if stripped.damage:
@@ -82,17 +82,26 @@ def _defaults(domain: str, operator: str, opset: int) -> list[onnx.AttributeProt
 
 
 def _location(node: onnx.NodeProto, label: str | None) -> str | None:
-    """The node's name or else its label, around the Python stack that made it."""
-    recorded = next((one.value for one in node.metadata_props if one.key == "pkg.torch.onnx.stack_trace"), None)
-    matches = _PYTHON_FRAME.findall(recorded or node.doc_string)
+    """The node's names, the first of which gives its scope, around the Python stack that made it."""
+    recorded = {one.key.removeprefix("pkg.torch.onnx."): one.value for one in node.metadata_props}
+    matches = _PYTHON_FRAME.findall(recorded.get("stack_trace") or node.doc_string)
     innermost_first = matches[::-1] if matches and matches[0][0] else matches
     frames = [f"{quote(one[0] or one[2])}:{one[1] or one[3]}:0" for one in innermost_first[:_MOST_FRAMES]]
     stack = "".join(f"callsite({frame} at " for frame in frames[:-1]) + "".join(frames[-1:]) + ")" * (len(frames) - 1)
-    name = node.name or label
-    return (f"{quote(name)}({stack})" if stack else quote(name)) if name else stack or None
+    # An optimizer gives the nodes that it makes bare names, but keeps those of their outputs.
+    scoped = next((name for name in (node.name, label) if name and "/" in name), None)
+    names = dict.fromkeys(filter(None, [_module_path(recorded.get("name_scopes", "")) or scoped, node.name or label]))
+    parts = [f"{quote(name)}({stack})" if stack else quote(name) for name in names]
+    return f"fused[{', '.join(parts)}]" if len(parts) > 1 else "".join(parts) or stack or None
 
 
-class _Reader:
+def _module_path(scopes: str) -> str:
+    """PyTorch records `['', 'blocks.0', 'blocks.0.mlp', 'linear']`, which gives `blocks.0/mlp/linear`."""
+    names = [name for name in re.findall(r"'([^']*)'", scopes) if name]
+    return "/".join(name.removeprefix(f"{outer}.") for outer, name in zip(["", *names], names, strict=False))
+
+
+class _OnnxReader:
     def __init__(self, builder: ModuleBuilder, model: onnx.ModelProto, literals: Literals) -> None:
         self._builder, self._model, self._literals = builder, model, literals
         self._opsets = {one.domain: one.version for one in model.opset_import}

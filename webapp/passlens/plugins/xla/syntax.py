@@ -38,7 +38,7 @@ def _reducer_arguments(written: CustomForm, arguments: list[Argument]) -> list[A
     return arguments[::2] + arguments[1::2]
 
 
-class _Hlo:
+class _HloSyntax:
     """The ops of stablehlo and mhlo are written alike. They differ in the attributes that the text stands for."""
 
     def __init__(self, dialect: str) -> None:
@@ -163,8 +163,8 @@ _MANUAL_CLAUSES = [
     attribute("manual_axes", r"manual_axes = (\{[^}]*\})", "#sdy<manual_axes{}>"),
 ]
 
-STABLEHLO = Dialect(_Hlo("stablehlo").table(), control_types=("!stablehlo.token",))
-MHLO = Dialect(_Hlo("mhlo").table(), control_types=("!mhlo.token",))
+STABLEHLO = Dialect(_HloSyntax("stablehlo").table(), control_types=("!stablehlo.token",))
+MHLO = Dialect(_HloSyntax("mhlo").table(), control_types=("!mhlo.token",))
 CHLO = Dialect({**_COMMON, "top_k": Syntax(trailing, [integer("k", r"\bk = ")])})
 SDY = Dialect(
     {

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Generator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from passlens.ir import Block, Module, Operation, Problem, Region, Value
 from passlens.ir.model import BlockArgument
 from passlens.ir.module import is_function
-from passlens.ir.traits import Traits, traits_of
+from passlens.ir.traits import traits_of
 from passlens.plugins.mlir.reader.dialects import is_control
 from passlens.plugins.mlir.reader.terms import Argument, OpFields, Terms
 from passlens.plugins.mlir.reader.tokens import VALUE, ParseError
+from passlens.plugins.mlir.reader.traits import combined, infer_functions
 
 MAX_DEPTH = 1000
 MAX_RESULTS = 100_000
@@ -25,7 +25,7 @@ _OF_SEVERAL_SPELLINGS = re.compile(r"#|!quant|affine_map|strided|!\w++<|!llvm")
 _RESULT_GROUP = re.compile(rf"//[^\n]*+|({VALUE})(?:\s*+:\s*+(\d++))?")
 
 
-class Body(NamedTuple):
+class PendingRegion(NamedTuple):
     """A region to be read."""
 
     owner: Operation
@@ -36,36 +36,36 @@ class Body(NamedTuple):
     """The dialect of ops written without one, if that changes here."""
 
 
-Steps = Generator[Body, int, int]
+Steps = Generator[PendingRegion, int, int]
 """Reads an op. It yields each region, is sent the offset after it, and returns the offset after the op."""
 
 
-class Successor(NamedTuple):
+class BranchTarget(NamedTuple):
     label: str
     offset: int
     operands: slice | None
     """Which of the op's operands it passes, where the syntax shows that."""
 
 
-class Scope:
+class RegionScope:
     """The names defined in one open region."""
 
     __slots__ = ("block", "dialect", "first_id", "jumps", "outer", "values")
 
-    def __init__(self, outer: Scope | None, block: Block, dialect: str, first_id: int) -> None:
+    def __init__(self, outer: RegionScope | None, block: Block, dialect: str, first_id: int) -> None:
         self.outer = outer
         self.block = block
         self.dialect = dialect
         self.first_id = first_id
         self.values: dict[str, Value] = {}
-        self.jumps: list[tuple[Operation, list[Successor]]] = []
+        self.jumps: list[tuple[Operation, list[BranchTarget]]] = []
 
 
-class Builder:
+class MlirBuilder:
     def __init__(self, module: Module, terms: Terms) -> None:
         self.module = module
         self.terms = terms
-        self.scope = Scope(None, module.body, "", 0)
+        self.scope = RegionScope(None, module.body, "", 0)
         self._depth = 0
         self._warnings = 0
         self._value_limit = self._values_left = MAX_RESULTS + len(terms.text) // _CHARACTERS_PER_VALUE
@@ -73,7 +73,7 @@ class Builder:
         """Uses ahead of any definition, by name, each with the placeholder that is its operand meanwhile."""
         self._placeholders: dict[Value, Value] = {}
         self._users_of_placeholders: set[Operation] = set()
-        self._jumps: list[tuple[Operation, list[Successor], list[Block]]] = []
+        self._jumps: list[tuple[Operation, list[BranchTarget], list[Block]]] = []
 
     def warn(self, offset: int, message: str) -> None:
         self._warnings += 1
@@ -99,7 +99,7 @@ class Builder:
                     break
         self.define_results(op, results, types)
         if op.traits.refined:
-            op.traits = _combined(op.traits, op.traits.refined(op))
+            op.traits = combined(op.traits, op.traits.refined(op))
         op.end = end
         return end
 
@@ -191,7 +191,7 @@ class Builder:
 
     def find(self, name: str) -> Value | None:
         name = name.removesuffix("#0")
-        scope: Scope | None = self.scope
+        scope: RegionScope | None = self.scope
         while scope is not None:
             if name in scope.values:
                 return scope.values[name]
@@ -216,12 +216,12 @@ class Builder:
         region.blocks.append(Block(region))
         return region.blocks[0]
 
-    def open_region(self, body: Body) -> None:
+    def open_region(self, body: PendingRegion) -> None:
         if self._depth == MAX_DEPTH:
             raise ParseError(body.start - 1, f"regions are nested more than {MAX_DEPTH:,} deep, which is the limit")
         self._depth += 1
         block = self.add_region(body.owner)
-        self.scope = Scope(self.scope, block, body.dialect or self.scope.dialect, len(self.module.operations))
+        self.scope = RegionScope(self.scope, block, body.dialect or self.scope.dialect, len(self.module.operations))
         if body.arguments:
             self.define_arguments(block, body.arguments, body.start - 1)
 
@@ -260,7 +260,7 @@ class Builder:
         """Resolves what had to wait for the whole text: forward references, inputs and branch targets."""
         while self._depth >= 0:
             self.close_region()
-        _infer_functions(self.module.operations)
+        infer_functions(self.module.operations)
         self._make_inputs()
         for op in self._users_of_placeholders:
             op.operands = [self._placeholders.get(operand, operand) for operand in op.operands]
@@ -286,7 +286,7 @@ class Builder:
                 self.warn(op.name_offset, f"{value.name} is not defined")
         self.module.inputs += inputs.values()
 
-    def _link(self, op: Operation, jumps: list[Successor], blocks: dict[str | None, Block]) -> None:
+    def _link(self, op: Operation, jumps: list[BranchTarget], blocks: dict[str | None, Block]) -> None:
         successors: list[tuple[Block, Sequence[Value]]] = []
         end = len(op.operands)
         for label, offset, passed in reversed(jumps):
@@ -300,20 +300,3 @@ class Builder:
                 end = passed.start
             successors.append((block, op.operands[passed]))
         op.successors = successors[::-1]
-
-
-@lru_cache(maxsize=4096)
-def _combined(traits: Traits, more: Traits) -> Traits:
-    """Ops with the same traits share one object."""
-    return traits | more
-
-
-def _infer_functions(operations: Sequence[Operation]) -> None:
-    """In any dialect, an op with a symbol, arguments and a body is a function, and so are the others of its name."""
-    symbols = [op for op in operations if op.label is not None and op.regions and not op.traits.declaration]
-    holders = {holder.name for op in symbols if op.traits.function for holder in op.ancestors()}
-    with_arguments = {op.name for op in symbols if any(block.arguments for block in op.regions[0].blocks[:1])}
-    inferred = {name: traits_of(name) | Traits(function=True, inferred=True) for name in with_arguments - holders}
-    for op in symbols:
-        if op.name in inferred and not op.traits.function and not op.results:
-            op.traits = inferred[op.name]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from passlens.ir import Operation
-from passlens.plugins.mlir.reader.builder import Body, Builder, Steps, Successor
+from passlens.plugins.mlir.reader.builder import BranchTarget, MlirBuilder, PendingRegion, Steps
 from passlens.plugins.mlir.reader.declarations import declare_symbol, normalize_function, split_bindings
 from passlens.plugins.mlir.reader.dialects import default_dialect, full_name, syntax_of
 from passlens.plugins.mlir.reader.generic_form import generic_fields, split_types
@@ -30,7 +30,7 @@ def _reorder_operands(op: Operation, order: Sequence[int]) -> None:
 
 
 class CustomReader:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: MlirBuilder) -> None:
         self._builder = builder
         self._terms = builder.terms
         self._text = builder.terms.text
@@ -65,7 +65,7 @@ class CustomReader:
             self._take_uses(statement, op)
             if not statement.regions:  # an op whose regions are cut off keeps these
                 op.attributes, op.symbols, op.label, _, _ = self._terms.fields(statement.attributes, (), ())
-            statement.add_region(region - 1, (yield Body(op, region, arguments, default_dialect(op.name))))
+            statement.add_region(region - 1, (yield PendingRegion(op, region, arguments, default_dialect(op.name))))
             arguments = arguments if syntax.shares_arguments else []
             region = statement.read_to_region()
         jumps = self._take_uses(statement, op)
@@ -108,7 +108,7 @@ class CustomReader:
             if name[0] == "^":
                 passed = _PASSED.match(self._text, end)
                 passed_end = skip_group(self._text, passed.end() - 1) if passed else end
-                jumps.append(Successor(name, start, slice(len(operands), len(operands))))
+                jumps.append(BranchTarget(name, start, slice(len(operands), len(operands))))
                 continue
             operands.append(self._builder.use(op, name))
             if start < passed_end and (so_far := jumps[-1].operands):

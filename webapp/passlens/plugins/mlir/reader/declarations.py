@@ -9,7 +9,7 @@ from contextlib import suppress
 from passlens.ir import Operation, attributes
 from passlens.ir.attributes import dictionary, quote
 from passlens.ir.module import is_function
-from passlens.plugins.mlir.reader.builder import Builder
+from passlens.plugins.mlir.reader.builder import MlirBuilder
 from passlens.plugins.mlir.reader.statement import Item, Reference, Statement
 from passlens.plugins.mlir.reader.syntax import Syntax
 from passlens.plugins.mlir.reader.terms import Argument, Terms, symbol_name
@@ -110,7 +110,7 @@ def normalize_function(op: Operation) -> None:
         op.attributes = rest
 
 
-def split_bindings(builder: Builder, statement: Statement, syntax: Syntax, region: int) -> list[Argument]:
+def split_bindings(builder: MlirBuilder, statement: Statement, syntax: Syntax, region: int) -> list[Argument]:
     """Takes the names that are bound for the region at offset `region` out of the statement's references.
 
     binding ::= `%a` (`:` type)? `=` | `(%a, %b)` (`:` type)? `=` | `(%a, %b) in` | `as %a` (`:` type)?
@@ -150,7 +150,9 @@ def split_bindings(builder: Builder, statement: Statement, syntax: Syntax, regio
     return [] if _LABELLED_WITH_ARGUMENTS.match(text, region) else arguments
 
 
-def _is_in_bound_group(builder: Builder, items: Sequence[Item], reference: Reference, has_own_arguments: bool) -> bool:
+def _is_in_bound_group(
+    builder: MlirBuilder, items: Sequence[Item], reference: Reference, has_own_arguments: bool
+) -> bool:
     group = items[reference.item].text
     before = items[reference.item - 1].text if reference.item else ""
     after = items[reference.item + 1].text if reference.item + 1 < len(items) else ""

@@ -6,7 +6,7 @@ import re
 
 from passlens.ir import Block, Operation, Value
 from passlens.ir.attributes import items, unquote
-from passlens.plugins.mlir.reader.builder import Body, Builder, Steps, Successor
+from passlens.plugins.mlir.reader.builder import BranchTarget, MlirBuilder, PendingRegion, Steps
 from passlens.plugins.mlir.reader.declarations import normalize_function
 from passlens.plugins.mlir.reader.dialects import syntax_of
 from passlens.plugins.mlir.reader.terms import OpFields, merged
@@ -23,7 +23,7 @@ _FunctionType = tuple[list[str], list[str]]
 class GenericReader:
     """string `(` uses `)` successors? (`<` dictionary `>`)? (`(` regions `)`)? dictionary? `:` function-type"""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: MlirBuilder) -> None:
         self._builder = builder
         self._terms = builder.terms
         self._text = builder.terms.text
@@ -79,7 +79,7 @@ class GenericReader:
         if properties:  # an op whose regions are cut off keeps these
             op.attributes, op.symbols, op.label, _, _ = self._terms.fields(properties, (), ())
         while True:
-            pos = yield Body(op, pos, (), syntax_of(op.name).dialect)
+            pos = yield PendingRegion(op, pos, (), syntax_of(op.name).dialect)
             after = _AFTER_REGION.match(self._text, pos)
             if after is None:
                 raise expected(self._text, pos, "')' or another region")
@@ -95,7 +95,7 @@ class GenericReader:
     def _read_successors(self, op: Operation, pos: int) -> int:
         jumps = []
         while match := _SUCCESSOR.match(self._text, pos):
-            jumps.append(Successor(match[1], match.start(1), None))
+            jumps.append(BranchTarget(match[1], match.start(1), None))
             pos = match.end()
         self._builder.scope.jumps.append((op, jumps))
         return skip_token(self._text, pos, "]")

@@ -7,7 +7,7 @@ import re
 from passlens.activity import activity
 from passlens.ir import Module, Source
 from passlens.ir.collector import collector_paused
-from passlens.plugins.mlir.reader.builder import Builder, Steps
+from passlens.plugins.mlir.reader.builder import MlirBuilder, Steps
 from passlens.plugins.mlir.reader.custom import CustomReader
 from passlens.plugins.mlir.reader.definitions import Definitions
 from passlens.plugins.mlir.reader.dialects import syntax_of
@@ -37,7 +37,7 @@ def read_mlir(text: str, file: str, first_line: int = 1) -> Module:
     """Reads one chunk or dump. Bad text gives a module with an `error` and the ops that came before it."""
     module = Module("mlir", file, lambda: Source(text, first_line))
     with collector_paused(), activity(lambda: _progress(module, len(text))):
-        _Parser(text, module).read()
+        _MlirParser(text, module).read()
     return module
 
 
@@ -46,13 +46,13 @@ def _progress(module: Module, length: int) -> str | None:
     return f"Reading {module.file_name}, {latest[0].name_offset / length:.0%}" if latest and length > 1 << 20 else None
 
 
-class _Parser:
+class _MlirParser:
     def __init__(self, text: str, module: Module) -> None:
         text, locations, aliases = blank_pretty_locations(text)
         self._text = text
         self._module = module
         self._terms = Terms(text, locations)
-        self._builder = Builder(module, self._terms)
+        self._builder = MlirBuilder(module, self._terms)
         self._definitions = Definitions(self._terms, aliases)
         self._generic = GenericReader(self._builder)
         self._custom = CustomReader(self._builder)

@@ -42,7 +42,7 @@ _SPLAT = re.compile(r"dense<\[++([-+\w.]*+)(?:\]*+, \[*+\1(?![\w.]))*+\]++>")
 _HOLDS_NUMBERS = re.compile(r"[-\d[]|\(?dense<|array<|.*!quant\.")
 
 
-class Spelling:
+class Respeller:
     def __init__(self, text: str) -> None:
         self.text = text
         self._expansions: dict[str, str] = {}

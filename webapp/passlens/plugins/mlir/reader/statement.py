@@ -1,4 +1,4 @@
-"""Cuts an op in custom syntax into items, and finds where it ends, without knowing its grammar."""
+"""Cuts an op in custom syntax into tokens and bracketed groups, and finds its end, without knowing its grammar."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ class Item(NamedTuple):
     kind: str
     """value, label, symbol, word, number, string, group, mark or region"""
     text: str
-    """As `Spelling` gives it."""
+    """As `Respeller` gives it."""
     start: int
     end: int
 
@@ -91,7 +91,7 @@ class Statement:
         self._syntax = syntax
         self._start = op.start
         self._is_bare = "." not in self._text[op.name_offset : end] and dialect not in STANDARD_DEFAULTS
-        """It is written without its dialect, as the ops in its regions may then be."""
+        """The op is written without its dialect. The ops in its regions may then be too."""
         self._dialect = dialect
         self._open_brackets = 0
         self._typed = False

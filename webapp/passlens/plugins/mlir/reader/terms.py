@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from passlens.ir.attributes import items, unquote
-from passlens.plugins.mlir.reader.spelling import Spelling
+from passlens.plugins.mlir.reader.spelling import Respeller
 from passlens.plugins.mlir.reader.tokens import (
     ALIAS,
     LONGEST_REMEMBERED,
@@ -68,7 +68,7 @@ class Terms:
     def __init__(self, text: str, blanked_locations: Mapping[int, tuple[str, int]]) -> None:
         self.text = text
         self._blanked_locations = blanked_locations
-        self.spelling = Spelling(text)
+        self.spelling = Respeller(text)
         self._dictionaries: dict[str, dict[str, str]] = {}
         self._type_lists: dict[str, list[str] | None] = {}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from passlens.ir import Operation
-from passlens.plugins.mlir.reader.builder import Builder, Steps
+from passlens.plugins.mlir.reader.builder import MlirBuilder, Steps
 from passlens.plugins.mlir.reader.generic import GenericReader
 from passlens.plugins.mlir.reader.syntax import OneLine
 from passlens.plugins.mlir.reader.tokens import SPACE, STRING, skip_space
@@ -17,7 +17,7 @@ _ATTRIBUTES = re.compile(r"[^\S\n]*+\{")
 class WrapperReader:
     """name (`(` uses `)`)? keyword generic-operation dictionary?"""
 
-    def __init__(self, builder: Builder, generic: GenericReader) -> None:
+    def __init__(self, builder: MlirBuilder, generic: GenericReader) -> None:
         self._builder = builder
         self._generic = generic
         self._text = builder.terms.text

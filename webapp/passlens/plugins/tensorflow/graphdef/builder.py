@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from passlens.ir import Block, Module, Operation, Region, Value
 from passlens.ir.attributes import quote
 from passlens.ir.traits import Flow, Traits, traits_of
-from passlens.plugins.tensorflow.graphdef import heads
+from passlens.plugins.tensorflow.graphdef import declarations
 from passlens.plugins.tensorflow.graphdef.attributes import (
     UNKNOWN,
     Attribute,
@@ -23,7 +23,7 @@ from passlens.plugins.tensorflow.graphdef.debug_info import add_stacks
 from passlens.plugins.tensorflow.graphdef.outline import Extent, FunctionOutline, GraphOutline, own_unknown_fields
 from passlens.plugins.tensorflow.graphdef.result_types import result_types
 from passlens.plugins.tensorflow.graphdef.schema import Message, decode, message_class
-from passlens.plugins.tensorflow.graphdef.scope import Scope
+from passlens.plugins.tensorflow.graphdef.scope import NodeScope
 
 _FUNCTION = Traits(canonical="function", function=True, unordered=True)
 _RETURN = Traits(canonical="return", terminator=True, kind="control flow")
@@ -31,8 +31,8 @@ _CALL = Traits(flow=Flow("call", callees={"callee": ""}))
 """A node may call a function by having its name as the op type."""
 
 
-class _Kind(NamedTuple):
-    """What nodes share that differ only in name and inputs."""
+class _NodeTemplate(NamedTuple):
+    """All of a node but its name and inputs. Nodes that are otherwise equal share one."""
 
     name: str
     traits: Traits
@@ -41,14 +41,14 @@ class _Kind(NamedTuple):
     types: Sequence[str]
 
 
-class Builder:
+class GraphBuilder:
     def __init__(self, module: Module, data: bytes, graph: GraphOutline) -> None:
         self._module = module
         module.named, module.ordered = True, False
         self._data = data
         self._library = {function.head.signature.name for function in graph.functions}
         self._attributes: dict[bytes, Attribute] = {}
-        self._kinds: dict[tuple[str | bytes, ...], _Kind] = {}
+        self._templates: dict[tuple[str | bytes, ...], _NodeTemplate] = {}
         self.origins: dict[Operation, int] = {}
         """Where the bytes of each node and function start."""
         self.warnings: list[tuple[Operation, str]] = []
@@ -64,8 +64,8 @@ class Builder:
             defined.add(op.label or "")
         self._report_missing_functions()
         add_stacks(module, graph.head.graph_def.debug_info)
-        module.signatures = heads.signatures(graph.head)
-        module.metadata = heads.metadata(graph.head)
+        module.signatures = declarations.signatures(graph.head)
+        module.metadata = declarations.metadata(graph.head)
 
     def _warn(self, op: Operation, message: str) -> None:
         self.warnings.append((op, message))
@@ -77,19 +77,28 @@ class Builder:
         return op
 
     def _add_nodes(self, block: Block, extents: list[Extent], returned: list[str] | None = None) -> None:
-        scope, data, parse = Scope(self._module, block, self._warn), self._data, message_class("ShallowNode").FromString
+        scope, data, parse = (
+            NodeScope(self._module, block, self._warn),
+            self._data,
+            message_class("ShallowNode").FromString,
+        )
         pending: list[tuple[Operation, list[str]]] = []
         for start, stop in extents:
             try:
                 node = parse(data[start:stop])
-                kind, location = self._kind(node), _location(node.experimental_debug_info)
+                template, location = self._template(node), _location(node.experimental_debug_info)
             except DecodeError:
                 self.damaged.append(start)
                 continue
-            op = self._add(kind.name, block, kind.traits)
-            op.label, op.location, op.attributes, op.symbols = node.name, location, kind.attributes, kind.symbols
+            op = self._add(template.name, block, template.traits)
+            op.label, op.location, op.attributes, op.symbols = (
+                node.name,
+                location,
+                template.attributes,
+                template.symbols,
+            )
             self.origins[op] = start
-            scope.define(op, op.label or "", kind.types)
+            scope.define(op, op.label or "", template.types)
             pending.append((op, node.input[:]))
         if returned is not None:
             pending.append((self._add("return", block, _RETURN), returned))
@@ -97,11 +106,11 @@ class Builder:
             scope.connect(op, inputs)
         scope.finish()
 
-    def _kind(self, node: Message) -> _Kind:
+    def _template(self, node: Message) -> _NodeTemplate:
         key: tuple[Any, ...] = (node.op, node.device, node.experimental_type, own_unknown_fields(node), *node.attr[:])
-        return self._kinds.get(key) or self._kinds.setdefault(key, self._new_kind(*key))
+        return self._templates.get(key) or self._templates.setdefault(key, self._new_template(*key))
 
-    def _new_kind(self, name: str, device: str, typed: bytes, unknown: bytes, *encoded: bytes) -> _Kind:
+    def _new_template(self, name: str, device: str, typed: bytes, unknown: bytes, *encoded: bytes) -> _NodeTemplate:
         known = self._attributes
         found = [known.get(entry) or known.setdefault(entry, Attribute(entry)) for entry in encoded]
         by_key = {attribute.key: attribute for attribute in found}
@@ -118,7 +127,7 @@ class Builder:
         symbols += [(key, function) for key in sorted(by_key) for function in by_key[key].functions]
         attributes = Attributes(entries)
         traits = traits_of(name, "tf") | _CALL if name in self._library else traits_of(name, "tf")
-        return _Kind(name or "(no op)", traits, attributes, symbols, result_types(name, attributes))
+        return _NodeTemplate(name or "(no op)", traits, attributes, symbols, result_types(name, attributes))
 
     def _add_function(self, function: FunctionOutline) -> Operation:
         head = function.head
@@ -129,12 +138,12 @@ class Builder:
         block = Block(region)
         region.blocks.append(block)
         op.regions = [region]
-        for index, (name, known, attributes) in enumerate(heads.arguments(head)):
+        for index, (name, known, attributes) in enumerate(declarations.arguments(head)):
             block.arguments.append(Value(op, index, name, known, block=block))
             block.arguments[-1].attributes = attributes
-        op.attributes = heads.function_attributes(head, [argument.type for argument in block.arguments])
+        op.attributes = declarations.function_attributes(head, [argument.type for argument in block.arguments])
         op.symbols = [(entry.key, name) for entry in head.attr for name in functions_in(entry.value)]
-        returned, missing = heads.returned(head)
+        returned, missing = declarations.returned(head)
         for name in missing:
             self._warn(op, f"function `{op.label}` does not say what its output `{name}` is")
         self._add_nodes(block, function.nodes, returned)

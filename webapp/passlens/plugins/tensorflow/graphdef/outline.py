@@ -10,7 +10,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from passlens.plugins.tensorflow.graphdef import wire
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode, message_class
 
-# The field of each message that leads towards the nodes, and what it holds.
+# The fields on the way from the outermost message to the nodes, each with the type of message that it holds.
 _LEADS = {
     (holder, FIELDS[holder][name].number): FIELDS[holder][name].type
     for holder, name in [

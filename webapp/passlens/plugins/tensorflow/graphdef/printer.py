@@ -14,7 +14,7 @@ from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode,
 _SHOWN_BYTES = 1024
 
 
-class Printer:
+class GraphPrinter:
     """Prints as TensorFlow does, less the bulk of large constants, and gives the ops their offsets."""
 
     def __init__(self, data: bytes, graph: GraphOutline, origins: dict[Operation, int]) -> None:

@@ -8,9 +8,9 @@ from passlens.errors import WHAT_TO_GIVE, InputError
 from passlens.ir import Module, Problem, Source
 from passlens.ir.collector import collector_paused
 from passlens.plugins.tensorflow.graphdef.attributes import UNKNOWN
-from passlens.plugins.tensorflow.graphdef.builder import Builder
+from passlens.plugins.tensorflow.graphdef.builder import GraphBuilder
 from passlens.plugins.tensorflow.graphdef.outline import GraphOutline, Outline
-from passlens.plugins.tensorflow.graphdef.printer import Printer
+from passlens.plugins.tensorflow.graphdef.printer import GraphPrinter
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS
 from passlens.plugins.tensorflow.graphdef.text import Translation
 
@@ -33,8 +33,8 @@ def modules_of_binary(data: bytes, file: str) -> list[Module]:
 
 
 def _binary_module(data: bytes, graph: GraphOutline, file: str) -> Module:
-    module = Module("graphdef", file, lambda: Printer(data, graph, origins).source(), binary=True)
-    builder = Builder(module, data, graph)
+    module = Module("graphdef", file, lambda: GraphPrinter(data, graph, origins).source(), binary=True)
+    builder = GraphBuilder(module, data, graph)
     origins = builder.origins
     if builder.damaged:
         others = f", as are {len(builder.damaged) - 1} more" if len(builder.damaged) > 1 else ""
@@ -58,7 +58,7 @@ def modules_of_text(text: str, file: str, first_line: int) -> list[Module]:
     modules: list[Module] = []
     for graph in graphs:
         module = Module("graphdef", file, lambda: source)
-        builder = Builder(module, translation.data, graph)
+        builder = GraphBuilder(module, translation.data, graph)
         for op, start in builder.origins.items():
             span = spans[start]
             op.start, op.name_offset, op.end = span.start, span.name, span.end

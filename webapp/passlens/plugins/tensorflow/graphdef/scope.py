@@ -8,7 +8,7 @@ from passlens.ir import Block, Module, Operation, Value
 from passlens.plugins.tensorflow.graphdef.result_types import has_one_output_list
 
 
-class Scope:
+class NodeScope:
     def __init__(self, module: Module, block: Block, warn: Callable[[Operation, str], None]) -> None:
         self._module = module
         self._block = block

@@ -33,7 +33,7 @@ _HOLDS_NODES = frozenset({"SavedModel", "MetaGraphDef", "GraphDef", "Library", *
 _IGNORED = Field(0, "Skipped", True)
 
 
-class _TextError(Exception):
+class _TextProtoError(Exception):
     def __init__(self, offset: int, message: str) -> None:
         self.offset, self.message = offset, message
 
@@ -73,7 +73,7 @@ class Translation:
         self.error: tuple[int, str] | None = None
         try:
             self._read()
-        except _TextError as error:
+        except _TextProtoError as error:
             self.error = error.offset, error.message
             while len(self._frames) > 1:
                 if self._frames[-1].type in _HOLDS_NODES:
@@ -90,7 +90,7 @@ class Translation:
             frame, at = frames[-1], match.end()
             if closer:
                 if closer != frame.closer:
-                    raise _TextError(at - 1, f"this `{closer}` closes nothing")
+                    raise _TextProtoError(at - 1, f"this `{closer}` closes nothing")
                 self._close(at)
                 if frame.in_list:
                     at = self._next_message(frame.field, at, first=False)
@@ -116,9 +116,11 @@ class Translation:
         rest = _END.match(self._text, at)
         at = rest.end() if rest else at
         if at < len(self._text):
-            raise _TextError(at, "expected the name of a field")
+            raise _TextProtoError(at, "expected the name of a field")
         if len(self._frames) > 1:
-            raise _TextError(len(self._text.rstrip()), f"the text ends where `{self._frames[-1].closer}` is expected")
+            raise _TextProtoError(
+                len(self._text.rstrip()), f"the text ends where `{self._frames[-1].closer}` is expected"
+            )
 
     def _named(self, at: int) -> None:
         frame = self._frames[-2 if self._frames[-1].type == "OpDef" else -1]
@@ -130,7 +132,7 @@ class Translation:
         if frame.type == "Skipped":
             return _IGNORED
         if len(self._frames) == 1 and name == "graph_def":
-            raise _TextError(start, "a MetaGraphDef follows a GraphDef: put each in a file of its own")
+            raise _TextProtoError(start, "a MetaGraphDef follows a GraphDef: put each in a file of its own")
         self.unknown.setdefault(f"field `{name}`", start)
         return None
 
@@ -149,9 +151,9 @@ class Translation:
 
     def _open(self, found: Field | None, start: int, at: int, in_list: bool = False) -> int:
         if found and found.type not in FIELDS:
-            raise _TextError(at - 1, "expected a single value, not a message")
+            raise _TextProtoError(at - 1, "expected a single value, not a message")
         if len(self._frames) > MAX_DEPTH:
-            raise _TextError(start, f"messages are nested more than {MAX_DEPTH} deep")
+            raise _TextProtoError(start, f"messages are nested more than {MAX_DEPTH} deep")
         frame = _Frame(found.type if found else "Skipped", found, start, _CLOSERS[self._text[at - 1]], in_list)
         if frame.type in _LOCATED:
             frame.span = Span(start, start)
@@ -188,10 +190,10 @@ class Translation:
             return at + 1
         if not first:
             if not self._text.startswith(",", at):
-                raise _TextError(at, "expected `,` or `]`")
+                raise _TextProtoError(at, "expected `,` or `]`")
             at = self._skip(at + 1)
         if not self._text.startswith(("{", "<"), at):
-            raise _TextError(at, "expected `{`")
+            raise _TextProtoError(at, "expected `{`")
         return self._open(found, at, at + 1, in_list=True)
 
     def _values(self, name: str, found: Field | None, start: int, at: int, colon: bool) -> int:
@@ -201,9 +203,9 @@ class Translation:
         if listed and text.startswith(("{", "<", "]"), self._skip(at + 1)):
             return self._next_message(found, at + 1, first=True)
         if found and found is not _IGNORED and found.type in FIELDS:
-            raise _TextError(at, f"expected `{{` after `{name}`")
+            raise _TextProtoError(at, f"expected `{{` after `{name}`")
         if not colon:
-            raise _TextError(at, f"expected `:` or `{{` after `{name}`")
+            raise _TextProtoError(at, f"expected `:` or `{{` after `{name}`")
         if name == "name":
             self._named(at)
         if not listed:
@@ -213,7 +215,7 @@ class Translation:
             if text.startswith("]", at):
                 return at + 1
             if not text.startswith(",", at):
-                raise _TextError(at, "expected `,` or `]`")
+                raise _TextProtoError(at, "expected `,` or `]`")
 
     def _value(self, found: Field | None, start: int, at: int) -> int:
         try:
@@ -226,7 +228,7 @@ class Translation:
             self.unknown.setdefault(str(error), at)
             self._keep_unknown(start, end)
         except ValueError as error:
-            raise _TextError(at, str(error)) from None
+            raise _TextProtoError(at, str(error)) from None
         return end
 
     def _literal(self, at: int) -> tuple[str | bytes, int]:

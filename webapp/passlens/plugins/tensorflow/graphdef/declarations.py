@@ -1,4 +1,4 @@
-"""What a function or a MetaGraph says about itself, apart from its nodes."""
+"""The signatures and attributes of functions and MetaGraphs: all but their nodes."""
 
 from __future__ import annotations
 
