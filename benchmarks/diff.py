@@ -46,7 +46,7 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
 def measure(read: Callable[[], list[Module]]) -> tuple[Diff, float, float]:
     modules, reading = timed(read)
-    diff, comparing = timed(lambda: compare(*modules))
+    diff, comparing = timed(lambda: compare(modules[0], modules[1]))
     return diff, reading, comparing
 
 

@@ -76,7 +76,7 @@ def test_a_digit_deep_in_a_large_constant_is_found_and_shown():
     )
     diff = diff_of(constant(before), constant(after))
     [field] = changed_fields(diff, *diff.changes)
-    assert "0700803F" in field.new and "0700803F" not in field.old and len(field.new) < 300
+    assert field.new.endswith("(1 of 5,000 elements differs, by at most 8.34e-07)")
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ def marked(diff):
         ("arith.cmpf olt, %x, %y : f32", "olt", "ogt"),
         ("stablehlo.compare LT, %x, %y, FLOAT : (f32, f32) -> i1", "LT", "GE"),
         ("stablehlo.transpose %x, dims = [0, 1] : (f32) -> f32", "[0, 1]", "[1, 0]"),
+        ('"t.a"() <{m = 1 : i32}> {n = 7, o = [1]} : () -> f32', "7", "8"),
         ("arith.addf %x, %y fastmath<fast> : f32", "fastmath<fast>", "fastmath<nnan>"),
     ],
 )

@@ -6,10 +6,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from passlens.api import Function, Module, load
+    from passlens.api import Function, Module, compare, load
     from passlens.errors import PasslensError
 
-__all__ = ["Function", "Module", "PasslensError", "load"]
+__all__ = ["Function", "Module", "PasslensError", "compare", "load"]
 
 
 def __getattr__(name: str) -> object:

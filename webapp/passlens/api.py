@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +13,15 @@ from passlens.analysis.graph import function_graph
 from passlens.data.model import DataSet
 from passlens.errors import NotFoundError
 from passlens.inputs import gather
+from passlens.ir import Operation
 from passlens.pipeline import Document, open_paths
 from passlens.scene.state import ViewState
 
 if TYPE_CHECKING:
     import networkx as nx
 
+    from passlens.pipeline.history.op_history import History
+    from passlens.reports.comparison import Comparison
     from passlens.search.matches import Match
 
 
@@ -32,6 +35,25 @@ def load(path: str | os.PathLike[str]) -> list[Module]:
     """
     document = open_paths([os.path.expanduser(path)])  # noqa: PTH111 (Path would turn "./-" into stdin)
     return [Module(document, dump.index) for dump in document.dumps]
+
+
+def compare(
+    before: Module | str | os.PathLike[str], after: Module | str | os.PathLike[str], ignore: str | Iterable[str] = ()
+) -> Comparison:
+    """What `passlens diff` finds, for two modules or for two paths. `ignore` takes what its `--ignore` does."""
+    from passlens.diff import compare as compare_modules
+    from passlens.diff.ignoring import Ignored
+    from passlens.reports.comparison import Comparison, Part
+
+    ignored = Ignored.parse([ignore] if isinstance(ignore, str) else ignore)
+    if isinstance(before, Module) and isinstance(after, Module):
+        # A diff tells its sides apart by their ops, so one module on both is read twice.
+        second = after.ir if after.ir is not before.ir else after._document.dump(after.index).read()
+        return Comparison([Part("", compare_modules(before.ir, second, ignored))])
+    if isinstance(before, Module) or isinstance(after, Module):
+        raise TypeError("compare takes two modules or two paths")
+    first, other = (open_paths([os.path.expanduser(path)]) for path in (before, after))  # noqa: PTH111
+    return Comparison.of(first, other, ignored, partial=any(one.warnings or one.unread for one in (first, other)))
 
 
 class Module:
@@ -75,6 +97,22 @@ class Module:
         from passlens.search.matches import find_matches
 
         return find_matches(self.ir, query)
+
+    def history(self, op: Match | Operation | int | str) -> History:
+        """An op's way through all the passes. Give a match of `find`, an op, its line in the file, or its name."""
+        from passlens.pipeline.history.naming import op_named, op_on_line
+        from passlens.pipeline.history.op_history import history
+
+        item: object
+        if isinstance(op, int):
+            item = op_on_line(self.ir, self.index, op)
+        elif isinstance(op, str):
+            item = op_named(self.ir, self.index, op)
+        else:
+            item = op if isinstance(op, Operation) else op.item
+        if not isinstance(item, Operation) or item not in self.ir.operations[item.id : item.id + 1]:
+            raise NotFoundError(f"{op!r} is no op of module {self.index} of {self._document.title}")
+        return history(self._document, self.ir, item)
 
     def _repr_svg_(self) -> str | None:
         return self.entry.svg() if self.functions else None

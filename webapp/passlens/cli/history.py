@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 import click
 
@@ -12,11 +11,9 @@ from passlens.analysis.origins import is_library
 from passlens.cli.opening import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
-from passlens.errors import NotFoundError
-from passlens.ir import Module, Operation
-from passlens.ir.keys import Keys
 from passlens.pipeline import Document
 from passlens.pipeline.history.events import Branch, Event
+from passlens.pipeline.history.naming import op_named, op_on_line
 from passlens.pipeline.history.op_history import Trace
 
 _BRANCHES_FOLLOWED = 6
@@ -36,7 +33,7 @@ def history_command(path: str, index: int, line: int | None, node: str | None, e
         raise click.UsageError("Name the op with either --line or --node.")
     document = open_and_warn([path])
     module = document.module(index)
-    op = _on_line(module, index, line) if line is not None else _named(module, index, node or "")
+    op = op_on_line(module, index, line) if line is not None else op_named(module, index, node or "")
     position, function = module.position(op), module.function_of(op)
     within = function.name if function and function.op else None
     trace = Trace(document, module, op)
@@ -98,34 +95,3 @@ def _line(event: Event) -> str:
 def _record(document: Document, event: Event) -> dict[str, object]:
     branches = [vars(one) | {"events": [_record(document, later) for later in one.events]} for one in event.branches]
     return vars(event) | {"pass": document.dumps[event.dump].pass_name, "branches": branches}
-
-
-def _on_line(module: Module, index: int, line: int) -> Operation:
-    """The last op that starts on the line, which for a wrapper on one line is the op in it."""
-    lines = {position[0]: op for op in module.operations if (position := module.position(op))}
-    if line in lines:
-        return lines[line]
-    if not lines:
-        raise NotFoundError(f"dump {index} has no op with a line; use --node")
-    if module.named:  # A node takes many lines.
-        at = module.source.position
-        if around := [op for op in lines.values() if at(op.start)[0] <= line <= at(op.end - 1)[0]]:
-            return around[-1]
-    raise NotFoundError(
-        f"no op starts on line {line} of {module.file}; dump {index} has them on lines {min(lines)} to {max(lines)}"
-    )
-
-
-def _named(module: Module, index: int, name: str) -> Operation:
-    keys = module.derived(Keys)
-    found = keys.find(name) if module.named else None
-    if isinstance(found, Operation):
-        return found
-    ops = [op for op in module.operations if op.label == name.removeprefix("@")]
-    if len(ops) == 1:
-        return ops[0]
-    if ops:
-        choices = ", ".join(map(keys.of, ops[:5])) if module.named else "use --line"
-        raise NotFoundError(f"dump {index} has {len(ops)} ops named {name}: {choices}")
-    close = get_close_matches(name, [op.label for op in module.operations if op.label])
-    raise NotFoundError(f"dump {index} has no op named {name}" + (f"; it has {', '.join(close)}" if close else ""))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from passlens.diff.ignoring import NOTHING, Ignored
 from passlens.diff.result import Diff
 from passlens.ir import Module
 
 
-def compare(before: Module, after: Module) -> Diff:
-    """Pairs the ops of two modules, of either format, and says how each pair differs."""
+def compare(before: Module, after: Module, ignored: Ignored = NOTHING) -> Diff:
+    """Pairs the ops of two modules, of any formats, and says how each pair differs."""
     from passlens.diff.comparison import run  # Not needed to open a single graph.
 
-    return run(before, after)
+    return ignored.applied_to(run(before, after, ignored))

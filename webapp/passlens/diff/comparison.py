@@ -8,6 +8,8 @@ from itertools import chain
 
 from passlens.diff.comparing.differences import Differences
 from passlens.diff.comparing.order import reordered
+from passlens.diff.comparing.weights import Contents
+from passlens.diff.ignoring import Ignored
 from passlens.diff.lineage.derivation import Derivation
 from passlens.diff.matching.duplicates import settle_duplicates
 from passlens.diff.matching.functions import pair_functions
@@ -19,18 +21,19 @@ from passlens.diff.matching.pairs import Pairs
 from passlens.diff.matching.stages import Matching
 from passlens.diff.result import Diff
 from passlens.diff.rules import conversion_between
-from passlens.diff.side import Side
+from passlens.diff.side import Shared, Side
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.collector import collector_paused
 
 
 @collector_paused()
-def run(before: Module, after: Module) -> Diff:
+def run(before: Module, after: Module, ignored: Ignored) -> Diff:
     conversion = conversion_between(before, after)
     functions = pair_functions(before, after, conversion)
+    shared = Shared(conversion, ignored, Contents())
     sides = (
-        Side(before, functions.keys(), _renamed(before, functions), conversion),
-        Side(after, set(functions.values()), {}, conversion),
+        Side(before, functions.keys(), _renamed(before, functions), shared),
+        Side(after, set(functions.values()), {}, shared),
     )
     lockstep = walk_in_step(*sides, functions)
     pairs, lineage = _match(sides, functions, lockstep)
@@ -111,9 +114,9 @@ def _part_other_forms(graph: Graph, partner: list[int], sides: tuple[Side, Side]
 def _metadata_changes(before: Side, after: Side) -> list[tuple[str, str | None, str | None]]:
     """A blob that ops refer to is compared as part of those ops, whatever its name."""
     used = before.spelling.blobs | after.spelling.blobs
-    ignored = tuple(start for rules in before.rules for start in rules.ignored_metadata)
+    skipped = tuple(start for rules in before.rules for start in rules.ignored_metadata)
     olds, news = (
-        {name: metadata[name] for name in metadata if name not in used and not name.startswith(ignored)}
+        {name: metadata[name] for name in metadata if name not in used and not name.startswith(skipped)}
         for metadata in (before.module.metadata, after.module.metadata)
     )
     return [(name, olds.get(name), news.get(name)) for name in olds | news if olds.get(name) != news.get(name)]

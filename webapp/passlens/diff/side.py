@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from passlens.analysis.attributes import readers
 from passlens.analysis.bindings import Bindings
@@ -13,8 +14,11 @@ from passlens.analysis.dataflow import Dataflow, is_token, replicas, terminator
 from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
 from passlens.diff.comparing.spelling import Spelling
+from passlens.diff.comparing.weights import Contents
+from passlens.diff.ignoring import Ignored
 from passlens.diff.rules import DIFF_RULES, Conversion
 from passlens.ir import Function, Module, Operation, Value
+from passlens.ir.attributes import deferred
 from passlens.ir.locations import Origin
 
 SIGNATURE = "function_type"
@@ -22,13 +26,23 @@ SIGNATURE = "function_type"
 _MAX_BODIES = 16
 
 
+class Shared(NamedTuple):
+    """What both sides of a comparison have in common."""
+
+    conversion: Conversion | None
+    """Set if their formats differ."""
+    ignored: Ignored
+    contents: Contents
+
+
 class Side:
     def __init__(
-        self, module: Module, paired: Collection[Function], renamed: Mapping[str, str], conversion: Conversion | None
+        self, module: Module, paired: Collection[Function], renamed: Mapping[str, str], shared: Shared
     ) -> None:
-        """`paired` are the functions that the other side has too. There is a `conversion` if it has another format."""
+        """`paired` are the functions that the other side has too."""
         self.module = module
-        self.conversion = conversion
+        self.conversion, self.ignored, self._contents = shared
+        conversion = self.conversion
         self.rules = DIFF_RULES.every(module.format)
         self.names_identify = not module.generated_labels
         self.lists_all_results = not conversion and not any(rules.lists_used_results for rules in self.rules)
@@ -128,13 +142,18 @@ class Side:
         said = self._said.get(id(attributes))
         if said is None:
             said = self._said[id(attributes)] = {}
-            for name, written in attributes.items():
-                value = self._filters[name](written) if name in self._filters else written
-                if value is not None and self._respell:
-                    value = self._respell(name, value)
-                if value is not None and name != SIGNATURE and name not in self.device_attributes:
-                    said[self.conversion.attribute_name(name) if self.conversion else name] = self.spelling.of(value)
+            for name in attributes:
+                counts = name != SIGNATURE and name not in self.device_attributes and not self.ignored.covers(name)
+                if counts and (value := self._reduced(attributes, name)) is not None:
+                    said[self.conversion.attribute_name(name) if self.conversion else name] = value
         return said
+
+    def _reduced(self, attributes: Mapping[str, str], name: str) -> str | None:
+        weight = deferred(attributes, name)
+        if weight and weight.content and not self.conversion and (number := self._contents.number(weight.content)):
+            return f"{weight.brief} #{number}"
+        value = self._filters[name](attributes[name]) if name in self._filters else attributes[name]
+        return value and self.spelling.of(self._respell(name, value) if self._respell else value)
 
     def _see_through_calls(self, paired: Collection[Function]) -> None:
         """Values flow on through a function that only this side has, if one op runs it, and only once."""

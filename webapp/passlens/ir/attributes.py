@@ -23,7 +23,9 @@ class Deferred(NamedTuple):
 
     make: Callable[[], str]
     brief: str
-    """What stands in its place where nobody has asked for it."""
+    """What stands in its place where nobody has asked for it: no elements, then ` : ` and its type."""
+    content: Callable[[], bytes] | None = None
+    """Gives its elements as little-endian bytes, or nothing if they are stored in another way."""
 
 
 class DeferredAttributes(Mapping[str, str]):
@@ -34,6 +36,10 @@ class DeferredAttributes(Mapping[str, str]):
         entry = self.entries[key]
         return entry.make() if isinstance(entry, Deferred) else entry
 
+    def deferred(self, key: str) -> Deferred | None:
+        entry = self.entries.get(key)
+        return entry if isinstance(entry, Deferred) else None
+
     def __contains__(self, key: object) -> bool:
         return key in self.entries
 
@@ -42,6 +48,12 @@ class DeferredAttributes(Mapping[str, str]):
 
     def __len__(self) -> int:
         return len(self.entries)
+
+
+def deferred(attributes: Mapping[str, str], name: str) -> Deferred | None:
+    """A reader's mapping may offer its costly values this way, by a method of the same name."""
+    offer: Callable[[str], Deferred | None] | None = getattr(attributes, "deferred", None)
+    return offer(name) if offer else None
 
 
 def briefly(attributes: Mapping[str, str]) -> Mapping[str, str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from passlens.analysis import devices
 from passlens.analysis.dataflow import data_only, definer, port
+from passlens.diff.comparing.weights import Deviation, deviation, tensor_of
 from passlens.diff.matching.graph import awaited
 from passlens.diff.matching.pairs import Pairs
 from passlens.diff.result import Change
@@ -17,6 +18,8 @@ from passlens.ir import Block, Operation, Value
 
 NAME = "name"
 CONTROL_INPUT = "control input"
+_FEW_BYTES = 32
+"""A tensor this small is shown in full."""
 
 
 class Text(NamedTuple):
@@ -25,6 +28,8 @@ class Text(NamedTuple):
     name: str
     old: str | None
     new: str | None
+    deviation: Deviation | None = None
+    """For two tensors of one type. Their texts then leave out the elements."""
 
 
 class Input(NamedTuple):
@@ -40,6 +45,7 @@ class Differences:
         self._implied = implied
         self._reordered = reordered
         self._conversion = self.before.conversion
+        self._tensors: dict[tuple[str, int, int], Text | None] = {}
         self._identities: dict[tuple[bool, str], str] = {}
         """The number on the other side of each distinct attribute, as the first ops that bear it say."""
         self._replicated = all(any(op.traits.replicas for op in side.wrappers) for side in pairs.sides)
@@ -77,7 +83,8 @@ class Differences:
 
     def attributes(self, old: Operation, new: Operation) -> list[Text]:
         found = []
-        if old.label != new.label and not self._conversion and self.before.stem(old) != self.after.stem(new):
+        may_differ = old.label != new.label and not self._conversion and not self.before.ignored.covers(NAME)
+        if may_differ and self.before.stem(old) != self.after.stem(new):
             found.append(Text(NAME, old.label, new.label))
         if old.attributes or new.attributes:
             entries = self._entries(old.attributes, new.attributes)
@@ -100,14 +107,29 @@ class Differences:
         olds, news = self.before.says(old), self.after.says(new)
         names = [] if olds == news else [name for name in olds | news if olds.get(name) != news.get(name)]
         if self.before.spelling.has_identities and not self._conversion:
-            names += [name for name in olds if name not in names and not self._same_identities(old[name], new[name])]
+            names += [name for name in olds if name not in names and not self._same_identities(old, new, name)]
         if names and (conversion := self._conversion):
             names = [name for name in names if conversion.is_difference(name, olds.get(name), news.get(name))]
             old, new = ({conversion.attribute_name(name): given[name] for name in given} for given in (old, new))
-        return [Text(name, old.get(name), new.get(name)) for name in names]
+        return [text for name in names if (text := self._entry(name, old, new))]
 
-    def _same_identities(self, old: str, new: str) -> bool:
-        pairs = zip(self.before.spelling.identities(old), self.after.spelling.identities(new), strict=False)
+    def _entry(self, name: str, old: Mapping[str, str], new: Mapping[str, str]) -> Text | None:
+        """None for one tensor that is stored in two ways."""
+        key = name, id(old), id(new)
+        if key in self._tensors:
+            return self._tensors[key]
+        one = tensor_of(self.before.module, old, name)
+        other = one and tensor_of(self.after.module, new, name)
+        if one and other and max(len(one.content), len(other.content)) > _FEW_BYTES:
+            found = deviation(one, other)
+            text = Text(name, f"dense<…> : {one.type}", f"dense<…> : {other.type}", found)
+            if found or one.type != other.type:
+                self._tensors[key] = text if found is None or found.differing else None
+                return self._tensors[key]
+        return Text(name, old.get(name), new.get(name))
+
+    def _same_identities(self, old: Mapping[str, str], new: Mapping[str, str], name: str) -> bool:
+        pairs = zip(self.before.spelling.identities(old[name]), self.after.spelling.identities(new[name]), strict=False)
         known = self._identities
         return all(
             known.setdefault((True, one), other) == other and known.setdefault((False, other), one) == one
@@ -116,9 +138,11 @@ class Differences:
 
     def _stated_devices(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[Text]:
         """Device attributes that differ by more than the spelling of a device's name."""
+        ignored = self.before.ignored
         return [
             Text(name, one, other)
             for name, read in {**self.before.device_attributes, **self.after.device_attributes}.items()
+            if not ("device" in ignored.kinds or ignored.covers(name))
             if (one := old.get(name)) != (other := new.get(name))
             and len({value and devices.canonical(read(value) or "") for value in (one, other)}) > 1
         ]

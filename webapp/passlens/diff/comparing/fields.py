@@ -34,8 +34,11 @@ def changed_fields(diff: Diff, op: Operation) -> list[FieldChange]:
     old, differences = diff.before_of[op], diff.differences
     before, after = differences.before, differences.after
     fields = [FieldChange("op", "op", old.name, op.name)] if "op" in kinds else []
-    fields += [FieldChange("attributes", name, *excerpts(*texts)) for name, *texts in changed_attributes(diff, op)]
-    fields += [FieldChange("types", name, *excerpts(*texts)) for name, *texts in differences.types(old, op)]
+    for text in changed_attributes(diff, op):
+        was, now = excerpts(text.old, text.new)
+        amount = f" ({text.deviation.describe()})" if text.deviation else ""
+        fields.append(FieldChange("attributes", text.name, was, now and now + amount))
+    fields += [FieldChange("types", text.name, *excerpts(text.old, text.new)) for text in differences.types(old, op)]
     for name, one, other in differences.operands(old, op):
         fields.append(FieldChange("operands", name, _input(before, one), _input(after, other)))
     if "device" in kinds:
@@ -46,7 +49,7 @@ def changed_fields(diff: Diff, op: Operation) -> list[FieldChange]:
         fields.append(FieldChange("parent", "inside", *places))
     if "order" in kinds:
         fields.append(FieldChange("order", "follows", _previous(before, old), _previous(after, op)))
-    return fields
+    return [field for field in fields if field.change in kinds]
 
 
 def changed_attributes(diff: Diff, op: Operation) -> list[Text]:
@@ -56,7 +59,9 @@ def changed_attributes(diff: Diff, op: Operation) -> list[Text]:
     found = []
     for text in as_written(diff.differences.attributes(diff.before_of[op], op), *sides):
         word = wording.get(text.name)
-        old, new = (value and ((word and word(*side)) or value) for value, side in zip(text[1:], sides, strict=True))
+        old, new = (
+            value and ((word and word(*side)) or value) for value, side in zip((text.old, text.new), sides, strict=True)
+        )
         found.append(text if old == new else Text(text.name, old, new))
     return found
 

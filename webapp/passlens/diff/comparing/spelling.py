@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from passlens.diff.comparing.numbers import dense, digest, float_bits
+from passlens.diff.comparing.literals import dense, digest, float_bits
 from passlens.ir import Module
 from passlens.ir.attributes import STRING, entries, items, unquote
 

@@ -20,7 +20,11 @@ def as_written(texts: list[Text], old: tuple[Module, Operation], new: tuple[Modu
     if not texts or old[0].named or new[0].named:
         return texts
     was, now = _heading(*old), _heading(*new)
-    unwritten = [text for text in texts if text.old and text.new and not (text.old in was and text.new in now)]
+    unwritten = [
+        text
+        for text in texts
+        if text.old and text.new and not text.deviation and not (text.old in was and text.new in now)
+    ]
     if not unwritten or not was or not now:
         return texts
     edits = _edits(_words(was), _words(now))
@@ -45,16 +49,20 @@ def _heading(module: Module, op: Operation) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """Up to the types. What stands in brackets is a part of one word."""
-    words, depth = [""], 0
-    for piece in _PIECE.findall(text):
-        depth += (piece in "<([{") - (piece in ">)]}")
-        if depth or piece.strip(", \n"):
+    """Up to the types. What stands in brackets is a part of one word, but for the entries of the op's dictionaries."""
+    words, depth, in_dictionary = [""], 0, False
+    for piece in _PIECE.findall(text.replace(" <{", " {")):
+        if not depth and piece == ":" and not in_dictionary:
+            break
+        if not depth and piece in ("{", "}", ">"):
+            in_dictionary = piece == "{"
+            words.append("")
+        elif depth or piece.strip(", \n"):
+            depth += (piece in "<([{") - (piece in ">)]}")
             words[-1] += piece
         else:
             words.append("")
-    words = [word for word in words if word and not word.startswith("loc(")]
-    return words[: words.index(":")] if ":" in words else words
+    return [word for word in words if word and not word.startswith("loc(")]
 
 
 def _edits(olds: list[str], news: list[str]) -> list[tuple[str, str]]:

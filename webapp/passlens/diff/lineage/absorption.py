@@ -9,6 +9,7 @@ from typing import NamedTuple
 from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
 from passlens.ir import Operation
+from passlens.ir.attributes import briefly
 
 _MAX_STEPS = 32
 _WORD = re.compile(r"[A-Za-z]{3,}")
@@ -74,7 +75,8 @@ class Absorption:
 
     def _shows(self, new: Operation, old: Operation, dropped: Operation) -> bool:
         """As `activation = "Relu"` does, or a bias among the operands of a convolution."""
-        fresh = [text for name, text in new.attributes.items() if old.attributes.get(name) != text]
+        was = briefly(old.attributes)
+        fresh = [text for name, text in briefly(new.attributes).items() if was.get(name) != text]
         words = [word for text in fresh if len(text) < _SHORT_VALUE for word in _WORD.findall(text)]
         if any(name_likeness(dropped.name, word) > 0.5 for word in words):
             return True

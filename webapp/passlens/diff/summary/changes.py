@@ -12,6 +12,7 @@ from passlens.analysis.devices import short_names
 from passlens.analysis.placement import crosses
 from passlens.diff.comparing.differences import CONTROL_INPUT, NAME, Input, Text
 from passlens.diff.comparing.fields import changed_attributes
+from passlens.diff.comparing.weights import Deviation
 from passlens.diff.result import Change, Diff
 from passlens.diff.summary.wording import SummaryLine, brief, some, subject
 from passlens.ir import Block, Operation, Value
@@ -28,6 +29,7 @@ class _Remark(NamedTuple):
     tail: str
     values: tuple[str | None, str | None] | None = None
     """Old and new, which the line shows if all of its ops agree on them."""
+    deviation: Deviation | None = None
 
 
 def change_lines(diff: Diff) -> list[SummaryLine]:
@@ -65,9 +67,11 @@ class _Changes:
     def _line(self, kind: Change, remarks: dict[Operation, _Remark]) -> SummaryLine:
         news = list(remarks)
         olds = [self._diff.before_of[new] for new in news]
-        head, tail, values = remarks[news[0]]
+        head, tail, values, _ = remarks[news[0]]
         text = f"{head}{subject(olds)}{tail}"
-        if values and all(remark.values == values for remark in remarks.values()):
+        if amounts := [remark.deviation for remark in remarks.values() if remark.deviation]:
+            text += f": {_together(amounts).describe()}"
+        elif values and all(remark.values == values for remark in remarks.values()):
             shown = [value for value in values if value is not None]
             if all(brief(value) == value for value in shown) and shown != ["unit"]:
                 text += f": {' → '.join(shown)}"
@@ -123,6 +127,8 @@ class _Changes:
             values = text.old, text.new
             if text == Text(NAME, old.label, new.label):
                 yield _Remark("", " renamed", (None, text.new))
+            elif text.deviation:
+                yield _Remark(f"Elements of {name} changed on ", "", deviation=text.deviation)
             elif name in self._worded:
                 yield _Remark(f"Attribute {name} of ", f": {brief(text.old or 'none')} → {brief(text.new or 'none')}")
             elif name == INLINE:
@@ -171,6 +177,11 @@ class _Changes:
         if all(definer(differences.before.source(value)) in self._removed for value in olds):
             return "rerouted around removed ops"
         return "rewired"
+
+
+def _together(deviations: list[Deviation]) -> Deviation:
+    largest = max((one.largest for one in deviations if one.largest is not None), default=None)
+    return Deviation(sum(one.differing for one in deviations), sum(one.elements for one in deviations), largest)
 
 
 def _plural(op: Operation) -> str:

@@ -80,7 +80,13 @@ class Literals:
             except DecodeError:
                 return f"{_digest(data[int(start) : int(end)])} : {type}"
 
-        return Deferred(make, f"{ELIDED} : {type}")
+        def content() -> bytes:
+            try:
+                return bytes(TensorProto.FromString(data[int(start) : int(end)]).raw_data)
+            except DecodeError:
+                return b""
+
+        return Deferred(make, f"{ELIDED} : {type}", content)
 
     def attribute(self, attribute: AttributeProto) -> str | Deferred:
         if attribute.ref_attr_name:

@@ -6,7 +6,8 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from passlens.ir.attributes import bare_or_quoted, dictionary, quote
+from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
+from passlens.plugins.mlir.literals import ELIDED
 from passlens.plugins.tensorflow.graphdef import tensors
 from passlens.plugins.tensorflow.graphdef.schema import Message, decode
 
@@ -113,6 +114,12 @@ class Attributes(Mapping[str, str]):
     def get(self, key: str, default: Any = None) -> Any:
         entry = self.entries.get(key)
         return default if entry is None else entry if isinstance(entry, str) else entry.text()
+
+    def deferred(self, key: str) -> Deferred | None:
+        entry = self.entries.get(key)
+        if isinstance(entry, Attribute) and entry.tensor_type and len(entry.encoded) > _KEPT // 16:
+            return Deferred(entry.text, f"{ELIDED} : {entry.tensor_type}", lambda: entry.value().tensor.tensor_content)
+        return None
 
     def __contains__(self, key: object) -> bool:
         return key in self.entries

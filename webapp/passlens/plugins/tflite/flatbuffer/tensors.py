@@ -57,7 +57,7 @@ def read_tensor(access: Access, model: Table, tensor: Table, name: str, is_input
         constant = {"qtype": type} if quantized else {}
         elided = f"{ELIDED} : {tensor_type(shape, element)}"
         if size > _MOST_PRINTED_BYTES:
-            constant["value"] = Deferred(lambda: _value(content(), shape, element), elided)
+            constant["value"] = Deferred(lambda: _value(content(), shape, element), elided, content)
         elif external or size or 0 in shape:
             constant["value"] = elided if external else _value(content(), shape, element)
     return Tensor(name, type, constant, facts)

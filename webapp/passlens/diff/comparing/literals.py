@@ -31,31 +31,31 @@ def float_bits(literal: str, kind: str) -> bytes:
 
 
 def dense(elements: str, tensor_type: str) -> str | None:
-    """A digest of what stands inside `dense<...>`: the same for a list, a splat and hexadecimal bytes that agree.
+    """A digest of what stands inside `dense<...>`: the same for a list, a splat and hexadecimal bytes that agree."""
+    content = dense_bytes(elements, tensor_type)
+    return None if content is None else hashlib.sha256(content).hexdigest()
 
-    None for elements that are not plain numbers.
-    """
+
+def dense_bytes(elements: str, tensor_type: str) -> bytes | None:
+    """The elements, or just one if all are equal. None if they are not plain numbers."""
     typed = _ELEMENT_TYPE.fullmatch(tensor_type)
     kind = typed and (typed[1] or typed[2])
     integer = _INTEGER_TYPE.fullmatch(kind or "")
     if not typed or not kind or not (integer or kind in _CODES):
         return None
     size = int(integer[1] if integer else kind[-2:]) // 8
-    if elements.startswith('"0x'):
-        content = elements[3:-1].lower()
-    else:
-        literals = _ELEMENT.findall(elements)
-        try:
-            spelled = {
-                literal: (_integer_bits(literal, size) if integer else float_bits(literal, kind)).hex()
-                for literal in set(literals)
-            }
-        except ValueError:
-            return None
-        content = "".join(map(spelled.__getitem__, literals))
-    first = content[: size * (4 if typed[1] else 2)]
+    try:
+        if elements.startswith('"0x'):
+            content = bytes.fromhex(elements[3:-1])
+        else:
+            literals = _ELEMENT.findall(elements)
+            known = {one: _integer_bits(one, size) if integer else float_bits(one, kind) for one in set(literals)}
+            content = b"".join(map(known.__getitem__, literals))
+    except ValueError:
+        return None
+    first = content[: size * (2 if typed[1] else 1)]
     is_splat = first and content.endswith(first) and content == first * (len(content) // len(first))
-    return digest(first if is_splat else content)
+    return first if is_splat else content
 
 
 def _integer_bits(literal: str, size: int) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from passlens.diff import compare
+from passlens.diff.ignoring import NOTHING, Ignored
 from passlens.diff.result import Diff
 from passlens.ir import Module, Source
 from passlens.pipeline import Document
@@ -17,20 +18,21 @@ _MOST_TURNS = 6
 _MOST_TOTALS = 8
 
 
-def last_states(document: Document) -> Iterator[tuple[list[str], Diff]]:
+def last_states(document: Document, ignored: Ignored) -> Iterator[tuple[str, Diff]]:
     """The diff of each program that ends differently, or else of the largest, with a heading."""
     alignment = document.alignment
     differing = [end for end in alignment.ends if end.alike is False]
     for end in differing or alignment.ends[:1]:
         step = alignment.steps[end.step]
-        heading = [step.stream] if len(alignment.ends) > 1 else []
+        heading = (step.stream or "") if len(alignment.ends) > 1 else ""
         if step.dump == step.base:
             module = document.module(step.dump)
             nothing = Module(module.format, module.file, lambda: Source(""), named=module.named, ordered=module.ordered)
-            only = [f"{step.stream or 'A program'} is only in run {'B' if step.a is None else 'A'}"]
-            yield only, compare(nothing, module) if step.a is None else compare(module, nothing)
+            only = f"{step.stream or 'A program'} is only in run {'B' if step.a is None else 'A'}"
+            yield only, compare(*((nothing, module) if step.a is None else (module, nothing)), ignored)
         elif versions := step.versions():
-            diff = document.compare(*versions)
+            before, after = map(document.read, versions)
+            diff = document.compare(*versions) if ignored == NOTHING else compare(before, after, ignored)
             if end.alike is not None or not diff.differs:  # Else one run's last state is not its end.
                 yield heading, diff
 

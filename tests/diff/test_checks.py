@@ -1,0 +1,128 @@
+"""What a check in CI uses: ignoring, failing on a search, Markdown, and the comparison in Python."""
+
+import json
+import os
+import re
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import passlens
+from comparing import diff_of, function
+from dumps import after
+from dumps import function as chain
+from passlens.cli.diff import diff_command
+from passlens.diff.summary.lines import summarize
+from passlens.plugins.tensorflow.graphdef.attributes import Attribute
+
+BASE = function('%a = "t.scale"(%x) {rate = 1, id = 7} : (f32) -> f32\n%r = "t.all_gather"(%a) : (f32) -> f32')
+RETUNED = BASE.replace("rate = 1", "rate = 2")
+GATHERING = BASE.replace("%r =", '%b = "t.all_gather"(%y) : (f32) -> f32\n%r =')
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(before, after, *options):
+        for name, text in (("a.mlir", before), ("b.mlir", after)):
+            (tmp_path / name).write_text(text)
+        return CliRunner().invoke(diff_command, [str(tmp_path / "a.mlir"), str(tmp_path / "b.mlir"), *options])
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("changed", "what", "status"),
+    [
+        (RETUNED, "rate", 0),
+        (RETUNED, "ra*", 0),
+        (RETUNED, "order,attributes", 0),
+        (RETUNED, "id", 1),
+        (RETUNED, "types", 1),
+        (GATHERING, "added", 0),
+        (GATHERING, "removed", 1),
+        (BASE.replace("id = 7", 'id = 7, device = "/gpu:0"'), "device", 0),
+    ],
+)
+def test_ignoring_leaves_out_just_what_it_names(run, changed, what, status):
+    assert run(BASE, changed).exit_code == 1
+    assert run(BASE, changed, "--ignore", what).exit_code == status
+
+
+def test_a_misspelt_kind_of_change_is_pointed_out(run):
+    assert "is written attributes" in run(BASE, RETUNED, "--ignore", "attribute").stderr
+
+
+def test_ignoring_holds_for_the_ends_of_two_runs(run):
+    logs = [after("A", BASE) + after("B", last) for last in (BASE, RETUNED)]
+    assert [run(*logs, *options).exit_code for options in ([], ["--ignore", "rate"])] == [1, 0]
+
+
+def test_only_an_added_or_changed_op_fails_a_search(run):
+    assert run(BASE, RETUNED, "--fail-on", "op:all_gather").exit_code == 0
+    assert run(GATHERING, BASE, "--fail-on", "op:all_gather").exit_code == 0
+    assert run(BASE, RETUNED, "--fail-on", "op:all_gather", "--fail-on", "op:scale").exit_code == 1
+    done = run(BASE, GATHERING, "--fail-on", "op:all_gather", "--json")
+    (found,) = json.loads(done.stdout)["fail_on"]
+    assert (done.exit_code, [match["line"] for match in found["matches"]]) == (1, [3])
+
+
+def test_a_check_that_cannot_be_made_does_not_pass(run):
+    assert run(BASE, BASE + "}}}", "--fail-on", "op:all_gather").exit_code == 2
+    assert run(BASE, BASE, "--fail-on", " ").exit_code == 2
+
+
+def test_markdown_keeps_the_input_as_text(run):
+    report = run(BASE, BASE.replace("id = 7", 'id = "`a` | @b"'), "--markdown").stdout
+    assert '| `` Attribute id changed on t.scale: 7 → "`a` \\| @b" `` |  |  | 1 |' in report
+
+
+@pytest.mark.parametrize(("current", "status", "verdict"), [(RETUNED, 0, "Passed"), (GATHERING, 1, "Failed")])
+def test_the_documented_recipe_runs(tmp_path, current, status, verdict):
+    (recipe,) = re.findall(r"```sh\n(.*?)```", (Path(__file__).parents[2] / "docs/ci.md").read_text("utf-8"), re.DOTALL)
+    (tmp_path / "baseline.mlir").write_text(BASE)
+    (tmp_path / "current.mlir").write_text(current)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "GITHUB_STEP_SUMMARY": "summary.md"}
+    assert subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, env=environment).returncode == status
+    assert (tmp_path / "summary.md").read_text("utf-8").startswith(f"**{verdict}:**")
+
+
+def test_python_gets_a_comparison_and_a_history_as_objects(tmp_path):
+    log = tmp_path / "passes.log"
+    log.write_text(after("Start", chain("f", "hi.exp", "t.end")) + after("Lower", chain("f", "lo.exp", "t.end")))
+    first, last = passlens.load(log)
+    found = passlens.compare(first, last)
+    (added,), (changed,) = found.added, found.changed
+    assert [op.name for op in (added, *found.removed, *found.sources(added))] == ["lo.exp", "hi.exp", "hi.exp"]
+    assert (changed.after.name, changed.changes) == ("t.end", ("operands",))
+    assert [match.line for match in found.find("op:exp")] == [added.line]
+    assert not passlens.compare(first, first).differs
+    assert not passlens.compare(log, log).differs
+    events = last.history(added.line).events
+    assert [(event.title, event.op) for event in events] == [("Start", "hi.exp"), ("Lower", "lo.exp")]
+    assert last.history(last.find("op:exp")[0]).events == events
+    with pytest.raises(passlens.PasslensError):
+        first.history(added.op)
+
+
+def frozen(numbers):
+    content = "".join(f"\\{byte:03o}" for byte in struct.pack(f"<{len(numbers)}f", *numbers))
+    tensor = f'dtype: DT_FLOAT tensor_shape {{ dim {{ size: {len(numbers)} }} }} tensor_content: "{content}"'
+    return f'node {{ name: "w" op: "Const" attr {{ key: "value" value {{ tensor {{ {tensor} }} }} }} }}'
+
+
+def test_weights_are_compared_as_bytes_and_their_difference_is_measured(monkeypatch):
+    monkeypatch.setattr(Attribute, "text", None)  # Spelling one out would fail.
+    numbers = [float(n) for n in range(2000)]
+    assert not diff_of(frozen(numbers), frozen(numbers)).differs
+    (line,) = summarize(diff_of(frozen(numbers), frozen([*numbers[:900], 900.5, 900.75, *numbers[902:]])))
+    assert line.text == "Elements of value changed on Const w: 2 of 2,000 elements differ, by at most 0.5"
+
+
+def test_a_weight_that_is_stored_in_another_way_is_no_difference():
+    listed = re.sub(r'tensor_content: ".*"', "float_val: 1.5", frozen([1.5] * 2000))
+    assert not diff_of(frozen([1.5] * 2000), listed).differs

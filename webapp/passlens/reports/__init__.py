@@ -1,0 +1,1 @@
+"""A comparison as a person, a script or a pull request reads it."""

@@ -1,0 +1,128 @@
+"""Two inputs compared: two modules, two files of several, or the ends of two runs of a compiler."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from passlens.activity import activity
+from passlens.analysis.dataflow import Dataflow
+from passlens.diff import compare
+from passlens.diff.comparing.fields import FieldChange, changed_fields
+from passlens.diff.counts import Counts, countable, statuses, tally
+from passlens.diff.ignoring import NOTHING, Ignored
+from passlens.diff.result import Diff
+from passlens.errors import InputError
+from passlens.ir import Module, Operation
+from passlens.pipeline import Document, join_sides
+from passlens.reports.runs import last_states
+from passlens.search.matches import Match, find_matches
+
+
+class Part(NamedTuple):
+    heading: str
+    """Empty if there is just one."""
+    diff: Diff
+
+
+@dataclass(frozen=True)
+class OpReference:
+    name: str
+    line: int | None
+    label: str | None
+    function: str | None
+    op: Operation = field(repr=False)
+
+    @classmethod
+    def to(cls, module: Module, op: Operation) -> OpReference:
+        position, function = module.position(op), module.function_of(op)
+        within = function.name if function and function.op else None
+        return cls(op.name, position[0] if position else None, op.label, within, op)
+
+
+@dataclass(frozen=True)
+class ChangedOp:
+    before: OpReference
+    after: OpReference
+    changes: tuple[str, ...]
+    fields: list[FieldChange]
+
+
+class Comparison:
+    def __init__(self, parts: list[Part], runs: Document | None = None, partial: bool = False) -> None:
+        self.parts = parts
+        self.runs = runs
+        """Both runs as one document, if the inputs are runs."""
+        self.partial = partial or any(diff.partial for _, diff in parts)
+        """Something could not be read, so finding no difference proves nothing."""
+
+    @classmethod
+    def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
+        both = join_sides([first.dumps, second.dumps], f"{first.title} → {second.title}")
+        if both.kind != "runs":
+            return cls(list(_module_by_module(first, second, ignored)), partial=partial)
+        with activity("Aligning the runs"):
+            partial = both.alignment.ends_alike is None or partial
+        return cls([Part(*entry) for entry in last_states(both, ignored)], both, partial)
+
+    @property
+    def differs(self) -> bool:
+        return any(diff.differs for _, diff in self.parts)
+
+    @property
+    def counts(self) -> Counts:
+        return tally(status for _, diff in self.parts for status in statuses(diff).values())
+
+    @property
+    def added(self) -> list[OpReference]:
+        return [OpReference.to(diff.after, op) for _, diff in self.parts for op in countable(diff.added)]
+
+    @property
+    def removed(self) -> list[OpReference]:
+        return [OpReference.to(diff.before, op) for _, diff in self.parts for op in countable(diff.removed)]
+
+    @property
+    def changed(self) -> list[ChangedOp]:
+        """Moved ops too."""
+        return [
+            ChangedOp(
+                OpReference.to(diff.before, diff.before_of[op]),
+                OpReference.to(diff.after, op),
+                kinds,
+                changed_fields(diff, op),
+            )
+            for _, diff in self.parts
+            for op, kinds in diff.changes.items()
+        ]
+
+    def sources(self, added: OpReference) -> list[OpReference]:
+        """The ops that an added op was made from; empty if there are none, or they cannot be told."""
+        return [OpReference.to(diff.before, old) for _, diff in self.parts for old in diff.derived.get(added.op, ())]
+
+    def find(self, query: str) -> list[Match]:
+        """The added and changed ops that a search finds."""
+        found = []
+        for _, diff in self.parts:
+            touched = {*diff.added, *diff.changes}
+            # A search finds the op in an island of one, but its control inputs are the island's.
+            touched.update(filter(None, map(diff.after.derived(Dataflow).sole_op, diff.changes)))
+            found += [match for match in find_matches(diff.after, query) if match.item in touched]
+        return found
+
+    def __repr__(self) -> str:
+        return f"<passlens.Comparison: {', '.join(f'{count} {name}' for name, count in vars(self.counts).items())}>"
+
+
+def _module_by_module(first: Document, second: Document, ignored: Ignored) -> Iterator[Part]:
+    """Files of several modules, such as a lit test and its output."""
+    count = len(first.dumps)
+    if count != len(second.dumps):
+        raise InputError(
+            f"cannot pair the modules of {first.title} ({count}) with those of {second.title} ({len(second.dumps)}). "
+            "Give one module or one pipeline on each side, or use `passlens passes` to see what each pass of a log did"
+        )
+    for index, dump in enumerate(second.dumps):
+        with activity(f"Comparing {dump.title}"):
+            diff = compare(first.module(index), second.module(index), ignored)
+        yield Part(f"[{index}] {dump.title}" if count > 1 else "", diff)
