@@ -77,11 +77,11 @@ def test_products_in_each_dialect(op, flops):
 def test_what_is_unknown_stays_unknown():
     module = read("""func.func @f(%x: tensor<?xf32>, %y: tensor<4xf32>) {
       %a = "tf.Neg"(%x) : (tensor<?xf32>) -> tensor<?xf32>
-      %b = "my.thing"(%y) : (tensor<4xf32>) -> tensor<4xf32>
+      %b = "my.add"(%y) : (tensor<4xf32>) -> tensor<4xf32>
       %c = "tf.Neg"(%y) : (tensor<4xf32>) -> tensor<4xf32>
       return
     }""")
-    assert math.isnan(module.derived(Costs).of(find(module, "my.thing")).flops)
+    assert math.isnan(module.derived(Costs).of(find(module, "my.add")).flops)
     assert (totals(module)["flops"], totals(module)["result_bytes"]) == ((4, 2), (32, 1))
 
 

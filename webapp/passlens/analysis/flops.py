@@ -52,15 +52,16 @@ def work_of(module: Module, op: Operation) -> Work | None:
     dialect, dot, short = (name if "." in name else op.name).partition(".")
     rule = _rule(dialect, short if "." in name else name) if dot else _rule(module.format, name)
     try:
-        return (rule or _by_kind)(module, op)
+        return rule(module, op)
     except (LookupError, ValueError, ArithmeticError, RecursionError):
         return UNKNOWN_WORK
 
 
 @lru_cache(maxsize=8192)
-def _rule(dialect: str, name: str) -> Rule | None:
+def _rule(dialect: str, name: str) -> Rule:
     rules = (entry for table in reversed(FLOPS.every(dialect)) for entry in table.items())
-    return next((rule for pattern, rule in rules if re.fullmatch(pattern, name)), None)
+    default = _by_kind if dialect in FLOPS else _unless_free
+    return next((rule for pattern, rule in rules if re.fullmatch(pattern, name)), default)
 
 
 def is_structural(op: Operation) -> bool:
@@ -71,11 +72,14 @@ def is_structural(op: Operation) -> bool:
     return bool(holds or passes or traits.constant or traits.parameter)
 
 
+def _unless_free(module: Module, op: Operation) -> Work | None:
+    """In a dialect with no rules, a name such as `add` is too little to count by."""
+    return None if is_structural(op) or kind_of(op) in _FREE_KINDS or not op.results else UNKNOWN_WORK
+
+
 def _by_kind(module: Module, op: Operation) -> Work | None:
-    kind = kind_of(op)
-    if is_structural(op) or kind in _FREE_KINDS or not op.results:
-        return None
-    return elementwise(module, op) if kind in ("elementwise", "quantization") else UNKNOWN_WORK
+    work = _unless_free(module, op)
+    return elementwise(module, op) if work and kind_of(op) in ("elementwise", "quantization") else work
 
 
 def free(module: Module, op: Operation) -> None:

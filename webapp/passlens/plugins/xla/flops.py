@@ -36,7 +36,8 @@ class _Window(NamedTuple):
 def _dot(module: Module, op: Operation) -> Work:
     left = shape(op.operands[0])
     listed = re.search(r"lhs_contracting_dimensions = \[([^]]*)\]", op.attributes.get("dot_dimension_numbers", ""))
-    contracted = map(int, re.findall(r"\d+", listed[1])) if listed else integers(op, "lhs_contracting_dims")
+    stated = integers(op, "lhs_contracting_dims") or integers(op, "lhs_contracting_dimensions")
+    contracted = map(int, re.findall(r"\d+", listed[1])) if listed else stated
     return products(op, left[-1] if op.name.endswith("hlo.dot") else math.prod(left[at] for at in contracted))
 
 
