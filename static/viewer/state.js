@@ -71,6 +71,9 @@ export function parseLink(query, known = {}) {
  * @returns {State}
  */
 function withDumps(state, translate) {
-  const { dump, base } = state;
-  return { ...state, dump: dump && (translate(dump) ?? dump), base: base && (translate(base) ?? base) };
+  const named = (/** @type {string} */ dump) => translate(dump) ?? dump;
+  const [dump, base] = [state.dump, state.base].map((one) => one && named(one));
+  // These name an op of any dump, as `DUMP:KEY`.
+  const [follow, lineage] = [state.follow, state.lineage].map((op) => op?.replace(/^[^:]+/, named));
+  return { ...state, dump, base, follow, lineage };
 }
