@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from passlens.analysis.calls import Calls, DevicesReached
 from passlens.analysis.dataflow import data_only
+from passlens.analysis.kinds import title_of
 from passlens.analysis.names import Names
 from passlens.analysis.rendezvous import other_device
 from passlens.ir import Operation, Value
@@ -117,7 +118,7 @@ class Labels:
         label, callees = self.node(shape, trace, op, scope), trace.module.derived(Calls).callees.get(op, [])
         named = [f"{one.role}: " * (len(callees) > 1) + symbol(one.name) for one in callees if one.function]
         assert shape.box
-        if op.traits.fused or (op.regions and op.traits.title):
+        if op.traits.fused or (op.regions and title_of(op)):
             return label
         if word := reducer_word(shape.box):
             return replace(label, title=f"{label.title} {word}")

@@ -71,9 +71,8 @@ def wire(shapes: Shapes) -> Wiring:
     lines: dict[tuple[Shape, Vertex, object], list[Link]] = {}
     for link in links:
         source, target, trace = link.origin.shape, link.target, link.origin.trace
-        if link.origin.vertex in trace.badges and link.kind != "control":
-            is_inside = target.is_closed and shapes.holder(trace, link.origin.vertex) is target
-            if not is_inside:
+        if link.origin.vertex in trace.badges and link.kind != "control" and not _is_between_groups(link):
+            if not (target.is_closed and source is target):
                 _add_badge(wiring, link)
         elif source is None:
             wiring.outside.setdefault((target, False), []).append((trace, link.origin.vertex))
@@ -160,6 +159,13 @@ def _devices_behind(shapes: Shapes, start: Origin) -> Iterator[tuple[str, ...]]:
                 yield origin.trace.placements.of(origin.vertex).devices
             elif (origin.trace, origin.vertex) not in pins:
                 pins.append((origin.trace, origin.vertex))
+
+
+def _is_between_groups(link: Link) -> bool:
+    """A variable's value that goes from one closed group to another is a part of the flow between them."""
+    source, op = link.origin.shape, link.origin.vertex
+    is_read = isinstance(op, Operation) and op.traits.loads
+    return is_read and source is not None and source.is_closed and link.target.is_closed
 
 
 def _is_named(source: Shape, target: Shape) -> bool:

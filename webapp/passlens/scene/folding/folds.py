@@ -11,10 +11,12 @@ from passlens.scene.folding.row import Row
 from passlens.scene.folding.scopes import split_by_scope
 from passlens.scene.folding.titles import CONTROL_FLOW, describe, tell_apart
 from passlens.scene.graph.boxes import FOLDS, Box, Child, Graph, is_drawn_as_pin, members_of
+from passlens.scene.graph.trace import Pin
 
 _MOST_CHILDREN = 48
 _FEW_CHILDREN = 20
 _MOST_PINS = 40
+_MOST_RESULTS = 4
 _MOST_AROUND_CHANGES = 120
 _MOST_IN_A_PART = 90
 _PIECE = 40
@@ -41,12 +43,15 @@ class Folding:
         """The box's children, with some of them in new folds. Its pins stay in sight."""
         if box.kind == "repeat":
             return _open_repeat(box)
-        pins: list[Child] = []
-        if box.kind not in FOLDS and (box.parent or box.graph.prefix):
-            pins = [child for child in box.children if is_drawn_as_pin(box.graph, child)]
-        rest = [child for child in box.children if not is_drawn_as_pin(box.graph, child)] if pins else box.children
+        is_top = not (box.parent or box.graph.prefix)
+        if is_top:  # The function's arguments are folded with their users.
+            pins: list[Child] = [child for child in box.children if type(child) is Pin and child.role == "result"]
+        else:
+            pins = [child for child in box.children if box.kind not in FOLDS and is_drawn_as_pin(box.graph, child)]
+        taken = set(pins)
+        rest = [child for child in box.children if child not in taken] if pins else box.children
         folded = self._fold(box, rest)
-        if self.crowded and len(pins) > _MOST_PINS:
+        if self.crowded and len(pins) > (_MOST_RESULTS if is_top else _MOST_PINS):
             pins = _fold_pins(box, pins)
         tell_apart(folded)
         return [*pins, *folded]
@@ -178,7 +183,7 @@ def _fold_pins(box: Box, pins: list[Child]) -> list[Child]:
     nouns = {"variable": "loop variables", "next": "next values", "result": "results"}
     by_noun: dict[str | None, list[Child]] = {}
     for pin in pins:
-        by_noun.setdefault(nouns.get(getattr(pin, "role", "")), []).append(pin)
+        by_noun.setdefault(nouns.get(pin.role) if isinstance(pin, Pin) else None, []).append(pin)
     return [
         child
         for noun, alike in by_noun.items()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 
+from passlens.analysis.kinds import title_of
 from passlens.ir import Operation
 from passlens.scene.folding.titles import CONTROL_FLOW
 from passlens.scene.folding.tree import ROOM, Tree
@@ -115,7 +116,7 @@ def _size(call: Box) -> int:
 def _is_detail(box: Box) -> bool:
     """A body that its op's title already tells, or that the text only implies."""
     inner = (op for op in box.members if isinstance(op, Operation) and op is not box.owner)
-    return bool(reducer_word(box) or (box.owner and box.owner.traits.title)) or all(op.implied for op in inner)
+    return bool(reducer_word(box) or (box.owner and title_of(box.owner))) or all(op.implied for op in inner)
 
 
 def _overview(tree: Tree) -> set[Box]:

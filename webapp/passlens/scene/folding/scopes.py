@@ -12,7 +12,7 @@ Path = tuple[str, ...]
 
 
 def split_by_scope(box: Box, children: list[Child], adopt: bool) -> list[Child]:
-    """Wrap the children that share their next scope. With `adopt`, a nameless input goes where all its users are."""
+    """Wrap the children that share their next scope. With `adopt`, an argument goes with its first user."""
     graph = box.graph
     named = (child for child in children if type(child) is not Operation or child.label or child.location)
     paths = {child: path for child in named if (path := _path(graph, child))}
@@ -54,9 +54,9 @@ def _adopt_inputs(graph: Graph, inputs: list[Value], folds: dict[Child, Box]) ->
     fold_of = {vertex: fold for child, fold in folds.items() for vertex in members_of(graph, child)} if inputs else {}
     for argument in inputs:
         users = (graph.latest(user) for trace, own in graph.sides_of(argument) for user in trace.users.get(own, ()))
-        homes = {fold_of.get(user) for user in users}
-        if len(homes) == 1 and (home := homes.pop()):
-            folds[argument] = home
+        homes = [fold_of.get(user) for user in users]
+        if homes and all(homes) and homes[0]:
+            folds[argument] = homes[0]
 
 
 def _path(graph: Graph, child: Child) -> Path:

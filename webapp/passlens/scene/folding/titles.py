@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -22,6 +23,7 @@ _TELLING = {
     "input or constant": 4,
 }
 _SAMPLE = 3000
+_TIMES = re.compile(r"^[0-9,]+ × ")
 
 
 def describe(children: list[Child], generic: bool = False) -> str:
@@ -37,23 +39,18 @@ def describe(children: list[Child], generic: bool = False) -> str:
 
 
 def tell_apart(children: list[Child]) -> None:
-    """Folds that would share a title get one from the ops that only some of them have, or else a number."""
+    """Folds that would be described alike are described by the ops that only some of them have."""
     alike: dict[str, list[Box]] = {}
     for child in children:
         if isinstance(child, Box) and child.kind in ("part", "repeat"):
-            alike.setdefault(child.title, []).append(child)
-    for boxes in (boxes for boxes in alike.values() if len(boxes) > 1):
-        words = [_ranked(box.children) if box.kind == "part" else [] for box in boxes]
+            alike.setdefault(_TIMES.sub("", child.title), []).append(child)
+    for description, boxes in alike.items():
+        words = [_ranked(box.children[: box.period or None]) for box in boxes] if len(boxes) > 1 else [[]]
         holders = Counter(word for listed in words for word in listed)
         for box, listed in zip(boxes, words, strict=True):
-            rare = [word for word in listed[1:] if holders[word] <= len(boxes) / 2]
-            if rare:
-                box.title = _listed(list(dict.fromkeys([*listed[:1], *rare, *listed])))
-    folds = [box for boxes in alike.values() for box in boxes]
-    counts, numbers = Counter(box.title for box in folds), Counter[str]()
-    for box in (box for box in folds if counts[box.title] > 1):
-        numbers[box.title] += 1
-        box.title += f" ({numbers[box.title]} of {counts[box.title]})"
+            rare = sorted((word for word in listed[1:] if holders[word] < len(boxes)), key=holders.__getitem__)
+            if rare and description == _listed(listed):
+                box.title = box.title.removesuffix(description) + _listed([*dict.fromkeys([listed[0], *rare, *listed])])
 
 
 def _listed(words: list[str]) -> str:

@@ -107,7 +107,7 @@ class Bodies:
             self._own.onward |= {result: initial} if result else {}
         else:
             argument = variable.arguments[-1]
-            name = names.choose(initial[0] if initial else None, argument, following[0] if following else None)
+            name = names.choose(initial[0] if initial else None, argument, following[0] if following else None, number)
             anchor = self._outer.producer(argument)
             assert not isinstance(anchor, Pin)
             number = 0 if anchor is argument else number

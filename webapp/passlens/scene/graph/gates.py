@@ -118,7 +118,7 @@ class Gates:
         if loop not in self._names:
             depth = sum(not step.side for step in loop.outer)
             self._names[loop] = VariableNames("", depth)
-        name = self._names[loop].choose(initial[0], None, following[0] if following else None)
+        name = self._names[loop].choose(initial[0], None, following[0] if following else None, None)
         enter = trace.producer(initial[0].source)
         entering = [enter] if isinstance(enter, Operation) and _gate(trace, initial[0]) == "enter" else []
         entering = [op for op in entering if trace.users.get(op) == [merge]]

@@ -34,7 +34,8 @@ def op_title(op: Operation) -> tuple[str, str]:
     """The dialect with its dot, and the rest. An op with a title of its own has its name ahead of that instead."""
     dialect, dot, rest = op.name.partition(".")
     if title := title_of(op):
-        return "" if op.traits.gate else f"{rest or dialect} ", title
+        is_in_title = title.startswith(rest or dialect)
+        return "" if op.traits.gate else (dialect + dot) * bool(rest) if is_in_title else f"{rest or dialect} ", title
     return (head(dialect, 16) + dot, rest) if rest else ("", op.name)
 
 
@@ -133,7 +134,7 @@ class VariableNames:
         self._scope, self._counters = scope, list(_COUNTERS[depth:])
         self._taken: set[str] = set()
 
-    def choose(self, initial: Use | None, argument: Value | None, following: Use | None) -> str:
+    def choose(self, initial: Use | None, argument: Value | None, following: Use | None, number: int | None) -> str:
         """Its own name; else a letter, if it counts; else the name of what it starts from; else as it is written."""
         start = origin(initial.trace, initial.source) if initial and isinstance(initial.source, Value) else None
         choices = []
@@ -149,9 +150,9 @@ class VariableNames:
         elif start and initial and isinstance(initial.source, Value) and _is_named_input(*start):
             choices.append(value_name(initial.trace, initial.source))
         usable = [name for name in choices if name and not _SAYS_NOTHING.fullmatch(name)]
-        if argument and argument.name.startswith("%"):
+        if argument and argument.block and argument.name.startswith("%"):
             usable.append(argument.name)
-        name = next((name for name in usable if name not in self._taken), f"var {len(self._taken)}")
+        name = next((name for name in usable if name not in self._taken), f"var {len(self._taken) if number is None else number}")
         self._taken.add(name)
         return tail(name, _LONGEST_NAME + 8)
 
