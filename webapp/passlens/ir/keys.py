@@ -6,10 +6,14 @@ that the text only implies is its parent's key, `+` and its name. An argument is
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from functools import cached_property
 
 from passlens.ir.model import Operation, Value
 from passlens.ir.module import Module
+
+_PLACE = re.compile(r"([0-9]{1,12})\.([0-9]{1,12})")
 
 
 class Keys:
@@ -31,12 +35,29 @@ class Keys:
         return f"{self.of(block.region.owner)}%{place}{item.index}"
 
     def find(self, key: str) -> Operation | Value | None:
-        return self._items.get(key)
+        if found := self._find_op(key) or self._inputs.get(key):
+            return found
+        owner = self._find_op(key.rpartition("%")[0])
+        blocks = (block for region in (owner.regions if owner else ()) for block in region.blocks)
+        return next((argument for block in blocks for argument in block.arguments if self.of(argument) == key), None)
 
-    def _written(self, op: Operation) -> str | None:
+    def _find_op(self, key: str) -> Operation | None:
+        """Ops are nearly always in the order of their text, which saves listing the keys of a million."""
+        place = _PLACE.fullmatch(key)
+        if place is None or self._module.named:
+            return self._others.get(key)
+        ops = self._in_text
+        at = bisect_left(ops, (int(place[1]), int(place[2])), key=lambda op: self._position(op) or (0, 0))
+        return ops[at] if at < len(ops) and self._written(ops[at]) == key else self._by_place.get(key)
+
+    def _position(self, op: Operation) -> tuple[int, int] | None:
         module = self._module
         position = None if module.named else module.place(op) if self._by_input else module.position(op)
-        return f"{position[-2]}.{position[-1]}" if position else None
+        return (position[-2], position[-1]) if position else None
+
+    def _written(self, op: Operation) -> str | None:
+        position = self._position(op)
+        return f"{position[0]}.{position[1]}" if position else None
 
     @cached_property
     def _of_others(self) -> dict[Operation, str]:
@@ -57,9 +78,17 @@ class Keys:
         return keys
 
     @cached_property
-    def _items(self) -> dict[str, Operation | Value]:
-        module = self._module
-        blocks = (block for op in module.operations for region in op.regions for block in region.blocks)
-        arguments = [argument for block in blocks for argument in block.arguments]
-        items: list[Operation | Value] = [*module.inputs, *arguments, *module.operations]
-        return {self.of(item): item for item in items}
+    def _others(self) -> dict[str, Operation]:
+        return {key: op for op, key in self._of_others.items()}
+
+    @cached_property
+    def _in_text(self) -> list[Operation]:
+        return [op for op in self._module.operations if not op.implied]
+
+    @cached_property
+    def _by_place(self) -> dict[str | None, Operation]:
+        return {self._written(op): op for op in self._in_text}
+
+    @cached_property
+    def _inputs(self) -> dict[str, Value]:
+        return {self.of(value): value for value in self._module.inputs}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import repeat
 from typing import NamedTuple
 
 from passlens.ir import Operation, Value
@@ -180,7 +181,9 @@ class Shapes:
     def _add_group(self, box: Box, parent: Shape | None, is_open: bool) -> Shape:
         shape = Shape(element_id("g", box.key), box.graph, parent, box.owner, box, is_open)
         self.all.append(shape)
-        self.holders[box.graph].update(dict.fromkeys(filter(None, [box.owner]) if is_open else box.members, shape))
+        for trace in () if is_open else box.graph.traces:
+            self.tree.inputs(box, trace)  # Now, so that its scratch memory and the table below are not held at once.
+        self.holders[box.graph].update(zip(filter(None, [box.owner]) if is_open else box.members, repeat(shape)))
         return shape
 
     def _add_attached(self, graph: Graph, host: Vertex, shape: Shape | None, parent: Shape | None) -> None:

@@ -121,7 +121,7 @@ def _is_detail(box: Box) -> bool:
 
 def _overview(tree: Tree) -> set[Box]:
     """Open the largest groups for as long as the picture stays small. Repeats and parts stay closed."""
-    total = max(tree.root.graph.size, len(tree.root.members))
+    total = sum(len(child.members) if isinstance(child, Box) else 1 for child in tree.shown_in(tree.root))
     opened: set[Box] = set()
     shown = len(tree.shown_in(tree.root))
     queue: list[tuple[int, int, int, Box]] = []

@@ -12,7 +12,7 @@ from passlens.scene.graph.boxes import Box, Child, Graph, members_of
 NUMBERS = re.compile(r"[0-9]+")
 _LONGEST_SORTED = 40_000
 """A longer row stays in the order of its text, if that is an order in which it could run."""
-_WINDOW = 4096
+_WINDOW = 1024
 
 
 class Row:

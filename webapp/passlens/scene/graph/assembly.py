@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from passlens.analysis.calls import Callee, Calls
+from passlens.analysis.frames import Frames
 from passlens.ir import Block, Operation
 from passlens.scene.graph.boxes import Box, Graph
 from passlens.scene.graph.grouping import Regrouping, box_marked_clusters
@@ -56,7 +57,16 @@ class _Assembly:
         is_before = trace.side == "before"
         holders = {op for op in trace.notable if op.regions or op in self._callees} - set(trace.undrawn)
         badges, plumbing = trace.badges, trace.plumbing
+        unusual = {*badges, *plumbing, *holders}
+        # Most ops lie where the op before them does. Not asking again halves the time for a large function.
+        is_by_block = self._structure and not trace.module.derived(Frames).contexts and not is_before
+        block, siblings = None, graph.root.children
         for own in vertices:
+            if is_by_block and type(own) is Operation and own not in unusual:
+                if own.block is not block:
+                    block, siblings = own.block, home(own).children
+                siblings.append(own)
+                continue
             vertex = graph.latest(own) if is_before else own
             if (own in badges or own in plumbing) and self._attach(own, vertex):
                 continue
@@ -66,6 +76,7 @@ class _Assembly:
     def _attach(self, own: Vertex, vertex: Vertex) -> bool:
         """False for a read that has control edges, lies apart from its user, and so needs a node."""
         graph, trace, home = self._graph, self._trace, self._home(own)
+        hosts: Sequence[Vertex]
         if own in trace.plumbing:
             hosts = [trace.producer(use.source) for use in trace.plumbing[own] if use.trace is trace]
             if not self._structure and hosts and isinstance(hosts[0], Pin):
@@ -76,7 +87,7 @@ class _Assembly:
                 graph.show(vertex)
                 return False
         else:
-            hosts = [*trace.wearers(own)]
+            hosts = trace.wearers(own)
         for host in hosts:
             is_node = host not in trace.plumbing and host not in trace.badges
             if is_node and self._is_kept(host) and self._home(host) is home:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from passlens.analysis.calls import Callee
 from passlens.ir import Function, Operation, Value
@@ -115,11 +116,12 @@ class Box:
         members: list[Vertex] = []
         attached, boxes = self.graph.attached, [self]
         for box in boxes:
-            inner = [child for child in box.children if isinstance(child, Box)]
+            has_boxes = Box in set(map(type, box.children))
+            inner = [child for child in box.children if isinstance(child, Box)] if has_boxes else []
             direct = [child for child in box.children if not isinstance(child, Box)] if inner else box.children
-            members += (*filter(None, [box.owner]), *direct, *box.attached)
-            hosts = (*direct, *(one.owner for one in inner))
-            members += [vertex for host in hosts if host in attached for vertex in attached[host]]
+            hosts = chain(direct, (one.owner for one in inner))
+            members += chain(filter(None, [box.owner]), direct, box.attached)  # type: ignore[arg-type]
+            members += chain.from_iterable(filter(None, map(attached.get, hosts)))  # type: ignore[arg-type]
             boxes += (one for one in inner if one.graph is self.graph)
         return members
 

@@ -152,7 +152,10 @@ class VariableNames:
         usable = [name for name in choices if name and not _SAYS_NOTHING.fullmatch(name)]
         if argument and argument.block and argument.name.startswith("%"):
             usable.append(argument.name)
-        name = next((name for name in usable if name not in self._taken), f"var {len(self._taken) if number is None else number}")
+        name = next(
+            (name for name in usable if name not in self._taken),
+            f"var {len(self._taken) if number is None else number}",
+        )
         self._taken.add(name)
         return tail(name, _LONGEST_NAME + 8)
 

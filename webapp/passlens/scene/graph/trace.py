@@ -132,6 +132,8 @@ class Trace:
     def wearers(self, badge: Vertex) -> list[Operation]:
         """The ops that a badge is written on."""
         users = self.users[badge]
+        if self.badges.keys().isdisjoint(users):
+            return users
         return [one for user in users for one in (self.users[user] if user in self.badges else [user])]
 
     def show(self, vertex: Vertex) -> None:
