@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import sys
 
@@ -57,3 +58,5 @@ def main() -> None:
     except (PasslensError, OSError) as error:
         say(f"passlens: {error}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Freeing a large graph op by op, just before the process ends, takes half as long as reading it.

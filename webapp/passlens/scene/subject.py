@@ -182,13 +182,30 @@ class Subject:
             counts.update(self.name_of(diff.before.function_of(op)) for op in countable(diff.removed))
         return counts
 
+    def changes_within(self, name: str | None) -> int:
+        """How many ops differ in the function and in all that it calls."""
+        if name not in self._changes_within:
+            versions = self.versions.get(name or "") if self.diff else None
+            sides = zip(self.modules, (versions.after, versions.before), strict=True) if versions else ()
+            reached = (
+                one for module, function in sides if function for one in module.derived(Calls).reached_from(function)
+            )
+            self._changes_within[name] = sum(self.changes[one] for one in set(map(self.name_of, reached)))
+        return self._changes_within[name]
+
+    @cached_property
+    def _changes_within(self) -> dict[str | None, int]:
+        return {}
+
     @cached_property
     def first_function(self) -> str | None:
         """The entry function, unless a diff changed only others."""
         entry = self.name_of(self.module.derived(Calls).entry)
         wanted = self.preferred if self.preferred in self.versions else entry
         changed = [name for name in self.versions if self.changes[name]]
-        if changed and wanted not in changed:
+        # A compiler that makes up its functions' names has also made up the functions, so none is a place to start.
+        is_whole = self.module.generated_labels and wanted is not None and self.changes_within(wanted)
+        if changed and wanted not in changed and not is_whole:
             return max(changed, key=lambda name: (self.versions[name].after is not None, self.changes[name]))
         return wanted or next(iter(self.versions), None)
 

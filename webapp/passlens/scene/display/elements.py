@@ -241,7 +241,7 @@ class Elements:
         subject = self._subject
         if box.callees:
             names = {subject.name_of(callee.function) for callee in box.callees}
-            return Counter[Status]({"changed": sum(subject.changes[name] for name in names)})
+            return Counter[Status]({"changed": sum(map(subject.changes_within, names))})
         return box.changes - Counter([box.graph.statuses[box.owner]] if box.owner in box.graph.statuses else [])
 
     def _tally(self, box: Box, side: str) -> Tally:

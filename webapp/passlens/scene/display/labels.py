@@ -136,6 +136,10 @@ class Labels:
         title, lines = box.title, [head(note, 48) for note in (box.note, box.kind == "while" and condition) if note]
         if not shape.is_open and box.kind in _SAY_CONTENTS and count:
             lines.append(describe(box.children))
+        if owner and trace.module.generated_labels and owner.label:
+            lines.insert(0, tail(owner.label, WIDEST))
+        if owner and (flow := owner.traits.flow) and flow.trips and (trips := flow.trips(owner)) is not None:
+            lines.append(counted(trips, "time"))
         placement = trace.placements.of(owner) if owner else None
         if placement and box.kind in ("launch", "cluster") and (device := palette.device_text(placement)):
             title += f" on {placement.describe() if placement.pending else device}" + " (virtual)" * placement.virtual

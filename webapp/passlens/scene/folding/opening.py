@@ -74,9 +74,7 @@ def _opens_unasked(tree: Tree, box: Box) -> bool:
         return False
     if box.callees:
         running = {trace.function for one in (box, *around, tree.root) for trace in one.graph.traces}
-        changed = any(subject.changes[subject.name_of(callee.function)] for callee in box.callees)
-        is_new = box.owner in box.graph.statuses and box.kind in CONTROL_FLOW
-        wanted = changed or is_new if subject.diff else _is_worth_showing(tree, box)
+        wanted = _shows_a_change(box) if subject.diff else _is_worth_showing(tree, box)
         return wanted and not any(callee.function in running for callee in box.callees)
     if box is box.graph.root or (box.graph.prefix and not subject.diff and _holds_most(box)):
         return True
@@ -88,6 +86,16 @@ def _opens_unasked(tree: Tree, box: Box) -> bool:
 
 def _holds_most(box: Box) -> bool:
     return box.kind == "scope" and len(box.members) > 0.7 * len(box.graph.root.members)
+
+
+def _shows_a_change(call: Box) -> bool:
+    """A fusion that came or went as a whole says all that there is to say while it is closed."""
+    assert call.owner
+    subject, status = call.graph.subject, call.graph.statuses.get(call.owner)
+    if call.owner.traits.fused and status in ("added", "removed"):
+        return False
+    is_inside = any(subject.changes_within(subject.name_of(callee.function)) for callee in call.callees)
+    return is_inside or (status is not None and call.kind in CONTROL_FLOW)
 
 
 def _is_worth_showing(tree: Tree, call: Box) -> bool:

@@ -80,8 +80,11 @@ def constant_text(op: Operation, like: Operation | None = None) -> str:
     return f"[{value}]" if type.shape == (1,) else f"{value} {type.short}"
 
 
-def origin(trace: Trace, value: Value) -> tuple[Trace, Value | Pin]:
-    """Past copies and plumbing: the pin that gives the value, or the value as it was first made."""
+def origin(trace: Trace, value: Value, past_moves: bool = False) -> tuple[Trace, Value | Pin]:
+    """Past copies and plumbing: the pin that gives the value, or the value as it was first made.
+
+    `past_moves` also passes the ops that copy a value to another buffer or device, which only naming may do.
+    """
     seen = set()
     while (value := trace.dataflow.source(trace.leaves([value])[0])) not in seen:
         seen.add(value)
@@ -90,8 +93,9 @@ def origin(trace: Trace, value: Value) -> tuple[Trace, Value | Pin]:
             return onward[0].trace, source
         if len(onward) == 1 and isinstance(source, Value):
             trace, value = onward[0].trace, source
-        elif value.owner and not value.block and value.owner.traits.identity and len(value.owner.operands) == 1:
-            value = value.owner.operands[0]
+        elif (op := value.owner) and not value.block and len(op.operands) == 1:
+            is_move = past_moves and op.traits.reshards and op.traits.reshards(op)
+            value = op.operands[0] if op.traits.identity or is_move else value
     return trace, value
 
 
@@ -136,7 +140,11 @@ class VariableNames:
 
     def choose(self, initial: Use | None, argument: Value | None, following: Use | None, number: int | None) -> str:
         """Its own name; else a letter, if it counts; else the name of what it starts from; else as it is written."""
-        start = origin(initial.trace, initial.source) if initial and isinstance(initial.source, Value) else None
+        start = (
+            origin(initial.trace, initial.source, past_moves=True)
+            if initial and isinstance(initial.source, Value)
+            else None
+        )
         choices = []
         if argument and following:
             module = following.trace.module
@@ -147,8 +155,8 @@ class VariableNames:
             choices += self._counters
         if start and isinstance(start[1], Pin) and start[1].role in ("variable", "next"):
             choices += [name for name in [start[1].title.removeprefix("↻ ")] if not name.startswith(("%", "var "))]
-        elif start and initial and isinstance(initial.source, Value) and _is_named_input(*start):
-            choices.append(value_name(initial.trace, initial.source))
+        elif start and isinstance(start[1], Value) and _is_named_input(*start):
+            choices.append(value_name(start[0], start[1]))
         usable = [name for name in choices if name and not _SAYS_NOTHING.fullmatch(name)]
         if argument and argument.block and argument.name.startswith("%"):
             usable.append(argument.name)
@@ -172,7 +180,10 @@ def _counts(start: Value | Pin, following: Use) -> bool:
     """An integer that starts as a constant, and whose next value is made from one other value and a constant."""
     if not isinstance(start, Value) or not isinstance(following.source, Value):
         return False
-    first, step = definer(start), definer(following.trace.dataflow.original(following.source))
+    first, step = (
+        definer(start),
+        following.trace.producer(origin(following.trace, following.source, past_moves=True)[1]),
+    )
     if not (isinstance(first, Operation) and first.traits.constant and isinstance(step, Operation)):
         return False
     type = parse_type(start.type)
