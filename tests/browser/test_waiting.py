@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from passlens.activity import activity
 from passlens.web import answers
+from passlens.web.jobs import FIRST_VIEW
+from processes import get
 from viewing import PLACED, Viewer
 
 
@@ -43,3 +45,17 @@ def test_a_slow_later_view_leaves_the_present_one(server, page, slow_down):
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#toast")).to_be_hidden()
     expect(page.get_by_label("Group")).to_have_value("structure")
+
+
+def test_after_a_restart_the_address_bar_of_a_large_upload_opens_without_work(
+    server, site, page, tmp_path, monkeypatch
+):
+    (tmp_path / "large.mlir").write_text(PLACED.read_text() + "// padding\n" * 100_000)
+    viewer = Viewer(page, server.upload(tmp_path / "large.mlir"))
+    viewer.press("g")
+    address = f"{page.url}&at=1,2,1"
+    page.goto("about:blank")
+    jobs, run = [], site.scheduler.run
+    monkeypatch.setattr(site.scheduler, "run", lambda *args: jobs.append(args[2].key) or run(*args))
+    assert ("group=device" in address, "data-op" in get(address)[1]) == (True, True)
+    assert [key for key in jobs if FIRST_VIEW in key] == []

@@ -1,6 +1,9 @@
 import re
+import sys
 import threading
+import time
 
+from passlens.activity import activity
 from passlens.cli import progress as module
 from passlens.cli.progress import progress
 
@@ -21,3 +24,14 @@ def test_slow_work_is_announced_once_and_then_its_end(monkeypatch):
         with progress("Reading"):
             pass
     assert re.fullmatch(r"Reading\.\.\.\|Reading took [\d.]+ s", "|".join(lines))
+
+
+def test_a_terminal_shows_the_present_step_and_is_left_clean(monkeypatch, capsys):
+    monkeypatch.setattr(module, "_SLOW_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    shown, deadline = "", time.monotonic() + 30
+    with progress(), activity("Reading a\x1b.mlir, 40%"):
+        while "Reading a\\x1b.mlir, 40%... " not in (shown := shown + capsys.readouterr().err):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    assert capsys.readouterr().err.endswith(" \r")

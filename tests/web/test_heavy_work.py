@@ -17,6 +17,7 @@ import pytest
 from passlens.cache import CACHE
 from passlens.errors import UnavailableError
 from passlens.inputs import InputFile
+from passlens.pipeline.timeline import Progress
 from passlens.store import reading
 from passlens.web import answers, intake, jobs, queues
 from passlens.web.queues import AbandonedError, Job
@@ -148,9 +149,9 @@ def test_an_unfinished_answer_is_not_kept(client, monkeypatch):
     from passlens.workbench.questions import QUESTIONS
 
     states = iter([False, True])
-    monkeypatch.setitem(QUESTIONS, "timeline", lambda *_: {"progress": {"finished": next(states)}})
+    monkeypatch.setitem(QUESTIONS, "timeline", lambda *_: {"progress": Progress(0, 1, next(states), None)})
     url = post(client).json["url"]
-    assert [client.get(f"{url}/timeline").json["progress"]["finished"] for _ in range(3)] == [False, True, True]
+    assert [client.get(f"{url}/timeline?sel={n}").json["progress"]["finished"] for n in range(3)] == [False, True, True]
 
 
 def refusal(server, declared, sent, extra=""):

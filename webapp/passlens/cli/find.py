@@ -8,6 +8,7 @@ import sys
 import click
 
 from passlens.cli.opening import open_and_warn
+from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.ir.module import TOP_LEVEL
 from passlens.pipeline.dump import Dump
@@ -26,6 +27,7 @@ class _Find(click.Command):
 @click.argument("query", nargs=-1, required=True)
 @click.option("--dump", "index", type=int, help="Only this dump, as `passes` numbers it; -1 is the last.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, one for each match.")
+@progress()
 def find_command(path: str, query: tuple[str, ...], index: int | None, as_json: bool) -> None:
     """List the ops that match a search, in every dump or in one. Exits 1 if there are none.
 

@@ -12,6 +12,7 @@ from passlens.analysis.control_flow import ControlFlow
 from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
 from passlens.analysis.sharding import Shardings
+from passlens.cli.progress import progress
 from passlens.cli.report import report
 from passlens.cli.terminal import say, say_json
 from passlens.errors import PasslensError
@@ -24,6 +25,7 @@ from passlens.pipeline import open_paths
 @click.command("inspect")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON line for each module, with every op.")
+@progress()
 def inspect_command(files: tuple[str, ...], as_json: bool) -> None:
     """List the functions, ops, devices, transfers, islands and loops of each module."""
     usable = faulty = False

@@ -8,6 +8,7 @@ from itertools import groupby
 import click
 
 from passlens.cli.opening import open_and_warn
+from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document, Dump
 from passlens.pipeline.states.runs import Run
@@ -21,6 +22,7 @@ _SKIPPED_SHOWN = 5
 @click.argument("path")
 @click.option("--all", "show_all", is_flag=True, help="List the passes that changed nothing too.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each dump.")
+@progress()
 def passes_command(path: str, show_all: bool, as_json: bool) -> None:
     """List the passes of a log or dump directory, and which of them changed the IR."""
     document = open_and_warn([path])

@@ -15,25 +15,29 @@ from passlens.cli.terminal import say, show_status
 _SLOW_SECONDS = 1.5
 _REDRAW_SECONDS = 0.25
 _LOG_SECONDS = 10
-_announced: dict[str, threading.Event] = {}
+_announced: dict[str | None, threading.Event] = {}
 
 
 @contextmanager
-def progress(title: str) -> Iterator[None]:
-    """Silent for quick work. Slow work shows what it is busy with, unless work of that title already does."""
+def progress(title: str | None = None) -> Iterator[None]:
+    """Silent for quick work. Slow work shows what it is busy with, unless work of that title already does.
+
+    A command that prints as it goes gives no title. Only its slow steps then show, and only on a terminal.
+    """
     began, done, thread = time.monotonic(), threading.Event(), threading.get_ident()
 
     def status() -> str:
-        return f"{activity_of(thread) or title}... {time.monotonic() - began:.0f} s"
+        busy_with = activity_of(thread)
+        return f"{busy_with}... {time.monotonic() - began:.0f} s" if busy_with else ""
 
     def watch() -> None:
         if done.wait(_SLOW_SECONDS) or _announced.setdefault(title, done) is not done:
             return
         if sys.stderr.isatty():
             while not done.wait(_REDRAW_SECONDS):
-                show_status(f"{status()} (Ctrl+C stops)"[-(shutil.get_terminal_size().columns - 1) :])
+                show_status(status()[-(shutil.get_terminal_size().columns - 1) :])
             show_status("")
-        else:
+        elif title:
             say(f"{title}...", err=True)
             while not done.wait(_LOG_SECONDS):
                 say(status(), err=True)
@@ -41,12 +45,12 @@ def progress(title: str) -> Iterator[None]:
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        with activity(title):
+        with activity(lambda: title):
             yield
     finally:
         done.set()
         watcher.join()
         if was_announced := _announced.get(title) is done:
             del _announced[title]
-    if was_announced:
+    if was_announced and title:
         say(f"{title} took {time.monotonic() - began:.1f} s", err=True)

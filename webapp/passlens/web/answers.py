@@ -19,8 +19,9 @@ from passlens.store import Store, Upload
 from passlens.web.data import default_data
 from passlens.web.documents import document_of
 from passlens.web.dump_numbers import names_for_the_page, numbering, with_numbers
-from passlens.web.jobs import BOOT, FIRST_VIEW, Question
+from passlens.web.jobs import BOOT, DUMP_PARAMETERS, FIRST_VIEW, Question, is_large
 from passlens.workbench.page import boot
+from passlens.workbench.refs import Json
 from passlens.workbench.resolving import view_of
 from passlens.workbench.views import navigate, picture
 
@@ -31,6 +32,7 @@ _FILES: dict[str, Callable[[Drawing], bytes]] = {
     ".json": lambda drawing: orjson.dumps(drawing.json(), option=orjson.OPT_APPEND_NEWLINE),
 }
 _DRAWN = {FIRST_VIEW, "view", ".html", *_FILES}
+_AS_ASKED = ("color", "side", "q")
 
 
 def answer(store: Store, upload: Upload, question: Question) -> bytes:
@@ -38,12 +40,21 @@ def answer(store: Store, upload: Upload, question: Question) -> bytes:
     failures = ENGINE.failures
     with foreground(), activity("Drawing" if question.name in _DRAWN else "Looking it up"):
         document = document_of(store, upload)
-        found, is_final = _answer(
-            document, _with_data(store, upload, document, question), numbering(store, upload, document)
-        )
-    if is_final and ENGINE.failures == failures:
-        store.cache.put(upload.id, question.key(upload), found)
-    return found
+        found = _answer(document, _with_data(store, upload, document, question), numbering(store, upload, document))
+    data = found if isinstance(found, bytes) else orjson.dumps(found)
+    if ENGINE.failures == failures and _is_final(found):
+        store.cache.put(upload.id, question.key(upload), data)
+        if isinstance(found, dict) and question.name in (FIRST_VIEW, "view") and is_large(upload.size):
+            plain = orjson.dumps(found | {"anchor": None, "remark": None})
+            store.cache.put(upload.id, _reloading(document, question, found).key(upload), plain)
+    return data
+
+
+def _reloading(document: Document, question: Question, view: Json) -> Question:
+    """What a reload will ask for, as the page writes the view's state into its address."""
+    state = [pair for pair in view["drawing"]["state"] if pair[0] not in _AS_ASKED]
+    named = [(name, document.names.all[int(text)] if name in DUMP_PARAMETERS else text) for name, text in state]
+    return Question(FIRST_VIEW, (*named, *(pair for pair in question.query if pair[0] in _AS_ASKED))).essential()
 
 
 def _with_data(store: Store, upload: Upload, document: Document, question: Question) -> Question:
@@ -56,43 +67,40 @@ def _with_data(store: Store, upload: Upload, document: Document, question: Quest
     return question._replace(query=(*question.query, ("data", data_id))) if data_id and not named else question
 
 
-def _answer(document: Document, question: Question, number: Callable[[str], str]) -> tuple[bytes, bool]:
+def _answer(document: Document, question: Question, number: Callable[[str], str]) -> bytes | Json | None:
     if question.name == BOOT:
-        return orjson.dumps(boot(document) | names_for_the_page(document, question.query, number)), True
+        return boot(document) | names_for_the_page(document, question.query, number)
     is_link = question.name in (FIRST_VIEW, ".html", *_FILES)
     state = ViewState.from_query(with_numbers(question.query, number) if is_link else question.query)
     if question.name == FIRST_VIEW:
-        view = navigate(document, state, {})
-        svg = view.pop("svg")
-        # JSON has no line breaks, so the first one parts the two.
-        return orjson.dumps(view) + b"\n" + svg.encode(), True
+        return navigate(document, state, {})
     if question.name in _FILES:
-        return _FILES[question.name](picture(view_of(document, state), document)), True
+        return _FILES[question.name](picture(view_of(document, state), document))
     if question.name == ".html":
         from passlens.workbench.export import export_html
 
-        return export_html(document, state).encode(), True
+        return export_html(document, state).encode()
     return _for_the_page(document, state, question)
 
 
-def _for_the_page(document: Document, state: ViewState, question: Question) -> tuple[bytes, bool]:
+def _for_the_page(document: Document, state: ViewState, question: Question) -> Json | None:
     from passlens.search.query import QueryError
     from passlens.workbench.questions import QUESTIONS
 
     if question.name not in QUESTIONS:
         raise NotFoundError("There is nothing at this address. Check that the link is complete.")
     try:
-        found = QUESTIONS[question.name](document, state, dict(reversed(question.query)))
+        return QUESTIONS[question.name](document, state, dict(reversed(question.query)))
     except QueryError as error:  # A pattern that is still being typed is no failed request.
-        return orjson.dumps({"error": {"message": str(error)}}), False
-    data = orjson.dumps(found)
-    return data, _is_final(orjson.loads(data))
+        return {"error": {"message": str(error)}}
 
 
 def _is_final(found: object) -> bool:
     match found:
-        case {"complete": False} | {"progress": {"finished": False}} | {"progress": {"error": str()}}:
+        case {"complete": False} | {"error": dict()}:
             return False
+        case {"progress": progress}:
+            return bool(progress.finished and not progress.error)
     return True
 
 

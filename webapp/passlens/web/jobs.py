@@ -22,12 +22,24 @@ from passlens.web.site import Site
 BOOT = "(boot)"
 FIRST_VIEW = "(first view)"
 DUMP_PARAMETERS = ("dump", "base")
+_FOR_THE_PAGE_ALONE = ("at", "source", "table")
+_OF_ALL_PASSES = {"timeline": (), "modules": (), "ends": (), "trend": ("q",), "measure": ("color",)}
+"""The questions that take longest, with the parameters that they read."""
 
 
 class Question(NamedTuple):
     name: str
     """One of the page's questions, a file's extension with its dot, `BOOT` or `FIRST_VIEW`."""
     query: tuple[tuple[str, str], ...] = ()
+
+    def essential(self) -> Question:
+        """Without the parameters that do not change the answer, so that it is found again from any view."""
+        if self.name == FIRST_VIEW:
+            query = [pair for pair in self.query if pair[0] not in _FOR_THE_PAGE_ALONE]
+            return self._replace(query=tuple(sorted(query, key=lambda pair: pair[0])))
+        if self.name in _OF_ALL_PASSES:
+            return self._replace(query=tuple(pair for pair in self.query if pair[0] in _OF_ALL_PASSES[self.name]))
+        return self
 
     def key(self, upload: Upload) -> str:
         """All that the answer depends on."""
@@ -66,6 +78,7 @@ class Receipt(NamedTuple):
 
 
 def ask(site: Site, upload: Upload, question: Question, is_wanted: IsWanted = always) -> bytes:
+    question = question.essential()
     key = question.key(upload)
     if kept := site.store.cache.get(upload.id, key):
         return kept

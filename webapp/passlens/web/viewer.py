@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from secrets import token_hex
+from typing import Any
 
 import orjson
 from flask import Blueprint, Response, abort, current_app, render_template, request, stream_with_context, url_for
@@ -41,8 +42,9 @@ def page(upload_id: str) -> Response:
 
     def parts() -> Iterator[bytes]:
         yield frame.encode()
-        data, _, svg = _first_view(upload).partition(b"\n")
-        yield _FIRST_VIEW % (svg, data.replace(b"<", b"\\u003c")) + ending.encode()
+        view = _first_view(upload)
+        svg = view.pop("svg", "").encode()
+        yield _FIRST_VIEW % (svg, orjson.dumps(view).replace(b"<", b"\\u003c")) + ending.encode()
 
     return Response(stream_with_context(parts()), mimetype="text/html", headers={"X-Accel-Buffering": "no"})
 
@@ -83,10 +85,10 @@ def _ask(upload: Upload, name: str) -> bytes:
     return ask(current_site(), upload, Question(name, tuple(request.args.items(multi=True))), client_is_there())
 
 
-def _first_view(upload: Upload) -> bytes:
+def _first_view(upload: Upload) -> dict[str, Any]:
     """The status line has long been sent, so a failure goes to the page as data."""
     try:
-        return _ask(upload, FIRST_VIEW)
+        return dict(orjson.loads(_ask(upload, FIRST_VIEW)))
     except StoreError as error:
         message = errors.about_the_store(error)
     except PasslensError as error:
@@ -94,4 +96,4 @@ def _first_view(upload: Upload) -> bytes:
     except Exception:
         current_app.logger.exception("the first view of %s failed", upload.title)
         message = errors.OWN_FAULT
-    return orjson.dumps({"error": {"message": message}})
+    return {"error": {"message": message}}
