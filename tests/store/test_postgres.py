@@ -2,6 +2,7 @@ import shutil
 from datetime import timedelta
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from passlens.errors import StoreError
@@ -33,6 +34,17 @@ def test_one_command_copies_a_store_with_its_links_and_token(tmp_path, url):
     assert (target.uploads(), target.secret("token")) == (source.uploads(), source.secret("token"))
     assert all(contents(target, upload) == contents(source, upload) for upload in source.uploads())
     assert target.attachment(newer.id, attached) == b"values"
+
+
+def test_a_database_of_format_2_opens_whole(tmp_path, url):
+    frozen = shutil.copytree(Path(__file__).parents[1] / "compatibility" / "format-2", tmp_path / "frozen")
+    with psycopg.connect(url) as connection:
+        connection.execute((frozen / "postgresql.sql").read_bytes())
+    store, same = Store(tmp_path, url), Store(frozen)
+    assert [(upload, contents(store, upload)) for upload in store.uploads()] == [
+        (upload, contents(same, upload)) for upload in same.uploads()
+    ]
+    assert contents(store, add(store, b"newer")) == [[("a.mlir", b"newer", None)]]
 
 
 def test_servers_share_uploads_answer_503_without_the_database_and_recover(tmp_path, postgres, url, monkeypatch):

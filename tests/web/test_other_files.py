@@ -8,7 +8,10 @@ import pytest
 from passlens.inputs import InputFile
 from uploading import graph, post
 
-PRIVATE = {"run/private-notes.txt": b"Private words.", "run/private.ckpt": b"\0\1private weights"}
+PRIVATE = {
+    "run/private-notes.txt": b"Private words.",
+    "run/private.ckpt": b"\0\1private\n// -----// IR Dump After CSE (cse) //----- //\nmodule {\n\0\1",
+}
 ADDRESSES = ("", ".html", ".json", ".svg", "/view", "/timeline", "/modules")
 
 

@@ -54,9 +54,10 @@ def _scan(file: InputFile) -> list[Dump]:
 
 
 def sample_of(file: InputFile) -> Sample:
-    data = file.data
-    head = decode(data[:_HEAD_BYTES])
-    return Sample(data, head, bool(_BINARY.search(head, 0, 1024)))
+    head = decode(file.read(0, _HEAD_BYTES))
+    if is_binary := bool(_BINARY.search(head, 0, 1024)):
+        check_size(file.name, file.size)  # Before a checkpoint of many gigabytes is copied to be read.
+    return Sample(file.data, head, is_binary)
 
 
 def _by_format(file: InputFile, sample: Sample, certain: bool) -> list[Dump]:
@@ -73,7 +74,8 @@ def _as_log(file: InputFile, sample: Sample) -> list[Dump]:
     # Searching for one byte is so fast that only a file with a no-break space's first byte is searched for both.
     pasted = data.find(b"\xc2") >= 0 and data.find(_NO_BREAK_SPACE.encode()) >= 0
     if not pasted and (dumps := _index(file, data, file.read)):
-        return dumps
+        # A program or a database may hold a header among its bytes, and must not be shared as a log.
+        return dumps if not sample.binary or any(dump.content.complete for dump in dumps) else []
     if sample.binary:
         return []
     check_size(file.name, len(data))
