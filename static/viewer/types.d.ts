@@ -318,6 +318,8 @@ export interface Run {
   stream: string | null;
   /** How many passes it runs inside. */
   depth: number;
+  /** Whether it stands for all the passes that ran inside it. */
+  encloses?: boolean;
   status: "changed" | "unchanged" | "unknown" | "failed" | "cut off" | "pending";
   diagnostics: boolean;
   counts: Counts | null;
@@ -416,7 +418,7 @@ export interface Answers {
   arose: { dump: number; base: number; title: string; key: string | null };
   modules: { dumps: { title: string; size: string; line: number | null; functions: [string, number | null][] }[] };
   excerpt: { text: string };
-  "file-name": { stem: string };
+  file_name: { stem: string };
   trend: Trend;
   measure: Measured | null;
 }

@@ -39,11 +39,12 @@ def test_stepping_shows_old_and_new_values_and_their_lines(pair, page):
     expect(page.locator("#source .current.row-changed .differs")).to_have_count(2)
     expect(page.locator("#source .row-same", has_text="%renamed =")).to_have_count(1)
     page.locator("#source .row-removed .cell", has_text="tf.Tanh").locator(".gutter").click()
-    expect(pair.fact("Replaced by")).to_have_text("tf.Erf")
+    expect(pair.fact("Became")).to_contain_text("tf.Erf")
 
 
 def test_the_timeline_folds_filters_and_compares_any_two_points(server, page):
     viewer = Viewer(page, server.upload(BRIDGE))
+    expect(page.locator("#pass-count")).to_contain_text("changed")
     expect(page.locator("#pass-foot progress")).to_be_hidden()
     names = page.locator("#pass-list .name")
     shown, fold = names.count(), page.get_by_role("button", name=re.compile(r"\d+ unchanged")).first

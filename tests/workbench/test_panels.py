@@ -123,7 +123,7 @@ def test_a_cut_off_log_says_so_in_every_view_and_marks_the_dump(asker):
 def test_a_picture_and_its_name_say_what_it_shows(asker):
     ask = asker(after("A", function("main", "t.one")) + after("Grow", function("main", "t.one", "t.two")))
     view = {"dump": 1, "side": "after", "focus": "near", "of": found(ask, "t.two", dump=1)["matches"][0]["key"]}
-    assert ask("/file-name", **view).json["stem"] == "0.mlir--Grow-dump-1--main--after-side--around-t.two"
+    assert ask("/file_name", **view).json["stem"] == "0.mlir--Grow-dump-1--main--after-side--around-t.two"
     assert "0.mlir · Grow (dump 1) · @main · after side · around t.two" in ask(".svg", **view).text
 
 

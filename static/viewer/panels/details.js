@@ -130,6 +130,12 @@ export class DetailsPanel {
     const { session } = this;
     const { name, label, status, inputs, results, attributes, location } = details;
     const { "": facts = [], ...sections } = Object.groupBy(details.facts, (fact) => fact.section ?? "");
+    // Sections that lead somewhere come ahead of the inputs, and those that only state figures after the results.
+    const added = (/** @type {boolean} */ leading) =>
+      Object.entries(sections).map(
+        ([title, rows = []]) =>
+          leading === rows.some(({ refs, search }) => refs.length || search) && section(title, factList(session, rows)),
+      );
     const absent = status === { before: "added", after: "removed" }[session.state.side ?? ""];
     this.current = details;
     this.#show(
@@ -140,10 +146,11 @@ export class DetailsPanel {
       factList(session, facts),
       this.#actions(details.callees, true),
       section("What changed", details.changes.length > 0 && changeTable(details.changes)),
-      Object.entries(sections).map(([title, rows = []]) => section(title, factList(session, rows))),
       this.historyOf(details),
+      added(true),
       section("Inputs", inputs.length > 0 && portList(session, inputs, "from"), inputs.length),
       section("Results", results.length > 0 && portList(session, results, "to"), results.length),
+      added(false),
       section("Attributes", attributes.length > 0 && attributeList(attributes), attributes.length),
       location &&
         section(

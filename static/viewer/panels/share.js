@@ -138,7 +138,7 @@ export class Share {
         throw new Error(body?.error?.message ?? `The server answered with status ${response.status}.`);
       }
       const href = URL.createObjectURL(await response.blob());
-      const name = `${(await session.backend.ask("file-name", state)).stem}.${extension}`;
+      const name = `${(await session.backend.ask("file_name", state)).stem}.${extension}`;
       h("a", { href, download: name }).click();
       setTimeout(URL.revokeObjectURL, SAVING_MS, href);
       session.say(`Downloaded ${name}.`);

@@ -6,6 +6,7 @@ import { tally } from "viewer/widgets/widgets.js";
 /** @import { TimelinePanel } from "viewer/passes/timeline.js" */
 /** @import { Run } from "viewer/types.js" */
 
+const DEEPEST_INDENT = 3;
 /** @type {Record<string, string>} */
 const LANE_WORDS = { changed: "changed the IR", unchanged: "changed nothing", unknown: "may have changed the IR" };
 
@@ -15,9 +16,8 @@ const LANE_WORDS = { changed: "changed the IR", unchanged: "changed nothing", un
  * @param {"current" | "base" | ""} role
  */
 export function passRow(timeline, run, role) {
-  const { travel, runs, session } = timeline;
+  const { travel, session } = timeline;
   const { status } = run;
-  const next = runs[runs.indexOf(run) + 1];
   const compare = () => travel.toDump(Math.max(travel.dump, run.dump), Math.min(travel.dump, run.dump));
   const onclick = (/** @type {MouseEvent} */ event) => (event.shiftKey ? compare() : timeline.go(run));
   const button = rowButton(timeline, run, role === "current", onclick, [
@@ -25,7 +25,7 @@ export function passRow(timeline, run, role) {
     run.counts && (Object.values(run.counts).some(Boolean) ? tally(run.counts) : "no op differs"),
     status === "unknown" && h("span", { title: "The input does not tell what this pass was given" }, "unknown"),
     run.diagnostics && h("span", { class: "is-changed" }, "messages"),
-    (next?.depth ?? 0) > run.depth && h("span", { class: "clip" }, "all its passes"),
+    run.encloses && h("span", { class: "clip" }, "all its passes"),
   ]);
   const label = `Compare with ${run.title}`;
   const title = "Compare with this point (Shift+click)";
@@ -34,6 +34,7 @@ export function passRow(timeline, run, role) {
     { class: "button compare", "aria-label": label, title, onclick: compare },
     icon("compare"),
   );
+  button.style.setProperty("--depth", String(Math.min(run.depth, DEEPEST_INDENT)));
   return h("li", { class: classOf(status) }, button, role !== "current" && session.backend.live && comparer);
 }
 

@@ -22,7 +22,7 @@ def caption(document: Document, view: View) -> list[str]:
         dump = document.dumps[subject.dump]
         parts.append(f"{dump.title} (dump {dump.index})" if document.has_passes else f"module {dump.index + 1}")
         if side_names(document, view):
-            parts[-1] = dump.title
+            parts[-1] = title_of(document, view)
         elif subject.diff and state.base is not None:
             parts.append(f"against {document.dumps[state.base].title} (dump {state.base})")
     if state.show == "calls":
@@ -41,6 +41,16 @@ def caption(document: Document, view: View) -> list[str]:
         ends = " to ".join(_name(view, key) for key in (state.of, state.to) if key)
         parts.append(f"{_FOCUS[state.focus]} {ends}")
     return parts
+
+
+def title_of(document: Document, view: View) -> str:
+    """Of the dump or, for two runs, of the step."""
+    place = step_in_view(document, view)
+    return document.dumps[view.subject.dump].title if place is None else document.alignment.steps[place].title
+
+
+def step_in_view(document: Document, view: View) -> int | None:
+    return document.alignment.step_of(view.subject.dump, view.state.base) if document.kind == "runs" else None
 
 
 def side_names(document: Document, view: View) -> tuple[str, str] | None:

@@ -30,7 +30,10 @@ def timeline(document: Document, finish: bool = False) -> Json:
         if finish:
             found.finish()
         progress = found.poll()
-        runs = [vars(row) | {"diagnostics": bool(row.diagnostics), "base": None} for row in found.rows]
+        runs = [
+            vars(row) | {"diagnostics": bool(row.diagnostics), "base": None, "encloses": bool(run.encloses)}
+            for row, run in zip(found.rows, document.runs.all, strict=True)
+        ]
     return {"runs": runs, "skipped": len(document.skipped), "progress": progress}
 
 

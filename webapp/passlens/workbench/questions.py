@@ -92,7 +92,7 @@ QUESTIONS: dict[str, Callable[[Document, ViewState, Extra], Json | None]] = {
     "locate": _locate,
     "history": _history,
     "search": _search,
-    "file-name": lambda document, state, _: {"stem": file_stem(caption(document, view_of(document, state)))},
+    "file_name": lambda document, state, _: {"stem": file_stem(caption(document, view_of(document, state)))},
     "excerpt": _excerpt,
     "lineage": lambda document, state, _: describe_lineage(document, view_of(document, state)),
     "ends": lambda document, *_: describe_ends(document),

@@ -10,7 +10,7 @@ from passlens.panels.notation import notation_of
 from passlens.pipeline import Document
 from passlens.scene.state import ViewState
 from passlens.scene.view import View, build_view, reveal, unfold
-from passlens.workbench.caption import caption, side_names
+from passlens.workbench.caption import caption, side_names, step_in_view, title_of
 from passlens.workbench.functions import list_functions
 from passlens.workbench.notices import faulty_ops, notice, notices
 from passlens.workbench.refs import Json
@@ -61,7 +61,7 @@ def describe_view(document: Document, view: View, have: str = "") -> Json:
         "token": token,
         "drawing": drawing.json(standalone=False),
         "dump": dump,
-        "title": document.dumps[dump].title,
+        "title": title_of(document, view),
         "compared": subject.diff is not None,
         "partitions": len(document.partitions(dump)),
         "functions": list_functions(subject),
@@ -69,20 +69,13 @@ def describe_view(document: Document, view: View, have: str = "") -> Json:
         "notation": {"op": notation.op, "type": notation.type, "comment": notation.comment},
         "choices": view.choices(),
         "sides": side_names(document, view),
-        "last_step": _is_last_step(document, view),
+        "last_step": document.kind == "runs" and step_in_view(document, view) == document.alignment.last,
         "faulty": [id for op in faulty_ops(document, subject) for id in view.elements_of(op)],
         "followed": _followed(document, view),
         "selected": view.selected,
         "anchor": None,
         "remark": None,
     }
-
-
-def _is_last_step(document: Document, view: View) -> bool:
-    """Of two runs, where a difference can be traced to the step at which it arose."""
-    if document.kind != "runs":
-        return False
-    return document.alignment.step_of(view.subject.dump, view.state.base) == document.alignment.last
 
 
 def _unknown_function(view: View, asked: ViewState) -> str | None:
