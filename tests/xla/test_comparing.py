@@ -48,3 +48,12 @@ def test_ops_move_into_a_fusion():
         e { x = f32[4] parameter(0) f = f32[4] fusion(x), kind=kLoop, calls=fused }""")
     pairs = {old.label: new.label for old, new in compare(before, after).after_of.items()}
     assert (pairs["sine.1"], pairs["tanh.2"]) == ("sine.7", "tanh.8")
+
+
+def test_cloning_a_callee_rewires_nothing():
+    body = "{ p = f32[] parameter(0) s = f32[] sine(p) }"
+    entry = (
+        "e { x = f32[] parameter(0) a = f32[] call(x), to_apply=f.1 b = f32[] call(a), to_apply=%s t = f32[] abs(b) }"
+    )
+    changes = lines(f"f.1 {body} {entry % 'f.1'}", f"f.1 {body} f.1.clone {body} {entry % 'f.1.clone'}")
+    assert changes and not any("perand" in line for line in changes)

@@ -164,9 +164,12 @@ class Side:
             if callee.function and callee.function not in paired
         ]
         counts = Counter(function for _, function in lone)
+        stems = {self.stem(function.op) for function in paired if function.op and not self.names_identify}
         self.forwarded = dict(self.forwarded)
         for op, function in lone:
             self.callers.setdefault(function, op)
+            if function.op and not op.traits.fused and self.stem(function.op) in stems:
+                continue  # A clone of a function that both sides have: the other side makes this call too.
             passing = self.module.derived(Bindings).of(op) if counts[function] == 1 else None
             if passing is None or passing.flow is None or passing.flow.kind == "while":
                 continue
