@@ -20,7 +20,7 @@ TENSOR = "tensor<8x8xf32>"
 
 def layers(count: int, edited: set[int]) -> str:
     """Residual layers, numbered as a printer does: an edit shortens its layer and so renames every later value."""
-    lines, last = [], "%x"
+    lines, last = list[str](), "%x"
 
     def add(op: str) -> str:
         lines.append(f"    %{len(lines)} = stablehlo.{op} : {TENSOR}")
