@@ -1,4 +1,4 @@
-"""See MLIR and TensorFlow graphs, and what each compiler pass did to them."""
+"""See the graphs of ML compilers, and what each compiler pass did to them."""
 
 from __future__ import annotations
 

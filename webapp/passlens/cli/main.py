@@ -46,7 +46,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="passlens")
 def cli() -> None:
-    """See MLIR and TensorFlow graphs, and what each compiler pass did to them.
+    """See the graphs of ML compilers, and what each compiler pass did to them.
 
     `passlens PATH` is short for `passlens serve PATH`.
     """
