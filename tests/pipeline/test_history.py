@@ -9,7 +9,7 @@ from passlens import examples
 from passlens.diff.counts import count_changes
 from passlens.ir.keys import Keys
 from passlens.pipeline import open_paths
-from passlens.pipeline.background import Job, foreground
+from passlens.pipeline.background import BackgroundJob, foreground
 from passlens.pipeline.history.op_history import history
 from passlens.pipeline.history.search import Searches
 from passlens.pipeline.history.selection import follow
@@ -128,7 +128,7 @@ def test_a_job_waits_for_requests_and_reports_its_failure():
         yield
         raise ValueError("broken")
 
-    job = Job(steps())
+    job = BackgroundJob(steps())
     with foreground():
         job.keep_going()
         assert not started.wait(0.1)

@@ -3,7 +3,7 @@
 import pytest
 
 from dumps import after, function, graph
-from passlens.panels.model import FACTS, TABLES, Column, Fact, Row, Table
+from passlens.panels.model import FACTS, TABLES, Column, Fact, Table, TableRow
 from passlens.search import fields
 from viewing import PLACED, layers
 
@@ -132,7 +132,7 @@ def plugin(monkeypatch):
     """Adds a search field, a fact and a table about how long an op's name is."""
 
     def rows(shown):
-        return (Row(op, [len(op.name)]) for op in shown.function.walk())
+        return (TableRow(op, [len(op.name)]) for op in shown.function.walk())
 
     table = Table("Lengths", "", lambda _: "Lengths", lambda _: [Column("Letters", "number", summed=True)], rows)
     field = fields.SearchField(lambda _, item: [f"{len(item.name)} letters"])

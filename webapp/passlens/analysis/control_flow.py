@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from passlens.analysis.frames import Construct, Frames, Step
+from passlens.analysis.frames import Construct, Frames, Nesting
 from passlens.ir import Module, Operation
 
 
@@ -25,7 +25,7 @@ class ControlFlow:
         """`while:<id>`, `cond:<id>:<true|false>` and `case:<id>:<k>` entries, outermost first."""
         return self._paths[op.id]
 
-    def _entry(self, step: Step) -> str:
+    def _entry(self, step: Nesting) -> str:
         construct = step.construct
         if construct not in self._ids:
             name = construct.frame

@@ -135,7 +135,3 @@ def port(value: Value) -> int:
         return value.index
     number = value.name.rpartition(":")[2]
     return int(number) if number.isdecimal() and len(number) < 10 else 0
-
-
-def same_arity(one: Operation | None, other: Operation | None) -> bool:
-    return one is not None and other is not None and len(data_only(one.operands)) == len(data_only(other.operands))

@@ -28,13 +28,13 @@ class Construct:
     outer: Context = ()
 
 
-class Step(NamedTuple):
+class Nesting(NamedTuple):
     construct: Construct
     side: str = ""
     """`true`, `false`, a case's number, or empty for a loop."""
 
 
-Context = tuple[Step, ...]
+Context = tuple[Nesting, ...]
 
 
 class Frames:
@@ -133,7 +133,7 @@ class _Sweep:
         if part != "switch" or construct is None or value is None or value.control:
             return context
         side = (producer.traits.output or port)(value)
-        step = Step(construct, str(side) if construct.kind == "case" else "true" if side else "false")
+        step = Nesting(construct, str(side) if construct.kind == "case" else "true" if side else "false")
         return context if step in context else (*construct.outer, step)
 
     def _enter(self, op: Operation, context: Context) -> Context:
@@ -142,7 +142,7 @@ class _Sweep:
         loop = self.constructs.setdefault(key, Construct("while", op, name, outer=context))
         if len(context) > len(loop.outer):
             loop.outer, self.deepened = context, True
-        return (*loop.outer, Step(loop))
+        return (*loop.outer, Nesting(loop))
 
     def _branch(self, switch: Operation, context: Context) -> Construct:
         predicate = self._predicate(switch)

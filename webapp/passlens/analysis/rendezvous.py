@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from passlens.ir import Module, Operation
-from passlens.ir.traits import Channel as Channel
+from passlens.ir.traits import Channel
 
 
 def other_device(op: Operation) -> str | None:

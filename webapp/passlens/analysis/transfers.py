@@ -24,7 +24,7 @@ _MAX_OPS = 3_000_000
 
 
 @dataclass
-class Tensor:
+class SentTensor:
     """It is sent once, however many ops on the far side use it."""
 
     value: Value
@@ -50,7 +50,7 @@ class Transfer:
 
     source: Devices
     target: Devices
-    tensors: list[Tensor]
+    tensors: list[SentTensor]
 
     @property
     def bytes(self) -> int | None:
@@ -144,7 +144,7 @@ class _Crossings:
         return () if is_result and place in self._bound else self._placements.of(place.item).devices
 
     def rows(self) -> list[Transfer]:
-        rows: dict[tuple[Devices, Devices], dict[_Place, Tensor]] = {}
+        rows: dict[tuple[Devices, Devices], dict[_Place, SentTensor]] = {}
         uses: dict[Devices, list[tuple[Operation, _Place]]] = {}
         for devices, op, place in self._uses:
             uses.setdefault(self._named(devices), []).append((op, place))
@@ -156,7 +156,7 @@ class _Crossings:
                 source = self._sender(user, target) or self._named(self._devices(place))
                 if isinstance(place.item, Value) and crosses(source, target):
                     tensor = rows.setdefault((source, target), {}).setdefault(
-                        place, Tensor(place.item, place.calls, via=via)
+                        place, SentTensor(place.item, place.calls, via=via)
                     )
                     if user not in tensor.users[-1:] and (via is None or not tensor.users):
                         tensor.users.append(user)
@@ -208,5 +208,5 @@ class _Crossings:
         return tuple(self._fullest.get(name, name) for name in devices)
 
 
-def _in_text(tensor: Tensor) -> tuple[int, int]:
+def _in_text(tensor: SentTensor) -> tuple[int, int]:
     return tensor.value.owner.id if tensor.value.owner else -1, tensor.value.index or 0

@@ -20,7 +20,7 @@ from passlens.cli.terminal import say
 from passlens.errors import InputError, LimitError, PasslensError
 from passlens.inputs.text import decode
 from passlens.pipeline import open_paths
-from passlens.pipeline.capture import Plan, plan_capture, tool_recipes
+from passlens.pipeline.capture import Invocation, plan_capture, tool_recipes
 from passlens.pipeline.indexing.diagnostics import worth_showing
 
 _SERVE_OPTIONS = [one for one in serve_command.params if isinstance(one, click.Option) and one.name != "data"]
@@ -77,7 +77,7 @@ def _prepare(directory: Path) -> Path:
     return directory.absolute()
 
 
-def _run(plan: Plan, log: Path) -> int:
+def _run(plan: Invocation, log: Path) -> int:
     say(f"Running {shlex.join(plan.command)}", err=True)
     with log.open("wb") as stderr:
         try:
@@ -116,7 +116,7 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def _report(plan: Plan, log: Path, status: int) -> None:
+def _report(plan: Invocation, log: Path, status: int) -> None:
     """Repeats what the command had to say, as its stderr went to the log."""
     ending = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
     try:

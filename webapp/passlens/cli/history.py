@@ -14,7 +14,7 @@ from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document
 from passlens.pipeline.history.events import Branch, Event
 from passlens.pipeline.history.naming import op_named, op_on_line
-from passlens.pipeline.history.op_history import Trace
+from passlens.pipeline.history.op_history import HistoryBuilder
 
 _BRANCHES_FOLLOWED = 6
 _QUIET_SECONDS = 1.5
@@ -36,7 +36,7 @@ def history_command(path: str, index: int, line: int | None, node: str | None, e
     op = op_on_line(module, index, line) if line is not None else op_named(module, index, node or "")
     position, function = module.position(op), module.function_of(op)
     within = function.name if function and function.op else None
-    trace = Trace(document, module, op)
+    trace = HistoryBuilder(document, module, op)
     with progress(f"Following {op.name}"):
         if not as_json:
             say(" ".join(filter(None, [op.name, op.label, within and f"in @{within}"])))
@@ -50,7 +50,7 @@ def history_command(path: str, index: int, line: int | None, node: str | None, e
     say_json({"op": subject, "source": source, "events": [_record(document, event) for event in events]})
 
 
-def _earlier(trace: Trace) -> list[Event]:
+def _earlier(trace: HistoryBuilder) -> list[Event]:
     """They are found latest first. If that takes long, each is told on stderr meanwhile."""
     began, found = time.monotonic(), []
     for event in filter(None, trace.earlier()):
@@ -60,7 +60,7 @@ def _earlier(trace: Trace) -> list[Event]:
     return found[::-1]
 
 
-def _branches(trace: Trace, every: bool) -> Iterator[tuple[Branch, Iterator[Event]]]:
+def _branches(trace: HistoryBuilder, every: bool) -> Iterator[tuple[Branch, Iterator[Event]]]:
     """The list grows as its branches are followed."""
     for count, (branch, start) in enumerate(trace.branches):
         if count == _BRANCHES_FOLLOWED and not every:
@@ -68,7 +68,7 @@ def _branches(trace: Trace, every: bool) -> Iterator[tuple[Branch, Iterator[Even
         yield branch, filter(None, trace.later(start))
 
 
-def _print(trace: Trace, every: bool) -> None:
+def _print(trace: HistoryBuilder, every: bool) -> None:
     earlier = _earlier(trace)
     if frames := [frame for frame in trace.stack if not is_library(frame)] or trace.stack:
         say(f"from {frames[0].file}:{frames[0].line}")

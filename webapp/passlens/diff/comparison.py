@@ -8,12 +8,12 @@ from itertools import chain
 
 from passlens.diff.comparing.differences import Differences
 from passlens.diff.comparing.order import reordered
-from passlens.diff.comparing.weights import Contents
+from passlens.diff.comparing.weights import WeightNumbers
 from passlens.diff.ignoring import Ignored
 from passlens.diff.lineage.derivation import Derivation
 from passlens.diff.matching.duplicates import settle_duplicates
 from passlens.diff.matching.functions import pair_functions
-from passlens.diff.matching.graph import NONE, Graph
+from passlens.diff.matching.graph import NONE, MatchGraph
 from passlens.diff.matching.implied import implied_ops
 from passlens.diff.matching.lockstep import Lockstep, walk_in_step
 from passlens.diff.matching.merges import settle_merges
@@ -30,7 +30,7 @@ from passlens.ir.collector import collector_paused
 def run(before: Module, after: Module, ignored: Ignored) -> Diff:
     conversion = conversion_between(before, after)
     functions = pair_functions(before, after, conversion)
-    shared = Shared(conversion, ignored, Contents())
+    shared = Shared(conversion, ignored, WeightNumbers())
     sides = (
         Side(before, functions.keys(), _renamed(before, functions), shared),
         Side(after, set(functions.values()), {}, shared),
@@ -75,7 +75,7 @@ def _renamed(before: Module, functions: Mapping[Function, Function]) -> dict[str
 def _match(
     sides: tuple[Side, Side], functions: Mapping[Function, Function], lockstep: Lockstep
 ) -> tuple[Pairs, Derivation]:
-    graph = Graph(*sides, functions, lockstep.needed)
+    graph = MatchGraph(*sides, functions, lockstep.needed)
     partner = Matching(graph, sides, functions, lockstep.pairs).partner
     _part_other_forms(graph, partner, sides)
     settle_merges(graph, partner)
@@ -101,7 +101,7 @@ def _match(
     return pairs, lineage
 
 
-def _part_other_forms(graph: Graph, partner: list[int], sides: tuple[Side, Side]) -> None:
+def _part_other_forms(graph: MatchGraph, partner: list[int], sides: tuple[Side, Side]) -> None:
     """Two forms of one construct were paired to find what they hold, but one replaces the other."""
     for old in range(graph.split):
         new = partner[old]

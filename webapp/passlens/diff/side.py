@@ -14,7 +14,7 @@ from passlens.analysis.dataflow import Dataflow, is_token, replicas, terminator
 from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
 from passlens.diff.comparing.spelling import Spelling
-from passlens.diff.comparing.weights import Contents
+from passlens.diff.comparing.weights import WeightNumbers
 from passlens.diff.ignoring import Ignored
 from passlens.diff.rules import DIFF_RULES, Conversion
 from passlens.ir import Function, Module, Operation, Value
@@ -32,7 +32,7 @@ class Shared(NamedTuple):
     conversion: Conversion | None
     """Set if their formats differ."""
     ignored: Ignored
-    contents: Contents
+    contents: WeightNumbers
 
 
 class Side:

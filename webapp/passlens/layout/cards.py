@@ -24,7 +24,7 @@ _ROOMY = 150
 """Up to this width, a card grows wider rather than taller: graphs are long, and screens are wide."""
 
 
-class Text(NamedTuple):
+class PlacedText(NamedTuple):
     """A negative x counts from the card's right side, and is where the text ends."""
 
     x: float
@@ -42,7 +42,7 @@ class Face:
     side: str
     """`both`, `before` or `after`; empty if the one label serves them all."""
     label: Label
-    texts: list[Text] = field(default_factory=list)
+    texts: list[PlacedText] = field(default_factory=list)
     width: int = 0
     height: int = 0
 
@@ -67,7 +67,7 @@ class Card:
             if x + needed + 4 > left:
                 x = right + 6
         for face in self.faces:
-            face.texts.append(Text(x, 17, "note", _note(face.label)))
+            face.texts.append(PlacedText(x, 17, "note", _note(face.label)))
         return max(width, round(x) + needed + _MARGIN) if needed else width
 
 
@@ -107,7 +107,7 @@ def _faces(element: Element) -> list[Face]:
 def _set_badge(badge: Badge) -> Card:
     faces = _faces(badge)
     for face in faces:
-        face.texts = [Text(6, 11, "pill", badge_text(badge, face.label))]
+        face.texts = [PlacedText(6, 11, "pill", badge_text(badge, face.label))]
     return Card(faces, max(_pill_width(face.texts[0].text) for face in faces), _PILL)
 
 
@@ -117,8 +117,10 @@ def _set_node(face: Face, element: Node | Group) -> None:
     corner = _HANDLE * isinstance(element, Group) + 12 * element.island
     widths = [text_width(label.prefix, "note") + text_width(label.title, "title") + corner]
     widths += [text_width(line, "note") for line in label.lines]
-    face.texts = [Text(_MARGIN, _FIRST_LINE, "title", label.title, label.prefix)]
-    face.texts += [Text(_MARGIN, _FIRST_LINE + _LINE * row, "note", line) for row, line in enumerate(label.lines, 1)]
+    face.texts = [PlacedText(_MARGIN, _FIRST_LINE, "title", label.title, label.prefix)]
+    face.texts += [
+        PlacedText(_MARGIN, _FIRST_LINE + _LINE * row, "note", line) for row, line in enumerate(label.lines, 1)
+    ]
     room = max(_ROOMY, *widths)
     for text, row in ((label.left, 0 if label.lines or not label.right else None), (label.right, -1)):
         if not text:
@@ -126,10 +128,12 @@ def _set_node(face: Face, element: Node | Group) -> None:
         needed = text_width(text, "note") + _GAP
         if row is not None and widths[row] + needed <= room and (row == 0 or len(widths) > 1):
             y = _FIRST_LINE + _LINE * (row % len(widths))
-            face.texts.append(Text(-_MARGIN - corner * (row == 0), y, "note", text))
+            face.texts.append(PlacedText(-_MARGIN - corner * (row == 0), y, "note", text))
             widths[row] += needed
         else:
-            face.texts.append(Text(-_MARGIN if row == -1 else _MARGIN, _FIRST_LINE + _LINE * len(widths), "note", text))
+            face.texts.append(
+                PlacedText(-_MARGIN if row == -1 else _MARGIN, _FIRST_LINE + _LINE * len(widths), "note", text)
+            )
             widths.append(needed - _GAP)
     if isinstance(element, Group) and element.changes:
         widths.append(_set_changes(face, element, _FIRST_LINE + _LINE * len(widths)))
@@ -141,22 +145,22 @@ def _set_changes(face: Face, group: Group, y: int) -> int:
     for status, count in group.changes:
         if (face.side, status) not in (("before", "added"), ("after", "removed")):
             text = f"{count:,} moved" if status == "moved" else f"{MARKS[status]}{count:,}"
-            face.texts.append(Text(x, y, f"tally {status}-text", text))
+            face.texts.append(PlacedText(x, y, f"tally {status}-text", text))
             x += text_width(text, "note") + 8
     return x - _MARGIN
 
 
 def _set_pin(face: Face) -> None:
     label = face.label
-    face.texts = [Text(_MARGIN + 1, 14, "pin-title", label.title, label.prefix)]
-    face.texts += [Text(-_MARGIN - 1, 14, "note", label.right)] * bool(label.right)
+    face.texts = [PlacedText(_MARGIN + 1, 14, "pin-title", label.title, label.prefix)]
+    face.texts += [PlacedText(-_MARGIN - 1, 14, "note", label.right)] * bool(label.right)
     face.width = text_width(label.prefix, "note") + text_width(label.title, "pin") + 2 * _MARGIN + 2
     face.height = _PIN
 
 
 def _set_header(face: Face) -> None:
     label = face.label
-    face.texts = [Text(_MARGIN + _HANDLE, 17, "title", label.title, label.prefix)]
+    face.texts = [PlacedText(_MARGIN + _HANDLE, 17, "title", label.title, label.prefix)]
     face.width = _HANDLE + text_width(label.prefix, "note") + text_width(label.title, "title") + 2 * _MARGIN
     face.height = HEADER_HEIGHT
 

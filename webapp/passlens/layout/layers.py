@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from passlens.layout.geometry import Point, Size
-from passlens.layout.plan import BOTTOM, TOP, BoxPlan, Hop, Plan, Route, Wire
+from passlens.layout.plan import BOTTOM, TOP, BoxPlan, Plan, Route, RoutePart, Wire
 
 
 @dataclass(eq=False, slots=True)
@@ -17,7 +17,7 @@ class Slot:
     rank: int
     id: str | None = None
     """A member's."""
-    inner: Box | None = None
+    inner: LayeredBox | None = None
     """What is inside, for an open group."""
     above: list[Connector] = field(default_factory=list)
     below: list[Connector] = field(default_factory=list)
@@ -80,7 +80,7 @@ class Component:
                 connector.points = [(x + right, y + down) for x, y in connector.points]
 
 
-class Box:
+class LayeredBox:
     """In a group's box, the first component has the ports as its first and last rows."""
 
     def __init__(self, plan: BoxPlan) -> None:
@@ -100,7 +100,7 @@ class Box:
         ends_here = self.plan.group is not None and self.plan.group.id in (route.upper, route.lower)
         return self._ports[border].setdefault((route.wire, ends_here), Slot(self.plan.ranks[border]))
 
-    def connect(self, hop: Hop) -> list[Connector]:
+    def connect(self, hop: RoutePart) -> list[Connector]:
         route, wire = hop.route, hop.route.wire
         upper = self.port(TOP, route) if hop.upper == TOP else self.slots[hop.upper]
         lower = self.port(BOTTOM, route) if hop.lower == BOTTOM else self.slots[hop.lower]
@@ -154,9 +154,9 @@ class Box:
         self.components += sorted(others, key=lambda one: -sum(bool(slot.id) for row in one.rows for slot in row))
 
 
-def build_layers(plan: Plan) -> tuple[list[Box], dict[Route, deque[Connector]]]:
+def build_layers(plan: Plan) -> tuple[list[LayeredBox], dict[Route, deque[Connector]]]:
     """The boxes, each ahead of those inside it, and each route's connectors from top to bottom."""
-    boxes = {id: Box(box) for id, box in plan.boxes.items()}
+    boxes = {id: LayeredBox(box) for id, box in plan.boxes.items()}
     routes: dict[Route, deque[Connector]] = {}
     for box in boxes.values():
         for id, slot in box.slots.items():

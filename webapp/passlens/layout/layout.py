@@ -13,7 +13,7 @@ from passlens.layout.columns import estimate_size, find_cuts, place_in_columns
 from passlens.layout.dot import Dot
 from passlens.layout.down import place_down
 from passlens.layout.geometry import Point, Rect
-from passlens.layout.layers import Box, Component, Connector, build_layers
+from passlens.layout.layers import Component, Connector, LayeredBox, build_layers
 from passlens.layout.ordering import order
 from passlens.layout.packing import pack
 from passlens.layout.plan import Plan
@@ -59,13 +59,13 @@ def lay_out(scene: Scene) -> Layout:
     return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, dot.failure)
 
 
-def _most_wires(boxes: list[Box]) -> Counter[str]:
+def _most_wires(boxes: list[LayeredBox]) -> Counter[str]:
     """For each member, how many lines meet its busier side."""
     slots = (item for box in boxes for item in box.slots.items())
     return Counter({id: max(len(slot.above), len({one.wire for one in slot.below})) for id, slot in slots})
 
 
-def _arrange(box: Box, cards: Mapping[str, Card], dot: Dot) -> None:
+def _arrange(box: LayeredBox, cards: Mapping[str, Card], dot: Dot) -> None:
     """Place all that is in a box, relative to its corner, and so find its size."""
     for member, slot in zip(box.plan.members, box.slots.values(), strict=True):
         size = slot.inner or cards[member.id]
@@ -95,7 +95,7 @@ def _arrange(box: Box, cards: Mapping[str, Card], dot: Dot) -> None:
         _finish_ports(main, box)
 
 
-def _place(component: Component, box: Box, title_width: int, dot: Dot) -> None:
+def _place(component: Component, box: LayeredBox, title_width: int, dot: Dot) -> None:
     pins = {box.slots[id]: place for place in ("top", "bottom") for id in box.plan.pins(place)}
     header_height = HEADER_HEIGHT if title_width else 0
 
@@ -111,7 +111,7 @@ def _place(component: Component, box: Box, title_width: int, dot: Dot) -> None:
         place(component, True)
 
 
-def _finish_ports(main: Component, box: Box) -> None:
+def _finish_ports(main: Component, box: LayeredBox) -> None:
     """Lines run on to the bottom border. Ports that lead nowhere inside go to the middle, if they are alone there."""
     for port in main.rows[-1]:
         for connector in port.above:

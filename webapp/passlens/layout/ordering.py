@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from passlens.layout.dot import Dot
-from passlens.layout.layers import Box, Component, Connector, Slot
+from passlens.layout.layers import Component, Connector, LayeredBox, Slot
 
 _EFFORT = 2400
 """Slots times rounds of sweeps."""
@@ -21,7 +21,7 @@ _WORTH_A_CHANGE = 0.9
 Row = list[Slot]
 
 
-def order(boxes: list[Box], dot: Dot) -> None:
+def order(boxes: list[LayeredBox], dot: Dot) -> None:
     for box in boxes:
         for component in box.components:
             _order_by_dot(component, box, dot)
@@ -30,7 +30,7 @@ def order(boxes: list[Box], dot: Dot) -> None:
             _Sweeps(component).run()
 
 
-def _order_by_dot(component: Component, box: Box, dot: Dot) -> None:
+def _order_by_dot(component: Component, box: LayeredBox, dot: Dot) -> None:
     rows = component.rows
     has_ports = box.plan.group is not None and component is box.components[0]
     body = rows[1:-1] if has_ports else rows

@@ -47,7 +47,7 @@ class Route:
         return self.upper, (edge.kind, edge.status, edge.side, edge.crossing, edge.crossed, self.upward)
 
 
-class Hop(NamedTuple):
+class RoutePart(NamedTuple):
     """The part of a route that lies in one box, between two of its members or borders."""
 
     route: Route
@@ -60,7 +60,7 @@ class BoxPlan:
     group: Group | None
     """None for the whole drawing."""
     members: list[Node | Group] = field(default_factory=list)
-    hops: list[Hop] = field(default_factory=list)
+    hops: list[RoutePart] = field(default_factory=list)
     ranks: dict[str, int] = field(default_factory=dict)
 
     def pins(self, place: str) -> list[str]:
@@ -98,14 +98,14 @@ class Plan:
         if edge.source == edge.target:
             self.stubs[edge] = [edge.source]
         elif edge.source in targets:
-            self.boxes[edge.source].hops.append(Hop(route, TOP, targets[edge.source]))
+            self.boxes[edge.source].hops.append(RoutePart(route, TOP, targets[edge.source]))
         elif edge.target in sources:
-            self.boxes[edge.target].hops.append(Hop(route, sources[edge.target], BOTTOM))
+            self.boxes[edge.target].hops.append(RoutePart(route, sources[edge.target], BOTTOM))
         else:
             box = next(box for box in sources if box in targets)
-            self.boxes[box].hops.append(Hop(route, sources[box], targets[box]))
+            self.boxes[box].hops.append(RoutePart(route, sources[box], targets[box]))
 
-    def _cut(self, id: str | None, hops: set[Hop]) -> None:
+    def _cut(self, id: str | None, hops: set[RoutePart]) -> None:
         """An edge that is cut on its way in or out still runs to the box's border."""
         box = self.boxes[id]
         for route, upper, lower in filter(hops.__contains__, box.hops):
@@ -124,9 +124,9 @@ class Plan:
         """Where an end lies deeper, the route goes on in the member that holds it."""
         for route, upper, lower in box.hops:
             if upper not in (TOP, route.upper):
-                self.boxes[upper].hops.append(Hop(route, self._members[route.upper][upper], BOTTOM))
+                self.boxes[upper].hops.append(RoutePart(route, self._members[route.upper][upper], BOTTOM))
             if lower not in (BOTTOM, route.lower):
-                self.boxes[lower].hops.append(Hop(route, TOP, self._members[route.lower][lower]))
+                self.boxes[lower].hops.append(RoutePart(route, TOP, self._members[route.lower][lower]))
 
 
 def _turn_downward(box: BoxPlan) -> dict[str, int]:
@@ -139,11 +139,11 @@ def _turn_downward(box: BoxPlan) -> dict[str, int]:
     for index, (route, upper, lower) in enumerate(box.hops):
         if places[upper] > places[lower]:
             route.upper, route.lower, route.upward = route.lower, route.upper, True
-            box.hops[index] = Hop(route, lower, upper)
+            box.hops[index] = RoutePart(route, lower, upper)
     return places
 
 
-def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[Hop]:
+def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[RoutePart]:
     """A member or border with very many neighbours keeps the few that carry the flow on, if it has any.
 
     So does one whose neighbours would stand side by side in a long row. Leaves need not, as they can be staggered.
@@ -157,7 +157,7 @@ def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[Hop]:
     below = depths([-place for place in places.values()], ((lower, upper) for upper, lower in pairs))
     pins = {*box.pins("top"), *box.pins("bottom")}
     for outward, reach in ((True, below), (False, above)):
-        fans: dict[str, dict[str, list[Hop]]] = {}
+        fans: dict[str, dict[str, list[RoutePart]]] = {}
         for hop in box.hops:
             near, far = (hop.upper, hop.lower) if outward else (hop.lower, hop.upper)
             fans.setdefault(near, {}).setdefault(far, []).append(hop)
@@ -210,10 +210,10 @@ def _staggered(pairs: list[tuple[int, int]], pins: set[int]) -> Iterator[tuple[t
         yield from ((pair, place % rows) for place, pair in enumerate(fan))
 
 
-def _in_thickets(box: BoxPlan) -> Iterator[Hop]:
+def _in_thickets(box: BoxPlan) -> Iterator[RoutePart]:
     """The hops that run a long way among many others. The longest go first, which may save the rest."""
     ranks = box.ranks
-    wires: dict[Wire, list[Hop]] = {}
+    wires: dict[Wire, list[RoutePart]] = {}
     for hop in sorted(box.hops, key=lambda hop: ranks[hop.lower]):
         wires.setdefault(hop.route.wire, []).append(hop)
     stretches = []

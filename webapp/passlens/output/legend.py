@@ -16,7 +16,7 @@ _ROW = 20
 _EDGE_KINDS = {"data": "data", "control": "control", "back": "back edge", "transfer": "send to receive"}
 
 
-class Sample(NamedTuple):
+class LegendItem(NamedTuple):
     shape: str
     """`swatch` or `line`; a `title` or a `note` is only text, and takes a whole row."""
     classes: str
@@ -26,7 +26,7 @@ class Sample(NamedTuple):
 
 
 class Heading(NamedTuple):
-    samples: Sequence[Sample]
+    samples: Sequence[LegendItem]
     width: int
     height: int
 
@@ -34,8 +34,8 @@ class Heading(NamedTuple):
 def set_heading(scene: Scene, caption: str, notes: Sequence[str], least_width: int) -> Heading:
     if scene.option("control") == "hide" and scene.control_edges:
         notes = [*notes, f"{counted(scene.control_edges, 'control edge')} hidden."]
-    samples = [*[Sample("title", "", caption)] * bool(caption), *_samples(scene)]
-    samples += [Sample("note", "", note) for note in notes]
+    samples = [*[LegendItem("title", "", caption)] * bool(caption), *_samples(scene)]
+    samples += [LegendItem("note", "", note) for note in notes]
     widths = [text_width(sample.text, "title" if sample.shape == "title" else "note") for sample in samples]
     width = max(least_width, _LEAST_WIDTH, max(widths, default=0) + 3 * MARGIN)
     x, y, placed = MARGIN, MARGIN, []
@@ -48,18 +48,18 @@ def set_heading(scene: Scene, caption: str, notes: Sequence[str], least_width: i
     return Heading(placed, width, y + _ROW if samples else 0)
 
 
-def _samples(scene: Scene) -> Iterator[Sample]:
+def _samples(scene: Scene) -> Iterator[LegendItem]:
     side = scene.option("side") or ""
     for entry in scene.sides.get(side, scene.summary).legend:
-        yield Sample("swatch", entry.colour, head(entry.label, 80) + f" ({entry.count:,})" * bool(entry.count))
+        yield LegendItem("swatch", entry.colour, head(entry.label, 80) + f" ({entry.count:,})" * bool(entry.count))
     hidden = {"before": "after", "after": "before"}.get(side)
     elements = [one for element in scene.elements for one in (element, *element.badges) if one.side != hidden]
     edges = [edge for edge in scene.edges if edge.side != hidden]
     for status, mark in MARKS.items():
         if any(element.status == status for element in elements):
-            yield Sample("swatch", f"cu {status}", f"{mark} {status}")
+            yield LegendItem("swatch", f"cu {status}", f"{mark} {status}")
     for kind, text in _EDGE_KINDS.items():
         if any(edge.kind == kind for edge in edges):
-            yield Sample("line", kind, text)
+            yield LegendItem("line", kind, text)
     if any(edge.crossed if side == "before" else edge.crossing for edge in edges):
-        yield Sample("line", "data crossing", "crosses devices")
+        yield LegendItem("line", "data crossing", "crosses devices")

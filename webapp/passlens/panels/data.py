@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from passlens.data.matching import matches
 from passlens.ir import Operation, Value
-from passlens.panels.model import Column, Fact, Row, Shown, Table
+from passlens.panels.model import Column, Fact, Shown, Table, TableRow
 from passlens.wording import counted, plain_number
 
 
@@ -16,11 +16,11 @@ def _columns(shown: Shown) -> list[Column]:
     return [Column(one.title, "number" if one.numeric else "text", one.numeric and one.adds_up) for one in columns]
 
 
-def _rows(shown: Shown) -> list[Row]:
+def _rows(shown: Shown) -> list[TableRow]:
     if shown.data is None:
         return []
     found, columns = matches(shown.data, shown.module), range(len(shown.data.columns))
-    rows = [Row(op, [_cell(found.value(op, column)) for column in columns]) for op in found.shares]
+    rows = [TableRow(op, [_cell(found.value(op, column)) for column in columns]) for op in found.shares]
     return sorted(rows, key=lambda row: -first if isinstance(first := row.cells[0], int | float) else math.inf)
 
 

@@ -52,7 +52,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     item: Operation | Value
     """The op, argument or result that the row is about. The first column names it, and a click selects it."""
     cells: Sequence[str | float | None]
@@ -75,7 +75,7 @@ class Table:
     """The button's text, or None if there is nothing to list. It is asked for every view, so it must be quick."""
     columns: Callable[[Shown], Sequence[Column]]
     """Those after the first, which is always the op."""
-    rows: Callable[[Shown], Iterable[Row]]
+    rows: Callable[[Shown], Iterable[TableRow]]
     """Of the function in view or of the whole module, in the order to show until the user sorts them."""
 
 

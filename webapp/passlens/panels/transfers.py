@@ -10,7 +10,7 @@ from passlens.analysis.transfers import Devices, transfers
 from passlens.errors import LimitError
 from passlens.ir import Module
 from passlens.ir.types import parse_type
-from passlens.panels.model import Column, Row, Shown, Table
+from passlens.panels.model import Column, Shown, Table, TableRow
 from passlens.wording import counted
 
 
@@ -24,13 +24,13 @@ def _short_names(module: Module) -> dict[str, str]:
     return short_names(module.derived(Placements).devices)
 
 
-def _rows(shown: Shown) -> Iterator[Row]:
+def _rows(shown: Shown) -> Iterator[TableRow]:
     for transfer in transfers(shown.module, shown.function) if shown.function else ():
         group = route(shown.module, transfer.source, transfer.target)
         for tensor in transfer.tensors:
             cells = (parse_type(tensor.value.type).short or None, tensor.bytes)
             note = f"by way of {tensor.via.name}, which is unplaced" if tensor.via else ""
-            yield Row(tensor.value, cells, [*filter(None, [tensor.via]), *tensor.users], group, note)
+            yield TableRow(tensor.value, cells, [*filter(None, [tensor.via]), *tensor.users], group, note)
 
 
 def _button(shown: Shown) -> str | None:

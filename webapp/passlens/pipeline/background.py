@@ -40,7 +40,7 @@ foreground = _Foreground()
 """Jobs pause while any thread is inside `with foreground():`, as Python runs only one thread at a time."""
 
 
-class Job:
+class BackgroundJob:
     """Runs a generator step by step, for as long as someone keeps asking about it."""
 
     def __init__(self, steps: Iterator[None]) -> None:

@@ -12,7 +12,7 @@ from passlens.registry import Seam
 
 
 @dataclass(frozen=True)
-class Plan:
+class Invocation:
     command: list[str]
     environment: dict[str, str]
     directory: Path
@@ -24,7 +24,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Recipe:
-    prepare: Callable[[Plan], Plan]
+    prepare: Callable[[Invocation], Invocation]
     """Adds switches or variables, and keeps those that the user has set."""
     advice: str
     tools: str | None = None
@@ -40,9 +40,9 @@ def tool_recipes() -> list[str]:
 
 def plan_capture(
     command: Sequence[str], environment: Mapping[str, str], directory: Path, recipe: str | None = None
-) -> Plan:
+) -> Invocation:
     """With `recipe`, the command takes that tool's switches whatever it is called."""
-    plan = Plan(list(command), dict(environment), directory)
+    plan = Invocation(list(command), dict(environment), directory)
     tool = _tool_of(command) or recipe
     recipes = [RECIPES[tool]] if tool else [one for one in RECIPES.values() if one.tools is None]
     for one in recipes:

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 from passlens.activity import activity
-from passlens.analysis.rendezvous import Channel, Rendezvous
+from passlens.analysis.rendezvous import Rendezvous
 from passlens.cache import CACHE
 from passlens.errors import NotFoundError
 from passlens.ir import Module
+from passlens.ir.traits import Channel
 from passlens.pipeline.cut_off import warnings_about
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.names import DumpNames

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from passlens.diff.counts import Counts, count_ops
-from passlens.pipeline.background import Job
+from passlens.pipeline.background import BackgroundJob
 from passlens.pipeline.document import Document
 from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.totals import Totals
@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 0.25
 
 
 @dataclass
-class Row:
+class TimelineRow:
     """One run of a pass."""
 
     dump: int
@@ -57,7 +57,7 @@ class Timeline:
         self._rows = {run: _row(run) for run in document.runs.all}
         self.rows = list(self._rows.values())
         self._done = 0
-        self._job = Job(self._fill_in())
+        self._job = BackgroundJob(self._fill_in())
         deadline = time.monotonic() + _PATIENCE_SECONDS
         for run, row in self._rows.items():
             if time.monotonic() < deadline and run.first.origin != "file":
@@ -100,9 +100,9 @@ def status_of(document: Document, run: Run) -> Status:
     return "unknown" if changed is None else "changed" if changed else "unchanged"
 
 
-def _row(run: Run) -> Row:
+def _row(run: Run) -> TimelineRow:
     dump, indices = run.last, [dump.index for dump in (run.before, run.after) if dump]
-    return Row(
+    return TimelineRow(
         dump.index,
         indices,
         dump.title,

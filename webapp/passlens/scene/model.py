@@ -166,7 +166,7 @@ class LegendEntry:
 
 
 @dataclass(frozen=True, slots=True)
-class Transfer:
+class TransferRow:
     """What goes from one device to another."""
 
     source: str
@@ -184,7 +184,7 @@ class Summary:
     """What is listed beside the picture."""
 
     legend: tuple[LegendEntry, ...] = ()
-    transfers: Iterable[Transfer] = field(default=(), compare=False)
+    transfers: Iterable[TransferRow] = field(default=(), compare=False)
     """They may be found only when asked for."""
 
 

@@ -49,7 +49,7 @@ class _Refusal(Error):
         return f"{self.code} {self.reason}", [("Content-Type", "application/json")], body
 
 
-class _Parser(HTTPRequestParser):
+class _RequestParser(HTTPRequestParser):
     def received(self, data: bytes) -> int:
         try:
             consumed = super().received(data)
@@ -68,7 +68,7 @@ class _Parser(HTTPRequestParser):
 class _Channel(HTTPChannel):
     """After a refusal, the rest of the body is read and dropped. Closing on it would reset the connection."""
 
-    parser_class = _Parser
+    parser_class = _RequestParser
     _refused = _draining = False
 
     def received(self, data: bytes) -> bool:

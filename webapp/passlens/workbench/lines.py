@@ -9,7 +9,7 @@ from functools import cache
 from weakref import WeakKeyDictionary
 
 from passlens.analysis.dataflow import Dataflow, definer
-from passlens.diff.comparing.text import Row, aligned_rows, differing_words
+from passlens.diff.comparing.text import LinePair, aligned_rows, differing_words
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation, Value
 from passlens.ir.positions import offset_of
@@ -37,7 +37,7 @@ class Positions:
         return [*filter(None, [around]), *self._ops[first : bisect_right(self._starts, end)]]
 
 
-class Text:
+class SourceRows:
     def __init__(self, subject: Subject, module: Module, function: str | None = None) -> None:
         self._subject = subject
         self._module = module
@@ -117,7 +117,7 @@ class Text:
                 yield begin, begin + word.end(), op
 
 
-class Alignment:
+class PairedRows:
     """Both texts, with their lines paired as their ops are."""
 
     def __init__(self, diff: Diff) -> None:
@@ -126,14 +126,17 @@ class Alignment:
         self.after = {row.after_line: index for index, row in enumerate(self.rows) if row.after_line}
 
 
-_alignments: WeakKeyDictionary[Diff, Alignment] = WeakKeyDictionary()
+_alignments: WeakKeyDictionary[Diff, PairedRows] = WeakKeyDictionary()
 
 
 class TextDiff:
     def __init__(self, subject: Subject, diff: Diff, function: str | None) -> None:
-        self._before, self._after = Text(subject, diff.before, function), Text(subject, diff.after, function)
+        self._before, self._after = (
+            SourceRows(subject, diff.before, function),
+            SourceRows(subject, diff.after, function),
+        )
         self._diff = diff
-        self._alignment = _alignments.get(diff) or _alignments.setdefault(diff, Alignment(diff))
+        self._alignment = _alignments.get(diff) or _alignments.setdefault(diff, PairedRows(diff))
 
     def page(self, start: int, count: int) -> Json:
         rows = self._alignment.rows
@@ -146,7 +149,7 @@ class TextDiff:
             "rows": [self._row(row) for row in rows[start : start + count]],
         }
 
-    def _row(self, row: Row) -> Json:
+    def _row(self, row: LinePair) -> Json:
         old, new = self._before.cell(row.before_line), self._after.cell(row.after_line)
         if row.status == "changed" and old and new:
             texts = ("".join(text for text, _ in cell["parts"]) for cell in (old, new))
@@ -158,14 +161,14 @@ class TextDiff:
         return self._alignment.after.get(after) if after else self._alignment.before.get(before or 0)
 
 
-def listing(subject: Subject, text: str | None, function: str | None) -> Text | TextDiff:
+def listing(subject: Subject, text: str | None, function: str | None) -> SourceRows | TextDiff:
     """`text` is `diff`, `before`, `after`, or the dump of one of the joined partitions."""
     for dump, partition in subject.partitions.items():
         if text == str(dump):
-            return Text(subject, partition, function)
+            return SourceRows(subject, partition, function)
     if subject.diff and text == "diff":
         return TextDiff(subject, subject.diff, function)
-    return Text(subject, subject.diff.before if subject.diff and text == "before" else subject.module, function)
+    return SourceRows(subject, subject.diff.before if subject.diff and text == "before" else subject.module, function)
 
 
 def _values_by_name(op: Operation) -> dict[str, Value]:

@@ -10,7 +10,7 @@ from passlens.analysis.dataflow import definer
 from passlens.errors import NotFoundError
 from passlens.ir import Value
 from passlens.panels.data import DATA
-from passlens.panels.model import TABLES, Column, Row, Shown, Table
+from passlens.panels.model import TABLES, Column, Shown, Table, TableRow
 from passlens.panels.transfers import TRANSFERS
 from passlens.pipeline import Document
 from passlens.scene.state import ViewState
@@ -25,8 +25,8 @@ _MOST_ROWS = 500
 class _Versions:
     """A row on each side of a comparison. Outside one, there is only `row`."""
 
-    row: Row
-    was: Row | None = None
+    row: TableRow
+    was: TableRow | None = None
     status: str | None = None
 
 
@@ -87,11 +87,11 @@ def _shown(document: Document, subject: Subject, name: str | None, side: str) ->
     return shown
 
 
-def _paired(subject: Subject, after: list[Row], before: list[Row]) -> list[_Versions]:
-    def identified(rows: list[Row]) -> dict[tuple[object, ...], Row]:
+def _paired(subject: Subject, after: list[TableRow], before: list[TableRow]) -> list[_Versions]:
+    def identified(rows: list[TableRow]) -> dict[tuple[object, ...], TableRow]:
         """An op may have several rows, one for each of its results."""
         seen: Counter[tuple[object, ...]] = Counter()
-        found: dict[tuple[object, ...], Row] = {}
+        found: dict[tuple[object, ...], TableRow] = {}
         for row in rows:
             identity = subject.latest(_op_or_argument(row)), row.group
             seen[identity] += 1
@@ -106,7 +106,7 @@ def _paired(subject: Subject, after: list[Row], before: list[Row]) -> list[_Vers
     return paired + [_Versions(row, row, "removed") for row in earlier.values()]
 
 
-def _op_or_argument(row: Row) -> OpOrArg:
+def _op_or_argument(row: TableRow) -> OpOrArg:
     return definer(row.item) if isinstance(row.item, Value) else row.item
 
 
@@ -131,7 +131,7 @@ def _row(view: View, one: _Versions) -> Json:
     }
 
 
-def _cells(row: Row) -> list[str | float | None]:
+def _cells(row: TableRow) -> list[str | float | None]:
     """JSON has no integers beyond 64 bits, which the size of a made-up shape can need."""
     return [float(cell) if isinstance(cell, int) else cell for cell in row.cells]
 
@@ -141,7 +141,7 @@ def _total(columns: Sequence[Column], rows: list[_Versions], compared: bool) -> 
     return {"now": now, "was": _sums(columns, [one.was for one in rows if one.was]) if compared else None}
 
 
-def _sums(columns: Sequence[Column], rows: list[Row]) -> Json:
+def _sums(columns: Sequence[Column], rows: list[TableRow]) -> Json:
     def sum_of(place: int) -> Json:
         known = [cell for row in rows if isinstance(cell := row.cells[place], int | float)]
         return {"value": float(sum(known)), "unknown": len(rows) - len(known)}

@@ -22,7 +22,7 @@ _FEW_BYTES = 32
 """A tensor this small is shown in full."""
 
 
-class Text(NamedTuple):
+class ChangedText(NamedTuple):
     """A part of an op that differs, as written on each side."""
 
     name: str
@@ -45,7 +45,7 @@ class Differences:
         self._implied = implied
         self._reordered = reordered
         self._conversion = self.before.conversion
-        self._tensors: dict[tuple[str, int, int], Text | None] = {}
+        self._tensors: dict[tuple[str, int, int], ChangedText | None] = {}
         self._identities: dict[tuple[bool, str], str] = {}
         """The number on the other side of each distinct attribute, as the first ops that bear it say."""
         self._replicated = all(any(op.traits.replicas for op in side.wrappers) for side in pairs.sides)
@@ -81,11 +81,11 @@ class Differences:
         blocks = self._pairs.blocks
         return blocks.get(old.block) is not new.block and blocks.get(self.place(old)) is not self.place(new)
 
-    def attributes(self, old: Operation, new: Operation) -> list[Text]:
+    def attributes(self, old: Operation, new: Operation) -> list[ChangedText]:
         found = []
         may_differ = old.label != new.label and not self._conversion and not self.before.ignored.covers(NAME)
         if may_differ and self.before.stem(old) != self.after.stem(new):
-            found.append(Text(NAME, old.label, new.label))
+            found.append(ChangedText(NAME, old.label, new.label))
         if old.attributes or new.attributes:
             entries = self._entries(old.attributes, new.attributes)
             for rules in self.before.rules:
@@ -103,7 +103,7 @@ class Differences:
                     found += [text._replace(name=f"{text.name} of {name}") for text in changed]
         return found
 
-    def _entries(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[Text]:
+    def _entries(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[ChangedText]:
         olds, news = self.before.says(old), self.after.says(new)
         names = [] if olds == news else [name for name in olds | news if olds.get(name) != news.get(name)]
         if self.before.spelling.has_identities and not self._conversion:
@@ -113,7 +113,7 @@ class Differences:
             old, new = ({conversion.attribute_name(name): given[name] for name in given} for given in (old, new))
         return [text for name in names if (text := self._entry(name, old, new))]
 
-    def _entry(self, name: str, old: Mapping[str, str], new: Mapping[str, str]) -> Text | None:
+    def _entry(self, name: str, old: Mapping[str, str], new: Mapping[str, str]) -> ChangedText | None:
         """None for one tensor that is stored in two ways."""
         key = name, id(old), id(new)
         if key in self._tensors:
@@ -122,11 +122,11 @@ class Differences:
         other = one and tensor_of(self.after.module, new, name)
         if one and other and max(len(one.content), len(other.content)) > _FEW_BYTES:
             found = deviation(one, other)
-            text = Text(name, f"dense<…> : {one.type}", f"dense<…> : {other.type}", found)
+            text = ChangedText(name, f"dense<…> : {one.type}", f"dense<…> : {other.type}", found)
             if found or one.type != other.type:
                 self._tensors[key] = text if found is None or found.differing else None
                 return self._tensors[key]
-        return Text(name, old.get(name), new.get(name))
+        return ChangedText(name, old.get(name), new.get(name))
 
     def _same_identities(self, old: Mapping[str, str], new: Mapping[str, str], name: str) -> bool:
         pairs = zip(self.before.spelling.identities(old[name]), self.after.spelling.identities(new[name]), strict=False)
@@ -136,11 +136,11 @@ class Differences:
             for one, other in pairs
         )
 
-    def _stated_devices(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[Text]:
+    def _stated_devices(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[ChangedText]:
         """Device attributes that differ by more than the spelling of a device's name."""
         ignored = self.before.ignored
         return [
-            Text(name, one, other)
+            ChangedText(name, one, other)
             for name, read in {**self.before.device_attributes, **self.after.device_attributes}.items()
             if not ("device" in ignored.kinds or ignored.covers(name))
             if (one := old.get(name)) != (other := new.get(name))
@@ -166,7 +166,7 @@ class Differences:
                         yield f"argument {argument.index}{where}", argument, None
                 yield from ((f"argument {argument.index}{where}", None, argument) for argument in unseen)
 
-    def types(self, old: Operation, new: Operation) -> list[Text]:
+    def types(self, old: Operation, new: Operation) -> list[ChangedText]:
         if old.regions and _wraps(old) and _wraps(new):
             return []
         values = [*self._results(old, new), *(self._arguments(old, new) if old.regions else ())]
@@ -176,14 +176,14 @@ class Differences:
                 (f"input {slot}", one, other) for slot, (one, other) in operands if not (one.owner or other.owner)
             ]
         found = [
-            Text(name, _type_of(one), _type_of(other))
+            ChangedText(name, _type_of(one), _type_of(other))
             for name, one, other in values
             if not (one and other and self._same_type(one.type, other.type))
         ]
         if old.label is not None and not self._conversion:
             signatures = old.attributes.get(SIGNATURE), new.attributes.get(SIGNATURE)
             if not self._same_type(*signatures):
-                found.append(Text(SIGNATURE, *signatures))
+                found.append(ChangedText(SIGNATURE, *signatures))
         return found
 
     def _results(self, old: Operation, new: Operation) -> Iterator[tuple[str, Value | None, Value | None]]:

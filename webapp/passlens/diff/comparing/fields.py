@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 from passlens.analysis.dataflow import data_only, port
-from passlens.diff.comparing.differences import Text
+from passlens.diff.comparing.differences import ChangedText
 from passlens.diff.comparing.words import as_written
 from passlens.diff.matching.graph import awaited
 from passlens.diff.result import Change, Diff
@@ -52,7 +52,7 @@ def changed_fields(diff: Diff, op: Operation) -> list[FieldChange]:
     return [field for field in fields if field.change in kinds]
 
 
-def changed_attributes(diff: Diff, op: Operation) -> list[Text]:
+def changed_attributes(diff: Diff, op: Operation) -> list[ChangedText]:
     """For an op of `after`, in a plugin's words or else in the file's."""
     sides = (diff.before, diff.before_of[op]), (diff.after, op)
     wording = {name: word for rules in diff.differences.after.rules for name, word in rules.wording.items()}
@@ -62,7 +62,7 @@ def changed_attributes(diff: Diff, op: Operation) -> list[Text]:
         old, new = (
             value and ((word and word(*side)) or value) for value, side in zip((text.old, text.new), sides, strict=True)
         )
-        found.append(text if old == new else Text(text.name, old, new))
+        found.append(text if old == new else ChangedText(text.name, old, new))
     return found
 
 

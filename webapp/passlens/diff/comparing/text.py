@@ -24,7 +24,7 @@ _MAX_SEARCHED = 400
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class LinePair:
     """Lines are numbered as in the files; `module.source.line_span` gives their text."""
 
     status: Status
@@ -37,12 +37,12 @@ class Row:
 Span = tuple[int, int]
 
 
-def aligned_rows(diff: Diff) -> list[Row]:
+def aligned_rows(diff: Diff) -> list[LinePair]:
     """Every line of both modules, once. The rows follow the order of `after`."""
     return list(_Alignment(diff).rows())
 
 
-def differing_words(diff: Diff, row: Row, old_text: str, new_text: str) -> tuple[list[Span], list[Span]]:
+def differing_words(diff: Diff, row: LinePair, old_text: str, new_text: str) -> tuple[list[Span], list[Span]]:
     """Where the texts of a changed row differ. A value differs if it is another value, whatever its name."""
     rewired: tuple[set[str], set[str]] = set(), set()
     ops = [row.after_op, row.after_op.parent] if row.after_op else []
@@ -157,7 +157,7 @@ class _Alignment:
             if equal := waiting.get(self._after.gist(line)):
                 self._old_line[line] = equal.popleft()
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[LinePair]:
         """A line that only `before` has comes after the line that it followed there."""
         paired = set(self._old_line.values())
         trailing: dict[int | None, list[int]] = defaultdict(list)
@@ -171,15 +171,17 @@ class _Alignment:
         for line in self._after.numbers:
             old, op = self._old_line.get(line), self._after.owner.get(line)
             if old is None:
-                yield Row("added" if self._stands_alone(op, op, self._after, line) else "same", None, line, None, op)
+                yield LinePair(
+                    "added" if self._stands_alone(op, op, self._after, line) else "same", None, line, None, op
+                )
             else:
-                yield Row(self._status(old, line), old, line, self._before.owner.get(old), op)
+                yield LinePair(self._status(old, line), old, line, self._before.owner.get(old), op)
                 yield from map(self._old_row, trailing.get(old, ()))
 
-    def _old_row(self, line: int) -> Row:
+    def _old_row(self, line: int) -> LinePair:
         op = self._before.owner.get(line)
         differs = self._stands_alone(op, op and self._diff.after_of.get(op), self._before, line)
-        return Row("removed" if differs else "same", line, None, op, None)
+        return LinePair("removed" if differs else "same", line, None, op, None)
 
     def _stands_alone(self, op: Operation | None, new: Operation | None, lines: _Lines, line: int) -> bool:
         """Whether a line with no counterpart is a difference, and not just another way to write the same."""

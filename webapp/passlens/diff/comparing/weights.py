@@ -20,7 +20,7 @@ _BLOB_HEADER = len('"0x') + 8
 """A blob's hexadecimal digits start with its alignment."""
 
 
-class Tensor(NamedTuple):
+class Weight(NamedTuple):
     type: str
     content: bytes
     """Little-endian elements; just one if all are equal."""
@@ -39,7 +39,7 @@ class Deviation(NamedTuple):
         return f"{self.differing:,} of {self.elements:,} elements differ{'s' * (self.differing == 1)}{amount}"
 
 
-class Contents:
+class WeightNumbers:
     """Numbers the contents of both sides' weights, so that equal bytes get one number."""
 
     def __init__(self) -> None:
@@ -59,10 +59,10 @@ class Contents:
         return found
 
 
-def tensor_of(module: Module, attributes: Mapping[str, str], name: str) -> Tensor | None:
+def tensor_of(module: Module, attributes: Mapping[str, str], name: str) -> Weight | None:
     weight = deferred(attributes, name)
     if weight and weight.content and (content := weight.content()):
-        return Tensor(weight.brief.partition(" : ")[2], content)
+        return Weight(weight.brief.partition(" : ")[2], content)
     written = _DENSE.fullmatch(attributes.get(name, ""))
     if written is None:
         return None
@@ -71,10 +71,10 @@ def tensor_of(module: Module, attributes: Mapping[str, str], name: str) -> Tenso
         found = dense_bytes(f'"0x{blob[_BLOB_HEADER:]}', written[3]) if blob.startswith('"0x') else None
     else:
         found = dense_bytes(written[2].strip(), written[3])
-    return Tensor(written[3], found) if found else None
+    return Weight(written[3], found) if found else None
 
 
-def deviation(old: Tensor, new: Tensor) -> Deviation | None:
+def deviation(old: Weight, new: Weight) -> Deviation | None:
     """None unless both hold plain numbers of one type and shape."""
     import numpy as np  # It takes longer to import than most comparisons do.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
-from passlens.diff.comparing.differences import Text
+from passlens.diff.comparing.differences import ChangedText
 from passlens.ir import Module, Operation
 from passlens.ir.attributes import STRING
 
@@ -15,7 +15,9 @@ _ATOM = re.compile(r"[\w.+-]+")
 _VALUE_NAME = re.compile(r"%[\w$.#:-]*[\w$]")
 
 
-def as_written(texts: list[Text], old: tuple[Module, Operation], new: tuple[Module, Operation]) -> list[Text]:
+def as_written(
+    texts: list[ChangedText], old: tuple[Module, Operation], new: tuple[Module, Operation]
+) -> list[ChangedText]:
     """`olt` and `ogt` for a predicate that is held as a number, or `[0, 1]` for `array<i64: 0, 1>`."""
     if not texts or old[0].named or new[0].named:
         return texts
@@ -37,7 +39,7 @@ def as_written(texts: list[Text], old: tuple[Module, Operation], new: tuple[Modu
     left = [text for text in unwritten if text not in found], [edit for edit in edits if edit not in found.values()]
     if len(left[0]) == 1 == len(left[1]):
         found[left[0][0]] = left[1][0]
-    return [Text(text.name, *found[text]) if text in found and text in unwritten else text for text in texts]
+    return [ChangedText(text.name, *found[text]) if text in found and text in unwritten else text for text in texts]
 
 
 def _heading(module: Module, op: Operation) -> str:

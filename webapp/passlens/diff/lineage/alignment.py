@@ -33,7 +33,7 @@ Source = Operation | None
 
 
 @dataclass
-class Evidence:
+class Hints:
     """What is known before a stretch is split."""
 
     before: Unmatched
@@ -78,8 +78,8 @@ class _Split:
     doubt: _Doubt | None = None
 
 
-class Alignment:
-    def __init__(self, stretch: Stretch, evidence: Evidence) -> None:
+class BeamSearch:
+    def __init__(self, stretch: Stretch, evidence: Hints) -> None:
         self._slots, self._added = stretch
         self._evidence = evidence
         self._olds = [evidence.replaced(slot.op) for slot in self._slots]

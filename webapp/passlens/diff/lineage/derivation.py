@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from passlens.diff.lineage.absorption import Absorption
-from passlens.diff.lineage.alignment import Alignment, Evidence, Source
+from passlens.diff.lineage.alignment import BeamSearch, Hints, Source
 from passlens.diff.lineage.copies import clones, function_copies, inlined_copies
 from passlens.diff.lineage.duplicates import find_duplicates
 from passlens.diff.lineage.fit import Habits, Replaced
 from passlens.diff.lineage.heirs import main_first
 from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.lineage.locations import Namesakes
-from passlens.diff.lineage.stretches import Slot, Stretch, replaced_operands, stretches_in_text, upstream
+from passlens.diff.lineage.stretches import RewriteSite, Stretch, replaced_operands, stretches_in_text, upstream
 from passlens.diff.lineage.unmatched import Producer, computes, is_leaf, unmatched
 from passlens.diff.matching.pairs import Pairs
 from passlens.ir import Operation
@@ -40,7 +40,7 @@ class Derivation:
                 side.ops.pop(op, None)
         self._namesakes = namesakes = Namesakes(before, after)
         replaced = cache(lambda op: Replaced(op, before))
-        self._evidence = Evidence(before, after, replaced, namesakes, {}, {}, Habits([]))
+        self._evidence = Hints(before, after, replaced, namesakes, {}, {}, Habits([]))
         self.derived |= namesakes.exact
         self._by_labels()
         self._by_bodies()
@@ -103,7 +103,7 @@ class Derivation:
                     self._state(new, [old])
             elif old not in taken and new not in taken:
                 olds, news = upstream(old, self._before, taken), upstream(new, self._after, taken)
-                stretches.append(Stretch([Slot(op) for op in olds], news))
+                stretches.append(Stretch([RewriteSite(op) for op in olds], news))
         self._align(stretches)
 
     def _align(self, stretches: list[Stretch]) -> None:
@@ -124,7 +124,7 @@ class Derivation:
     ) -> dict[Operation, list[Source]]:
         found: dict[Operation, list[Source]] = {}
         for stretch in stretches:
-            solved = Alignment(stretch, self._evidence).solve()
+            solved = BeamSearch(stretch, self._evidence).solve()
             found |= solved
             for new, (source, *_) in solved.items():
                 if source := fixed.get(new, source):

@@ -10,7 +10,7 @@ from passlens.diff.lineage.unmatched import Unmatched, computes, is_leaf
 from passlens.ir import Function, Operation
 
 
-class Slot(NamedTuple):
+class RewriteSite(NamedTuple):
     """A place at which a rewrite of the op may have put new ops."""
 
     op: Operation
@@ -19,7 +19,7 @@ class Slot(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    slots: list[Slot]
+    slots: list[RewriteSite]
     added: list[Operation]
 
 
@@ -37,14 +37,14 @@ def stretches_in_text(old: Function, new: Function, before: Unmatched, after: Un
             start = after.partners[op]
         elif op in after.ops and computes(op):
             added.setdefault(start, []).append(op)
-    slots: dict[object, list[Slot]] = {start: [] for start in added}
+    slots: dict[object, list[RewriteSite]] = {start: [] for start in added}
     current = slots.get(None)
     for op, closing in _with_block_ends(old.roots, before.ops):
         if op not in before.ops:
             if before.partners.get(op) in landmarks:
                 current = slots.get(op)
         elif current is not None and computes(op):
-            current.append(Slot(op, closing))
+            current.append(RewriteSite(op, closing))
     yield from (Stretch(slots[start], ops) for start, ops in added.items() if slots[start])
 
 

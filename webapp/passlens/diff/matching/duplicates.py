@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import cache
 
-from passlens.diff.matching.graph import CONTROL, NONE, Graph
+from passlens.diff.matching.graph import CONTROL, NONE, MatchGraph
 
 
-def settle_duplicates(graph: Graph, partner: list[int]) -> None:
+def settle_duplicates(graph: MatchGraph, partner: list[int]) -> None:
     if NONE not in partner[: graph.split]:
         return
     first_like = _first_alike(graph)
@@ -20,7 +20,7 @@ def settle_duplicates(graph: Graph, partner: list[int]) -> None:
             partner[node], partner[first], partner[new] = NONE, new, first
 
 
-def _first_alike(graph: Graph) -> list[int]:
+def _first_alike(graph: MatchGraph) -> list[int]:
     """For each node of `before`, the first in its holder that computes the same from the same."""
     first_like = list(range(graph.split))
     seen: dict[Hashable, int] = {}

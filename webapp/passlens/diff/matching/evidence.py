@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from passlens.diff.matching.fingerprints import Fingerprints
-from passlens.diff.matching.graph import CONTROL, NONE, Edge, Graph
+from passlens.diff.matching.graph import CONTROL, NONE, Edge, MatchGraph
 from passlens.diff.rules import types_agree
 from passlens.ir import Operation
 from passlens.ir.locations import Origin
@@ -28,7 +28,7 @@ def _same_shape(old: str, new: str) -> bool:
 
 
 class Evidence:
-    def __init__(self, graph: Graph, partner: list[int]) -> None:
+    def __init__(self, graph: MatchGraph, partner: list[int]) -> None:
         self._graph = graph
         self._partner = partner
         self.prints: list[Fingerprints] = []

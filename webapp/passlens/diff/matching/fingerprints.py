@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from passlens.diff.matching.graph import CONTROL, NONE, Edge, Graph
+from passlens.diff.matching.graph import CONTROL, NONE, Edge, MatchGraph
 
 
 class Fingerprints:
     """For the unmatched nodes. A matched node stands for itself, so what lies beyond it no longer counts."""
 
-    def __init__(self, graph: Graph, partner: Sequence[int], labels: Sequence[int], with_control: bool) -> None:
+    def __init__(self, graph: MatchGraph, partner: Sequence[int], labels: Sequence[int], with_control: bool) -> None:
         self.nodes = [node for node, other in enumerate(partner) if other == NONE]
         self._labels = [
             label if other == NONE else hash((min(node, other), NONE))
@@ -21,7 +21,7 @@ class Fingerprints:
         self.up = self._spread(order, graph.inputs)
         self.down = self._spread(order[::-1], graph.users)
 
-    def _order(self, graph: Graph, partner: Sequence[int]) -> list[list[int]]:
+    def _order(self, graph: MatchGraph, partner: Sequence[int]) -> list[list[int]]:
         """Layers, each fed by earlier ones only. The nodes in and between cycles form one layer in the middle."""
         left = [other == NONE for other in partner]
         head = self._peel(self.nodes, left, graph.inputs, graph.users)

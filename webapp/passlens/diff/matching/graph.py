@@ -15,7 +15,7 @@ Edge = tuple[int, int, int]
 """The node at the other end, the user's slot, and the producer's port."""
 
 
-class Graph:
+class MatchGraph:
     """Each list has an entry for each node. Nodes below `split` are of `before`; equal numbers mean equal content."""
 
     def __init__(

@@ -7,13 +7,13 @@ so it is the last that lives on.
 from __future__ import annotations
 
 from passlens.analysis.dataflow import terminator
-from passlens.diff.matching.graph import CONTROL, NONE, Graph
+from passlens.diff.matching.graph import CONTROL, NONE, MatchGraph
 from passlens.ir import Operation
 
 _MAX_CHAIN = 256
 
 
-def settle_merges(graph: Graph, partner: list[int]) -> None:
+def settle_merges(graph: MatchGraph, partner: list[int]) -> None:
     for old in reversed(range(graph.split)):  # Users first: their choice decides that of their inputs.
         new = partner[old]
         if new == NONE or not graph.is_anonymous(old):
@@ -27,14 +27,14 @@ def settle_merges(graph: Graph, partner: list[int]) -> None:
             _hand_over(graph, partner, old, last)
 
 
-def _last_in_dataflow(graph: Graph, partner: list[int], old: int) -> int:
+def _last_in_dataflow(graph: MatchGraph, partner: list[int], old: int) -> int:
     if all(partner[user] != NONE for user, _, _ in graph.users[old]):
         return NONE
     last = _by_body(graph, partner, partner[old]) if partner[old] in graph.members else NONE
     return _by_users(graph, partner, old) if last == NONE else last
 
 
-def _last_in_order(graph: Graph, partner: list[int], new: int) -> int:
+def _last_in_order(graph: MatchGraph, partner: list[int], new: int) -> int:
     """For a loop over buffers: the op of `before` that held what `new` does last."""
     held = (node for node in reversed(graph.members.get(new, [])) if partner[node] != NONE)
     final = next((node for node in held if graph.inputs[node] or node in graph.members), NONE)
@@ -45,14 +45,14 @@ def _lie_apart(one: Operation, other: Operation) -> bool:
     return one not in other.ancestors() and other not in one.ancestors()
 
 
-def _by_body(graph: Graph, partner: list[int], new: int) -> int:
+def _by_body(graph: MatchGraph, partner: list[int], new: int) -> int:
     """The op of `before` that held what `new` yields."""
     made = [node for node in graph.producers(graph.members[new][-1]) if graph.kind[node] != graph.argument]
     inside = next((node for node in made if graph.holder[node] == new and partner[node] != NONE), NONE)
     return NONE if inside == NONE else graph.holder[partner[inside]]
 
 
-def _by_users(graph: Graph, partner: list[int], old: int) -> int:
+def _by_users(graph: MatchGraph, partner: list[int], old: int) -> int:
     """The op of `before` that was read by all who now read the partner of `old`."""
     read: set[int] = set()
     for user, slot, _ in graph.users[partner[old]]:
@@ -61,14 +61,14 @@ def _by_users(graph: Graph, partner: list[int], old: int) -> int:
     return read.pop() if len(read) == 1 else NONE
 
 
-def _differs(graph: Graph, partner: list[int], old: int) -> bool:
+def _differs(graph: MatchGraph, partner: list[int], old: int) -> bool:
     """If it does not, the ops after it were merely dropped."""
     new = partner[old]
     inputs_kept = [partner[node] for node in graph.producers(old)] == graph.producers(new)
     return not (inputs_kept and graph.key[old] == graph.key[new] and graph.content.get(old) == graph.content.get(new))
 
 
-def _feeds(graph: Graph, partner: list[int], first: int, last: int) -> bool:
+def _feeds(graph: MatchGraph, partner: list[int], first: int, last: int) -> bool:
     """Whether a path of removed ops leads from one to the other."""
     chain, seen = [last], {last}
     for node in chain:
@@ -81,7 +81,7 @@ def _feeds(graph: Graph, partner: list[int], first: int, last: int) -> bool:
     return False
 
 
-def _hand_over(graph: Graph, partner: list[int], first: int, last: int) -> None:
+def _hand_over(graph: MatchGraph, partner: list[int], first: int, last: int) -> None:
     """Along with its own copy of a constant or a destination. Arguments and terminators follow their blocks later."""
     for one, other in zip(graph.producers(first)[::-1], graph.producers(last)[::-1], strict=False):
         is_own_copy = len(graph.users[one]) == 1 and not graph.inputs[one] and graph.is_anonymous(one)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 
 from passlens.diff.matching.evidence import ENOUGH, SURE, Evidence
-from passlens.diff.matching.graph import NONE, Edge, Graph
+from passlens.diff.matching.graph import NONE, Edge, MatchGraph
 
 _MAX_PAIRS = 36
 """Neighbours of one kind are all tried against each other only up to this many pairs."""
@@ -22,7 +22,7 @@ Group = tuple[list[int], list[int]]
 
 
 class Spread:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: MatchGraph) -> None:
         self.graph = graph
         self.partner = [NONE] * len(graph.items)
         self.evidence = Evidence(graph, self.partner)

@@ -9,7 +9,7 @@ from passlens.analysis.dataflow import terminator
 from passlens.analysis.names import Names
 from passlens.diff.matching.evidence import ENOUGH
 from passlens.diff.matching.fingerprints import Fingerprints
-from passlens.diff.matching.graph import NONE, Graph
+from passlens.diff.matching.graph import NONE, MatchGraph
 from passlens.diff.matching.neighbours import Spread
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value
@@ -21,7 +21,7 @@ _TRUSTED = 0.8
 class Matching:
     def __init__(
         self,
-        graph: Graph,
+        graph: MatchGraph,
         sides: tuple[Side, Side],
         functions: Mapping[Function, Function],
         known: Mapping[Operation, Operation],

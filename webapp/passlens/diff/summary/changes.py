@@ -10,7 +10,7 @@ from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import definer
 from passlens.analysis.devices import short_names
 from passlens.analysis.placement import crosses
-from passlens.diff.comparing.differences import CONTROL_INPUT, NAME, Input, Text
+from passlens.diff.comparing.differences import CONTROL_INPUT, NAME, ChangedText, Input
 from passlens.diff.comparing.fields import changed_attributes
 from passlens.diff.comparing.weights import Deviation
 from passlens.diff.result import Change, Diff
@@ -125,7 +125,7 @@ class _Changes:
         for text in changed_attributes(self._diff, new):
             name, _, argument = text.name.partition(" of argument ")
             values = text.old, text.new
-            if text == Text(NAME, old.label, new.label):
+            if text == ChangedText(NAME, old.label, new.label):
                 yield _Remark("", " renamed", (None, text.new))
             elif text.deviation:
                 yield _Remark(f"Elements of {name} changed on ", "", deviation=text.deviation)

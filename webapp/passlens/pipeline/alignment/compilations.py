@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from passlens.pipeline.alignment.fingerprints import Fingerprints, State
+from passlens.pipeline.alignment.fingerprints import ProgramHashes, State
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.programs import Program
 from passlens.pipeline.states.runs import Run, Runs
@@ -19,7 +19,7 @@ _DIGITS = re.compile(r"\d+")
 
 
 @dataclass(eq=False)
-class Event:
+class PassResult:
     """One run of a pass."""
 
     dump: Dump
@@ -42,7 +42,7 @@ class Event:
 class Compilation:
     """The passes that ran on one program."""
 
-    def __init__(self, dumps: Sequence[Dump], runs: Runs, fingerprints: Fingerprints) -> None:
+    def __init__(self, dumps: Sequence[Dump], runs: Runs, fingerprints: ProgramHashes) -> None:
         self.dumps = dumps
         self.name = _name(dumps[0])
         self._runs, self._fingerprints = runs, fingerprints
@@ -55,7 +55,7 @@ class Compilation:
             event.place, event.changed = place, self.apply(event, state)
             event.outcome = event.output and frozenset(fingerprints.of(event.output).items())
 
-    def apply(self, event: Event, state: State) -> bool | None:
+    def apply(self, event: PassResult, state: State) -> bool | None:
         """Returns whether that changed the program."""
         if not event.counts:
             return None
@@ -64,12 +64,12 @@ class Compilation:
             return None
         return state.put(event.path, event.output, self._fingerprints.of(event.output))
 
-    def _event(self, run: Run) -> Event:
+    def _event(self, run: Run) -> PassResult:
         dump, output = run.last, run.output
         path = self._path(run)
         if output and dump.whole:
             output = Program(output).at(path)
-        return Event(dump, path, output, dump.role != "inner" and dump not in self._runs.tracks.asides)
+        return PassResult(dump, path, output, dump.role != "inner" and dump not in self._runs.tracks.asides)
 
     def _path(self, run: Run) -> Path:
         dump = run.last
@@ -102,7 +102,7 @@ class Compilation:
         return state
 
 
-def _inliners_last(events: list[Event]) -> list[Event]:
+def _inliners_last(events: list[PassResult]) -> list[PassResult]:
     """An inliner is one step, after the cleanups that it runs. In a log of before dumps it is printed ahead of them."""
     for place in range(len(events) - 2, -1, -1):
         inliner = events[place]
@@ -118,7 +118,7 @@ def _inliners_last(events: list[Event]) -> list[Event]:
     return events
 
 
-def _is_cleanup(event: Event) -> bool:
+def _is_cleanup(event: PassResult) -> bool:
     return event.dump.role == "cleanup" and bool(event.path)
 
 
@@ -128,7 +128,7 @@ def _name(dump: Dump) -> str:
     return f"{stream} {dump.title}".strip() if dump.origin in ("chunk", "file") else stream
 
 
-def compilations(dumps: Sequence[Dump], runs: Runs, fingerprints: Fingerprints) -> list[Compilation]:
+def compilations(dumps: Sequence[Dump], runs: Runs, fingerprints: ProgramHashes) -> list[Compilation]:
     """Each stream is one, unless its passes start over. A file that is no dump of a pass is one by itself."""
     latest: dict[Hashable, list[Dump]] = {}
     found = []

@@ -22,7 +22,7 @@ class Fingerprint(NamedTuple):
     """Also equal if names or the order of lines differ."""
 
 
-class Fingerprints:
+class ProgramHashes:
     def __init__(self) -> None:
         self._known: dict[Hashable, dict[Path, Fingerprint]] = {}
 

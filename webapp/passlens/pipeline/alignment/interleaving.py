@@ -12,15 +12,15 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from passlens.pipeline.alignment.compilations import Event, without_digits
+from passlens.pipeline.alignment.compilations import PassResult, without_digits
 from passlens.pipeline.units import Slot
 
-Pair = tuple[Event | None, Event | None]
+Pair = tuple[PassResult | None, PassResult | None]
 _MOST_CANDIDATES = 100
 """Of a pass that runs very often, only so many runs around the expected place are considered."""
 
 
-def interleave(first: Sequence[Event], second: Sequence[Event], depth: int = 0) -> Iterator[Pair]:
+def interleave(first: Sequence[PassResult], second: Sequence[PassResult], depth: int = 0) -> Iterator[Pair]:
     """The events all lie in one op, whose path has the length `depth`."""
     has_own = all(any(len(event.path) == depth for event in events) for events in (first, second))
     pairs = _best_pairs(_by_function(first, depth), _by_function(second, depth)) if has_own else []
@@ -34,13 +34,13 @@ def interleave(first: Sequence[Event], second: Sequence[Event], depth: int = 0) 
     yield from _between(first[start_a:], second[start_b:], depth)
 
 
-def _by_function(events: Sequence[Event], depth: int) -> list[Event]:
+def _by_function(events: Sequence[PassResult], depth: int) -> list[PassResult]:
     """In an order that threads do not change."""
     stretches = groupby(events, lambda event: len(event.path) == depth)
     return [event for _, stretch in stretches for event in sorted(stretch, key=lambda one: str(one.path[depth:][:1]))]
 
 
-def _between(first: Sequence[Event], second: Sequence[Event], depth: int) -> Iterator[Pair]:
+def _between(first: Sequence[PassResult], second: Sequence[PassResult], depth: int) -> Iterator[Pair]:
     """Each pass on the op itself here is in one run only. It comes after what preceded it there."""
     chains = [deque(interleave(*events, depth + 1)) for events in _nested(first, second, depth)]
     alone = [deque(event for event in events if len(event.path) == depth) for events in (first, second)]
@@ -70,11 +70,13 @@ def _between(first: Sequence[Event], second: Sequence[Event], depth: int) -> Ite
             yield None, alone[1].popleft()
 
 
-def _removes(event: Event, slot: Slot) -> bool:
+def _removes(event: PassResult, slot: Slot) -> bool:
     return event.output is not None and slot not in event.output.top.slots
 
 
-def _nested(first: Sequence[Event], second: Sequence[Event], depth: int) -> list[tuple[list[Event], list[Event]]]:
+def _nested(
+    first: Sequence[PassResult], second: Sequence[PassResult], depth: int
+) -> list[tuple[list[PassResult], list[PassResult]]]:
     """The events of each op inside, in both runs. A counter in its name may differ."""
     slots = [{event.path[depth]: None for event in events if len(event.path) > depth} for events in (first, second)]
     unpaired: dict[Hashable, list[Slot]] = defaultdict(list)
@@ -86,7 +88,7 @@ def _nested(first: Sequence[Event], second: Sequence[Event], depth: int) -> list
         for slot in slots[1]
         if slot not in slots[0] and (namesakes := unpaired[slot[0], without_digits(slot[1])])
     }
-    groups: dict[Slot, tuple[list[Event], list[Event]]] = defaultdict(lambda: ([], []))
+    groups: dict[Slot, tuple[list[PassResult], list[PassResult]]] = defaultdict(lambda: ([], []))
     for side, events in enumerate((first, second)):
         for event in events:
             if len(event.path) > depth:
@@ -96,11 +98,11 @@ def _nested(first: Sequence[Event], second: Sequence[Event], depth: int) -> list
 
 class _Chain(NamedTuple):
     weight: int
-    pair: tuple[Event, Event] | None = None
+    pair: tuple[PassResult, PassResult] | None = None
     earlier: _Chain | None = None
 
 
-def _best_pairs(first: Sequence[Event], second: Sequence[Event]) -> list[tuple[Event, Event]]:
+def _best_pairs(first: Sequence[PassResult], second: Sequence[PassResult]) -> list[tuple[PassResult, PassResult]]:
     """The heaviest common subsequence. A Fenwick tree holds the best chain that ends before each place in `second`."""
     places: dict[Hashable, list[int]] = defaultdict(list)
     for place, event in enumerate(second):
@@ -130,11 +132,11 @@ def _best_pairs(first: Sequence[Event], second: Sequence[Event]) -> list[tuple[E
     return pairs[::-1]
 
 
-def _kind(event: Event) -> Hashable:
+def _kind(event: PassResult) -> Hashable:
     return event.name, event.counts, event.dump.format, tuple(without_digits(symbol) for _, symbol, _ in event.path)
 
 
-def _weight(one: Event, other: Event) -> int:
+def _weight(one: PassResult, other: PassResult) -> int:
     """Most of all, many passes should be paired. Of several runs of one, those that did the same belong together."""
     if not one.counts:
         return 1

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from passlens.pipeline.alignment.compilations import Compilation, Event, compilations, paired
-from passlens.pipeline.alignment.fingerprints import Fingerprint, Fingerprints, State
+from passlens.pipeline.alignment.compilations import Compilation, PassResult, compilations, paired
+from passlens.pipeline.alignment.fingerprints import Fingerprint, ProgramHashes, State
 from passlens.pipeline.alignment.interleaving import interleave
 from passlens.pipeline.states.programs import Program, side_by_side
 from passlens.pipeline.states.versions import Version
@@ -53,7 +53,7 @@ class Alignment:
     """Get one with `document.derived(Alignment)`, from a document of two runs."""
 
     def __init__(self, document: Document) -> None:
-        fingerprints = Fingerprints()
+        fingerprints = ProgramHashes()
         sides = ([dump for dump in document.dumps if dump.side == side] for side in (0, 1))
         pairs = list(paired(*(compilations(dumps, document.runs, fingerprints) for dumps in sides)))
         self.steps: list[Step] = []
@@ -137,7 +137,7 @@ class _Replay:
             a, b = self._latest
             yield Step("input", None, None, first.name, a, b, None, None, alike, a, b, self._programs())
 
-    def _apply(self, side: int, event: Event) -> None:
+    def _apply(self, side: int, event: PassResult) -> None:
         """Where the runs order their passes differently, a function's dump may be older than its module's."""
         applied, path = self._applied[side], event.path
         self._latest[side] = event.dump.index
@@ -145,7 +145,7 @@ class _Replay:
             applied[path] = event.place
             self._runs[side].apply(event, self._states[side])
 
-    def _step(self, one: Event | None, other: Event | None) -> Step:
+    def _step(self, one: PassResult | None, other: PassResult | None) -> Step:
         events = [event for event in (one, other) if event]
         dump = events[0].dump
         return Step(

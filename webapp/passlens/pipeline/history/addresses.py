@@ -20,7 +20,7 @@ class Owner(NamedTuple):
     occurrence: int
 
 
-class Address(NamedTuple):
+class OpAddress(NamedTuple):
     owner: Owner
     position: int
 
@@ -33,13 +33,13 @@ class Numbering:
         self._starts = [0, *accumulate(sizes.values())]
         self._start_of = dict(zip(self._owners, self._starts, strict=False))
 
-    def number(self, address: Address) -> int | None:
+    def number(self, address: OpAddress) -> int | None:
         start = self._start_of.get(address.owner)
         return None if start is None else start + address.position
 
-    def address(self, number: int) -> Address:
+    def address(self, number: int) -> OpAddress:
         owner = bisect_right(self._starts, number) - 1
-        return Address(self._owners[owner], number - self._starts[owner])
+        return OpAddress(self._owners[owner], number - self._starts[owner])
 
 
 class Addresses:
@@ -60,10 +60,10 @@ class Addresses:
         self.numbering = Numbering(sizes)
         self.numbers = {op: number for number, op in enumerate(self.ops)}
 
-    def of(self, op: Operation) -> Address:
+    def of(self, op: Operation) -> OpAddress:
         return self.numbering.address(self.numbers[op])
 
-    def find(self, address: Address) -> Operation | None:
+    def find(self, address: OpAddress) -> Operation | None:
         number = self.numbering.number(address)
         return None if number is None else self.ops[number]
 

@@ -10,7 +10,7 @@ from passlens.ir import Module, Operation
 from passlens.ir.keys import Keys
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.history.addresses import Address, Addresses
+from passlens.pipeline.history.addresses import Addresses, OpAddress
 from passlens.pipeline.history.hops import Hop, Position
 from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.routes import PARTITION
@@ -67,7 +67,7 @@ class Events:
     def __init__(self, document: Document) -> None:
         self._document, self._diffs = document, document.derived(PassDiffs)
 
-    def first_seen(self, version: Version, address: Address) -> tuple[Event, Module, Operation | None]:
+    def first_seen(self, version: Version, address: OpAddress) -> tuple[Event, Module, Operation | None]:
         dump, module = version.dump, self._document.read(version, keep=False)
         op = module.derived(Addresses).find(address)
         event = Event("present", dump.title, "the first dump that holds it", dump.index, base=dump.index)
@@ -107,7 +107,7 @@ class Events:
             starts.append((event.branches[-1], hop.position(link)))
         return event, starts
 
-    def _view(self, hop: Hop, old: Address | None, new: Address | None) -> _Comparison:
+    def _view(self, hop: Hop, old: OpAddress | None, new: OpAddress | None) -> _Comparison:
         document, (before, after, border) = self._document, hop.leg
         dump = after.dump
         if border:
@@ -138,7 +138,7 @@ def _is_worth_a_branch(op: Operation, main: Operation) -> bool:
     return computes(op) and not is_leaf(op) and main not in op.ancestors()
 
 
-def _key(module: Module | None, address: Address | None, prefix: str = "") -> str | None:
+def _key(module: Module | None, address: OpAddress | None, prefix: str = "") -> str | None:
     op = module.derived(Addresses).find(address) if module and address else None
     return prefix + module.derived(Keys).of(op) if module and op else None
 
@@ -153,7 +153,7 @@ def _partition_name(dump: Dump) -> str:
     return name.strip("_ ").removeprefix("on ")
 
 
-def _last_dump_of(state: Version, address: Address | None) -> Dump:
+def _last_dump_of(state: Version, address: OpAddress | None) -> Dump:
     """The dump that last showed the function in which a new op appears."""
     symbol = address.owner.symbol if address else None
     showing = (part.dump for part in state.parts() if symbol == part.top.symbol or symbol in part.top.symbols)

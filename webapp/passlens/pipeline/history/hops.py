@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.history.addresses import Address, Addresses
-from passlens.pipeline.history.pass_diffs import Link, PassDiffs
+from passlens.pipeline.history.addresses import Addresses, OpAddress
+from passlens.pipeline.history.pass_diffs import PassDiffs, Relative
 from passlens.pipeline.history.routes import PARTITION, Leg, Routes
 from passlens.pipeline.history.skimming import WORTHWHILE_BYTES, Skimmer
 from passlens.pipeline.states.versions import Version
@@ -16,18 +16,18 @@ from passlens.pipeline.states.versions import Version
 
 class Position(NamedTuple):
     dump: Dump
-    address: Address
+    address: OpAddress
 
 
 class Hop(NamedTuple):
     leg: Leg
     forward: bool
-    address: Address
+    address: OpAddress
     """Of the op, on the side that it comes from."""
-    links: list[Link]
+    links: list[Relative]
     """The first is followed from here on. With none, the line ends."""
 
-    def position(self, link: Link) -> Position:
+    def position(self, link: Relative) -> Position:
         """Within a lane, an address holds from the dump at which it is reached, whichever way one goes."""
         return Position((self.leg.ends(self.forward)[1] if self.leg.border else self.leg.after).dump, link.address)
 
@@ -98,7 +98,7 @@ class Follower:
         return None if stays and not is_copied and not is_changed else hop
 
 
-def links_across(diffs: PassDiffs, leg: Leg, address: Address, forward: bool) -> list[Link] | None:
+def links_across(diffs: PassDiffs, leg: Leg, address: OpAddress, forward: bool) -> list[Relative] | None:
     """A partition holds a part of the ops as they were, so no op became another on the way there."""
     links = diffs.between(leg.before, leg.after).links(address, forward)
     return links and [link for link in links if link.relation == "same" or leg.border != PARTITION]

@@ -37,7 +37,7 @@ def history(document: Document, module: Module, op: Operation, seconds: float = 
     return document.derived(_Histories).get(module, op, seconds)
 
 
-class Trace:
+class HistoryBuilder:
     """Works out one history, piece by piece. Each generator gives None wherever it may be stopped."""
 
     def __init__(self, document: Document, module: Module, op: Operation) -> None:
@@ -108,7 +108,7 @@ class Trace:
 
 
 class _Unfinished:
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: HistoryBuilder) -> None:
         self._trace, self._events = trace, list[Event]()
         self._work = self._collect()
         self._complete = False
@@ -139,7 +139,7 @@ class _Histories:
         self._lock = threading.Lock()
 
     def get(self, module: Module, op: Operation, seconds: float) -> History:
-        trace = Trace(self._document, module, op)
+        trace = HistoryBuilder(self._document, module, op)
         with self._lock:
             unfinished = self._latest.pop(trace.start, None) or _Unfinished(trace)
             found = unfinished.work(seconds)  # If this fails, the next request starts afresh.

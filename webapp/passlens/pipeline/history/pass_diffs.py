@@ -13,7 +13,7 @@ from passlens.diff.lineage.heirs import main_first
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation
 from passlens.pipeline.document import Document
-from passlens.pipeline.history.addresses import Address, Addresses, Numbering
+from passlens.pipeline.history.addresses import Addresses, Numbering, OpAddress
 from passlens.pipeline.states.versions import Version
 
 Relation = Literal["same", "derived", "copy", "merged", "possible"]
@@ -21,10 +21,10 @@ Relation = Literal["same", "derived", "copy", "merged", "possible"]
 _GONE = -1
 
 
-class Link(NamedTuple):
+class Relative(NamedTuple):
     """An op on the other side of a pass, and how it is related to this one."""
 
-    address: Address
+    address: OpAddress
     relation: Relation
 
 
@@ -45,16 +45,16 @@ class PassDiff:
     counts: Counts | None
     """None if a side could not be read to its end."""
 
-    def links(self, address: Address, forward: bool) -> list[Link] | None:
+    def links(self, address: OpAddress, forward: bool) -> list[Relative] | None:
         """The op's relatives on the other side, the main one first. None if this side does not hold it."""
         near, far = (self.before, self.after) if forward else (self.after, self.before)
         number = near.numbering.number(address)
         if number is None:
             return None
         same: list[tuple[int, Relation]] = [] if near.partners[number] == _GONE else [(near.partners[number], "same")]
-        return [Link(far.numbering.address(other), how) for other, how in same + near.relatives.get(number, [])]
+        return [Relative(far.numbering.address(other), how) for other, how in same + near.relatives.get(number, [])]
 
-    def changed(self, address: Address, forward: bool) -> bool:
+    def changed(self, address: OpAddress, forward: bool) -> bool:
         near = self.before if forward else self.after
         return near.numbering.number(address) in near.changed
 
@@ -92,12 +92,12 @@ class PassDiffs:
             self._held.append(module)
         return module
 
-    def holds(self, version: Version, address: Address) -> bool:
+    def holds(self, version: Version, address: OpAddress) -> bool:
         if version.key not in self._numberings:
             self._numberings[version.key] = self.read(version).derived(Addresses).numbering
         return self._numberings[version.key].number(address) is not None
 
-    def source_of(self, version: Version, address: Address) -> Version:
+    def source_of(self, version: Version, address: OpAddress) -> Version:
         """Of the dumps that a version is pieced together from, the part that the op comes from."""
         *inner, outer = version.parts()
         return next((part for part in inner if self.holds(part, address)), outer)

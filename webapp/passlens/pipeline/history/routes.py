@@ -10,7 +10,7 @@ from typing import NamedTuple
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
-from passlens.pipeline.history.addresses import Address
+from passlens.pipeline.history.addresses import OpAddress
 from passlens.pipeline.states.runs import lane_of
 from passlens.pipeline.states.versions import Version
 
@@ -29,7 +29,7 @@ class Leg(NamedTuple):
         """The one that is left, and the one that is reached."""
         return (self.before, self.after) if forward else (self.after, self.before)
 
-    def passes_by(self, address: Address) -> bool:
+    def passes_by(self, address: OpAddress) -> bool:
         """A pass on another function need not be read."""
         dump = self.after.dump
         if self.border or dump.whole:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 
-from passlens.pipeline.background import Job
+from passlens.pipeline.background import BackgroundJob
 from passlens.pipeline.document import Document
 from passlens.pipeline.history.totals import Measure, Totals
 from passlens.pipeline.timeline import Progress
@@ -18,7 +18,7 @@ class Matches:
         self._runs = document.runs.all
         self.counts: list[int | None] = []
         """For each row of the timeline that has been searched so far."""
-        self.job = Job(self._search(Totals(document, count)))
+        self.job = BackgroundJob(self._search(Totals(document, count)))
 
     def poll(self) -> Progress:
         self.job.keep_going()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from passlens.ir import Module, Operation
 from passlens.ir.keys import Keys
 from passlens.pipeline.document import Document
-from passlens.pipeline.history.addresses import Address, Addresses
+from passlens.pipeline.history.addresses import Addresses, OpAddress
 from passlens.pipeline.history.hops import links_across
 from passlens.pipeline.history.pass_diffs import PassDiffs, Relation
 from passlens.pipeline.history.routes import Leg, Routes
@@ -19,7 +19,7 @@ from passlens.wording import counted
 _PATIENCE_SECONDS = 4.0
 _MOST_CARRIED = 64
 _BY_WEAKNESS: tuple[Relation, ...] = ("same", "copy", "merged", "derived", "possible")
-Kin = dict[Address, Relation]
+Kin = dict[OpAddress, Relation]
 """An op's relatives in one state, the main one first, each with the weakest relation on the way to it."""
 
 
@@ -132,7 +132,7 @@ class _Way:
                 reached[address] = min(reached.get(address, relation), relation, key=_BY_WEAKNESS.index)
         return reached
 
-    def _links(self, kin: Kin, leg: Leg) -> Iterator[tuple[Address, Relation]]:
+    def _links(self, kin: Kin, leg: Leg) -> Iterator[tuple[OpAddress, Relation]]:
         for address, relation in kin.items():
             links = links_across(self._diffs, leg, address, self.forward)
             if links is None and not leg.border:

@@ -50,7 +50,7 @@ class Run:
         return "\n".join(dump.diagnostics for dump in (self.before, self.after) if dump and dump.diagnostics)
 
 
-class Route(NamedTuple):
+class DumpSequence(NamedTuple):
     """The dumps through which an op is followed, each with the last known state before it."""
 
     dumps: list[Dump]
@@ -67,7 +67,7 @@ class Runs:
         self.previous = self.tracks.previous
         self.of: dict[Dump, Run] = {}
         self._mid_inlining: set[Dump] = set()
-        self._routes: dict[Hashable, Route] = {}
+        self._routes: dict[Hashable, DumpSequence] = {}
         for lane in self.lanes.values():
             self._add_lane(lane)
         streams: dict[str | None, list[Run]] = defaultdict(list)
@@ -81,7 +81,7 @@ class Runs:
             if run.parent and (run.parent.last.role == "inliner" or run.parent.last in self._mid_inlining):
                 self._mid_inlining |= {run.first, run.last}
 
-    def route(self, *ends: Dump) -> Route:
+    def route(self, *ends: Dump) -> DumpSequence:
         """Through the lane of these dumps, taking an inliner as one step unless one of them lies inside it.
 
         Half way, an inlined op is in both its callee and its caller, and would seem to end with the callee.
@@ -89,10 +89,10 @@ class Runs:
         key = lane_of(ends[0])
         lane = self.lanes[key]
         if self._mid_inlining.isdisjoint(lane) or not self._mid_inlining.isdisjoint(ends):
-            return Route(lane, self.previous)
+            return DumpSequence(lane, self.previous)
         if key not in self._routes:
             dumps = [dump for dump in lane if dump not in self._mid_inlining]
-            self._routes[key] = Route(dumps, last_known_states(dumps))
+            self._routes[key] = DumpSequence(dumps, last_known_states(dumps))
         return self._routes[key]
 
     def _add_lane(self, lane: list[Dump]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from passlens.analysis.cost import Costs
 from passlens.ir import Module, Operation, Value
-from passlens.panels.model import Column, Fact, Row, Shown, Table
+from passlens.panels.model import Column, Fact, Shown, Table, TableRow
 from passlens.scene.colouring import Colouring, Scale, ValueOf
 from passlens.wording import byte_count, counted, short_number
 
@@ -43,17 +43,17 @@ _COLUMNS = [
 ]
 
 
-def _rank(row: Row) -> tuple[float, float]:
+def _rank(row: TableRow) -> tuple[float, float]:
     """By arithmetic, and then by bytes."""
     flops, transcendentals, results, weights = (cell if isinstance(cell, int | float) else 0 for cell in row.cells)
     return flops + transcendentals, results + weights
 
 
-def _rows(shown: Shown) -> list[Row]:
+def _rows(shown: Shown) -> list[TableRow]:
     rows = []
     for op, cost, calls in shown.module.derived(Costs).run_by(shown.function) if shown.function else ():
         cells = [0 if number is None else None if math.isnan(number) else number for number in cost]
-        rows.append(Row(op, cells, note=f"over {counted(calls, 'call')}" if calls > 1 else ""))
+        rows.append(TableRow(op, cells, note=f"over {counted(calls, 'call')}" if calls > 1 else ""))
     return sorted(rows, key=_rank, reverse=True)
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from passlens.pipeline.capture import Plan, Recipe
+from passlens.pipeline.capture import Invocation, Recipe
 
 _ONLY_CHANGES = "mlir-print-ir-after-change"
 """It only filters what another switch prints."""
 
 
-def _with_switches(plan: Plan, module_scope: bool) -> Plan:
+def _with_switches(plan: Invocation, module_scope: bool) -> Invocation:
     given = {word.lstrip("-").partition("=")[0] for word in plan.command if word.startswith("-")}
     wanted = ["mlir-disable-threading", *["mlir-print-ir-module-scope"] * module_scope, "mlir-print-debuginfo"]
     printers = {name for name in given if name.startswith(("mlir-print-ir-before", "mlir-print-ir-after"))}

@@ -8,7 +8,7 @@ from passlens.analysis.collectives import Collective, Collectives
 from passlens.analysis.names import Names
 from passlens.analysis.origins import Origins, short_place
 from passlens.ir import Module, Operation, Value
-from passlens.panels.model import Column, Fact, Row, Shown, Table
+from passlens.panels.model import Column, Fact, Shown, Table, TableRow
 from passlens.plugins.sharding.shardings import changes
 from passlens.search.fields import SearchField
 from passlens.wording import byte_count, counted
@@ -41,13 +41,13 @@ def _how_often(collective: Collective) -> str:
     return "" if collective.runs in (None, 1) else f"runs {collective.runs:,} times"
 
 
-def _rows(shown: Shown) -> Iterator[Row]:
+def _rows(shown: Shown) -> Iterator[TableRow]:
     module = shown.module
     for one in module.derived(Collectives).all:
         line = module.derived(Origins).line(one.op)
         where = f"in {_loops(module, one)}" if one.loops else ""
         cells = (one.exchange.among, short_place(line) if line else None, one.bytes)
-        yield Row(one.op, cells, one.loops, one.exchange.kind, ", ".join(filter(None, [where, _how_often(one)])))
+        yield TableRow(one.op, cells, one.loops, one.exchange.kind, ", ".join(filter(None, [where, _how_often(one)])))
 
 
 def _button(shown: Shown) -> str | None:

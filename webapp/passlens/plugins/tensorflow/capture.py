@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from passlens.pipeline.capture import Plan, Recipe
+from passlens.pipeline.capture import Invocation, Recipe
 
 _GROUPS = "main,graph_opt_pass,bridge_phase1_clustering,runtime_lowering,bridge_phase1_executor_export"
 
 
-def _with_variables(plan: Plan) -> Plan:
+def _with_variables(plan: Invocation) -> Invocation:
     verbose = filter(None, [plan.environment.get("TF_CPP_VMODULE"), "meta_optimizer=4"])
     environment = {
         "TF_DUMP_GRAPH_NAME_FILTER": "*",

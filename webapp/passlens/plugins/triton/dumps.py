@@ -6,7 +6,7 @@ import posixpath
 import re
 from dataclasses import replace
 
-from passlens.pipeline.capture import Plan, Recipe
+from passlens.pipeline.capture import Invocation, Recipe
 from passlens.pipeline.conventions import Folder, natural_key
 from passlens.pipeline.dump import Dump
 
@@ -23,7 +23,7 @@ def arrange(folder: Folder) -> list[Dump]:
     return folder.tell_apart(stages)
 
 
-def _with_variables(plan: Plan) -> Plan:
+def _with_variables(plan: Invocation) -> Invocation:
     """A kernel that is found in the cache is not compiled, and so not dumped."""
     switches = dict.fromkeys(("TRITON_ALWAYS_COMPILE", "TRITON_KERNEL_DUMP", "MLIR_ENABLE_DUMP"), "1")
     places = {"TRITON_DUMP_DIR": str(plan.directory / "triton"), "MLIR_DUMP_PATH": str(plan.directory / "triton.log")}

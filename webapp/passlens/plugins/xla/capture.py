@@ -6,11 +6,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from passlens.pipeline.capture import Plan, Recipe
+from passlens.pipeline.capture import Invocation, Recipe
 from passlens.plugins.xla.startup.sitecustomize import DIRECTORY, with_dump_flags
 
 
-def _with_variables(plan: Plan) -> Plan:
+def _with_variables(plan: Invocation) -> Invocation:
     given = plan.environment
     hook = str(Path(__file__).with_name("startup"))
     environment = {

@@ -14,7 +14,7 @@ from passlens.scene.display.wiring import Link
 from passlens.scene.folding.tree import Tree
 from passlens.scene.graph.boxes import Box
 from passlens.scene.graph.trace import Trace
-from passlens.scene.model import Edge, Transfer
+from passlens.scene.model import Edge, TransferRow
 from passlens.wording import counted
 
 _MOST_LISTED = 200
@@ -26,7 +26,9 @@ def top_traces(tree: Tree) -> list[Trace]:
     return [trace for graph in (tree.root.graph, *partitions) for trace in graph.traces if trace.function]
 
 
-def list_transfers(tree: Tree, palette: Palette, edges: list[tuple[Edge, list[Link]]], side: str) -> Iterator[Transfer]:
+def list_transfers(
+    tree: Tree, palette: Palette, edges: list[tuple[Edge, list[Link]]], side: str
+) -> Iterator[TransferRow]:
     subject = tree.root.graph.subject
     carrying: dict[Value | None, dict[str, None]] = {}
     for edge, links in edges:
@@ -43,7 +45,7 @@ def list_transfers(tree: Tree, palette: Palette, edges: list[tuple[Edge, list[Li
             )
             ids = dict.fromkeys(id for tensor in row.tensors for id in carrying.get(tensor.value, ()))
             users = list(dict.fromkeys(user for tensor in row.tensors for user in tensor.users))[:_MOST_LISTED]
-            yield Transfer(
+            yield TransferRow(
                 source, target, len(row.tensors), row.bytes, row.unsized, tuple(ids), tuple(map(subject.key, users))
             )
 

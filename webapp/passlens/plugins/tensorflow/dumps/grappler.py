@@ -45,7 +45,7 @@ _SAME_GRAPH = 0.9
 Moments = Mapping[Dump, float]
 
 
-class Slot(NamedTuple):
+class OptimizerRun(NamedTuple):
     address: str
     iteration: int
     step: int
@@ -67,7 +67,7 @@ def from_placer(dump: Dump) -> tuple[Dump, bool] | None:
     return replace(dump, origin="pass", pass_name="placer", when="after" if after else "before", stream=stream), after
 
 
-def from_grappler(dump: Dump) -> tuple[Dump, Slot] | None:
+def from_grappler(dump: Dump) -> tuple[Dump, OptimizerRun] | None:
     """The dump with what its name tells, and its slot. None if it is no such name."""
     found = _GRAPPLER.fullmatch(dump.stem)
     if found is None:
@@ -84,10 +84,12 @@ def from_grappler(dump: Dump) -> tuple[Dump, Slot] | None:
         known = (place for place, name in enumerate(_DEFAULT_SEQUENCE) if optimizer.startswith(name))
         step = next(known, len(_DEFAULT_SEQUENCE))
     address = f"{posixpath.dirname(dump.file)}/{found['address']}"
-    return dump, Slot(address, step if iteration is None else int(iteration), step, int((found["use"] or "_0")[1:]))
+    return dump, OptimizerRun(
+        address, step if iteration is None else int(iteration), step, int((found["use"] or "_0")[1:])
+    )
 
 
-def order_grappler_dumps(slots: Mapping[Dump, Slot], logged: Mapping[str, int]) -> list[Dump]:
+def order_grappler_dumps(slots: Mapping[Dump, OptimizerRun], logged: Mapping[str, int]) -> list[Dump]:
     """By TensorFlow's log if it is there, else by file times if they are the original ones, else by default."""
     by_log = all(dump.file in logged for dump in slots)
     moments = {dump: logged[dump.file] if by_log else dump.mtime or 0 for dump in slots}
@@ -124,7 +126,7 @@ def into_functions(dumps: list[Dump]) -> list[Dump]:
     return ordered
 
 
-def _separate_runs(slots: Mapping[Dump, Slot], moments: Moments) -> list[list[Dump]]:
+def _separate_runs(slots: Mapping[Dump, OptimizerRun], moments: Moments) -> list[list[Dump]]:
     """Runs share an address, and one that skips an optimizer puts the numbers of that optimizer's files out of step.
 
     The files of one name still come in the order of the runs. Their times, or else their nodes, tell which runs.
@@ -166,7 +168,7 @@ def _likeliest(dump: Dump, runs: Sequence[list[Dump]], choices: range, moments: 
     return timely[0] if len(timely) == 1 else max(timely, key=likeness)
 
 
-def _times_hold(run: Sequence[Dump], slots: Mapping[Dump, Slot]) -> bool:
+def _times_hold(run: Sequence[Dump], slots: Mapping[Dump, OptimizerRun]) -> bool:
     """Copying gives new times, in the order of the names or in none. In the original ones, iterations are in order."""
     stages = sorted(
         run,

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field, replace
 
 from passlens.pipeline.conventions import Folder
 from passlens.pipeline.dump import Dump
-from passlens.plugins.xla.dumps.passes import Step, credit_passes
+from passlens.plugins.xla.dumps.passes import PassFile, credit_passes
 
 INHERITED_MESHES = "meshes"
 """In a dump's context: the header of the stream's first module, as HLO forgets its meshes once Shardy has run."""
@@ -43,7 +43,7 @@ class _Compilation:
     given: list[Dump] = field(default_factory=list)
     """The StableHLO that it started from."""
     stages: dict[str, Dump] = field(default_factory=dict)
-    steps: dict[int, Step] = field(default_factory=dict)
+    steps: dict[int, PassFile] = field(default_factory=dict)
     shardy: list[Dump] = field(default_factory=list)
 
 
@@ -83,7 +83,7 @@ def into_streams(named: list[tuple[str, Dump]], root: str = "") -> tuple[list[Du
 def _add(compilation: _Compilation, found: re.Match[str], dump: Dump) -> bool:
     if "stage" in found.groupdict():
         return compilation.stages.setdefault(found["stage"], dump) is dump
-    step = Step(dump, int(found["step"]), found["pipeline"], found["after"], found["next"])
+    step = PassFile(dump, int(found["step"]), found["pipeline"], found["after"], found["next"])
     return compilation.steps.setdefault(step.number, step) is step
 
 

@@ -17,7 +17,7 @@ from passlens.pipeline.dump import Dump
 _START = "pipeline-start"
 
 
-class Step(NamedTuple):
+class PassFile(NamedTuple):
     dump: Dump
     number: int
     pipeline: str
@@ -32,7 +32,7 @@ class _PipelineRun:
     places: list[int]
 
 
-def credit_passes(steps: Sequence[Step], given: Dump | None) -> list[Dump]:
+def credit_passes(steps: Sequence[PassFile], given: Dump | None) -> list[Dump]:
     """`given` is the module before the first pass."""
     runs = _runs(steps)
     own = {place: run for run in runs for place in run.places}
@@ -54,7 +54,7 @@ def credit_passes(steps: Sequence[Step], given: Dump | None) -> list[Dump]:
     return dumps
 
 
-def _runs(steps: Sequence[Step]) -> list[_PipelineRun]:
+def _runs(steps: Sequence[PassFile]) -> list[_PipelineRun]:
     runs: list[_PipelineRun] = []
     latest: dict[str, _PipelineRun] = {}
     for place, step in enumerate(steps):
@@ -65,7 +65,7 @@ def _runs(steps: Sequence[Step]) -> list[_PipelineRun]:
     return runs
 
 
-def _start(dump: Dump, step: Step, previous: Dump | None, running: Step | None) -> Dump:
+def _start(dump: Dump, step: PassFile, previous: Dump | None, running: PassFile | None) -> Dump:
     """`running` is the next dump of the pipeline around this one, which names the pass that has not ended yet."""
     if previous is None:
         return replace(dump, origin="stage", when=None, pass_name=None, title=f"start of {step.pipeline}")
