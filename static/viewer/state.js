@@ -73,7 +73,5 @@ export function parseLink(query, known = {}) {
 function withDumps(state, translate) {
   const named = (/** @type {string} */ dump) => translate(dump) ?? dump;
   const [dump, base] = [state.dump, state.base].map((one) => one && named(one));
-  // These name an op of any dump, as `DUMP:KEY`.
-  const [follow, lineage] = [state.follow, state.lineage].map((op) => op?.replace(/^[^:]+/, named));
-  return { ...state, dump, base, follow, lineage };
+  return { ...state, dump, base };
 }

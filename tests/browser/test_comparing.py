@@ -59,7 +59,8 @@ def test_the_timeline_folds_filters_and_compares_any_two_points(server, page):
     page.get_by_label("Filter passes").fill("TPUClusterFormation")
     names.click(modifiers=["Shift"])
     expect(page.locator("#pass-notes")).to_contain_text("Compared with TPUClusterFormationPass")
-    assert int(viewer.parameter("base")) < int(viewer.parameter("dump"))
+    expect(page.locator("#pass-list .chip")).to_have_text("before")
+    assert viewer.parameter("base") not in (None, viewer.parameter("dump"))
 
 
 def test_search_across_passes(server, page):

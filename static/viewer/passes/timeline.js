@@ -158,7 +158,8 @@ export class TimelinePanel {
     const places = new Map(this.runs.map((run, place) => [run, place]));
     const severalStreams = this.runs.some(({ stream }) => stream !== this.runs[0]?.stream);
     return stretches.flatMap((stretch, index) => {
-      const open = stretch.length === 1 || stretch.some((run) => this.#unfolded.has(places.get(run) ?? -1));
+      const held = stretch.map((run) => places.get(run) ?? -1);
+      const open = stretch.length === 1 || held.some((place) => this.#unfolded.has(place));
       /** @type {[unknown, () => HTMLElement][]} */
       const rows = (open ? stretch : []).map((run) => {
         const role = run === current ? "current" : run === baseRun ? "base" : "";
@@ -167,9 +168,8 @@ export class TimelinePanel {
           () => (run.step ? stepRow(this, run, run.step, role === "current") : passRow(this, run, role)),
         ];
       });
-      if (stretch.length > 1)
-        rows.unshift([[stretch[0]?.dumps, stretch.length, open], () => this.#fold(stretch, open)]);
-      const { stream, dump } = stretch[0] ?? {};
+      const { stream, dump, step } = stretch[0] ?? {};
+      if (stretch.length > 1) rows.unshift([[held, open], () => this.#fold(held, open, step)]);
       if (severalStreams && stream !== stretches[index - 1]?.[0]?.stream) {
         rows.unshift([
           [stream, dump],
@@ -181,18 +181,19 @@ export class TimelinePanel {
   }
 
   /**
-   * @param {Run[]} stretch
+   * @param {number[]} places Of the passes that it holds. The row outlives the passes' records, which each poll replaces.
    * @param {boolean} open
+   * @param {Run["step"]} step The first that it holds, in two runs.
    */
-  #fold(stretch, open) {
+  #fold(places, open, step) {
     const onclick = () => {
-      for (const run of stretch) this.#unfolded[open ? "delete" : "add"](this.runs.indexOf(run));
+      for (const place of places) this.#unfolded[open ? "delete" : "add"](place);
       this.#show(false);
     };
-    const text = h("span", { class: "grow" }, `${number(stretch.length)} unchanged`);
+    const text = h("span", { class: "grow" }, `${number(places.length)} unchanged`);
     return h(
       "li",
-      { class: `fold ${stretch[0]?.step ? (stretch[0].step.alike === false ? "apart" : "together") : ""}` },
+      { class: `fold ${step ? (step.alike === false ? "apart" : "together") : ""}` },
       h("button", { class: "pass row", "aria-expanded": String(open), onclick }, text, icon(open ? "up" : "down")),
     );
   }

@@ -135,7 +135,8 @@ def _entry(link: Link, box: Shape) -> tuple[object, ...]:
 def _links(shapes: Shapes, trace: Trace, user: Vertex, use: Use, target: Shape) -> Iterator[Link]:
     for origin in shapes.origins(use):
         devices: list[tuple[str, ...]] = []
-        if trace.placements.devices or origin.trace.placements.devices:
+        is_call_graph = bool(target.graph.names)  # Its edges carry no values.
+        if (trace.placements.devices or origin.trace.placements.devices) and not is_call_graph:
             # An open loop or call is seen through, and its own device with it.
             between = [(one, vertex) for one, vertex in reversed(origin.through) if vertex in one.plumbing]
             taker = use.user if isinstance(user, Pin) and user.owner is None and use.user else user
