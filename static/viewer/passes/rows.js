@@ -79,7 +79,7 @@ function classOf(status) {
  * @param {Run} run
  * @param {boolean} current
  * @param {(event: MouseEvent) => unknown} onclick
- * @param {(Node | string | false | null)[]} own Remarks for the second line.
+ * @param {(Node | string | false | null | undefined)[]} own Remarks for the second line.
  */
 function rowButton({ severalFunctions }, run, current, onclick, own) {
   const { title, argument, status, absent } = run;
