@@ -80,7 +80,10 @@ class Picture:
         self.links = [(edge["from"], edge["to"], edge["kind"]) for edge in edges]
         for id, one in self.elements.items():
             self.links += [(giver, id, "data") for giver in one.get("receives", ()) if giver in self.elements]
-            self.links += [(one["source"] or id, one["on"], "data")] if "on" in one else []
+            # A shared value goes straight to its user. A variable goes to its read, which the badge stands for.
+            taker = one["on"] if one["kind"] == "shared" else id
+            self.links += [(giver, taker, "data") for giver in one.get("sources", ()) if giver in self.elements]
+            self.links += [(id, one["on"], "data")] if "on" in one and taker == id else []
         self.onward = defaultdict(set)
         for source, target, _ in self.links:
             ends = [self.every[id]["key"] for id in (source, target)]
@@ -135,7 +138,7 @@ class Picture:
             givers, takers = self._with_badges(source), self._with_badges(target)
             if self.every[target].get("open"):
                 # A value that a whole box uses goes to the box, and is named on each user.
-                named = (one["on"] for one in self.elements.values() if one.get("source") == source)
+                named = (one["on"] for one in self.elements.values() if source in one.get("sources", ()))
                 takers = takers.union(*(self._with_badges(id) for id in named if target in self._around(id)))
             elif self.every[target]["kind"] == "pin":
                 takers |= {self.every[target]["key"]}
@@ -260,7 +263,7 @@ class Picture:
         return one["kind"] in ("pin", "argument") or is_terminator
 
     def _with_badges(self, id):
-        badges = (badge["id"] for badge in self.every[id].get("badges", ()) if not badge["source"])
+        badges = (badge["id"] for badge in self.every[id].get("badges", ()) if badge["kind"] != "shared")
         return self.keys[id].union(*(self.keys.get(badge, ()) for badge in badges))
 
     def _inputs(self, keys, control):

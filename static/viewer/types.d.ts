@@ -67,7 +67,7 @@ interface Drawn {
 interface DrawnBadge extends Drawn {
   key: string | null;
   /** For a shared value, the element that gives it. */
-  source: string | null;
+  sources: string[];
 }
 
 interface Placed extends Drawn, Box {

@@ -19,7 +19,7 @@ def test_which_device_is_this_op_on_and_what_crosses(server, page):
     viewer.press("Escape")
     row.click()
     expect(page.locator(".pane .edge.lit.crossing")).to_have_count(1)
-    expect(page.locator(".pane .badge.lit")).to_contain_text("w")
+    expect(page.locator(".pane .badge.lit.crossing")).to_contain_text("read w")
     page.get_by_role("region", name="Transfers").get_by_role("button", name="tf.Square").click()
     page.get_by_role("region", name="Transfers").get_by_role("button", name="tf.MatMul").click()
     viewer.expect_subject("tf.MatMul")

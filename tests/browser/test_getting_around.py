@@ -74,7 +74,7 @@ def test_arrow_keys_walk_along_edges(viewer):
     viewer.press("ArrowUp")
     first = viewer.selected.locator(".title").text_content()
     viewer.press("ArrowRight")
-    assert {first, viewer.selected.locator(".title").text_content()} == {"tf.Square", "tf.ReadVariableOp"}
+    assert {first, viewer.selected.locator(".title").text_content()} == {"tf.Square", "tf.VarHandleOp"}
     viewer.press("ArrowDown")
     viewer.expect_subject("tf.MatMul")
 
@@ -107,8 +107,9 @@ def test_drag_scroll_and_pinch(viewer, page):
 def test_a_click_from_far_out_goes_closer(server, page, tmp_path):
     (tmp_path / "layers.mlir").write_text(layers(8))
     viewer = Viewer(page, server.upload(tmp_path / "layers.mlir"))
-    viewer.press("f")
-    expect(page.locator(".pane .far")).to_have_count(1)
+    page.set_viewport_size({"width": 600, "height": 400})
+    viewer.press("f", "-", "-")
+    expect(page.locator(".pane .very-far")).to_have_count(1)
     viewer.node("Tanh").click()
     viewer.expect_subject("tf.Tanh")
     expect(page.locator("#zoom-reset")).to_have_text("85%")
@@ -117,16 +118,20 @@ def test_a_click_from_far_out_goes_closer(server, page, tmp_path):
 def test_the_first_view_has_readable_ops_and_a_map_that_names_the_loops(server, page):
     page.set_viewport_size({"width": 1400, "height": 900})
     viewer = Viewer(page, server.upload(EXAMPLES / "v1_nested_loops.pb"))
-    expect(viewer.node("VarHandleOp").locator("text.title")).to_be_in_viewport()
-    inner = page.locator(".box-name", has_text="while outer/inner")
-    expect(inner).to_contain_text("GPU:0, GPU:1")
-    page.mouse.click(*middle(inner))
-    expect(page.locator(".pane .header", has_text="while outer/inner")).to_be_in_viewport()
+    expect(viewer.node("MatMul").locator("text.title")).to_be_in_viewport()
+    name = page.locator(".box-name", has_text="while inner")
+    expect(name).to_have_count(0)
 
     viewer.click("Large map")
-    expect(inner).to_have_count(0)
-    viewer.press("f")
-    expect(page.locator(".pane").locator(inner)).to_be_in_viewport()
+    page.mouse.click(*middle(page.locator("#minimap-holder").locator(name)))
+    loop = page.locator(".pane .group.open", has_text="while inner").locator("> .shape")
+    expect(loop).to_be_in_viewport(ratio=1)
+    assert loop.bounding_box()["height"] > 500
+
+    viewer.click("Large map")
+    expect(name).to_have_count(0)
+    viewer.press("-", "-", "-", "-")
+    expect(page.locator(".pane").locator(name)).to_be_in_viewport()
 
 
 def test_a_box_opens_with_all_that_fits_inside(large, page):
@@ -155,7 +160,7 @@ def test_a_callee_opens_on_its_own_with_a_way_back(viewer, page):
 def test_picker_and_call_graph_lead_to_functions(viewer, page):
     viewer.press("p")
     page.keyboard.type("unu")
-    expect(page.get_by_role("listbox", name="functions").get_by_role("option")).to_have_text(["unused2 ops"])
+    expect(page.get_by_role("listbox", name="functions").get_by_role("option")).to_have_text(["unused2 ops · line 24"])
     viewer.press("Enter")
     expect(viewer.node("Floor")).to_be_visible()
     viewer.click("Call graph")
@@ -170,24 +175,26 @@ def test_focus_views(viewer, page):
     viewer.pick("Relu")
     viewer.click("Paths from tf.Square")
     expect(titles).to_have_text(["tf.Square", "tf.MatMul", "tf.Relu"])
-    page.locator(".pane .stub", has_text="ReadVariableOp").click()
-    viewer.expect_subject("tf.ReadVariableOp")
+    page.locator(".pane .stub", has_text="to tf.If").click()
+    viewer.expect_subject("tf.If")
+    viewer.pick("Square")
     viewer.press("i")
-    expect(titles).to_have_text(["tf.VarHandleOp", "tf.ReadVariableOp"])
+    expect(titles).to_have_text(["images", "tf.Square"])
     viewer.click("Show the whole graph")
     expect(viewer.node("Tanh")).to_be_attached()
 
 
 def test_a_variable_lights_its_reads_and_writes(viewer, page):
     viewer.find("op:VarHandleOp", "tf.VarHandleOp")
-    expect(viewer.fact("Written by")).to_have_text("tf.AssignVariableOp")
-    expect(page.locator(".pane .node.lit > .title")).to_have_text(["tf.ReadVariableOp", "tf.AssignVariableOp"])
+    expect(viewer.fact("Written by")).to_contain_text("tf.AssignVariableOp")
+    expect(page.locator(".pane .node.lit > .title")).to_have_text(["tf.AssignVariableOp"])
+    expect(page.locator(".pane .badge.lit .pill")).to_have_text(["read w", "read w"])
 
 
 def test_hovering_an_edge_shows_its_type(viewer, page):
     edge = page.locator(f'.pane .edge[data-to="{viewer.node("Relu").get_attribute("id")}"]')
     page.mouse.move(*middle(edge))
-    expect(page.locator("#tooltip")).to_have_text("tensor<4x8xf32>")
+    expect(page.locator("#tooltip")).to_have_text("%product tensor<4x8xf32>")
 
 
 def test_the_tour_lists_the_keys_that_the_page_does(viewer, page):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from passlens.scene.state import ViewState
 from passlens.scene.view import build_view
 from scenes import F32, changed, edges, function, named, op, titles, view_of
@@ -64,7 +66,7 @@ def test_a_way_out_leads_to_the_op_itself():
 def test_a_set_of_ops_is_shown_alone():
     view = view_of(DIAMOND)
     ops = frozenset(view.subject.find(named(view, name).op) for name in "AD")
-    assert titles(build_view(view.subject, ViewState(), ops)) == {"A", "D"}
+    assert titles(build_view(replace(view.subject, chosen=ops), ViewState(focus="lineage"))) == {"A", "D"}
 
 
 def test_a_focus_on_an_op_of_an_open_callee_goes_to_its_function():

@@ -190,7 +190,7 @@ def test_a_value_that_a_whole_box_uses_has_one_edge_and_is_named_on_its_users():
     view = view_of(function(op("%w", "tf.Abs", "%x"), '"a.box"() ({', *users, "}) : () -> ()"))
     assert {edge for edge in edges(view) if edge[0] == "Abs"} == {("Abs", "box")}
     (badge,) = named(view, "Op3").badges
-    assert (badge.label.title, badge.source) == ("↳ %w", named(view, "Abs").id)
+    assert (badge.label.title, badge.sources) == ("↳ %w", (named(view, "Abs").id,))
     assert named(view, "Abs").label.lines == ("%w",)
 
 
@@ -207,7 +207,7 @@ def test_a_read_is_a_badge_on_each_user_and_holds_a_variable_that_is_only_read()
         ("read w", 2)
     ] * 2
     written = view_of(function(*lines, f'"tf.AssignVariableOp"(%v, %a) : ({handle}, {F32}) -> ()'))
-    assert named(written, "Neg").badges[0].source == named(written, "VarHandleOp").id
+    assert named(written, "Neg").badges[0].sources == (named(written, "VarHandleOp").id,)
 
 
 def test_a_broadcast_constant_is_one_badge():

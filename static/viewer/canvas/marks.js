@@ -68,8 +68,8 @@ function partnersOf({ nodes, groups }, id) {
   const pins = items.flatMap((item) =>
     item.id === id ? (item.receives ?? []) : item.receives?.includes(id ?? "") ? [item.id] : [],
   );
-  const alike = badges.filter((one) => one !== badge && (one.source === id || (badge && one.key === badge.key)));
-  return [...pins, ...alike.map((one) => one.id), ...(badge?.source ? [badge.source] : [])];
+  const alike = badges.filter((one) => one !== badge && (one.sources.includes(id ?? "") || one.key === badge?.key));
+  return [...pins, ...alike.map((one) => one.id), ...(badge?.sources ?? [])];
 }
 
 /**

@@ -27,7 +27,11 @@ export class Walker {
     if (!cursor || !view) return this.#go(this.canvas.central()?.id);
     const near = end === "to" ? "from" : "to";
     const inside = (/** @type {string} */ id) => this.#isWithin(id, cursor);
-    const edges = view.drawing.edges.filter((edge) => inside(edge[near]) && !inside(edge[end]));
+    // Badges and pins take values with no line drawn.
+    const unwired = [...this.canvas.items.values()].flatMap(({ id, badges, receives }) =>
+      [...(receives ?? []), ...badges.flatMap(({ sources }) => sources)].map((from) => ({ from, to: id })),
+    );
+    const edges = [...view.drawing.edges, ...unwired].filter((edge) => inside(edge[near]) && !inside(edge[end]));
     const choices = this.#leftToRight(edges.map((edge) => edge[end]));
     if (!choices.length) return this.session.say(`No ${end === "to" ? "users" : "inputs"} are drawn.`);
     const nearest = choices.toSorted((one, other) => this.#distance(one, cursor) - this.#distance(other, cursor))[0];

@@ -45,7 +45,7 @@ def _placed(element: Node | Group, layout: Layout) -> Json:
 
 
 def _badge(badge: Badge) -> Json:
-    return _element(badge) | {"key": badge.op, "text": badge.label.title, "kind": badge.kind, "source": badge.source}
+    return _element(badge) | {"key": badge.op, "text": badge.label.title, "kind": badge.kind, "sources": badge.sources}
 
 
 def _node(node: Node, layout: Layout) -> Json:

@@ -61,8 +61,8 @@ class Badge(Element):
 
     kind: Literal["constant", "read", "shared"] = "constant"
     """A constant or a variable read has no node. A `shared` value has one, which many ops use."""
-    source: str | None = None
-    """For a shared value, the id of the element that gives it."""
+    sources: tuple[str, ...] = ()
+    """The ids of the elements that give the shared value, or the variables that it reads."""
     crossing: bool = False
     """It comes from another device."""
 

@@ -37,7 +37,7 @@ def details(document: Document, view: View, thing: OpOrArg, side: str = "both") 
     module, facts = subject.module_of(thing), list_facts(document, subject, thing)
     op = thing if isinstance(thing, Operation) else None
     callees = module.derived(Calls).callees.get(op, []) if op else []
-    lit = (view.element_of(other) for fact in facts if fact.lit for other in fact.links)
+    lit = (id for fact in facts if fact.lit for other in fact.links for id in view.elements_of(other))
     return {
         **ref(subject, thing),
         "status": status,

@@ -102,9 +102,8 @@ def make_badge(shapes: Shapes, labels: Labels, shape: Shape, id: str, named: Nam
         status = "changed"
     label, by_side = combine(texts, contrast_titles(texts) if status else None)
     latest = [link for link in links if link.side == "after"] or links
-    source, crossing = (latest[0].origin.shape if named.kind == "shared" else None), False
-    if named.kind == "read" and len(named.values) == 1 and latest:
-        source, crossing = _variable(shapes, latest[0])
+    variables = list(_variables(shapes, named))
+    sources = [link.origin.shape for link in links] if named.kind == "shared" else [one for one, _ in variables]
     return Badge(
         id=id,
         label=label,
@@ -114,8 +113,8 @@ def make_badge(shapes: Shapes, labels: Labels, shape: Shape, id: str, named: Nam
         status=status,
         side=side,
         kind=named.kind,
-        source=source.id if source else None,
-        crossing=crossing or any(link.crossing for link in latest),
+        sources=tuple(dict.fromkeys(source.id for source in sources if source)),
+        crossing=any(crossing for _, crossing in variables) or any(link.crossing for link in latest),
     )
 
 
@@ -125,15 +124,13 @@ def keys_of(graph: Graph, vertices: list[Vertex]) -> Iterator[str]:
             yield from map(graph.subject.key, trace.parts(own))
 
 
-def _variable(shapes: Shapes, link: Link) -> tuple[Shape | None, bool]:
-    """The shape of the variable that a read takes, if it has one, and whether that is on another device."""
-    trace, read = link.origin.trace, link.origin.vertex
-    for found in (found for use in trace.uses(read) for found in shapes.origins(use)):
-        ends = (
-            one.placements.of(op_of(vertex)).devices for one, vertex in ((found.trace, found.vertex), (trace, read))
-        )
-        return None if found.vertex in found.trace.badges else found.shape, crosses(*ends)
-    return None, False
+def _variables(shapes: Shapes, named: Named) -> Iterator[tuple[Shape | None, bool]]:
+    """For each read, the shape of its variable if that has one, and whether it is on another device."""
+    for trace, read in (side for value in named.values if named.kind == "read" for side in named.graph.sides_of(value)):
+        here = trace.placements.of(op_of(read)).devices
+        for found in (found for use in trace.uses(read) for found in shapes.origins(use)):
+            there = found.trace.placements.of(op_of(found.vertex)).devices
+            yield None if found.vertex in found.trace.badges else found.shape, crosses(there, here)
 
 
 def _label(labels: Labels, shape: Shape, trace: Trace, named: Named) -> Label:

@@ -61,6 +61,7 @@ class _Assembly:
         # Most ops lie where the op before them does. Not asking again halves the time for a large function.
         is_by_block = self._structure and not trace.module.derived(Frames).contexts and not is_before
         block, siblings = None, graph.root.children
+        minor = []
         for own in vertices:
             if is_by_block and type(own) is Operation and own not in unusual:
                 if own.block is not block:
@@ -68,9 +69,13 @@ class _Assembly:
                 siblings.append(own)
                 continue
             vertex = graph.latest(own) if is_before else own
-            if (own in badges or own in plumbing) and self._attach(own, vertex):
-                continue
-            if not (own in holders and not graph.names and self._add_box(own, vertex)):
+            if own in badges or own in plumbing:
+                minor.append((own, vertex))
+            elif not (own in holders and not graph.names and self._add_box(own, vertex)):
+                home(own).children.append(vertex)
+        # These come last, as looking for their users would make boxes out of the program's order.
+        for own, vertex in minor:
+            if not self._attach(own, vertex):
                 home(own).children.append(vertex)
 
     def _attach(self, own: Vertex, vertex: Vertex) -> bool:
