@@ -40,4 +40,5 @@ async function firstView() {
 
 const boot = JSON.parse(byId("boot").textContent ?? "");
 setDumpNames(boot.dump_names);
-start(server, parseLink(location.search, boot.linked_dumps), firstView());
+const linked = parseLink(location.search, boot.linked_dumps);
+start(server, boot.is_earlier_link ? { ...linked, at: undefined } : linked, firstView());

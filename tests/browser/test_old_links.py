@@ -1,7 +1,5 @@
-"""A link of release 0.1, opened in the page and passed on from there."""
+"""Links that release 0.1 wrote, in the page."""
 
-import json
-import re
 import shutil
 from pathlib import Path
 
@@ -9,27 +7,22 @@ import pytest
 from playwright.sync_api import expect
 
 from passlens.web.site import Site
-from viewing import Viewer
 
-STORE = Path(__file__).parents[1] / "compatibility" / "numbers-0.1"
+LOOPS = "/v/4304f5902bfe267cefe50c16e18ecb16"
 
 
 @pytest.fixture
 def site(tmp_path):
-    site = Site.open(shutil.copytree(STORE, tmp_path / "store"))
+    site = Site.open(shutil.copytree(Path(__file__).parents[1] / "compatibility" / "format-1", tmp_path / "store"))
     yield site
     site.scheduler.close()
 
 
-def test_a_number_of_0_1_opens_its_dump_and_becomes_a_name_that_survives_steps_and_reloads(page, server):
-    two_logs = list(json.loads((STORE / "expected.json").read_bytes()))[-1]
-    viewer = Viewer(page, f"{server.url}/v/{two_logs}?dump=1")
-    expect(page).to_have_title(re.compile("CSE"))
-    expect(page).to_have_url(re.compile(r"dump=d[0-9a-f]{10}-16\b"))
-    page.reload()
-    expect(page).to_have_title(re.compile("CSE"))
-    page.goto(f"{server.url}/v/{two_logs}?dump=5")
-    viewer.settle()
-    expect(page).to_have_title(re.compile("OneShotBufferizePass"))
-    page.go_back()
-    expect(page).to_have_title(re.compile("CSE"))
+def test_the_selection_is_in_sight_though_the_viewport_was_for_another_layout(server, page):
+    page.goto(f"{server.url}{LOOPS}?dump=0&sel=outer/inner/sign/Tanh&at=40,40,2")
+    page.wait_for_selector("body[data-ready]")
+    expect(page.locator("svg.graph .selected")).to_be_in_viewport()
+
+    page.goto(page.url.partition("&at=")[0] + "&at=40,40,2")  # The same from today's page, which names the dump.
+    page.wait_for_selector("body[data-ready]")
+    expect(page.locator("svg.graph .selected")).not_to_be_in_viewport()

@@ -18,7 +18,7 @@ from passlens.scene.state import ViewState
 from passlens.store import Store, Upload
 from passlens.web.data import default_data
 from passlens.web.documents import document_of
-from passlens.web.dump_numbers import names_for_the_page, numbering, with_numbers
+from passlens.web.dump_numbers import is_earlier_link, names_for_the_page, numbering, with_numbers
 from passlens.web.jobs import BOOT, DUMP_PARAMETERS, FIRST_VIEW, Question, is_large
 from passlens.workbench.page import boot
 from passlens.workbench.refs import Json
@@ -40,7 +40,7 @@ def answer(store: Store, upload: Upload, question: Question) -> bytes:
     failures = ENGINE.failures
     with foreground(), activity("Drawing" if question.name in _DRAWN else "Looking it up"):
         document = document_of(store, upload)
-        found = _answer(document, _with_data(store, upload, document, question), numbering(store, upload, document))
+        found = _answer(store, upload, document, _with_data(store, upload, document, question))
     data = found if isinstance(found, bytes) else orjson.dumps(found)
     if ENGINE.failures == failures and _is_final(found):
         store.cache.put(upload.id, question.key(upload), data)
@@ -67,9 +67,12 @@ def _with_data(store: Store, upload: Upload, document: Document, question: Quest
     return question._replace(query=(*question.query, ("data", data_id))) if data_id and not named else question
 
 
-def _answer(document: Document, question: Question, number: Callable[[str], str]) -> bytes | Json | None:
+def _answer(store: Store, upload: Upload, document: Document, question: Question) -> bytes | Json | None:
+    number = numbering(store, upload, document)
     if question.name == BOOT:
-        return boot(document) | names_for_the_page(document, question.query, number)
+        dumps = [pair for pair in question.query if pair[0] in DUMP_PARAMETERS]
+        link = {"is_earlier_link": is_earlier_link(upload, dumps)}
+        return boot(document) | names_for_the_page(document, dumps, number) | link
     is_link = question.name in (FIRST_VIEW, ".html", *_FILES)
     state = ViewState.from_query(with_numbers(question.query, number) if is_link else question.query)
     if question.name == FIRST_VIEW:

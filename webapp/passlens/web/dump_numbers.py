@@ -48,5 +48,10 @@ def names_for_the_page(document: Document, query: Query, number: Callable[[str],
     return {"dump_names": document.names.all, "linked_dumps": given}
 
 
+def is_earlier_link(upload: Upload, query: Query) -> bool:
+    """Whether an earlier release wrote the link. Its viewport is then a place in a drawing that is made no more."""
+    return str(upload.format) in NUMBERINGS and all(text.isdecimal() for _, text in query)
+
+
 def _old_numbers(_: Document) -> list[Dump]:
     return []
