@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: protos run test lint format bench screenshot browser postgres
+.PHONY: protos run test lint format bench screenshot browser firefox fonts postgres
 
 run: $(INSTALLED)
 	@$(BIN)/passlens $(ARGS)
 
-test: $(INSTALLED) browser postgres
+test: $(INSTALLED) browser firefox fonts postgres
 	$(BIN)/pytest $(ARGS)
 
 lint: $(INSTALLED) node_modules
@@ -39,17 +39,25 @@ screenshot: $(INSTALLED) browser
 # Chromium for the browser tests: the one on PATH, else Debian's, else Playwright's own.
 browser: $(INSTALLED)
 	@command -v chromium || command -v chromium-browser || command -v google-chrome \
-	  || { grep -qs '^ID=debian' /etc/os-release && $(AS_ROOT) apt-get update -q \
-	       && $(AS_ROOT) apt-get install -qy --no-install-recommends chromium fonts-dejavu-core; } \
+	  || { grep -qs '^ID=debian' /etc/os-release && $(APT_INSTALL) chromium fonts-dejavu-core; } \
 	  || $(BIN)/playwright install --with-deps chromium \
 	  || $(BIN)/playwright install chromium
+
+firefox:
+	@command -v firefox-esr || command -v firefox || { $(APT_INSTALL) firefox-esr; }
+
+# For the tests of names in other scripts: Chinese, Arabic, Devanagari and emoji.
+fonts:
+	@for lang in zh-cn ar hi und-zsye; do fc-list :lang=$$lang 2>/dev/null | grep -q . \
+	  || { $(APT_INSTALL) fontconfig fonts-wqy-microhei fonts-dejavu-core fonts-lohit-deva fonts-noto-color-emoji; exit; }; done
 
 # PostgreSQL's programs, with which the store's tests start a server of their own.
 postgres:
 	@command -v initdb || ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null \
-	  || { $(AS_ROOT) apt-get update -q && $(AS_ROOT) apt-get install -qy --no-install-recommends postgresql; }
+	  || { $(APT_INSTALL) postgresql; }
 
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo -n) env DEBIAN_FRONTEND=noninteractive
+APT_INSTALL = $(AS_ROOT) apt-get update -q && $(AS_ROOT) apt-get install -qy --no-install-recommends
 
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -92,6 +92,23 @@ def browser():
         yield chromium.launch(playwright)
 
 
+@pytest.fixture(scope="session")
+def _firefox(tmp_path_factory):
+    from firefox import launch
+
+    with launch(tmp_path_factory.mktemp("firefox")) as running:
+        yield running
+
+
+@pytest.fixture
+def firefox(_firefox, server):
+    _firefox.errors.clear()
+    yield _firefox
+    errors = list(_firefox.errors)
+    _firefox.goto("about:blank")
+    assert errors == []
+
+
 @pytest.fixture
 def console_errors():
     """What `page` has logged. A test that expects an error checks it here, and clears the list."""

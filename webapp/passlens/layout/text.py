@@ -18,7 +18,8 @@ _WIDTHS = {
     0.68: "EFLPSTZ×+=<>−~–",
     0.76: "ABCDGHKNOQRUVXY&#",
     0.9: "mw…",
-    1.0: "MW@%→↻",
+    1.0: "MW@%→↻↳—æœ",
+    1.5: "‰",
 }
 """In ems, on the wide side of the fonts that the style sheet asks for."""
 _WIDTH = {character: width for width, characters in _WIDTHS.items() for character in characters}
@@ -33,7 +34,8 @@ def _advance(character: str) -> float:
     if character.isascii() or character in _WIDTH:
         return _WIDTH.get(character, 0.58)
     category = unicodedata.category(character)
-    if category in ("Mn", "Me", "Cf"):
+    # Other scripts' marks count, as each is a box of its own where there is no font for them.
+    if category == "Cf" or "\u0300" <= character <= "\u036f":
         return 0
     if category == "So":
         return 1.3

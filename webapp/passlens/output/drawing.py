@@ -43,8 +43,16 @@ class Drawing:
         return write_svg(self.scene, self.layout, None, kept=kept), token
 
     def png(self) -> bytes:
-        heading = self._heading()
-        return rasterise(self.svg(), heading.width, heading.height + self.layout.height)
+        @collector_paused()
+        def write(more_notes: list[str]) -> tuple[str, int, int]:
+            heading = self._heading(*more_notes)
+            return (
+                write_svg(self.scene, self.layout, heading, self.matches),
+                heading.width,
+                heading.height + self.layout.height,
+            )
+
+        return rasterise(write)
 
     def dot(self) -> str:
         return write_dot(self.scene, self.caption)
@@ -54,8 +62,8 @@ class Drawing:
         """Only a standalone description lists the ops in closed groups, which may be a million."""
         return describe(self.scene, self.layout, standalone) | {"notes": self.notes, "caption": self.caption}
 
-    def _heading(self) -> Heading:
-        return set_heading(self.scene, self.caption, self.notes, self.layout.width)
+    def _heading(self, *more_notes: str) -> Heading:
+        return set_heading(self.scene, self.caption, [*self.notes, *more_notes], self.layout.width)
 
 
 @collector_paused()
