@@ -296,6 +296,8 @@ export interface Lines {
 }
 
 export interface Changes {
+  /** What the comparison could not tell. */
+  doubts: string[];
   counts: Counts;
   lines: { text: string; kind: string; counts: Counts; total: number; refs: Ref[]; elements: string[] }[];
   /** Every op that differs, in the order of the text. */

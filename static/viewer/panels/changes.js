@@ -57,8 +57,9 @@ export class ChangesPanel {
     this.#changes = changes;
     const hadFocus = byId("summary").contains(document.activeElement);
     const lines = changes?.lines.map((line) => this.#line(line)) ?? [];
+    const doubts = changes?.doubts.map((doubt) => h("li", { class: "muted pad" }, doubt)) ?? [];
     const none = h("li", { class: "muted pad" }, changes ? "The two sides do not differ." : "Comparing…");
-    fill(byId("summary"), lines.length ? lines : none);
+    fill(byId("summary"), lines.length ? lines : none, doubts);
     fill(byId("change-counts"), tally(changes?.counts ?? null));
     if (hadFocus) within(byId("summary"), "[aria-expanded=true], button")?.focus();
     const chosen = changes?.lines.find(({ text }) => text === this.#chosen);

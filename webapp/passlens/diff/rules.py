@@ -16,6 +16,7 @@ from passlens.registry import Seam
 
 if TYPE_CHECKING:
     from passlens.diff.matching.pairs import Pairs
+    from passlens.diff.result import Diff
     from passlens.diff.side import Side
 
 
@@ -41,6 +42,8 @@ class DiffRules:
     """Whether the second op, which has no region, is short for the first with its region."""
     wording: Mapping[str, Callable[[Module, Operation], str | None]] = field(default_factory=dict)
     """By an attribute's name, a short form of its value. A summary has a line for each pair of old and new."""
+    doubts: Callable[[Diff], Iterable[str]] | None = None
+    """What the two modules do not let a comparison tell, in a sentence each."""
 
 
 DIFF_RULES = Seam[DiffRules]("DIFF_RULES")

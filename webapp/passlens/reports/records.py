@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from passlens.diff.comparing.fields import excerpts
 from passlens.diff.result import Diff
+from passlens.diff.summary.lines import doubts
 from passlens.ir import Module
 from passlens.reports.comparison import Comparison
 from passlens.reports.runs import runs_record
@@ -53,6 +54,7 @@ def _records(diff: Diff) -> dict[str, list[Record]]:
             dict(zip(("name", "before", "after"), (name, *excerpts(*texts)), strict=True))
             for name, *texts in diff.metadata
         ],
+        "doubts": [{"message": doubt} for doubt in doubts(diff)],
         "errors": [
             {"side": side, "line": module.error.line, "column": module.error.column, "message": module.error.message}
             for side, module, _ in sides

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from passlens.diff.comparing.fields import changed_fields
 from passlens.diff.counts import Counts, count_changes
 from passlens.diff.result import Diff
-from passlens.diff.summary.lines import SummaryLine, summarize
+from passlens.diff.summary.lines import SummaryLine, doubts, summarize
 from passlens.ir import Module, Operation
 from passlens.reports.comparison import Comparison
 from passlens.reports.runs import runs_report
@@ -34,6 +34,7 @@ def as_text(comparison: Comparison, hits: Hits, verbose: bool = False) -> Iterat
                 yield from _details(diff, line) if verbose else ()
             yield _totals(diff)
     yield from _verdict(comparison)
+    yield from _doubts(comparison)
     for query, matches in hits.items():
         yield f"{_count_of(matches)} {query}{':' if matches else ''}"
         yield from (f"    {_match(match)}" for match in matches[:_MOST_HITS])
@@ -59,6 +60,11 @@ def as_markdown(comparison: Comparison, hits: Hits) -> Iterator[str]:
     if len(parts) > _MOST_PARTS:
         yield f"And {counted(len(parts) - _MOST_PARTS, 'more module')} with differences."
     yield from _verdict(comparison)
+    yield from (f"\n{doubt}" for doubt in _doubts(comparison))
+
+
+def _doubts(comparison: Comparison) -> list[str]:
+    return list(dict.fromkeys(doubt for _, diff in comparison.parts for doubt in doubts(diff)))
 
 
 def _verdict(comparison: Comparison) -> list[str]:

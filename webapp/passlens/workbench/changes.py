@@ -22,7 +22,7 @@ _summaries: WeakKeyDictionary[Diff, tuple[list[SummaryLine], list[str]]] = WeakK
 
 
 def changes(scene: View) -> Json | None:
-    from passlens.diff.summary.lines import summarize
+    from passlens.diff.summary.lines import doubts, summarize
 
     subject, diff = scene.subject, scene.subject.diff
     if diff is None:
@@ -33,6 +33,7 @@ def changes(scene: View) -> Json | None:
     return {
         "counts": vars(count_changes(diff)),
         "lines": [_line(scene, line) for line in lines],
+        "doubts": doubts(diff),
         "steps": steps,
     }
 

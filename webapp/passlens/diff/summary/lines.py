@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from passlens.diff.counts import statuses, tally
 from passlens.diff.result import Diff
+from passlens.diff.rules import DIFF_RULES
 from passlens.diff.summary.changes import change_lines
 from passlens.diff.summary.structure import structure_lines
 from passlens.diff.summary.wording import SummaryLine, brief
 
-__all__ = ["SummaryLine", "summarize"]
+__all__ = ["SummaryLine", "doubts", "summarize"]
 
 
 def summarize(diff: Diff) -> list[SummaryLine]:
@@ -29,3 +30,9 @@ def summarize(diff: Diff) -> list[SummaryLine]:
             short = brief(old) == old and brief(new) == new
             lines.append(SummaryLine(f"{name} changed" + (f": {old} → {new}" if short else ""), "metadata"))
     return lines
+
+
+def doubts(diff: Diff) -> list[str]:
+    """What could not be told, so that silence is not taken for sameness."""
+    every = (rules for module in (diff.before, diff.after) for rules in DIFF_RULES.every(module.format))
+    return list(dict.fromkeys(doubt for rules in every if rules.doubts for doubt in rules.doubts(diff)))

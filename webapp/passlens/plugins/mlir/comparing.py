@@ -7,12 +7,15 @@ two cannot be shown to agree, they are reported.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from passlens.diff.result import Diff
 from passlens.diff.rules import DiffRules
-from passlens.ir import Operation
-from passlens.ir.attributes import STRING
+from passlens.ir import Module, Operation
+from passlens.ir.attributes import STRING, deferred
 from passlens.ir.model import INLINE
+from passlens.plugins.mlir.literals import ELIDED
+from passlens.wording import counted
 
 _FOLLOW_FROM_OPERANDS = frozenset({"operandSegmentSizes", "resultSegmentSizes", "linalg.memoized_indexing_maps"})
 _DEFAULT_MAPS = {
@@ -122,6 +125,45 @@ def _implies_body(full: Operation, short: Operation) -> bool:
     return is_fixed or _names_body(short.attributes.get(INLINE, ""), full)
 
 
+def _doubts(diff: Diff) -> Iterator[str]:
+    yield from elided_in_text(diff, ELIDED)
+    if diff.before.format != diff.after.format:
+        return
+    mixed = [
+        op
+        for op, kinds in diff.changes.items()
+        if not {"attributes", "operands"}.isdisjoint(kinds)
+        and _is_generic(diff.after, op) != _is_generic(diff.before, diff.before_of[op])
+    ]
+    if mixed:
+        yield (
+            f"One side has custom syntax and the other generic for {counted(len(mixed), 'changed op')}, which may "
+            "differ only in that. To be sure, print both with --mlir-print-op-generic."
+        )
+
+
+def _is_generic(module: Module, op: Operation) -> bool:
+    return not op.implied and module.source.text.startswith('"', op.name_offset)
+
+
+def elided_in_text(diff: Diff, placeholder: str) -> Iterator[str]:
+    """For a format whose printer writes the placeholder for a large constant's elements."""
+    sides = diff.before, diff.after
+    if count := min(0 if module.binary else module.source.text.count(placeholder) for module in sides):
+        yield f"Not compared: the elements of {counted(count, 'constant')}, which the text leaves out."
+
+
+def _stored_elsewhere(diff: Diff) -> Iterator[str]:
+    constants = (op.attributes for op in diff.before_of if op.traits.constant and diff.after.binary)
+    if count := sum(not deferred(one, "value") and one.get("value", "").startswith(ELIDED) for one in constants):
+        yield f"Not compared: the elements of {counted(count, 'weight')}, which lie in other files."
+
+
 RULES = DiffRules(
-    unexplained=_unexplained, implies_body=_implies_body, ignored_metadata=("external_resources.mlir_reproducer.",)
+    unexplained=_unexplained,
+    implies_body=_implies_body,
+    ignored_metadata=("external_resources.mlir_reproducer.",),
+    doubts=_doubts,
 )
+EXTERNAL_WEIGHTS = DiffRules(doubts=_stored_elsewhere)
+"""For the binary formats that read as a dialect."""

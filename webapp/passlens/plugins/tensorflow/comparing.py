@@ -9,6 +9,7 @@ from functools import cached_property
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import is_token
+from passlens.diff.result import Diff
 from passlens.diff.rules import Conversion, DiffRules
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value
@@ -40,12 +41,17 @@ def _family(op: Operation) -> str | None:
     return op.name.removesuffix("Region") if op.traits.flow else None
 
 
+def _checkpoints(diff: Diff) -> Iterator[str]:
+    if "saver" in diff.before.metadata and "saver" in diff.after.metadata:
+        yield "Not compared: the values of variables, which lie in a checkpoint."
+
+
 RULES = DiffRules(
     stem=_stem,
     family=_family,
     attributes=dict.fromkeys(("_user_specified_name", "tf._user_specified_name"), _argument_name),
 )
-GRAPH_RULES = replace(RULES, lists_used_results=True)
+GRAPH_RULES = replace(RULES, lists_used_results=True, doubts=_checkpoints)
 
 
 class Import(Conversion):

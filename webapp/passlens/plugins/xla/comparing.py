@@ -13,6 +13,7 @@ from passlens.analysis.sharding import Shardings
 from passlens.diff.rules import Conversion, DiffRules
 from passlens.diff.side import Side
 from passlens.ir import Function, Module, Operation
+from passlens.plugins.mlir.comparing import elided_in_text
 from passlens.plugins.xla import SHARDINGS
 from passlens.plugins.xla.hlo.instructions import CALLEE_ATTRIBUTES
 
@@ -56,6 +57,7 @@ HLO_RULES = DiffRules(
     attributes={"channel_id": lambda value: None},  # A counter that only keeps collectives apart.
     ignored_metadata=("name",),
     wording=SHARDING_RULES.wording,
+    doubts=lambda diff: elided_in_text(diff, "constant({...})"),
 )
 
 
