@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
@@ -67,22 +68,23 @@ class MlirBuilder:
         self.terms = terms
         self.scope = RegionScope(None, module.body, "", 0)
         self._depth = 0
-        self._warnings = 0
+        self.warnings = 0
+        """How many there were, with those that are not kept."""
         self._value_limit = self._values_left = MAX_RESULTS + len(terms.text) // _CHARACTERS_PER_VALUE
-        self._forward_uses: dict[str, list[tuple[Operation, Value]]] = {}
+        self.forward_uses: dict[str, list[tuple[Operation, Value]]] = {}
         """Uses ahead of any definition, by name, each with the placeholder that is its operand meanwhile."""
         self._placeholders: dict[Value, Value] = {}
         self._users_of_placeholders: set[Operation] = set()
         self._jumps: list[tuple[Operation, list[BranchTarget], list[Block]]] = []
 
     def warn(self, offset: int, message: str) -> None:
-        self._warnings += 1
-        if self._warnings <= _MAX_WARNINGS:
+        self.warnings += 1
+        if self.warnings <= _MAX_WARNINGS:
             self.module.warnings.append(self.module.source.problem(offset, message))
 
     def add(self, name: str, start: int, name_offset: int, block: Block) -> Operation:
         operations = self.module.operations
-        op = Operation(len(operations), name, block, traits_of(name), start < 0)
+        op = Operation(len(operations), sys.intern(name), block, traits_of(name), start < 0)
         op.start, op.name_offset = start, name_offset
         operations.append(op)
         block.operations.append(op)
@@ -184,8 +186,8 @@ class MlirBuilder:
         if name in scope.values:
             self.warn(offset, f"{name} is defined again; later uses mean this definition")
         scope.values[name] = value
-        if name in self._forward_uses:
-            uses = self._forward_uses[name]
+        if name in self.forward_uses:
+            uses = self.forward_uses[name]
             while uses and uses[-1][0].id >= scope.first_id:
                 self._placeholders[uses.pop()[1]] = value
 
@@ -202,7 +204,7 @@ class MlirBuilder:
         value = self.find(name)
         if value is None:
             value = Value(None, None, name)
-            self._forward_uses.setdefault(name.removesuffix("#0"), []).append((op, value))
+            self.forward_uses.setdefault(name.removesuffix("#0"), []).append((op, value))
             self._users_of_placeholders.add(op)
         return value
 
@@ -269,13 +271,13 @@ class MlirBuilder:
             if id(blocks) not in labelled:
                 labelled[id(blocks)] = {block.label: block for block in blocks}
             self._link(op, jumps, labelled[id(blocks)])
-        if self._warnings > _MAX_WARNINGS:
-            self.module.warnings.append(Problem(f"and {self._warnings - _MAX_WARNINGS:,} more warnings"))
+        if self.warnings > _MAX_WARNINGS:
+            self.module.warnings.append(Problem(f"and {self.warnings - _MAX_WARNINGS:,} more warnings"))
 
     def _make_inputs(self) -> None:
         inputs: dict[tuple[str, Operation | None], Value] = {}
         uses = [
-            (op, name, value) for name, waiting in self._forward_uses.items() for op, value in waiting if op.end >= 0
+            (op, name, value) for name, waiting in self.forward_uses.items() for op, value in waiting if op.end >= 0
         ]
         for op, name, value in sorted(uses, key=lambda use: use[0].id):
             function = next(filter(is_function, op.ancestors()), None)

@@ -13,6 +13,7 @@ from passlens.plugins.mlir.reader.definitions import Definitions
 from passlens.plugins.mlir.reader.dialects import syntax_of
 from passlens.plugins.mlir.reader.generic import GenericReader
 from passlens.plugins.mlir.reader.pretty_locations import blank_pretty_locations
+from passlens.plugins.mlir.reader.repeated_lines import RepeatedLines
 from passlens.plugins.mlir.reader.terms import Terms
 from passlens.plugins.mlir.reader.tokens import (
     LABEL,
@@ -57,6 +58,7 @@ class _MlirParser:
         self._generic = GenericReader(self._builder)
         self._custom = CustomReader(self._builder)
         self._wrappers = WrapperReader(self._builder, self._generic)
+        self._repeated = RepeatedLines(self._builder)
         self._unfinished: list[Steps] = []
 
     def read(self) -> None:
@@ -76,6 +78,7 @@ class _MlirParser:
         text, builder, unfinished = self._text, self._builder, self._unfinished
         pos = 0
         while True:
+            pos = self._repeated.read(pos)
             match = _NEXT.match(text, pos)
             if match is None:
                 pos = skip_space(text, pos)

@@ -1,0 +1,67 @@
+"""The shortcut for repeated lines gives what the full reader gives."""
+
+from random import Random
+
+import pytest
+
+from mlir_mutation import mutate
+from mlir_reading import content
+from passlens.plugins.mlir.reader import read_mlir
+from passlens.plugins.mlir.reader.builder import MlirBuilder
+from passlens.plugins.mlir.reader.repeated_lines import RepeatedLines
+
+T = "tensor<4xf32>"
+LINES = [
+    f"stablehlo.constant dense<1.0> : {T}",
+    f"stablehlo.add %A, %B : {T}",
+    f"stablehlo.add %A, %B : {T} loc(#loc7)",
+    f'stablehlo.add %A, %B : {T} loc("x"(#loc7))',
+    f"stablehlo.dot_general %A, %B, contracting_dims = [1] x [0] : ({T}, {T}) -> {T} loc(unknown)",
+    f'"tf.Relu"(%A) {{device = "/gpu:0", note = "50 loc(a)"}} : ({T}) -> {T}',
+    f"call @f(%A, %B) : ({T}, {T}) -> {T}",
+    f'"tf.NoOp"(%A) : ({T}) -> !tf_executor.control',
+    f'x.quoted "%A" : {T}',
+    "x.untyped %A",
+    "x.jump %A ^next",
+    f"x.continued %A : {T}\n      to i8",
+    f"x.nested %A {{\n  %inner = stablehlo.add %A, %B : {T}\n  %again = stablehlo.add %inner, %A : {T}\n  }}",
+    f"tensor.insert %A into %B[] : {T}",
+]
+
+
+def program(random, lines=60):
+    """Some uses come before their definitions, and some names are defined twice."""
+    text = f"func.func @main(%0: {T}) {{\n"
+    for number in range(1, lines):
+        a, b = (f"%{random.randrange(max(0, number - 4), number + (random.random() < 0.1) * 3)}" for _ in "ab")
+        line = random.choice(LINES).replace("%A", a).replace("%B", b)
+        text += f"  %{number - (random.random() < 0.05)} = {line}\n"
+    return text + "^next:\n  return\n}\n"
+
+
+def everything(text):
+    module = read_mlir(text, "test.mlir")
+    places = [
+        (op.id, op.start, op.name_offset, op.end, op.location, op.traits, [value.name for value in op.results])
+        for op in module.operations
+    ]
+    held = [[child.id for child in op.children()] for op in module.operations]
+    return content(module), places, held, module.error, module.warnings, [value.name for value in module.inputs]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_shortcut_changes_nothing(seed, monkeypatch):
+    random = Random(seed)
+    texts = [program(random) for _ in range(10)]
+    texts += [mutate(text, random) for text in texts]
+    with_shortcut = [everything(text) for text in texts]
+    monkeypatch.setattr(RepeatedLines, "read", lambda self, pos: pos)
+    assert with_shortcut == [everything(text) for text in texts]
+
+
+def test_repeated_lines_do_not_reach_the_full_reader(monkeypatch):
+    added, add = [], MlirBuilder.add
+    monkeypatch.setattr(MlirBuilder, "add", lambda self, name, *rest: added.append(name) or add(self, name, *rest))
+    lines = [f"  %{n + 1} = stablehlo.add %{n}, %0 : {T} loc(#loc{n})" for n in range(50)]
+    module = read_mlir("\n".join([f"func.func @main(%0: {T}) {{", *lines, "}"]), "test.mlir")
+    assert (len(module.operations), added) == (51, ["func.func", "stablehlo.add"])
