@@ -17,6 +17,7 @@ from passlens.pipeline.states.versions import Version
 
 WORTHWHILE_BYTES = 50_000
 _VALUE = re.compile(r"%[\w$.-]+")
+_RESULTS = re.compile(r"^[\s\w%$.,:-]*+=")
 _ALIAS_NUMBER = re.compile(r"#(?:[a-z_]+\d*)(?![\w.<])")
 
 
@@ -45,6 +46,10 @@ class Skimmer:
         makers = [one.owner for value in op.operands for one in (value, source(value)) if one.owner]
         around = [holder for one in (op, *makers) for holder in (one, *one.ancestors()) if holder is not op]
         self._context = sorted({line for one in around if not one.implied for line in _lines_of(module, one)})
+        function = module.function_of(op)
+        names_its_inputs = bool(op.operands) and not op.regions and not module.derived(Dataflow).forwarded
+        self._function = function.op.label if function and function.op and names_its_inputs else None
+        """The name of its function, unless a copy of the op could not be told by the names that it reads."""
 
     def find(self, module: Module) -> Operation | None:
         """The op in a module with the text of the version that has been reached."""
@@ -59,14 +64,30 @@ class Skimmer:
         shifts = [_shift(stretches, first - MARGIN, last + MARGIN, len(was.lines))]
         shifts += [_shift(stretches, line, line, len(was.lines)) for line in self._context]
         moves = [shift for shift in shifts if shift is not None]
-        if len(moves) < len(shifts) or _is_copied(was.gists[first].strip(), now.gists, stretches):
+        if len(moves) < len(shifts):
             return False
         own = first + moves[0], last + moves[0]
         context = [line + shift for line, shift in zip(self._context, moves[1:], strict=True)]
         if self._meaning(was, self._own, self._context) != self._meaning(now, own, context):
             return False
+        if self._may_be_copied(now, own[0], context, stretches):
+            return False
         self.version, self._text, self._own, self._context = version, now, own, context
         return True
+
+    def _may_be_copied(self, now: _Text, own: int, context: list[int], stretches: list[Common]) -> bool:
+        """A new line like the op's may be a copy if it reads the same values or copies of them, or if it is inlined."""
+        gaps = (now.gists[one.new + one.size : other.new] for one, other in pairwise(stretches))
+        fresh, gist = {line.strip() for gap in gaps for line in gap}, now.gists[own].strip()
+        if gist not in fresh:
+            return False
+        if self._function is None or any(now.gists[line].strip() in fresh for line in context):
+            return True
+        if len(re.findall(rf"[@%]{re.escape(self._function)}(?![\w$.-])", self._text.whole)) != 1:
+            return True
+        inputs = _inputs(now.lines[own])
+        alike = (now.lines[line] for line, other in enumerate(now.gists) if line != own and other.strip() == gist)
+        return any(not inputs.isdisjoint(_inputs(line)) for line in alike)
 
     def _meaning(self, text: _Text, own: tuple[int, int], context: list[int]) -> str:
         """The lines with their aliases expanded, and their values numbered in the order in which they come."""
@@ -90,6 +111,5 @@ def _shift(stretches: list[Common], first: int, last: int, count: int) -> int | 
     return next((new - old for old, new, size in stretches if old <= first and last < old + size), None)
 
 
-def _is_copied(gist: str, gists: list[str], stretches: list[Common]) -> bool:
-    fresh = (line for one, other in pairwise(stretches) for line in gists[one.new + one.size : other.new])
-    return any(line.strip() == gist for line in fresh)
+def _inputs(line: str) -> set[str]:
+    return set(_VALUE.findall(_RESULTS.sub("", line, count=1)))
