@@ -10,7 +10,7 @@ from passlens.pipeline.history.pass_diffs import PassDiffs
 
 def program(last_line=""):
     lines = [f"  %{n + 1} = t.{'watched' if n == 30 else f'op{n}'} %{n} : i32" for n in range(100)]
-    return "\n".join(["module {", "func.func @f(%0: i32) {", *lines, last_line, "  return", "}", "}\n"])
+    return "\n".join(["func.func @f(%0: i32) {", *lines, last_line, "  return", "}\n"])
 
 
 def followed(last_line):

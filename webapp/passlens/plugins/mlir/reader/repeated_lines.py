@@ -1,6 +1,6 @@
 """A shortcut for the lines that make up most of a large module: one op, written like an earlier one but for its names.
 
-It knows no syntax. It copies what the full reader made of the earlier line, and leaves any doubtful line to that reader.
+It knows no syntax: it copies what the full reader made of the earlier line, and leaves doubtful lines to that reader.
 """
 
 from __future__ import annotations
