@@ -12,7 +12,7 @@ from passlens.diff.comparing.weights import WeightNumbers
 from passlens.diff.ignoring import Ignored
 from passlens.diff.lineage.derivation import Derivation
 from passlens.diff.matching.duplicates import settle_duplicates
-from passlens.diff.matching.functions import pair_functions
+from passlens.diff.matching.functions import pair_by_ops, pair_functions
 from passlens.diff.matching.graph import NONE, MatchGraph
 from passlens.diff.matching.implied import implied_ops
 from passlens.diff.matching.lockstep import Lockstep, walk_in_step
@@ -31,12 +31,11 @@ def run(before: Module, after: Module, ignored: Ignored) -> Diff:
     conversion = conversion_between(before, after)
     functions = pair_functions(before, after, conversion)
     shared = Shared(conversion, ignored, WeightNumbers())
-    sides = (
-        Side(before, functions.keys(), _renamed(before, functions), shared),
-        Side(after, set(functions.values()), {}, shared),
-    )
-    lockstep = walk_in_step(*sides, functions)
-    pairs, lineage = _match(sides, functions, lockstep)
+    pairs, graph, partner, lockstep = _match(before, after, functions, shared)
+    if before.generated_labels and not conversion and (more := pair_by_ops(before, after, functions, pairs.ops)):
+        functions |= more
+        pairs, graph, partner, lockstep = _match(before, after, functions, shared)
+    lineage = _complete(pairs, graph, partner)
     implied = implied_ops(pairs)
     moved = reordered(before, after, pairs.ops)
     differences = Differences(pairs, implied, moved)
@@ -60,7 +59,7 @@ def run(before: Module, after: Module, ignored: Ignored) -> Diff:
         {old: lineage.absorbed[old] for old in removed if old in lineage.absorbed},
         implied,
         {old.name: new.name for old, new in functions.items()},
-        [] if conversion else _metadata_changes(*sides),
+        [] if conversion else _metadata_changes(*pairs.sides),
         differences,
     )
 
@@ -73,8 +72,13 @@ def _renamed(before: Module, functions: Mapping[Function, Function]) -> dict[str
 
 
 def _match(
-    sides: tuple[Side, Side], functions: Mapping[Function, Function], lockstep: Lockstep
-) -> tuple[Pairs, Derivation]:
+    before: Module, after: Module, functions: Mapping[Function, Function], shared: Shared
+) -> tuple[Pairs, MatchGraph, list[int], Lockstep]:
+    sides = (
+        Side(before, functions.keys(), _renamed(before, functions), shared),
+        Side(after, set(functions.values()), {}, shared),
+    )
+    lockstep = walk_in_step(*sides, functions)
     graph = MatchGraph(*sides, functions, lockstep.needed)
     partner = Matching(graph, sides, functions, lockstep.pairs).partner
     _part_other_forms(graph, partner, sides)
@@ -88,6 +92,11 @@ def _match(
                 pairs.add(old, new)
             else:
                 pairs.arguments[old] = new
+    return pairs, graph, partner, lockstep
+
+
+def _complete(pairs: Pairs, graph: MatchGraph, partner: list[int]) -> Derivation:
+    """Explains the ops that are left, and pairs wrappers and blocks by what they hold."""
     lineage = Derivation(pairs)
     derived = lineage.derived
     pairs.match_wrappers(chain(pairs.ops.items(), ((olds[-1], new) for new, olds in derived.items())))
@@ -98,7 +107,7 @@ def _match(
         if not pairs.is_matched(old):
             derived.setdefault(new, []).append(old)
     derived |= {new: [old] for old, new in pairs.bodies.items() if old and new}
-    return pairs, lineage
+    return lineage
 
 
 def _part_other_forms(graph: MatchGraph, partner: list[int], sides: tuple[Side, Side]) -> None:

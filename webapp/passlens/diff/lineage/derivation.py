@@ -38,6 +38,8 @@ class Derivation:
         for side, found in ((before, self.duplicates), (after, self.copies)):
             for op in found:
                 side.ops.pop(op, None)
+        for side in () if before.side.names_identify else (before, after):  # They stand for arguments.
+            side.ops = {op: None for op in side.ops if not op.traits.parameter}
         self._namesakes = namesakes = Namesakes(before, after)
         replaced = cache(lambda op: Replaced(op, before))
         self._evidence = Hints(before, after, replaced, namesakes, {}, {}, Habits([]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import cache
 
 from passlens.analysis.calls import Calls
@@ -19,6 +19,39 @@ _NUMBERS = re.compile(r"\d+")
 
 def pair_functions(before: Module, after: Module, conversion: Conversion | None) -> dict[Function, Function]:
     return _Pairing(before, after, conversion).pairs
+
+
+def pair_by_ops(
+    before: Module, after: Module, functions: Mapping[Function, Function], ops: Mapping[Operation, Operation]
+) -> dict[Function, Function]:
+    """More pairs, from a matching of the ops: functions with the same caller, or with most of their work in common."""
+    taken = {*functions, *functions.values()}
+    old_callees, new_callees = before.derived(Calls).callees, after.derived(Calls).callees
+    callees = [
+        (call.traits.fused, one.function, other.function)
+        for call in old_callees
+        if call in ops
+        for one, other in zip(old_callees[call], new_callees.get(ops[call], ()), strict=False)
+    ]
+    votes = Counter((before.function_of(old), after.function_of(new)) for old, new in ops.items() if _works(old))
+    sharing = [
+        (old, new)
+        for (old, new), count in votes.most_common()
+        if old and new and old not in taken and 2 * count > min(sum(map(_works, one.walk())) for one in (old, new))
+    ]
+    # Values are followed through a fusion, so its ops say more than its caller. Those of a reducer say nothing.
+    plain, fused = ([(old, new) for kind, old, new in callees if kind == wanted] for wanted in (False, True))
+    found = {}
+    for old, new in (*plain, *sharing, *fused):
+        if old and new and old not in taken and new not in taken:
+            found[old] = new
+            taken |= {old, new}
+    return found
+
+
+def _works(op: Operation) -> bool:
+    traits = op.traits
+    return not (traits.function or traits.parameter or traits.constant or traits.terminator)
 
 
 def _path(function: Function) -> tuple[str, ...]:
@@ -46,6 +79,9 @@ class _Pairing:
         for source, target in conversion.functions() if conversion else ():
             if conversion and source and target:
                 self._pair(*((source, target) if conversion.source is before else (target, source)))
+        if before.generated_labels and after.generated_labels and not conversion:
+            self._by_generated_names()
+            return
         self._by(_path, checked=False)
         self._by(lambda function: _path(function)[0], checked=False)
         if all(self._unpaired()):
@@ -57,6 +93,23 @@ class _Pairing:
             self._by(lambda function: frozenset(self._content(function).items()), in_order=True)
             self._by_callers()
             self._by_likeness()
+
+    def _by_generated_names(self) -> None:
+        """A counter in a name may mean another function in another compilation, so its ops' names must agree too.
+
+        Only what is sure is paired here. `pair_by_ops` tells apart the many functions that look alike.
+        """
+        before, after = self._modules
+        entries = before.derived(Calls).entry, after.derived(Calls).entry
+        if entries[0] and entries[1]:
+            self._pair(entries[0], entries[1])
+        for name, old in before.functions.items():
+            if new := after.functions.get(name):
+                olds, news = ({(op.label, op.name) for op in one.walk() if op.label} for one in (old, new))
+                if 2 * len(olds & news) > min(len(olds), len(news)):
+                    self._pair(old, new)
+        if all(self._unpaired()):
+            self._by(_text_of)
 
     def _pair(self, old: Function, new: Function) -> None:
         if old not in self._taken and new not in self._taken:
