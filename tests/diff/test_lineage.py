@@ -1,4 +1,6 @@
+import gzip
 import random
+from pathlib import Path
 
 import pytest
 
@@ -131,3 +133,24 @@ def test_walking_in_step_finds_what_weighing_every_op_finds(monkeypatch):
     )
     assert outcome() == expected
     assert len(walked[-1][1]) > 50
+
+
+def convnet(before, after):
+    """One small network as `mlir-opt` printed it on either side of a lowering."""
+    paths = (Path(__file__).with_name(f"convnet.{stage}.mlir.gz") for stage in (before, after))
+    return diff_of(*(gzip.decompress(path.read_bytes()).decode() for path in paths))
+
+
+def named(module, name):
+    return [op for op in module.operations if op.name == name]
+
+
+@pytest.mark.parametrize(("old", "new"), [("affine.for", "scf.for"), ("affine.store", "memref.store")])
+def test_a_deep_nest_of_loops_does_not_hide_the_ops_after_it(old, new):
+    diff = convnet("affine", "scf")
+    assert [diff.derived.get(op) for op in named(diff.after, new)] == [[op] for op in named(diff.before, old)]
+
+
+def test_ops_that_come_to_write_to_buffers_keep_their_order():
+    diff = convnet("tensors", "buffers")
+    assert list(map(diff.after_of.get, named(diff.before, "linalg.generic"))) == named(diff.after, "linalg.generic")

@@ -23,7 +23,7 @@ _WIDTH, _SPREAD = 10, 10.0
 """How many splits are kept at each op, and how far below the best they may score."""
 _LAG = 48
 """An op's source is settled once this many more have been seen."""
-_AHEAD = 4
+_AHEAD, _FURTHEST = 4, 20
 _GAINS = (0.25, 1.0)
 """A split that has used up more removed ops has had more chances to score. Each allowance for that keeps its best."""
 _MARGIN = 0.45
@@ -91,6 +91,7 @@ class BeamSearch:
             self._slots_of[old.op].append(index)
             for producer in old.operands:
                 self._readers[producer].append(index)
+        self._openings = [index for index, slot in enumerate(self._slots) if not slot.closing]
         self._places = {op: place for place, op in enumerate(self._added)}
         self._settled: list[Source] = []
         self._replaced: set[Source] = set()
@@ -198,14 +199,19 @@ class BeamSearch:
         stated = self._evidence.stated.get(op)
         namesakes = self._evidence.namesakes
         allowed = stated or namesakes.possible.get(op)
-        found = list(range(max(slot, 0), min(slot + _AHEAD + 1, len(self._slots))))
+        found = list(range(max(slot, 0), self._reach(slot) + 1))
         lists = [self._readers.get(producer) for producer, leaf in inputs if not leaf]
         lists += [self._slots_of.get(old) for old in allowed] if allowed and len(allowed) < _LAG else []
         for slots in filter(None, lists):
-            at = bisect_right(slots, slot + _AHEAD)
+            at = bisect_right(slots, self._reach(slot))
             found += [one for one in slots[at : at + 1] if one not in found]
         olds = ((one, self._slots[one].op) for one in found)
         return [one for one, old in olds if (old in stated if stated else not namesakes.rule_out(old, op))]
+
+    def _reach(self, slot: int) -> int:
+        """The ends of blocks do not count among the next few, as a nest of loops ends in many."""
+        ahead = bisect_right(self._openings, slot) + _AHEAD - 1
+        return min(self._openings[ahead] if ahead < len(self._openings) else len(self._slots) - 1, slot + _FURTHEST)
 
     def _adding(
         self,

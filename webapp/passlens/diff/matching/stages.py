@@ -11,6 +11,7 @@ from passlens.diff.matching.evidence import ENOUGH
 from passlens.diff.matching.fingerprints import Fingerprints
 from passlens.diff.matching.graph import NONE, MatchGraph
 from passlens.diff.matching.neighbours import Spread
+from passlens.diff.matching.sequences import common_stretches
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value
 
@@ -36,6 +37,7 @@ class Matching:
         self._by_labels()
         self._by_locations()
         self._by_callees(functions)
+        self._by_order_of_writes()
         own = [hash((key, graph.content.get(node, 0))) for node, key in enumerate(graph.key)]
         if origins := self._spread.evidence.origins:
             self._by_fingerprints([hash((key, origins.get(node))) for node, key in enumerate(own)], False)
@@ -133,6 +135,17 @@ class Matching:
         for old, new in self._unique(list(runs), lambda node: (runs[node], graph.kind[node], graph.scope[node])):
             if runs[old]:
                 self._spread.match(old, new)
+
+    def _by_order_of_writes(self) -> None:
+        """Ops that come to write to buffers lose the edges between them, but keep their order."""
+        graph = self._graph
+        ops = [node for node in self._unmatched() if isinstance(graph.items[node], Operation)]
+        for olds, news in self._spread.groups(ops, lambda node: (graph.kind[node], graph.scope[node])):
+            if all(graph.op(old).results for old in olds) and not any(graph.op(new).results for new in news):
+                was, now = ([(graph.attributes[node], graph.content.get(node)) for node in one] for one in (olds, news))
+                for old, new, size in common_stretches(was, now) or ():
+                    for pair in zip(olds[old : old + size], news[new : new + size], strict=True):
+                        self._spread.match(*pair)
 
     def _by_fingerprints(self, labels: list[int], with_control: bool) -> None:
         graph, spread = self._graph, self._spread

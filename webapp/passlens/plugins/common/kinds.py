@@ -15,8 +15,9 @@ _PATTERNS: dict[Kind, str] = {
     "quantization": r".*quant.*|[qd]?cast(?<=[qd]cast)|scast|stats",
     "transfer": r".*(send|recv|infeed|outfeed|collective|allreduce|allgather|alltoall|hostcompute|crossreplica).*",
     "variable or memory": r".*(variable|varhandle|varisinit|resource|assign|tensorarray|tensorlist|table|global).*"
-    r"|stack(push|pop|close)?(v2)?|apply(adam|grad|momentum|rms|ada).*|(de)?alloca?|load|store",
-    "matrix or convolution": r".*(matmul|conv(?!ert)|einsum|fullyconnected|lstm|rnn|fft).*|dot(general)?|generic",
+    r"|stack(push|pop|close)?(v2)?|apply(adam|grad|momentum|rms|ada).*|(de)?alloca?|load|store|transfer(read|write)",
+    "matrix or convolution": r".*(matmul|conv(?!ert)|einsum|fullyconnected|lstm|rnn|fft|mmt4d|matvec|vecmat).*"
+    r"|dot(general)?|generic|contract|outerproduct",
     "reduction": r".*(reduce|pool|softmax|norm|argm(ax|in)|segment|cumsum|topk|sort).*"
     r"|sum|mean|prod|any|all|biasaddgrad",
     "shape or layout": r".*(shape|transpose|slice|concat|broadcast|gather|scatter|split|squeeze|expand|identity).*"
