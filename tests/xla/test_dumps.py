@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dumps import opened
+from dumps import graph, opened
 from passlens import examples
 from passlens.analysis.collectives import Collectives
 from passlens.panels.model import FACTS, Shown
@@ -137,3 +137,26 @@ def test_what_xla_writes_beside_its_dumps_is_not_unread_ir():
     files = {f"module_0000.f.kernel{n}.ir-no-opt.ll": "; ModuleID = 'kernel'" for n in range(3)}
     document = opened(steps(("p.after_a.before_b",), ("p.after_b.before_c", "sine")) | files)
     assert (len(document.skipped), document.unread) == (3, [])
+
+
+def test_a_node_of_a_compiled_tensorflow_function_is_followed_into_its_hlo():
+    function = """library { function { signature { name: "__inference_f_7" input_arg { name: "x" type: DT_FLOAT } }
+        node_def { name: "first" op: "Sin" input: "x" }
+        node_def { name: "second" op: "Softplus" input: "first:y:0" } } }
+    """
+    compiled = """HloModule m
+        ENTRY a_inference_f_7__.3 { x.1 = f32[] parameter(0)
+          a.2 = f32[] sine(x.1), metadata={op_name="first"}
+          b.3 = f32[] exponential(a.2), metadata={op_name="second"}
+          c.4 = f32[] log-plus-one(b.3), metadata={op_name="second"}
+        }"""
+    document = opened(
+        {
+            "__inference_main_9.0000.main.initial.pbtxt": graph("call=PartitionedCall") + function,
+            "module_0000.a_inference_f_7__.3.before_optimizations.txt": compiled,
+        }
+    )
+    nodes, instructions = document.module(0), document.module(1)
+    (softplus,), (sine,) = find(nodes, "op:Softplus"), find(instructions, "op:sine")
+    assert history(document, nodes, softplus).events[-1].detail.startswith("by log-plus-one, exponential")
+    assert [event.op for event in history(document, instructions, sine).events] == ["Sin", "sine"]

@@ -70,7 +70,7 @@ def _branches(trace: HistoryBuilder, every: bool) -> Iterator[tuple[Branch, Iter
 
 def _print(trace: HistoryBuilder, every: bool) -> None:
     earlier = _earlier(trace)
-    if frames := [frame for frame in trace.stack if not is_library(frame)] or trace.stack:
+    if frames := [frame for frame in trace.stack if not is_library(frame)]:
         say(f"from {frames[0].file}:{frames[0].line}")
     for event in earlier:
         say(_line(event))

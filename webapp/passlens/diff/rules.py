@@ -92,6 +92,10 @@ class Conversion:
         """Functions that the conversion leaves unused, beside the copies of their ops that are used."""
         return set()
 
+    def sources(self) -> Iterable[tuple[Operation, Operation]]:
+        """Ops of the target, each with the op of the source that it says it was made from."""
+        return ()
+
     def attribute_name(self, name: str) -> str:
         return name
 

@@ -113,6 +113,8 @@ class Dump:
     """The stream that was cut up to give this one."""
     continues: str | None = None
     """The stream whose last state this one starts from."""
+    compiles: str | None = None
+    """The function of another stream that this one is compiled from."""
     context: Mapping[str, str] = field(default_factory=dict, repr=False)
     """What its convention learnt about it from other dumps. It becomes the module's `context`."""
     mtime: float | None = None

@@ -44,6 +44,8 @@ class Derivation:
         replaced = cache(lambda op: Replaced(op, before))
         self._evidence = Hints(before, after, replaced, namesakes, {}, {}, Habits([]))
         self.derived |= namesakes.exact
+        if conversion := before.side.conversion:
+            self.derived |= {new: [old] for new, old in conversion.sources() if new in after.ops}
         self._by_labels()
         self._by_bodies()
         for new, olds in self.derived.items():

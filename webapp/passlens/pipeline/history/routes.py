@@ -57,6 +57,9 @@ class Routes:
                 title = PARTITION if first.partition_of else f"start of {first.stream}"
                 earlier = [dump for dump in streams[source] if first.continues or dump.format == first.format]
                 self._join(_last_whole(earlier or streams[source]), first, title)
+            for *_, last in streams.values() if first.compiles else ():
+                if last.format != first.format and first.compiles and first.compiles in last.content.text():
+                    self._join(last, first, f"import to {FORMATS[first.format].title}")
 
     def _join(self, one: Dump, other: Dump, title: str) -> None:
         leg = Leg(Version(one), Version(other), title)

@@ -40,7 +40,7 @@ def describe(
         return ("replaced", f"perhaps by {which}{where}") if forward else ("created", f"perhaps from {which}")
     if not forward:
         return "created", f"from {_names(alike)}"
-    partners = [source for source in diff.derived[main] if source is not op and not source.traits.constant]
+    partners = [source for source in diff.derived[main] if source is not op and _is_telling(source)]
     return "replaced", f"by {_names(alike)}{where}" + (f", together with {_names(partners)}" if partners else "")
 
 
@@ -76,9 +76,14 @@ def _move(old: Operation, new: Operation) -> str:
 
 
 def _names(ops: Sequence[Operation]) -> str:
-    """Constants and terminators say least, and are named only if there is nothing else."""
-    telling = [op for op in ops if not (op.traits.constant or op.traits.terminator)] or ops
+    telling = list(filter(_is_telling, ops)) or ops
     names = [
         name if count == 1 else f"{count:,} × {name}" for name, count in Counter(op.name for op in telling).items()
     ]
     return ", ".join(names[:_SHOWN]) + (" and more" if len(names) > _SHOWN else "")
+
+
+def _is_telling(op: Operation) -> bool:
+    """Constants, terminators and tuples say least, and are named only if there is nothing else."""
+    traits = op.traits
+    return not (traits.constant or traits.terminator or traits.packs or traits.picks)

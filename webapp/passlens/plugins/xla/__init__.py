@@ -27,7 +27,7 @@ DIFF_RULES = {
     "hlo": f"{__name__}.comparing:HLO_RULES",
     **dict.fromkeys(("mlir", "graphdef"), f"{__name__}.comparing:SHARDING_RULES"),
 }
-CONVERSIONS = {"mlir hlo": f"{__name__}.comparing:ToHlo"}
+CONVERSIONS = {"mlir hlo": f"{__name__}.comparing:ToHlo", "graphdef hlo": f"{__name__}.comparing:FromTensorFlow"}
 NODE_LINES = {"hlo": f"{__name__}.annotations:layout_line"}
 FACTS = {"hlo": f"{__name__}.annotations:facts"}
 NOTATIONS = {"hlo": f"{__name__}.notation:NOTATION"}

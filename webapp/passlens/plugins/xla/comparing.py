@@ -1,20 +1,23 @@
-"""What a diff needs to know about HLO, and about the step from StableHLO to it."""
+"""What a diff needs to know about HLO, and about the steps from StableHLO and from TensorFlow to it."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from passlens.analysis.calls import Calls
+from passlens.analysis.origins import Origins
 from passlens.analysis.sharding import Shardings
 from passlens.diff.rules import Conversion, DiffRules
 from passlens.diff.side import Side
 from passlens.ir import Function, Module, Operation
 from passlens.plugins.mlir.comparing import elided_in_text
 from passlens.plugins.xla import SHARDINGS
+from passlens.plugins.xla.dumps.directory import tensorflow_function
 from passlens.plugins.xla.hlo.instructions import CALLEE_ATTRIBUTES
 
 _COUNTERS = re.compile(r"^(?:wide\.)+|\.(?:\d+|clone|sunk|remat\d*)(?=[._]|$)|_spmd(?=\.|$)")
@@ -90,3 +93,29 @@ class ToHlo(Conversion):
         for name, function in self.source.functions.items():
             if len(found := named.get(name, [])) == 1:
                 yield function, found[0]
+
+
+class FromTensorFlow(Conversion):
+    """A function with `jit_compile`. Each instruction's `op_name` is the name of the node that it was made for."""
+
+    def kind(self, op: Operation) -> str:
+        """Kinds of node and opcodes have nothing in common, as even a `Transpose` need not become the `transpose`."""
+        return "function" if op.traits.function else op.name
+
+    def functions(self) -> Iterable[tuple[Function | None, Function | None]]:
+        return [(self._compiled, self.target.derived(Calls).entry)]
+
+    def sources(self) -> Iterator[tuple[Operation, Operation]]:
+        functions = self.source.derived(Calls).reached_from(self._compiled) if self._compiled else []
+        nodes: dict[str | None, list[Operation]] = defaultdict(list)
+        for node in (node for function in functions for node in function.walk()):
+            nodes[node.label].append(node)
+        for op in self.target.operations:
+            for origin in self.target.derived(Origins).parts(op)[:1]:
+                if len(named := nodes.get(origin.name, [])) == 1:
+                    yield op, named[0]
+
+    @cached_property
+    def _compiled(self) -> Function | None:
+        entry = self.target.derived(Calls).entry
+        return self.source.functions.get((entry and tensorflow_function(entry.name)) or "")

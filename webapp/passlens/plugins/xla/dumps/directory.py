@@ -121,6 +121,12 @@ def _short_name(name: str) -> str:
     return re.sub(r"_*(?:XlaMustCompile.*|\.\d+)$", "", name)
 
 
+def tensorflow_function(module: str) -> str | None:
+    """`__inference_f_80` is compiled as the module `a_inference_f_80__.3`."""
+    found = re.match(r"a(_inference_.*?_\d+)__(?:XlaMustCompile|\.\d|$)", module)
+    return f"_{found[1]}" if found else None
+
+
 def _in_order(compilation: _Compilation) -> list[Dump]:
     given = [
         _stage(dump, "StableHLO from JAX" if dump.stem.startswith("jax_ir") else "StableHLO given to XLA")
@@ -136,8 +142,8 @@ def _in_order(compilation: _Compilation) -> list[Dump]:
     within = (*passes[at].within, "shardy-xla") if steps and steps[at].after == "shardy-xla" else ()
     shardy = [replace(_shardy_stage(dump, not place), within=within) for place, dump in enumerate(compilation.shardy)]
     dumps = [*given, *first, *passes[:at], *shardy, *passes[at:], *last]
-    context = _meshes([*first, *passes][:1])
-    return [replace(dump, context=context) for dump in dumps] if context else dumps
+    context, function = _meshes([*first, *passes][:1]), tensorflow_function(compilation.name)
+    return [replace(dump, context=context, compiles=function) for dump in dumps]
 
 
 def _stage(dump: Dump, title: str) -> Dump:
