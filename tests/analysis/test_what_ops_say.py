@@ -163,16 +163,13 @@ def test_any_op_with_a_symbol_arguments_and_a_body_is_a_function():
     assert module.derived(Calls).entry.name == "Top"
 
 
-def test_a_function_keeps_its_name_beside_a_function_like_op_of_the_same_symbol():
+def test_an_op_with_the_symbol_of_a_function_is_no_second_function():
     module = subject_of("""
         "a.executable"() ({
           "a.export"() ({ ^bb0(%n: index): "a.return"(%n) : (index) -> () }) {sym_name = "kernel"} : () -> ()
           module { func.func @kernel() { return } }
         }) {sym_name = "exe"} : () -> ()""").module
-    assert {name: one.op.name for name, one in module.functions.items()} == {
-        "exe::kernel": "a.export",
-        "kernel": "func.func",
-    }
+    assert {name: one.op.name for name, one in module.functions.items() if one.op} == {"kernel": "func.func"}
 
 
 def test_an_argument_is_named_by_its_location():

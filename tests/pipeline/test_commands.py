@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from passlens.cli.opening import describe_skipped
 from passlens.pipeline.capture import plan_capture
 
 FAILED = Path(__file__).with_name("failed.log")
@@ -116,3 +117,8 @@ def test_ir_that_cannot_be_read_is_equal_only_if_its_bytes_are(tmp_path, other, 
     done = passlens("diff", tmp_path / "a", tmp_path / "b")
     assert (done.returncode, "m.ll: is LLVM IR" in done.stderr) == (status, bool(status))
     assert ("No differences" in done.stdout) == (status == 0)
+
+
+def test_many_files_with_one_reason_share_a_line():
+    skipped = [("notes", "is text"), *((f"{n}.ll", "is a report") for n in range(40))]
+    assert describe_skipped(skipped) == ["notes: is text", "40 files: each is a report"]

@@ -124,7 +124,7 @@ def test_the_document_opens_at_the_parting_with_the_whole_programs():
 def test_each_difference_at_the_end_leads_to_the_step_where_it_arose():
     document = runs(log(PASSES), log(PASSES.replace("B@g+b.y", "B@g").replace("Mid", "Mid+m.m")))
     totals = {total.label: total for total in ends(document)}
-    assert {label: total.b - total.a for label, total in totals.items()} == {"m.m": 2, "all ops": 1, "b.y": -1}
+    assert {label: total.b - total.a for label, total in totals.items()} == {"m.m": 2, "all": 1, "b.y": -1}
     assert [arose(document, totals[name]).title for name in ("b.y", "m.m")] == ["B", "Mid"]
     last = document.alignment.steps[document.alignment.last]
     diff = document.comparison(last.dump, last.base)
@@ -148,3 +148,13 @@ def test_the_command_reports_the_parting_with_each_runs_own_numbers(tmp_path):
     ]
     assert "The runs part at B (dump 2 of A, 3 of B)." in CliRunner().invoke(diff_command, paths).stdout
     assert CliRunner().invoke(diff_command, paths[:1] * 2).exit_code == 0
+
+
+def test_neither_run_is_said_to_be_made_from_the_other(tmp_path):
+    once = function("f", "t.neg", "t.abs")
+    twice = once.replace("  return", "  %twin = t.neg %0 : f32\n  return")
+    (tmp_path / "a").write_text(after("Start", twice) + after("CSE", once))
+    (tmp_path / "b").write_text(after("Start", twice) + after("End", twice))
+    said = CliRunner().invoke(diff_command, [str(tmp_path / name) for name in "ab"]).stdout
+    assert "+ t.neg only in B: duplicates of ops that A has once" in said
+    assert "  Ops: all 2 → 3, t.neg 1 → 2\n" in said

@@ -60,6 +60,7 @@ def test_transfers_are_tensors_with_producer_type_and_bytes(asker):
 def test_a_table_of_a_comparison_pairs_its_rows(asker):
     changed = PLACED.read_text().replace("8x8xf32", "8x8xf64").replace('(%z) {device = "/cpu:0"}', "(%z)")
     ask = asker(PLACED, changed)
+    assert ask("/tables").json["tables"][0]["button"] == "3 → 2 transfers"
     table = ask("/table", table="transfers").json
     rows = {row["ref"]["name"]: (row["status"], row["was"]) for group in table["groups"] for row in group["rows"]}
     assert rows == {

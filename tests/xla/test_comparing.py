@@ -57,3 +57,30 @@ def test_cloning_a_callee_rewires_nothing():
     )
     changes = lines(f"f.1 {body} {entry % 'f.1'}", f"f.1 {body} f.1.clone {body} {entry % 'f.1.clone'}")
     assert changes and not any("perand" in line for line in changes)
+
+
+def fused(number, *ops):
+    body = " ".join(f"v.{number}{n + 1} = f32[4] {op}(v.{number}{n})" for n, op in enumerate(ops))
+    return f"fused.{number} {{ v.{number}0 = f32[4] parameter(0) {body} }}"
+
+
+def chain(*numbers):
+    calls = " ".join(f"f.{n + 1} = f32[4] fusion(f.{n}), kind=kLoop, calls=fused.{k}" for n, k in enumerate(numbers))
+    return f"ENTRY e {{ f.0 = f32[4] parameter(0) {calls} }}"
+
+
+def test_a_counter_in_a_computations_name_means_nothing_in_another_compilation():
+    twin, odd = ("sine", "tanh"), ("abs", "sqrt")
+    before = f"{fused(1, *twin)} {fused(2, *odd)} {fused(3, *twin)} {chain(1, 2, 3)}"
+    after = f"{fused(1, 'log')} {fused(2, *twin)} {fused(3, *odd)} {fused(4, *twin)} {chain(4, 3, 2, 1)}"
+    diff = compare(read(before), read(after.replace("v.", "w.")))
+    assert diff.functions == {"e": "e", "fused.1": "fused.4", "fused.2": "fused.3", "fused.3": "fused.2"}
+    assert not diff.removed
+
+
+def test_a_loop_body_that_a_pass_renames_and_fills_is_the_same_function():
+    program = """c.1 { s = f32[] parameter(0) t = pred[] constant(true) } %s { p = f32[] parameter(0) %s }
+        ENTRY e { x = f32[] parameter(0) w = f32[] while(x), condition=c.1, body=%s }"""
+    more = "a = f32[] sine(p) " + " ".join(f"{b} = f32[] abs({a})" for a, b in zip("abcd", "bcdf", strict=True))
+    said = lines(program % ("b.1", "a = f32[] sine(p)", "b.1"), program % ("b.1_spmd", more, "b.1_spmd"))
+    assert not [line for line in said if "function" in line]

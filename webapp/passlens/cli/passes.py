@@ -7,7 +7,7 @@ from itertools import groupby
 
 import click
 
-from passlens.cli.opening import open_and_warn
+from passlens.cli.opening import describe_skipped, open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document, Dump
@@ -15,12 +15,12 @@ from passlens.pipeline.states.runs import Run
 from passlens.pipeline.timeline import status_of
 from passlens.wording import counted
 
-_SKIPPED_SHOWN = 5
-
 
 @click.command()
 @click.argument("path")
-@click.option("--all", "show_all", is_flag=True, help="List the passes that changed nothing too.")
+@click.option(
+    "--all", "show_all", is_flag=True, help="List the passes that changed nothing, and each file that was passed over."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each dump.")
 @progress()
 def passes_command(path: str, show_all: bool, as_json: bool) -> None:
@@ -33,10 +33,8 @@ def passes_command(path: str, show_all: bool, as_json: bool) -> None:
         _report(document, show_all)
     if skipped := document.skipped:
         say(f"Passed over {counted(len(skipped), 'file')}:", err=True)
-        for name, reason in skipped if show_all else skipped[:_SKIPPED_SHOWN]:
-            say(f"  {name}: {reason}", err=True)
-        if len(skipped) > _SKIPPED_SHOWN and not show_all:
-            say(f"  and {len(skipped) - _SKIPPED_SHOWN} more, which --all lists", err=True)
+        for line in [f"{name}: {reason}" for name, reason in skipped] if show_all else describe_skipped(skipped):
+            say(f"  {line}", err=True)
 
 
 def _record(document: Document, dump: Dump) -> dict[str, object]:

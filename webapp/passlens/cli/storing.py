@@ -7,14 +7,13 @@ from dataclasses import replace
 from datetime import timedelta
 
 from passlens.cli.data import report_matches
+from passlens.cli.opening import describe_skipped
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
 from passlens.data.model import DataSet
 from passlens.inputs import gather, title_of
 from passlens.web.jobs import Receipt, Submission, is_large, submit
 from passlens.web.site import Site
-
-_MOST_SKIPPED = 3
 
 
 def gather_paths(paths: Sequence[str], lifetime: timedelta | None = None) -> Submission:
@@ -51,7 +50,5 @@ def store(site: Site, submission: Submission, to_serve: bool, data: DataSet | No
 def report(skipped: list[tuple[str, str]], warnings: list[str]) -> None:
     for warning in warnings:
         say(f"warning: {warning}", err=True)
-    for name, reason in skipped[:_MOST_SKIPPED]:
-        say(f"Left out {name}: {reason}", err=True)
-    if len(skipped) > _MOST_SKIPPED:
-        say(f"Left out {len(skipped) - _MOST_SKIPPED:,} more files.", err=True)
+    for line in describe_skipped(skipped):
+        say(f"Left out {line}", err=True)

@@ -27,7 +27,7 @@ def as_text(comparison: Comparison, hits: Hits, verbose: bool = False) -> Iterat
     for heading, diff in comparison.parts:
         if diff.differs or diff.partial:
             yield from [heading] if heading else []
-            for line in summarize(diff):
+            for line in summarize(diff, bool(comparison.runs)):
                 module, ops = (diff.after, line.after) if line.after else (diff.before, line.before)
                 place = _place(module, ops[0]) if len(ops) == 1 and not verbose else ""
                 yield f"{_MARKS.get(line.kind, '~')} {line.text}{_unsaid(line)}{place}"
@@ -50,7 +50,7 @@ def as_markdown(comparison: Comparison, hits: Hits) -> Iterator[str]:
         yield "\n".join(f"    {line}" for line in runs_report(comparison.runs)).join(["Two runs:\n\n", "\n"])
     parts = [part for part in comparison.parts if part.diff.differs or part.diff.partial]
     for heading, diff in parts[:_MOST_PARTS]:
-        lines = summarize(diff)
+        lines = summarize(diff, bool(comparison.runs))
         yield f"{_code(heading) + ': ' if heading else ''}**{_totals(diff)}**\n"
         yield "| Change | Added | Removed | Changed |\n|---|--:|--:|--:|"
         yield from (_row(_code(line.text).replace("|", "\\|"), [line.counts]) for line in lines[:_MOST_ROWS])

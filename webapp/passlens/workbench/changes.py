@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from passlens.diff.counts import count_changes
 from passlens.diff.result import MOVES, Diff
 from passlens.ir import Operation
+from passlens.pipeline import Document
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
 from passlens.workbench.refs import Json, as_drawn, some_refs
@@ -21,14 +22,16 @@ _LINE_KINDS = {"added": "added", "removed": "removed", "error": "removed"} | dic
 _summaries: WeakKeyDictionary[Diff, tuple[list[SummaryLine], list[str]]] = WeakKeyDictionary()
 
 
-def changes(scene: View) -> Json | None:
+def changes(document: Document, scene: View) -> Json | None:
     from passlens.diff.summary.lines import doubts, summarize
 
     subject, diff = scene.subject, scene.subject.diff
     if diff is None:
         return None
     if diff not in _summaries:
-        _summaries[diff] = summarize(diff), _steps(subject, diff)
+        versions = (document.version_of(module) for module in (diff.before, diff.after))
+        of_runs = document.kind == "runs" and len({version.dump.side for version in versions if version}) > 1
+        _summaries[diff] = summarize(diff, of_runs), _steps(subject, diff)
     lines, steps = _summaries[diff]
     return {
         "counts": vars(count_changes(diff)),

@@ -174,7 +174,8 @@ class _Packer:
             for one in offered
         ]
         lineage = describe_lineage(self._document, scene, float("inf")) if scene.state.lineage else None
-        return {"view": view, "elements": elements, "changes": changes(scene), "tables": tables, "lineage": lineage}
+        summary = changes(self._document, scene)
+        return {"view": view, "elements": elements, "changes": summary, "tables": tables, "lineage": lineage}
 
     def _identities(self, subject: Subject, things: list[OpOrArg]) -> dict[OpOrArg, list[int]]:
         """Numbers by which the file finds an op again in another pass. An op hands its own on to what it becomes."""

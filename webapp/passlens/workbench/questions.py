@@ -100,7 +100,7 @@ QUESTIONS: dict[str, Callable[[Document, ViewState, Extra], Json | None]] = {
     "fields": lambda *_: describe_fields(),
     "tables": lambda document, state, _: offered_tables(document, choose_subject(document, state), state),
     "table": _table,
-    "changes": lambda document, state, _: changes(view_of(document, state)),
+    "changes": lambda document, state, _: changes(document, view_of(document, state)),
     "timeline": lambda document, *_: passes.timeline(document),
     "modules": lambda document, *_: list_modules(document),
     "measure": lambda document, state, _: passes.measure(document, state.color or ""),

@@ -31,14 +31,22 @@ class _Versions:
 
 
 def offered_tables(document: Document, subject: Subject, state: ViewState) -> Json:
-    """Those with something to list in the view. The button speaks of the later side, if that has any rows."""
+    """Those with something to list in the view. In a comparison, a button gives both sides where they differ."""
     shown = _shown(document, subject, state.fn, state.side)
     offered = []
     for name, one in _tables().items() if state.show != "calls" else ():
-        if buttons := list(filter(None, map(one.button, shown))):
-            button = one.title if len(buttons) > 1 and subject.partitions else buttons[0]
+        if any(buttons := [one.button(side) for side in shown]):
+            button = one.title if len(buttons) > 1 and subject.partitions else _both_sides(buttons[-1], buttons[0])
             offered.append({"name": name, "title": one.title, "description": one.description, "button": button})
     return {"tables": offered}
+
+
+def _both_sides(before: str | None, after: str | None) -> str:
+    """`12 → 14 collectives`. A side with no button has nothing to count."""
+    (was, _, noun), (now, _, later_noun) = ((text or "0").partition(" ") for text in (before, after))
+    if was == now or not (was[0].isdigit() and now[0].isdigit()):
+        return after or before or ""
+    return f"{was} → {now} {later_noun or noun}"
 
 
 def table(document: Document, view: View, name: str, side: str, sort: int | None = None) -> Json:

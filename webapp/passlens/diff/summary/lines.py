@@ -12,14 +12,17 @@ from passlens.diff.summary.wording import SummaryLine, brief
 __all__ = ["SummaryLine", "doubts", "summarize"]
 
 
-def summarize(diff: Diff) -> list[SummaryLine]:
-    """Read errors, then what happened to the structure, then the other changes. Every op that differs is in a line."""
+def summarize(diff: Diff, of_runs: bool = False) -> list[SummaryLine]:
+    """Read errors, then what happened to the structure, then the other changes. Every op that differs is in a line.
+
+    With `of_runs`, the sides are runs A and B of a compiler, and neither was made from the other.
+    """
     lines = [
         SummaryLine(f"The {name} side was read only in part: {module.error.message}", "error")
         for name, module in (("before", diff.before), ("after", diff.after))
         if module.error
     ]
-    lines += structure_lines(diff) + change_lines(diff)
+    lines += structure_lines(diff, of_runs) + change_lines(diff)
     uncounted = statuses(diff)
     for line in lines:
         line.counts = tally(uncounted.pop(op) for op in (*line.before, *line.after) if op in uncounted)

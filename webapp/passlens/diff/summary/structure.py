@@ -15,15 +15,16 @@ from passlens.ir.model import walk
 from passlens.wording import counted
 
 Group = tuple[list[Operation], list[Operation]]
+_IN_ONE_RUN = {"removed": "only in A", "added": "only in B"}
 
 
-def structure_lines(diff: Diff) -> list[SummaryLine]:
-    return _Structure(diff).lines
+def structure_lines(diff: Diff, of_runs: bool) -> list[SummaryLine]:
+    return _Structure(diff, of_runs).lines
 
 
 class _Structure:
-    def __init__(self, diff: Diff) -> None:
-        self._diff = diff
+    def __init__(self, diff: Diff, of_runs: bool) -> None:
+        self._diff, self._of_runs = diff, of_runs
         self._left = dict.fromkeys([*diff.removed, *diff.added])
         """The ops that no line holds yet."""
         self._line_of: dict[Operation, SummaryLine] = {}
@@ -47,14 +48,18 @@ class _Structure:
     def _say_of_one_side(self, text: str, word: str, ops: list[Operation]) -> None:
         self._say(text, word, *((ops, []) if word == "removed" else ([], ops)))
 
+    def _verb(self, word: str) -> str:
+        return _IN_ONE_RUN[word] if self._of_runs else word
+
     def _fusions(self, module: Module, word: str) -> None:
         """A fusion's function is a part of it."""
         fusions = [op for op in self._left if op.traits.fused and op in module.derived(Calls).callees]
         if fusions:
             bodies = (callee.function for op in fusions for callee in module.derived(Calls).callees[op])
             held = [op for op in walk(body.op for body in bodies if body and body.op) if op in self._left]
-            copies = sum(op in self._diff.copies for op in held)
-            text = f"{subject(fusions)} {word}" + (f", with copies of {counted(copies, 'op')}" if copies else "")
+            copies = 0 if self._of_runs else sum(op in self._diff.copies for op in held)
+            text = f"{subject(fusions)} {self._verb(word)}"
+            text += f", with copies of {counted(copies, 'op')}" if copies else ""
             self._say_of_one_side(text, word, [*fusions, *held])
 
     def _functions(self, module: Module, word: str) -> None:
@@ -68,7 +73,8 @@ class _Structure:
                 moved = 4 * sum(op in survivors for op in function.walk()) > function.size  # Islands seldom move along.
                 moved = moved or function in expanded
                 verb = "copied" if function.op in diff.copies else word
-                groups[("inlined" if word == "removed" else "outlined") if moved else verb].append(function.op)
+                verb = ("inlined" if word == "removed" else "outlined") if moved else verb
+                groups[_IN_ONE_RUN[word] if self._of_runs else verb].append(function.op)
         for verb, functions in groups.items():
             held = [op for op in walk(functions) if op in self._left]
             names = f": {listed(f'@{op.label or op.name}' for op in functions)}" if len(functions) > 1 else ""
@@ -122,7 +128,10 @@ class _Structure:
         groups: dict[str, list[Group]] = defaultdict(list)
         for olds, news in by_origin.values():
             if any(old not in self._diff.after_of for old in olds):
-                text = f"{_outline(olds)} → {_outline(news)}"
+                was, now = _outline(olds), _outline(news)
+                text = f"{was} in A, {now} in B" if self._of_runs else f"{was} → {now}"
+            elif self._of_runs:
+                text = f"{_outline(news)} only in B, for {_outline(olds)}"
             elif any(op.regions for op in news) and any(self._diff.after_of[old].parent in news for old in olds):
                 text = f"{_outline(news)} put around {_outline(olds)}"
             else:
@@ -144,13 +153,16 @@ class _Structure:
             else:
                 groups[op.name, self._reason(op)].append(op)
         for (_, reason), alike in sorted(groups.items(), key=lambda entry: (-len(entry[1]), entry[0])):
-            self._say_of_one_side(f"{subject(alike)} {word}{reason}", word, alike)
+            self._say_of_one_side(f"{subject(alike)} {self._verb(word)}{reason}", word, alike)
         for op, main in served.items():
             line = self._line_of[served.get(main, main)]
             (line.before if word == "removed" else line.after).append(op)
 
     def _reason(self, op: Operation) -> str:
         diff = self._diff
+        if self._of_runs:
+            other = "B" if op in diff.duplicates else "A" if op in diff.copies else None
+            return f": duplicates of ops that {other} has once" if other else ""
         if op in diff.duplicates:
             return " in favour of an identical op"
         if op in diff.absorbed:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.collectives import Collectives
+from passlens.analysis.kinds import kind_of
 from passlens.analysis.transfers import transfers
 from passlens.errors import LimitError, NotFoundError
 from passlens.ir import Module, Operation
@@ -18,6 +19,7 @@ from passlens.pipeline.document import Document
 from passlens.pipeline.history.selection import follow
 
 _GROUPS = ("Collectives", "Transfers", "Fusions", "Ops")
+_ALL = "all"
 
 
 class Measure(NamedTuple):
@@ -42,15 +44,16 @@ def ends(document: Document) -> list[Total]:
     modules = _modules(document, document.alignment.steps[document.alignment.last])
     old, new = (module.derived(_measures) for module in modules) if modules else (Counter(), Counter())
     totals = [Total(*measure, old[measure], new[measure]) for measure in old | new if old[measure] != new[measure]]
-    return sorted(totals, key=lambda one: (_GROUPS.index(one.group), one.unit, -abs(one.a - one.b), one.label))
+    totals.sort(key=lambda one: (one.label != _ALL, one.unit, -abs(one.a - one.b), one.label))
+    return sorted(totals, key=lambda one: _GROUPS.index(one.group))
 
 
 def _measures(module: Module) -> Counter[Measure]:
     found: Counter[Measure] = Counter()
-    kinds = Counter((op.name, op.traits.fused) for op in module.operations if not op.implied)
-    for (name, fused), count in kinds.items():
-        found[Measure("Fusions" if fused else "Ops", name, query=f"op:{name}")] = count
-    found[Measure("Ops", "all ops")] = kinds.total()
+    for op in filter(_is_work, module.operations):
+        group, kind = ("Fusions", kind_of(op)) if op.traits.fused else ("Ops", op.name)
+        found[Measure(group, _ALL, query=f"op:{op.name}" if op.traits.fused else "")] += 1
+        found[Measure(group, kind, query=f"op:{op.name}")] += 1
     for collective in module.derived(Collectives).all:
         kind, query = collective.exchange.kind, f"op:{collective.op.name}"
         found[Measure("Collectives", kind, "", query)] += 1
@@ -61,6 +64,12 @@ def _measures(module: Module) -> Counter[Measure]:
             found[Measure("Transfers", "tensors between devices")] += len(transfer.tensors)
             found[Measure("Transfers", "tensors between devices", "bytes")] += transfer.bytes or 0
     return found
+
+
+def _is_work(op: Operation) -> bool:
+    """Not so the ops that only hold others, or that stand for a function's arguments and results."""
+    traits = op.traits
+    return not (op.implied or traits.module or traits.function or traits.parameter or traits.terminator)
 
 
 def arose(document: Document, difference: Total | Operation) -> Step:

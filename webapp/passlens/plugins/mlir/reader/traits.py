@@ -16,11 +16,17 @@ def combined(traits: Traits, more: Traits) -> Traits:
 
 
 def infer_functions(operations: Sequence[Operation]) -> None:
-    """In any dialect, an op with a symbol, arguments and a body is a function, and so are the others of its name."""
+    """In any dialect, an op with a symbol, arguments and a body is a function, and so are the others of its name.
+
+    Not so one that bears a known function's symbol: it only says something about that function.
+    """
     symbols = [op for op in operations if op.label is not None and op.regions and not op.traits.declaration]
     holders = {holder.name for op in symbols if op.traits.function for holder in op.ancestors()}
+    taken = {op.label for op in symbols if op.traits.function}
+    namesakes = {op.name for op in symbols if op.label in taken and not op.traits.function}
     with_arguments = {op.name for op in symbols if any(block.arguments for block in op.regions[0].blocks[:1])}
-    inferred = {name: traits_of(name) | Traits(function=True, inferred=True) for name in with_arguments - holders}
+    names = with_arguments - holders - namesakes
+    inferred = {name: traits_of(name) | Traits(function=True, inferred=True) for name in names}
     for op in symbols:
         if op.name in inferred and not op.traits.function and not op.results:
             op.traits = inferred[op.name]
