@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from passlens.cli.data import data_option
 from passlens.cli.options import data_dir_option, database_option
-from passlens.data.model import DataSet
-from passlens.ir.collector import collector_paused
 from passlens.web.address import DEFAULT_HOST, DEFAULT_PORT
 from passlens.web.limits import LARGE_BYTES, PRELOAD
 from passlens.workers import Worker
+
+if TYPE_CHECKING:
+    from passlens.data.model import DataSet
 
 
 @click.command("serve")
@@ -40,6 +41,8 @@ def serve_command(paths: tuple[str, ...], data: DataSet | None, **options: Any) 
         raise click.UsageError("--data needs a PATH whose ops it names")
     # It loads its libraries beside the imports below. Without it, a large input starts one a little later.
     worker = Worker(PRELOAD) if any(map(_is_large_file, paths)) else None
+    from passlens.ir.collector import collector_paused
+
     with collector_paused():
         from passlens.cli.serving import Server
 

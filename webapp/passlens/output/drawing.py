@@ -10,9 +10,7 @@ from passlens.ir.collector import collector_paused
 from passlens.layout.layout import Layout, lay_out
 from passlens.output.changes import compare_with_sent
 from passlens.output.description import describe
-from passlens.output.dot_export import write_dot
 from passlens.output.legend import Heading, set_heading
-from passlens.output.raster import rasterise
 from passlens.output.svg import write_svg
 from passlens.scene.model import Scene
 
@@ -43,6 +41,8 @@ class Drawing:
         return write_svg(self.scene, self.layout, None, kept=kept), token
 
     def png(self) -> bytes:
+        from passlens.output.raster import rasterise  # Its libraries would delay every first drawing.
+
         @collector_paused()
         def write(more_notes: list[str]) -> tuple[str, int, int]:
             heading = self._heading(*more_notes)
@@ -55,6 +55,8 @@ class Drawing:
         return rasterise(write)
 
     def dot(self) -> str:
+        from passlens.output.dot_export import write_dot
+
         return write_dot(self.scene, self.caption)
 
     @collector_paused()

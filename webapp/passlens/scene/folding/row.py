@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache, cached_property
 
+from passlens.analysis.dataflow import definer
 from passlens.ir import Operation
 from passlens.scene.folding import sequence
 from passlens.scene.graph.boxes import Box, Child, Graph, members_of
@@ -17,7 +18,7 @@ _WINDOW = 1024
 
 class Row:
     def __init__(self, graph: Graph, children: list[Child], kinds: tuple[str, ...]) -> None:
-        """Only edges of these kinds count."""
+        """Only edges of these kinds count. Data edges always do."""
         self._graph, self._kinds = graph, kinds
         words = [child.name if type(child) is Operation else _word(child) for child in children]
         numbers = {word: number for number, word in enumerate(sorted(set(words)))}
@@ -55,11 +56,18 @@ class Row:
             owned = [graph.own(trace, vertices) for vertices in members]
             badges, producer = trace.badges, trace.producer
             places = {vertex: number for number, own in enumerate(owned) for vertex in own if vertex not in badges}
+            has_wrappers, with_control = bool(trace.dataflow.forwarders), "control" in kinds
             for number, own in enumerate(owned):
+                sources = found[number]
                 for vertex in own:
-                    for use in trace.uses(vertex):
-                        if use.kind in kinds and use.trace is trace:
-                            found[number][places.get(producer(use.source), number)] = None
+                    if has_wrappers or type(vertex) is not Operation or vertex in trace.inputs:
+                        for use in trace.uses(vertex):
+                            if use.kind in kinds and use.trace is trace:
+                                sources[places.get(producer(use.source), number)] = None
+                    else:  # The same for a plain op, in a third of the time.
+                        for value in trace.leaves(vertex.operands):
+                            if with_control or not value.control:
+                                sources[places.get(definer(value), number)] = None
         return [[source for source in sources if source != number] for number, sources in enumerate(found)]
 
 

@@ -14,8 +14,7 @@ Path = tuple[str, ...]
 def split_by_scope(box: Box, children: list[Child], adopt: bool) -> list[Child]:
     """Wrap the children that share their next scope. With `adopt`, an argument goes with its first user."""
     graph = box.graph
-    named = (child for child in children if type(child) is not Operation or child.label or child.location)
-    paths = {child: path for child in named if (path := _path(graph, child))}
+    paths = _paths(graph, children)
     if not paths:
         return children
     shared = common(list(paths.values())) if len(paths) == len(children) else box.scope
@@ -39,7 +38,9 @@ def split_by_scope(box: Box, children: list[Child], adopt: bool) -> list[Child]:
 
 def scope_path(module: Module, op: Operation) -> Path:
     """A node's whole name counts, so that a variable `w` lies with its `w/Assign`."""
-    name = module.derived(Names).scoped(op) if op.label or op.location else None
+    if op.label and not module.generated_labels:
+        return tuple(op.label.split("/"))
+    name = module.derived(Names).scoped(op) if op.location else None
     path = tuple(name.split("/")) if name else ()
     # Ops share a location's name, and its last part only says what kind of op each is.
     return path if name == op.label else path[:-1]
@@ -57,6 +58,17 @@ def _adopt_inputs(graph: Graph, inputs: list[Value], folds: dict[Child, Box]) ->
         homes = [fold_of.get(user) for user in users]
         if homes and all(homes) and homes[0]:
             folds[argument] = homes[0]
+
+
+def _paths(graph: Graph, children: list[Child]) -> dict[Child, Path]:
+    """Of those that have one. Outside a diff, the many plain ops need not each be asked for their module."""
+    module, *others = graph.subject.modules
+    named = (child for child in children if type(child) is not Operation or child.label or child.location)
+    return {
+        child: path
+        for child in named
+        if (path := scope_path(module, child) if type(child) is Operation and not others else _path(graph, child))
+    }
 
 
 def _path(graph: Graph, child: Child) -> Path:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from operator import attrgetter
+from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
@@ -22,13 +24,16 @@ from passlens.plugins.tensorflow.graphdef.attributes import (
 from passlens.plugins.tensorflow.graphdef.debug_info import add_stacks
 from passlens.plugins.tensorflow.graphdef.outline import Extent, FunctionOutline, GraphOutline, own_unknown_fields
 from passlens.plugins.tensorflow.graphdef.result_types import result_types
-from passlens.plugins.tensorflow.graphdef.schema import Message, decode, message_class
+from passlens.plugins.tensorflow.graphdef.schema import decode, message_class
 from passlens.plugins.tensorflow.graphdef.scope import NodeScope
 
 _FUNCTION = Traits(canonical="function", function=True, unordered=True)
 _RETURN = Traits(canonical="return", terminator=True, kind="control flow")
 _CALL = Traits(flow=Flow("call", callees={"callee": ""}))
 """A node may call a function by having its name as the op type."""
+_COLOCATION = "_class"
+"""It names another node, so it sets apart thousands of nodes that have the same types."""
+_KEY, _FUNCTIONS = attrgetter("key"), attrgetter("functions")
 
 
 class _NodeTemplate(NamedTuple):
@@ -49,6 +54,8 @@ class GraphBuilder:
         self._library = {function.head.signature.name for function in graph.functions}
         self._attributes: dict[bytes, Attribute] = {}
         self._templates: dict[tuple[str | bytes, ...], _NodeTemplate] = {}
+        self._types: dict[tuple[str | Attribute, ...], Sequence[str]] = {}
+        self._quoted, self._full_type = cache(quote), cache(lambda typed: full_type(decode("FullType", typed)))
         self.origins: dict[Operation, int] = {}
         """Where the bytes of each node and function start."""
         self.warnings: list[tuple[Operation, str]] = []
@@ -77,26 +84,21 @@ class GraphBuilder:
         return op
 
     def _add_nodes(self, block: Block, extents: list[Extent], returned: list[str] | None = None) -> None:
-        scope, data, parse = (
-            NodeScope(self._module, block, self._warn),
-            self._data,
-            message_class("ShallowNode").FromString,
-        )
+        scope, data = NodeScope(self._module, block, self._warn), self._data
+        parse, templates = message_class("ShallowNode").FromString, self._templates
         pending: list[tuple[Operation, list[str]]] = []
         for start, stop in extents:
             try:
                 node = parse(data[start:stop])
-                template, location = self._template(node), _location(node.experimental_debug_info)
+                key = (node.op, node.device, node.experimental_type, own_unknown_fields(node), *node.attr[:])
+                template = templates.get(key) or templates.setdefault(key, self._new_template(*key))
+                location = _location(info) if (info := node.experimental_debug_info) else None
             except DecodeError:
                 self.damaged.append(start)
                 continue
             op = self._add(template.name, block, template.traits)
-            op.label, op.location, op.attributes, op.symbols = (
-                node.name,
-                location,
-                template.attributes,
-                template.symbols,
-            )
+            op.label, op.location = node.name, location
+            op.attributes, op.symbols = template.attributes, template.symbols
             self.origins[op] = start
             scope.define(op, op.label or "", template.types)
             pending.append((op, node.input[:]))
@@ -106,28 +108,28 @@ class GraphBuilder:
             scope.connect(op, inputs)
         scope.finish()
 
-    def _template(self, node: Message) -> _NodeTemplate:
-        key: tuple[Any, ...] = (node.op, node.device, node.experimental_type, own_unknown_fields(node), *node.attr[:])
-        return self._templates.get(key) or self._templates.setdefault(key, self._new_template(*key))
-
     def _new_template(self, name: str, device: str, typed: bytes, unknown: bytes, *encoded: bytes) -> _NodeTemplate:
         known = self._attributes
         found = [known.get(entry) or known.setdefault(entry, Attribute(entry)) for entry in encoded]
-        by_key = {attribute.key: attribute for attribute in found}
-        entries: dict[str, Attribute | str] = {key: by_key[key] for key in sorted(by_key)}
+        by_key = {attribute.key: attribute for attribute in sorted(found, key=_KEY)}
+        entries: dict[str, Attribute | str] = {**by_key}
         if device:
             if "device" in entries:
                 entries["attr.device"] = entries["device"]
-            entries["device"] = quote(device)
+            entries["device"] = self._quoted(device)
         if typed:
-            entries["experimental_type"] = full_type(decode("FullType", typed))
+            entries["experimental_type"] = self._full_type(typed)
         if unknown:
             entries[UNKNOWN] = digest(unknown)
         symbols = [("callee", name)] if name in self._library else []
-        symbols += [(key, function) for key in sorted(by_key) for function in by_key[key].functions]
+        if any(map(_FUNCTIONS, found)):
+            symbols += [(key, function) for key, attribute in by_key.items() for function in attribute.functions]
         attributes = Attributes(entries)
         traits = traits_of(name, "tf") | _CALL if name in self._library else traits_of(name, "tf")
-        return _NodeTemplate(name or "(no op)", traits, attributes, symbols, result_types(name, attributes))
+        by_key.pop(_COLOCATION, None)
+        if (types := self._types.get(alike := (name, *by_key.values()))) is None:
+            types = self._types[alike] = result_types(name, attributes)
+        return _NodeTemplate(name or "(no op)", traits, attributes, symbols or (), types)
 
     def _add_function(self, function: FunctionOutline) -> Operation:
         head = function.head
@@ -160,5 +162,5 @@ class GraphBuilder:
 
 def _location(debug_info: bytes) -> str | None:
     """The nodes that an optimizer made this one from."""
-    names = [quote(name) for name in decode("DebugInfo", debug_info).original_node_names] if debug_info else []
+    names = [quote(name) for name in decode("DebugInfo", debug_info).original_node_names]
     return f"fused[{', '.join(names)}]" if len(names) > 1 else names[0] if names else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from passlens.ir import Block, Module, Operation, Value
@@ -18,7 +19,7 @@ class NodeScope:
         self._values = {argument.name: argument for argument in block.arguments}
         """By every spelling met so far."""
         self._arguments = dict(self._values)
-        self._outputs: dict[Operation, dict[int | str, Value]] = {}
+        self._outputs: defaultdict[Operation, dict[int | str, Value]] = defaultdict(dict)
 
     def define(self, op: Operation, name: str, types: Sequence[str]) -> None:
         self._types[op] = types
@@ -32,6 +33,8 @@ class NodeScope:
     def _resolve(self, user: Operation, written: str) -> Value:
         """`^node`, `node` and `node:1`; in a function also `argument` and `node:output:1`."""
         nodes = self._nodes
+        if ":" not in written and written[:1] != "^" and written in nodes and self._block.owner is None:
+            return self._output(nodes[written], 0, written)
         if written.startswith("^"):
             if written[1:] in nodes:
                 return self._output(nodes[written[1:]], "^", written)
@@ -53,10 +56,9 @@ class NodeScope:
         return self._undefined(user, written)
 
     def _output(self, op: Operation, port: int | str, name: str) -> Value:
-        outputs = self._outputs.setdefault(op, {})
+        outputs = self._outputs[op]
         if port not in outputs:
-            index = port if isinstance(port, int) else None
-            outputs[port] = Value(op, index, name, self._type(op, port), control=port == "^")
+            outputs[port] = Value(op, port if isinstance(port, int) else None, name, self._type(op, port), port == "^")
         return outputs[port]
 
     def _type(self, op: Operation, port: int | str) -> str | None:

@@ -34,6 +34,8 @@ def tag(number: int, kind: int) -> bytes:
 
 
 def _read_varint(data: Buffer, at: int, end: int) -> tuple[int, int]:
+    if at + 1 < end and data[at + 1] < 128 <= data[at]:  # The size of most nodes.
+        return data[at] & 127 | data[at + 1] << 7, at + 2
     number = 0
     for place in range(at, min(at + 10, end)):
         number |= (data[place] & 127) << 7 * (place - at)
