@@ -79,6 +79,8 @@ def _as_log(file: InputFile, sample: Sample) -> list[Dump]:
     if sample.binary:
         return []
     check_size(file.name, len(data))
+    if not pasted and all(data.find(byte) < 0 for byte in (b"\0", b"\r", b"\x1b")):  # Decoding changes nothing.
+        return []
     plain = decode(data).replace(_NO_BREAK_SPACE, " ")
     if any(marker.needle in plain for marker in LOG_MARKERS.values()):  # In UTF-16, or copied from a web page.
         recoded = plain.encode()

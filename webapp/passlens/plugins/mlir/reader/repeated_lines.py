@@ -19,7 +19,8 @@ _TEXT = rf"{_WORDS}(?:(?<! loc)\({_WORDS})*+"
 """Up to a value, a location's `(` or the end of the line."""
 _LINE = re.compile(
     rf"\n *+(%\w++) = ({_TEXT})(?:({USE}(?:, {USE})*+)({_TEXT}))?+(?:(?<! loc)|\((#loc\d*+|unknown)\))"
-    r'(?=\n *+(?:%\w++ = [A-Za-z_"]|\}))'
+    r'(?=\n *+(?:%\w++ = [A-Za-z_"]|\}))',
+    re.ASCII,
 )
 """A result, text, operands, more text and a location. The next line cannot be a part of the same op."""
 
@@ -76,11 +77,11 @@ class RepeatedLines:
                     return pos
                 slot += 1  # noqa: SIM113
             op = Operation(len(operations), original.name, block, original.traits)
-            op.operands, op.attributes, op.symbols = operands[:], original.attributes, original.symbols
+            op.operands, op.attributes, op.symbols = tuple(operands), original.attributes, original.symbols
             op.start, op.name_offset, op.location = line.start(1), line.start(2), location
             op.end = pos = line.end()
             values[result] = value = Value(op, 0, result, type, control)
-            op.results = [value]
+            op.results = (value,)
             operations.append(op)
             block.operations.append(op)
             line = match(text, pos)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
@@ -53,8 +53,8 @@ class GraphBuilder:
         self._data = data
         self._library = {function.head.signature.name for function in graph.functions}
         self._attributes: dict[bytes, Attribute] = {}
-        self._templates: dict[tuple[str | bytes, ...], _NodeTemplate] = {}
-        self._types: dict[tuple[str | Attribute, ...], Sequence[str]] = {}
+        self._templates: dict[tuple[Any, ...], _NodeTemplate] = {}
+        self._types: dict[tuple[object, ...], Sequence[str]] = {}
         self._quoted, self._full_type = cache(quote), cache(lambda typed: full_type(decode("FullType", typed)))
         self.origins: dict[Operation, int] = {}
         """Where the bytes of each node and function start."""
