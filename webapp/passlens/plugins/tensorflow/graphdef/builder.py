@@ -87,6 +87,7 @@ class GraphBuilder:
         scope, data = NodeScope(self._module, block, self._warn), self._data
         parse, templates = message_class("ShallowNode").FromString, self._templates
         pending: list[tuple[Operation, list[str]]] = []
+        key: tuple[Any, ...]
         for start, stop in extents:
             try:
                 node = parse(data[start:stop])
