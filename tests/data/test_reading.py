@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 
-from passlens.data.model import DataSet
+from passlens.data.model import DataColumn, DataSet
 from passlens.data.reading import from_objects, read_data
 from passlens.errors import InputError
 from passlens.inputs import gather
@@ -102,3 +102,13 @@ def test_a_profilers_folder_gives_each_ops_time(tmp_path):
         ("dot.1", [2.5, 2], "jit_f"),
         ("dot.1", [9, 1], "jit_g"),
     ]
+
+
+@pytest.mark.parametrize("title", ["duration", "Iterations", "bytes transferred", "cost", "operations", "time/step"])
+def test_a_total_is_not_taken_for_a_ratio_by_a_part_of_a_word(title):
+    assert DataColumn(title, numeric=True).adds_up
+
+
+@pytest.mark.parametrize("title", ["max_abs_err", "relErrors", "MSE", "hit rate", "GB/s", "SQNR (dB)"])
+def test_errors_and_ratios_do_not_add_up(title):
+    assert not DataColumn(title, numeric=True).adds_up

@@ -18,6 +18,7 @@ from passlens.diff import compare
 from passlens.errors import InputError
 from passlens.plugins.onnx import reader
 from passlens.plugins.onnx.reader import read_model
+from processes import run
 
 HERE = Path(__file__).parent
 HEAD = '<ir_version: 8, opset_import: ["" : 18, "mine" : 1]>'
@@ -183,3 +184,21 @@ def test_scopes_come_from_the_name_the_output_or_pytorchs_modules(no_inference):
     model.graph.node[2].metadata_props.add(key="pkg.torch.onnx.name_scopes", value="['', 'c.0', 'c.0.mlp', 'neg']")
     module = read(model)
     assert [module.derived(Names).scoped(op) for op in module.operations[1:4]] == ["a/Neg", "b/out", "c.0/mlp/neg"]
+
+
+def test_external_weights_are_called_neither_equal_nor_different(tmp_path):
+    for name, external in (("inside", False), ("outside", True)):
+        model = with_weights(np.ones((500, 500), np.float32))
+        onnx.save(model, tmp_path / f"{name}.onnx", save_as_external_data=external, location="weights.bin")
+    for before in ("inside", "outside"):
+        done = run("diff", tmp_path / f"{before}.onnx", tmp_path / "outside.onnx")
+        assert (done.returncode, done.stdout.strip()) == (2, "")
+        assert "weights.bin are not read" in done.stderr
+
+
+def test_a_fused_node_comes_from_the_node_whose_output_it_keeps(no_inference):
+    head = "g (float[2,2] x, float[2,2] w) => (float[2,2] y)"
+    before = read(head + "{ [mm] a = MatMul(x, w) [add] b = Add(a, w) [act] y = Relu(b) }")
+    after = read(head + "{ [fusion] b = Gemm(x, w, w) [other] y = Elu(b) }")
+    made = {new.name: [old.name for old in olds] for new, olds in compare(before, after).derived.items()}
+    assert made == {"onnx.Gemm": ["onnx.MatMul", "onnx.Add"], "onnx.Elu": ["onnx.Relu"]}

@@ -209,10 +209,10 @@ function sumRow(title, { now, was }, columns) {
   const both = (/** @type {(sums: Sums) => string} */ text) =>
     was && text(was) !== text(now) ? `${text(was)} → ${text(now)}` : text(now);
   const cells = columns.map(({ unit }, place) => {
-    const text = both(({ sums, rows }) => {
+    const text = both(({ sums }) => {
       const sum = sums[place];
       if (!sum) return "";
-      return rows && sum.unknown === rows ? "unknown" : `${sum.unknown ? "≥ " : ""}${quantity(sum.value, unit)}`;
+      return sum.unknown && !sum.value ? "unknown" : `${sum.unknown ? "≥ " : ""}${quantity(sum.value, unit)}`;
     });
     return h("td", { class: unit }, text);
   });

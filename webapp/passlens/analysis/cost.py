@@ -110,7 +110,7 @@ class Costs:
             return NO_COST  # It is a step of a reduction or the like, whose cost includes it.
         work = work_of(self._module, op)
         stored = (op.traits.fused or not is_structural(op)) and not (op.traits.loads or op.traits.variable)
-        sizes = [size for value in op.results if (size := _bytes(value)) is not None] if stored else []
+        sizes = [size for value in op.results if (size := bytes_of(value)) is not None] if stored else []
         in_fusion = sizes and self._module.function_of(op) in self._fused
         results = sum(sizes) if sizes and not in_fusion else None
         flops, transcendentals = (work.flops, work.transcendentals) if work else (None, None)
@@ -140,13 +140,13 @@ class Costs:
                 holder = value.owner if value.block is None else None
                 if holder and (holder.traits.constant or holder.traits.loads or holder.traits.variable):
                     stored = dataflow.original(holder.operands[0]) if holder.traits.loads and holder.operands else value
-                    if stored not in counted and (size := _bytes(value, packed=True)) is not None:
+                    if stored not in counted and (size := bytes_of(value, packed=True)) is not None:
                         counted.add(stored)
                         weights[op] = weights.get(op, 0) + size
         return weights
 
 
-def _bytes(value: Value, packed: bool = False) -> float | None:
+def bytes_of(value: Value, packed: bool = False) -> float | None:
     """None for what is no tensor of numbers, such as a token or a handle."""
     type = parse_type(value.type)
     if value.control or type.handle or (type.bits is None and type.shape == () and not type.members):

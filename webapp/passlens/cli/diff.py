@@ -79,6 +79,8 @@ def _warn(comparison: Comparison, ignored: Ignored) -> None:
     for module in modules:
         if module.error:
             say(module.error.describe(module.file), err=True)
+        if module.unread:
+            say(f"warning: {module.file}: {module.unread}, and so were not compared", err=True)
     for name in ignored.names:
         close = get_close_matches(name, KINDS, n=1, cutoff=0.8)
         if close and not any(name in op.attributes for module in modules for op in module.operations):

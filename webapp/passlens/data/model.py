@@ -11,10 +11,11 @@ import orjson
 Cell = float | str | None
 """None where the table gives no value."""
 
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|/s(?:ec)?\b")
 _DOES_NOT_ADD = re.compile(
-    r"err|diff|delta|ratio|rate|scale|score|accura|util|occupan|intensity|speedup|snr|cos|simil|sparsity|range|norm"
-    r"|(?<![a-z])(r?mse|mae|max|min|std|var|rank|cdf|id|index)(?![a-z])|/s",
-    re.IGNORECASE,
+    r"(abs|rel|max)?(err(or)?|diff(erence)?)|delta|ratio|rate|scale|score|accuracy|util(i[sz]ation)?|occupancy|intensity"
+    r"|speedup|p?sq?nr|cos(ine)?|sim(ilarity)?|sparsity|range|norm|r?mse|mae|max(imum)?|min(imum)?|std(dev)?"
+    r"|var(iance)?|rank|cdf|id|index|throughput|bandwidth|efficiency|/s(ec)?"
 )
 
 
@@ -25,7 +26,8 @@ class DataColumn(NamedTuple):
     @property
     def adds_up(self) -> bool:
         """Times and sizes do. Of errors, ratios and the like, a group shows the greatest."""
-        return not _DOES_NOT_ADD.search(self.title.replace("cost", ""))
+        words = [word.lower() for word in _WORD.findall(self.title)]
+        return not any(_DOES_NOT_ADD.fullmatch(one) for word in words for one in (word, word.removesuffix("s")))
 
 
 class DataRow(NamedTuple):

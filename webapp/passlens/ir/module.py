@@ -90,6 +90,8 @@ class Module:
     """For each line of `source`, if it comes from several dumps."""
     error: Problem | None = None
     """Why reading stopped early. The ops are then those read so far."""
+    unread: str | None = None
+    """Says what part of the program lies in other files. Two such modules are never known to be equal."""
     warnings: list[Problem] = field(default_factory=list, repr=False)
     _derived: dict[Callable[[Module], Any], Any] = field(default_factory=dict, repr=False)
 

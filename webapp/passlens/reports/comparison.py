@@ -54,12 +54,14 @@ class Comparison:
         self.parts = parts
         self.runs = runs
         """Both runs as one document, if the inputs are runs."""
-        self.partial = partial or any(diff.partial for _, diff in parts)
+        self.partial = partial or any(diff.partial or diff.before.unread or diff.after.unread for _, diff in parts)
         """Something could not be read, so finding no difference proves nothing."""
 
     @classmethod
     def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
         both = join_sides([first.dumps, second.dumps], f"{first.title} → {second.title}")
+        if first.has_passes != second.has_passes and 1 in (len(first.dumps), len(second.dumps)):
+            return cls([_with_last_state(first, second, ignored)], partial=partial)
         if both.kind != "runs":
             return cls(list(_module_by_module(first, second, ignored)), partial=partial)
         with activity("Aligning the runs"):
@@ -112,6 +114,13 @@ class Comparison:
 
     def __repr__(self) -> str:
         return f"<passlens.Comparison: {', '.join(f'{count} {name}' for name, count in vars(self.counts).items())}>"
+
+
+def _with_last_state(first: Document, second: Document, ignored: Ignored) -> Part:
+    """A pipeline and one module, such as a converter's dumps and the model that it wrote."""
+    last = (first if first.has_passes else second).dumps[-1]
+    before, after = (document.module(len(document.dumps) - 1) for document in (first, second))
+    return Part(f"With the last dump, [{last.index}] {last.title}", compare(before, after, ignored))
 
 
 def _module_by_module(first: Document, second: Document, ignored: Ignored) -> Iterator[Part]:

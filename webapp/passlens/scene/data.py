@@ -15,7 +15,7 @@ from passlens.wording import plain_number
 
 _UNIT = re.compile(r"[([]([^\s)\]]{1,6})[)\]]$")
 _MOST_STREAMS_TRIED = 8
-_WIDE_RANGE = 1000
+_WIDE_RANGE = 100
 """Past this ratio of the greatest value to the least, even steps would give all but a few ops one colour."""
 
 

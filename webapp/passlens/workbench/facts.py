@@ -19,6 +19,7 @@ from passlens.panels.data import data_facts
 from passlens.panels.model import FACTS, Fact, Shown
 from passlens.pipeline import Document
 from passlens.scene.subject import OpOrArg, Subject
+from passlens.wording import counted
 from passlens.workbench.refs import as_drawn
 
 _ACCESS_TERMS = {"read": "Read by", "write": "Written by", "use": "Passed to"}
@@ -54,7 +55,7 @@ class _Facts:
                 yield Fact(term, links=ops, lit=True)
         line, function = line_of(self._module, thing), self._subject.function_of(thing)
         if place := [*([function] if function and function != TOP_LEVEL else []), *([f"line {line}"] if line else [])]:
-            yield Fact("Source", ", ".join(place))
+            yield Fact("Source" if line else "Function", ", ".join(place))
 
     def _placement(self) -> Iterator[Fact]:
         placements = self._module.derived(Placements)
@@ -81,7 +82,7 @@ class _Facts:
             kinds = Counter(child.name for child in held)
             named = [f"{count} × {name}" for name, count in kinds.most_common(_KINDS_NAMED)]
             note = ", ".join(named) + ", …" * (len(kinds) > _KINDS_NAMED) if len(kinds) < len(held) else ""
-            yield Fact("Holds", f"{len(held):,} op{'s' * (len(held) > 1)}", note, held)
+            yield Fact("Holds", counted(len(held), "op"), note, held)
         if waits := [value for value in self._module.derived(Dataflow).inputs(op) if value.control]:
             yield Fact("Waits for", links=[as_drawn(self._module, definer(value)) for value in waits])
 

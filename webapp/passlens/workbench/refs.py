@@ -36,6 +36,7 @@ def ref(subject: Subject, thing: OpOrArg) -> Json:
     module = subject.module_of(thing)
     name, label = name_and_label(module, thing)
     result = thing.results[0].name if isinstance(thing, Operation) and thing.results and not thing.label else None
+    label = None if label == name else label
     return {"key": subject.key(thing), "name": name, "label": label, "value": result, "line": line_of(module, thing)}
 
 

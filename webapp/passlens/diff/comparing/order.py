@@ -18,7 +18,8 @@ def reordered(before: Module, after: Module, after_of: Mapping[Operation, Operat
     together: dict[tuple[Block, Block], list[Operation]] = defaultdict(list)
     for old in before.operations:
         new = after_of.get(old)
-        if new and (new.label is None or new.results):  # Symbols are found by name.
+        is_stored_apart = old.traits.constant and (before.binary or after.binary)
+        if new and (new.label is None or new.results) and not is_stored_apart:  # Symbols are found by name.
             together[old.block, new.block].append(new)
     moved: set[Operation] = set()
     for blocks, ops in together.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 
-from passlens.analysis.cost import Costs
+from passlens.analysis.cost import Costs, bytes_of
 from passlens.ir import Module, Operation, Value
 from passlens.panels.model import Column, Fact, Shown, Table, TableRow
 from passlens.scene.colouring import Colouring, Scale, ValueOf
@@ -59,18 +59,26 @@ def _rows(shown: Shown) -> list[TableRow]:
 
 TABLE = Table(
     "Cost",
-    "From static shapes, for this function and all that it calls. A loop's body counts once, and each arm of a branch "
-    "counts. A weight counts at the first op that reads it.",
+    "For this function and all that it calls. A shape with a ? has an unknown cost, so fix the batch size to see it. "
+    "A loop's body counts once, each arm of a branch counts, and a weight counts at its first reader.",
     lambda shown: "Cost" if shown.function else None,
     lambda shown: _COLUMNS,
     _rows,
 )
 
 
+def _why_unknown(op: Operation) -> str:
+    is_dynamic = any(math.isnan(bytes_of(value) or 0) for value in (*op.operands, *op.results))
+    return "a shape is not static" if is_dynamic else "there is no rule for this op"
+
+
 def facts(shown: Shown, item: Operation | Value) -> Iterator[Fact]:
     if not isinstance(item, Operation):
         return
     cost = shown.module.derived(Costs).of_whole(item)
+    if math.isnan(cost.flops or 0):
+        yield Fact("FLOPs", "unknown", _why_unknown(item), section="Cost")
+        cost = cost._replace(flops=None, transcendentals=None)
     formats = _flops, short_number, _bytes, _bytes
     for column, number, format in zip(_COLUMNS, cost, formats, strict=True):
         if number:

@@ -90,7 +90,7 @@ def _location(node: onnx.NodeProto, label: str | None) -> str | None:
     stack = "".join(f"callsite({frame} at " for frame in frames[:-1]) + "".join(frames[-1:]) + ")" * (len(frames) - 1)
     # An optimizer gives the nodes that it makes bare names, but keeps those of their outputs.
     scoped = next((name for name in (node.name, label) if name and "/" in name), None)
-    names = dict.fromkeys(filter(None, [_module_path(recorded.get("name_scopes", "")) or scoped, node.name or label]))
+    names = dict.fromkeys(filter(None, [_module_path(recorded.get("name_scopes", "")) or scoped, node.name, label]))
     parts = [f"{quote(name)}({stack})" if stack else quote(name) for name in names]
     return f"fused[{', '.join(parts)}]" if len(parts) > 1 else "".join(parts) or stack or None
 
@@ -136,7 +136,8 @@ class _OnnxReader:
         builder.module.metadata = _metadata(model)
         if files := ", ".join(sorted(self._literals.external_files)[:3]):
             more = " and other files" * (len(self._literals.external_files) > 3)
-            builder.warn(f"the weights in {files}{more} are not read, so they are neither shown nor compared")
+            builder.module.unread = f"the weights in {files}{more} are not read"
+            builder.warn(f"{builder.module.unread}, so they are neither shown nor compared")
 
     def _add_function(self, function: onnx.FunctionProto) -> None:
         label, _ = self._functions[function.domain, function.name, function.overload]

@@ -28,7 +28,8 @@ def facts(shown: Shown, item: Operation | Value) -> Iterator[Fact]:
     if not isinstance(item, Operation):
         return
     origins = shown.module.derived(Origins)
-    if shown.module.generated_labels and (names := [origin.name for origin in origins.parts(item) if origin.name]):
+    names = [origin.name for origin in origins.parts(item) if origin.name and origin.name != item.label]
+    if shown.module.generated_labels and names:
         yield Fact("Made for", names[0], f"and {', '.join(names[1:])}" if names[1:] else "")
     if (line := origins.line(item)) is None:
         return

@@ -9,4 +9,5 @@ NODE_LINES = {"tflite": f"{__name__}.marks:node_line"}
 SEARCH_FIELDS = {"is": f"{__name__}.marks:SEARCH"}
 FLOPS = {"tfl": f"{__name__}.flops:RULES"}
 DIFF_RULES = {"tflite": f"{__name__}.comparing:MODEL", "mlir": f"{__name__}.comparing:DUMP"}
+CONVERSIONS = {"mlir tflite": f"{__name__}.comparing:Export"}
 SIGNATURES = {"tflite": (rb"....TFL3",)}

@@ -1,11 +1,33 @@
 """What is no difference between two TFLite models, or between a dump and the model that was written from it."""
 
-from dataclasses import replace
+from __future__ import annotations
 
-from passlens.diff.rules import DiffRules
-from passlens.plugins.mlir.comparing import EXTERNAL_WEIGHTS
+import re
+
+from passlens.diff.rules import Conversion, DiffRules
+from passlens.diff.side import Side
+from passlens.ir import Operation
 
 # The metadata holds a hash of the model, and so differs whenever anything else does.
-MODEL = replace(EXTERNAL_WEIGHTS, ignored_metadata=("CONVERSION_METADATA",))
+MODEL = DiffRules(ignored_metadata=("CONVERSION_METADATA",))
 # A flatbuffer cannot have control outputs, and so does not say that it has none.
 DUMP = DiffRules(attributes={"tf.entry_function": lambda value: value.replace('control_outputs = "", ', "")})
+
+_NOT_STORED = {
+    "qtype": re.compile(r"<-?\d+:\d+>"),
+    "session_init_function": re.compile('["@]'),
+}
+"""By attribute, what only one of the two says: a storage range, and whether a function's name is a symbol."""
+
+
+class Export(Conversion):
+    """From the converter's last dump to the flatbuffer."""
+
+    def is_scaffolding(self, op: Operation, side: Side) -> bool:
+        """In a flatbuffer, `tfl.call_once` alone names the initializer."""
+        return op.name == "tf_saved_model.session_initializer"
+
+    def is_difference(self, name: str, first: str | None, second: str | None) -> bool:
+        if first and second and name in _NOT_STORED:
+            return _NOT_STORED[name].sub("", first) != _NOT_STORED[name].sub("", second)
+        return super().is_difference(name, first, second)

@@ -110,6 +110,11 @@ def _sort(module: Module, op: Operation) -> Work:
     return Work(count * math.ceil(math.log2(max(count, 1))))
 
 
+def _fft(module: Module, op: Operation) -> Work:
+    steps = math.prod(int(math.log2(length)) for length in integers(op, "fft_length"))
+    return Work(8 * steps * elements(op.operands[0]))
+
+
 RULES: dict[str, Rule] = {
     "dot(_general)?": _dot,
     "convolution": _convolution,
@@ -119,6 +124,7 @@ RULES: dict[str, Rule] = {
     "scatter": lambda module, op: body_work(module, op) * elements(op.operands[-1]),
     "map": lambda module, op: body_work(module, op) * elements(op.results[0]),
     "sort": _sort,
+    "fft": _fft,
     "all.reduce": lambda module, op: Work(sum(map(elements, op.operands))),
     "rng(.bit.generator)?": lambda module, op: Work(0, elements(op.results[-1])),
     "(bitcast.)?convert|reduce.precision|shift.*|is.finite|logistic|atan2|cbrt|popcnt|count.leading.zeros": elementwise,

@@ -20,7 +20,8 @@ _ELEMENTS = [
     *("!tf_type.resource", "!tf_type.variant", "ui32", "ui16", "i4", "bf16", "i2", "ui4", "f8E4M3FN", "f8E5M2"),
 ]
 """By TensorType."""
-_NARROW_RANGES = {"i8": "<-127:127>", "u8": "<1:255>", "i4": "<-7:7>"}
+_NARROW_RANGES = {"i8": "<-127:127>", "i4": "<-7:7>"}
+"""A file states no range. TFLite's specification gives these to weights, whose zero point is 0."""
 _EXTERNAL_BUFFER_SLOT = 24
 _MOST_PRINTED_BYTES = 8 * MOST_LISTED
 
@@ -102,7 +103,7 @@ def _quantization(
         zero_points = zero_points * len(scales) if len(zero_points) == 1 else zero_points
         padded = zip(scales, [*zero_points, *[0] * len(scales)], strict=False)
         listed = ", ".join(real(scale, double=True) + (f":{zero}" if zero else "") for scale, zero in padded)
-        storage += _NARROW_RANGES.get(storage, "") if is_weight else ""
+        storage += _NARROW_RANGES.get(storage, "") if is_weight and not any(zero_points) else ""
         if len(scales) == 1:
             return f"!quant.uniform<{storage}:f32, {listed}>", {}
         return f"!quant.uniform<{storage}:f32:{parameters.QuantizedDimension()}, {{{listed}}}>", {}
