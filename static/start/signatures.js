@@ -4,10 +4,11 @@ import { find } from "./page.js";
 
 /** @import { Member } from "./inputs.js" */
 
-/** @type {{ binary: string[], text: string[] }} The plugins' patterns. In a binary one, a character is a byte. */
+/** @type {{ binary: string[], text: string[], withheld: string }} In a binary pattern, a character is a byte. */
 const signatures = JSON.parse(find("main", HTMLElement).dataset.signatures ?? "");
 const BINARY_START = new RegExp(`^(?:${signatures.binary.join("|")})`, "s");
 const IN_TEXT = new RegExp(signatures.text.join("|"), "m");
+const SOURCE_OR_DOCUMENT = new RegExp(signatures.withheld, "i");
 const ARCHIVE = /\.(?:zip|tar|tgz|xz|bz2|zst|tar\.gz)$/i;
 const HEAD = 1024;
 const AT_ONCE = 32;
@@ -21,8 +22,9 @@ const AT_ONCE = 32;
 export async function onlyInputs(members, signal) {
   const archives = new Set(members.filter(({ name }) => ARCHIVE.test(name)));
   const inputs = new Set();
-  for (let start = 0; start < members.length; start += AT_ONCE) {
-    const batch = members.slice(start, start + AT_ONCE).filter((member) => !archives.has(member));
+  const others = members.filter((member) => !archives.has(member) && !SOURCE_OR_DOCUMENT.test(member.name));
+  for (let start = 0; start < others.length; start += AT_ONCE) {
+    const batch = others.slice(start, start + AT_ONCE);
     await Promise.all(batch.map(async (member) => (await isInput(member.file, signal)) && inputs.add(member)));
   }
   // A compiler that was killed leaves an empty dump, which is worth knowing.

@@ -63,6 +63,8 @@ def test_products_in_each_format(model, op, flops):
             } -> !c""",
             2 * 3 * 5 * 2,
         ),
+        ('"stablehlo.fft"(%a) {fft_length = array<i64: 4>} : (!a) -> tensor<2x3xcomplex<f32>>', 8 * 2 * 6),
+        ('"flow.tensor.update"(%a, %b) : (!a, !b) -> !b', 0),
         ('"tf.Reshape"(%a, %b) : (!a, !b) -> tensor<6xf32>', 0),
     ],
 )

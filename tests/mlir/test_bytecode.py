@@ -5,7 +5,11 @@ import sys
 import pytest
 
 import passlens
+from mlir_reading import find, read
+from passlens.analysis.bindings import Bindings
+from passlens.analysis.calls import Calls
 from passlens.errors import InputError
+from passlens.ir.types import parse_type
 from passlens.plugins.bytecode import tools
 
 BYTECODE = b"ML\xefR\x0dMLIR22\0ops"
@@ -20,6 +24,8 @@ def tool(tmp_path, monkeypatch):
     folder = tmp_path / "bin"
     folder.mkdir()
     monkeypatch.setenv("PATH", str(folder))
+    for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(tools, "find_spec", lambda name: None)
     monkeypatch.setattr(tools.sysconfig, "get_path", lambda name: str(folder))
 
@@ -60,3 +66,33 @@ def test_with_no_tool_one_line_says_what_to_install(tool, tmp_path, monkeypatch)
     tool("toy-opt", PRINTS).chmod(0o644)
     with pytest.raises(InputError, match=r"^\S+: is MLIR bytecode, which needs a tool.*pip install jaxlib.*$"):
         size_given_to_tool(tmp_path, BYTECODE)
+
+
+def test_the_active_environments_jaxlib_is_used(tool, tmp_path, monkeypatch):
+    tool("python", PRINTS)
+    (tmp_path / "lib/python3.12/site-packages/jaxlib").mkdir(parents=True)
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path))
+    assert size_given_to_tool(tmp_path, ARTIFACT) == f"{len(ARTIFACT)} : i64"
+
+
+def test_an_artifact_that_is_printed_as_vhlo_has_its_types_loops_and_calls():
+    module = read("""!t = !vhlo.tensor_v1<2x4x!vhlo.f32_v1>
+    vhlo.func_v1 @main(%x: !t) -> (!t) {
+      %0 = "vhlo.while_v1"(%x) ({
+      ^bb0(%a: !t):
+        %c = "vhlo.constant_v1"() : () -> !vhlo.tensor_v1<!vhlo.bool_v1>
+        "vhlo.return_v1"(%c) : (!vhlo.tensor_v1<!vhlo.bool_v1>) -> ()
+      }, {
+      ^bb0(%a: !t):
+        %1 = "vhlo.call_v1"(%a) <{callee = #vhlo.string_v1<"step">}> : (!t) -> !t
+        "vhlo.return_v1"(%1) : (!t) -> ()
+      }) : (!t) -> !t
+      "vhlo.return_v1"(%0) : (!t) -> ()
+    }
+    vhlo.func_v1 @step(%x: !t) -> (!t) {
+      "vhlo.return_v1"(%x) : (!t) -> ()
+    }""")
+    call, loop = find(module, "vhlo.call_v1"), find(module, "vhlo.while_v1")
+    assert parse_type(call.results[0].type).short == "f32[2×4]"
+    assert [one.function.name for one in module.derived(Calls).callees[call]] == ["step"]
+    assert module.derived(Bindings).of(loop).variables[0].initial is module.functions["main"].arguments[0]

@@ -28,7 +28,10 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(text, encoding):
         (b"", "is empty"),
         (b"// nothing\n", "only comments"),
         (ONE.encode("utf-16-le"), "UTF-16 text with no byte-order mark"),
-        (b"in.mlir:2:3: error: unknown op\n  %0 = a.b %1\n  ^\n", "holds no IR.*\nIt starts: in.mlir:2:3"),
+        (
+            b"in.mlir:2:3: error: unknown op\n  %0 = a.b %1\n  ^\n",
+            "holds no IR.*\nIt starts: in.mlir:2:3.*\nThis error",
+        ),
         (b"server.port = 80\n", "holds no IR"),
     ],
 )

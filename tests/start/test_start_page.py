@@ -71,6 +71,7 @@ def test_of_a_folder_the_browser_sends_only_the_input(start, site, tmp_path):
     private = {
         "notes.txt": b"\n#\nThe module is slow.",
         "train.py": b"import jax\nprint('%d = %s' % (x.T @ w, 1))",
+        "test_pass.py": b"IR = '''\n" + graph() + b"'''",
         "model.ckpt": b"\x80\x04\x95\0\0" + graph(),
         "model.pt": b"PK\x03\x04\0\0",
         "backup.zip": b"PK\x03\x04\0\0",
@@ -92,7 +93,7 @@ def test_of_a_folder_the_browser_sends_only_the_input(start, site, tmp_path):
     chooser.value.set_files(tmp_path)
     upload, _ = opened(start, site)
     assert {name.rpartition("/")[2] for name in start.evaluate("JSON.parse(sessionStorage.sent)")} == set(inputs)
-    assert (upload.left_out, upload.unread) == (7, 1)
+    assert (upload.left_out, upload.unread) == (8, 1)
 
 
 def test_two_dropped_files_are_offered_in_their_likely_order(start, site, tmp_path):

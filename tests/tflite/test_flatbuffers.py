@@ -1,5 +1,6 @@
 """Each `.tflite` is TensorFlow 2.22's output, and the `.last.mlir.gz` beside it is the converter's last dump."""
 
+import gzip
 import random
 import re
 from pathlib import Path
@@ -10,6 +11,8 @@ from flatbuffers import flexbuffers
 
 import passlens
 import tflite
+from dumps import after
+from mlir_reading import read
 from passlens.analysis.bindings import Bindings
 from passlens.analysis.names import Names
 from passlens.diff import compare
@@ -171,3 +174,20 @@ def test_shared_offsets_cannot_make_a_small_file_huge():
 )
 def test_numbers_are_printed_as_mlir_prints_them(number, double, printed):
     assert real(number, double) == printed
+
+
+def test_what_a_flatbuffer_cannot_say_is_no_difference_from_the_dump():
+    def dump(narrow):
+        text = gzip.decompress((HERE / "net_int8.last.mlir.gz").read_bytes()).decode()
+        assert "<-127:127>" in text
+        return read(text.replace("<-127:127>", narrow))
+
+    model = load("net_int8.tflite")
+    assert len(compare(dump(""), model).changes) == len(compare(dump("<-127:127>"), model).changes)
+
+
+def test_a_pipeline_compares_with_a_model_at_its_last_dump(tmp_path):
+    text = gzip.decompress((HERE / "net_float.last.mlir.gz").read_bytes()).decode()
+    (tmp_path / "passes.log").write_text(after("First", text.replace("tfl.sin", "tfl.cos")) + after("Last", text))
+    assert not passlens.compare(tmp_path / "passes.log", HERE / "net_float.tflite").differs
+    assert passlens.compare(tmp_path / "passes.log", HERE / "net_int8.tflite").differs

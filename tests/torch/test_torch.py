@@ -59,3 +59,18 @@ def test_an_operator_is_the_op_that_it_names():
         body.role: body.region.blocks[0].operations for body in module.derived(Bindings).of(named["onnx.If"]).bodies
     }
     assert named["onnx.Tanh"] in arms["true"]
+
+
+def test_a_scans_sequence_is_no_loop_variable():
+    module = read("""!t = !torch.vtensor<[2],f32>
+    func.func @f(%x: !t, %xs: !torch.vtensor<[5,2],f32>) {
+      %0 = torch.operator "onnx.Scan"(%x, %xs) {torch.onnx.num_scan_inputs = 1 : si64}
+          : (!t, !torch.vtensor<[5,2],f32>) -> !t {
+      ^bb0(%state: !t, %element: !t):
+        %1 = torch.operator "onnx.Add"(%state, %element) : (!t, !t) -> !t
+        torch.operator_terminator %1 : !t
+      }
+      return
+    }""")
+    scan = find(module, "torch.operator")
+    assert [one.initial.name for one in module.derived(Bindings).of(scan).variables] == ["%x"]

@@ -34,6 +34,22 @@ def test_they_are_dropped_however_they_are_sent(app, client, site, send):
     assert "private-notes" not in shown(app, answer["id"])
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("secret.py", b"os.environ.update(KEY='secret')\n"),
+        ("secret.conf", b"example.com\nsecret.org\n"),
+        ("secret_test.py", b"KEY = 'secret'\nIR = '''\n" + graph() + b"\n'''\n"),
+        ("secret.md", b"A secret.\n```\n" + graph() + b"\n```\n"),
+        ("secret.txt", b"A secret.\n" + graph() + b"\n"),
+    ],
+)
+def test_so_are_those_that_quote_ir_or_start_as_it_might(client, site, name, text):
+    answer = post(client, zipped({"a.mlir": graph(), name: text})).json
+    assert [file.name for side in site.store.sides(answer["id"]) for file in side] == ["a.mlir"]
+    assert post(client, {name: text}).status_code == 201
+
+
 def test_a_name_may_be_input_on_one_side_only(client, site):
     one, other = zipped({"a": graph(), "b": b"Private words."}), zipped({"a": b"Private words.", "b": graph()})
     answer = post(client, {"one.zip": one["run.zip"], "other.zip": other["run.zip"]}).json

@@ -4,8 +4,12 @@ import pytest
 
 from dumps import after, function, graph
 from passlens.panels.model import FACTS, TABLES, Column, Fact, Table, TableRow
+from passlens.pipeline import open_paths
+from passlens.scene.state import ViewState
 from passlens.search import fields
-from viewing import PLACED, layers
+from passlens.workbench.resolving import view_of
+from passlens.workbench.search import search
+from viewing import EXAMPLES, PLACED, layers
 
 
 def found(ask, query, **more):
@@ -176,3 +180,11 @@ def test_the_text_diff_marks_swapped_operands(asker):
     text = "func.func @f(%a: f32, %b: f32) {{\n  t.sub {}, {} : f32\n  return\n}}\n"
     rows = asker(text.format("%a", "%b"), text.format("%b", "%a"))("/lines", text="diff", start=0, count=9).json["rows"]
     assert [cell["differs"] for cell in rows[1]["cells"]] == [[[8, 10], [12, 14]]] * 2
+
+
+@pytest.mark.parametrize("name", ["transformer_placed.launch.mlir", "v1_nested_loops.coarsened.mlir"])
+def test_a_search_for_a_device_finds_as_many_ops_as_the_legend_counts(name):
+    view = view_of(open_paths([str(EXAMPLES / name)]), ViewState(color="device"))
+    counted = {entry.label: entry.count for entry in view.scene.summary.legend}
+    assert len(counted) > 1
+    assert {label: search(view, f"device:{label}")["total"] for label in counted} == counted

@@ -8,6 +8,7 @@ from functools import cached_property
 from passlens.analysis.attributes import known_attributes, read_first, readers
 from passlens.analysis.placement import Placements
 from passlens.ir import Function, Module, Operation
+from passlens.ir.attributes import strings
 from passlens.ir.keys import Keys
 from passlens.ir.model import INLINE
 from passlens.ir.traits import Flow
@@ -40,7 +41,7 @@ class Calls:
         self.callees: dict[Operation, list[Callee]] = {}
         """For each op that names a function."""
         for op in module.operations:
-            if op.symbols and (found := self._named_by(op)):
+            if (op.symbols or op.traits.flow) and (found := self._named_by(op)):
                 self.callees[op] = found
             elif op.traits.calls_by_name and (callee := self._resolve(op, op.traits.canonical)):
                 self.callees[op] = [Callee("callee", op.traits.canonical, callee, runs=True)]
@@ -143,7 +144,9 @@ class Calls:
         stated = flow.callees if flow else {}
         # Custom syntax may name a function without naming the attribute that holds it.
         unnamed = flow is not None and not any(attribute in stated for attribute, _ in op.symbols)
-        for attribute, name in op.symbols:
+        # Some dialects give the name as a string.
+        quoted = ((attribute, name) for attribute in stated for name in strings(op.attributes.get(attribute, "")))
+        for attribute, name in op.symbols or quoted:
             function = self._resolve(op, name)
             runs = attribute in stated or (unnamed and (attribute == INLINE or not stated))
             if function or (name and attribute in stated):

@@ -13,6 +13,10 @@ NOT_INPUT_BESIDE = Seam[frozenset[str]]("NOT_INPUT_BESIDE")
 SIGNATURES = Seam[tuple[str | bytes, ...]]("SIGNATURES")
 """Patterns by which a browser tells the files of a folder that are worth sending. Python and JavaScript must read them
 alike. One in raw bytes matches the start of a binary file; one in text is sought anywhere in a text file."""
+SOURCE_OR_DOCUMENT = (
+    r"\.(?:pyi?|ipynb|c|cc|cpp|cu|h|hpp|inc|td|rs|go|java|js|ts|sh|bzl|cmake|patch|diff|md|rst|org|tex|html?|eml)$"
+)
+"""The names of a folder's files that are never input. Tests and notes quote IR, and must not be shared for it."""
 
 _PACKING = re.compile(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<bzip2>BZh\d1AY&SY)|(?P<xz>\xfd7zXZ\0)"

@@ -28,7 +28,7 @@ def _rows(shown: Shown) -> Iterator[TableRow]:
     for transfer in transfers(shown.module, shown.function) if shown.function else ():
         group = route(shown.module, transfer.source, transfer.target)
         for tensor in transfer.tensors:
-            cells = (parse_type(tensor.value.type).short or None, tensor.bytes)
+            cells = (parse_type(tensor.value.type).short if tensor.value.type else None, tensor.bytes)
             note = f"by way of {tensor.via.name}, which is unplaced" if tensor.via else ""
             yield TableRow(tensor.value, cells, [*filter(None, [tensor.via]), *tensor.users], group, note)
 

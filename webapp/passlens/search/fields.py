@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.devices import short_names
 from passlens.analysis.names import Names
 from passlens.analysis.placement import Placements
@@ -28,8 +29,6 @@ class SearchField:
     """With `example`, a row of the hints under the search box."""
     unprefixed: str | None = None
     """Words that match this pattern look in the field even without its name. JavaScript must read it alike."""
-    of_wrappers: bool = True
-    """Whether an op also gets the texts of a wrapper that holds it alone, as the two are drawn as one."""
 
 
 SEARCH_FIELDS = Seam[SearchField]("SEARCH_FIELDS")
@@ -72,7 +71,15 @@ def _device_spellings(module: Module) -> dict[str, list[str]]:
     return {device: [device, name, device.replace("/device:", "/")] for device, name in short.items()}
 
 
+def _is_in_legend(module: Module, op: Operation) -> bool:
+    """What only holds other ops, such as a launch, is not counted there. A search for a device finds as many."""
+    dataflow = module.derived(Dataflow)
+    return not (op.traits.module or op.traits.function or op in dataflow.forwarders or op in dataflow.ends)
+
+
 def _devices(module: Module, item: Operation | Value) -> Iterator[str | None]:
+    if isinstance(item, Operation) and not _is_in_legend(module, item):
+        return
     placement, spellings = module.derived(Placements).of(item), module.derived(_device_spellings)
     yield from (text for device in placement.devices for text in spellings.get(device, [device]))
     yield from (
@@ -83,10 +90,8 @@ def _devices(module: Module, item: Operation | Value) -> Iterator[str | None]:
 
 
 def _unplaced(module: Module, item: Operation | Value) -> list[str]:
-    """As in the legend, only ops that compute something count."""
     placement = module.derived(Placements).of(item)
-    traits = item.traits if isinstance(item, Operation) else None
-    runs = traits and not (traits.module or traits.function or traits.terminator or traits.wrapper)
+    runs = isinstance(item, Operation) and _is_in_legend(module, item)
     return ["unplaced"] if runs and not (placement.devices or placement.pending) else []
 
 
@@ -123,7 +128,7 @@ _BUILT_IN = [
     ("name", SearchField(_names, "name:layer_3", "node name, symbol or location", ANY_WORD)),
     ("name", SearchField(_tensor_names, unprefixed=r".:\d+$")),
     ("device", SearchField(_devices, "device:GPU", "placement, or device:unplaced", ANY_WORD)),
-    ("device", SearchField(_unplaced, unprefixed="^unplaced$", of_wrappers=False)),
+    ("device", SearchField(_unplaced, unprefixed="^unplaced$")),
     ("type", SearchField(_types, "type:i8", "result type", ANY_WORD)),
     ("attr", SearchField(_attributes, "attr:strides", "attribute name or value", ANY_WORD)),
     ("fn", SearchField(_function, "fn:main", "function")),

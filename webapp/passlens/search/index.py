@@ -36,7 +36,7 @@ class Index:
         """A wrapper around one op is drawn as that op, so what the wrapper says counts as the op's."""
         texts = list(field.texts(self._module, item))
         if isinstance(item, Operation) and item.parent and self._sole_op(item.parent) is item:
-            texts += field.texts(self._module, item.parent) if field.of_wrappers else ()
+            texts += field.texts(self._module, item.parent)
         return list(dict.fromkeys(filter(None, texts)))
 
     def _table(self, field: SearchField) -> dict[str, list[int]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from flask import Blueprint, abort, render_template, request, url_for
 
 from passlens.examples import EXAMPLES
-from passlens.inputs.kinds import SIGNATURES
+from passlens.inputs.kinds import SIGNATURES, SOURCE_OR_DOCUMENT
 from passlens.web.current import current_site
 from passlens.web.jobs import Submission, submit
 from passlens.web.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
@@ -45,9 +45,10 @@ def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-def _signatures() -> dict[str, list[str]]:
+def _signatures() -> dict[str, list[str] | str]:
     patterns = [pattern for patterns in SIGNATURES.values() for pattern in patterns]
     return {
         "binary": [pattern.decode() for pattern in patterns if isinstance(pattern, bytes)],
         "text": [pattern for pattern in patterns if isinstance(pattern, str)],
+        "withheld": SOURCE_OR_DOCUMENT,
     }

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from passlens.errors import InputError
 from passlens.inputs import InputFile
-from passlens.inputs.kinds import not_input_beside
+from passlens.inputs.kinds import SOURCE_OR_DOCUMENT, not_input_beside
 from passlens.pipeline.conventions import CONVENTIONS, Folder, natural_key
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import FORMATS
@@ -62,7 +63,9 @@ def _scan_all(files: Sequence[InputFile]) -> tuple[dict[InputFile, list[Dump]], 
         try:
             if unwanted.intersection(file.name.split("/")):
                 raise NoIRError("is a part of a saved model that holds no graph")
-            found[file] = scan(file)
+            if re.search(SOURCE_OR_DOCUMENT, file.name, re.IGNORECASE):
+                raise NoIRError("is source code or a document")
+            found[file] = scan(file, in_folder=True)
         except InputError as error:
             errors[file] = error.with_traceback(None)  # Its frames hold the file's bytes.
     return found, errors

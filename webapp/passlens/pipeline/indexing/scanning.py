@@ -1,7 +1,8 @@
-"""From one file to its dumps. Content decides what a file is, never its name."""
+"""From one file to its dumps. Content decides what a file is."""
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,14 +11,19 @@ from functools import partial
 from passlens.errors import WHAT_TO_GIVE, InputError
 from passlens.inputs import Buffer, InputFile
 from passlens.inputs.files import CUT_OFF
-from passlens.inputs.kinds import packing
+from passlens.inputs.kinds import SIGNATURES, packing
 from passlens.inputs.marks import LOG_MARKERS, find_marks
 from passlens.inputs.text import decode
 from passlens.pipeline.dump import Content, Dump, check_size
 from passlens.pipeline.formats import FORMATS, UNREAD_FORMATS, Sample
+from passlens.pipeline.indexing.diagnostics import MESSAGE
 
 _HEAD_BYTES = 1 << 16
 _BINARY = re.compile(r"[\x00-\x06\x0e-\x1a]")
+_MAY_BE_NOTES = re.compile(r"(?!.*(?:log|err|out|dump))(?:.*\.txt|[^.]*)", re.IGNORECASE)
+_FOR_A_MESSAGE = (
+    "This error prints no op. Open the file that it is about, or record the passes: passlens capture -- COMMAND"
+)
 _NO_BREAK_SPACE = "\xa0"
 _COMMENTS = re.compile(r"(?:\s++|//.*+)*+")
 
@@ -26,14 +32,18 @@ class NoIRError(InputError):
     """A text with no sign of IR, as opposed to a file that may hold IR which passlens cannot read."""
 
 
-def scan(file: InputFile) -> list[Dump]:
-    """Raises InputError, with the reason, if the file holds no IR."""
-    *dumps, last = (dump if dump.mtime == file.mtime else replace(dump, mtime=file.mtime) for dump in _scan(file))
+def scan(file: InputFile, in_folder: bool = False) -> list[Dump]:
+    """Raises InputError, with the reason, if the file holds no IR.
+
+    Nobody chose a file that lies in a folder, so it must plainly be IR or a log: whatever is taken may be shared.
+    """
+    found = _scan(file, in_folder)
+    *dumps, last = (dump if dump.mtime == file.mtime else replace(dump, mtime=file.mtime) for dump in found)
     # The cut may fall where what is left looks whole.
     return [*dumps, last.cut_off() if file.name.endswith(CUT_OFF) else last]
 
 
-def _scan(file: InputFile) -> list[Dump]:
+def _scan(file: InputFile, in_folder: bool) -> list[Dump]:
     if file.problem:
         raise InputError(f"{file.name}: {file.problem}")
     sample = sample_of(file)
@@ -45,12 +55,28 @@ def _scan(file: InputFile) -> list[Dump]:
     for start, what in UNREAD_FORMATS.values():
         if re.match(start, data[:32], re.DOTALL) if isinstance(start, bytes) else re.match(start, head.lstrip()):
             raise InputError(f"{file.name}: is {what}")
-    if dumps := _as_log(file, sample) or _by_format(file, sample, certain=False):
+    if dumps := _as_log(file, sample):
+        return dumps
+    if dumps := _by_format(file, sample, certain=False):
+        if in_folder and not _has_signature(file, sample, dumps[0].format):
+            raise NoIRError(f"{file.name}: holds no IR or pass dump that passlens reads")
         return dumps
     check_size(file.name, len(data))
     if sample.binary:
         raise InputError(f"{file.name}: is a binary file in no format that passlens reads\n{WHAT_TO_GIVE}")
-    return _among_other_text(file.name, decode(data))
+    dumps = _among_other_text(file.name, decode(data))
+    if in_folder and _MAY_BE_NOTES.fullmatch(posixpath.basename(file.name)):
+        raise InputError(f"{file.name}: only quotes IR among other text. To see that, open the file by itself")
+    return dumps
+
+
+def _has_signature(file: InputFile, sample: Sample, format: str) -> bool:
+    """A lenient reader takes much for IR: `os.environ.update(x)` would be an op."""
+    patterns = [pattern for pattern in SIGNATURES[format] if isinstance(pattern, str)] if format in SIGNATURES else []
+    if sample.binary or not patterns or file.name.endswith(f".{format}"):
+        return True
+    signature = re.compile("|".join(patterns), re.MULTILINE)
+    return bool(signature.search(sample.text) or signature.search(decode(sample.data).replace(_NO_BREAK_SPACE, " ")))
 
 
 def sample_of(file: InputFile) -> Sample:
@@ -111,5 +137,6 @@ def _among_other_text(name: str, text: str) -> list[Dump]:
     rest = _COMMENTS.sub("", text, count=1)
     if not rest:
         raise NoIRError(f"{name}: holds only comments\n{WHAT_TO_GIVE}")
+    advice = _FOR_A_MESSAGE if MESSAGE.search(rest) else WHAT_TO_GIVE
     opening = rest[:200].partition("\n")[0]
-    raise NoIRError(f"{name}: holds no IR or pass dump that passlens reads\nIt starts: {opening}\n{WHAT_TO_GIVE}")
+    raise NoIRError(f"{name}: holds no IR or pass dump that passlens reads\nIt starts: {opening}\n{advice}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -74,12 +75,22 @@ def _tools(is_artifact: bool) -> Iterator[tuple[str, list[str]]]:
         )
         return
     programs = _programs()
-    if find_spec("jaxlib"):
-        yield "jaxlib", [sys.executable, "-P", str(Path(__file__).with_name("print_with_jaxlib.py"))]
+    if python := _python_with_jaxlib():
+        yield "jaxlib", [python, str(Path(__file__).with_name("print_with_jaxlib.py"))]
     if is_artifact and (path := programs.get("stablehlo-translate")):
         yield "stablehlo-translate", [path, "--deserialize", *_SWITCHES]
     for name in sorted(filter(_TOOL_NAME.fullmatch, programs), key=lambda name: not re.match("(mlir|iree)-opt", name)):
         yield name, [programs[name], *_SWITCHES]
+
+
+def _python_with_jaxlib() -> str | None:
+    """This one, else that of the active virtual or conda environment: passlens is often installed apart from it."""
+    if find_spec("jaxlib"):
+        return sys.executable
+    for root in map(Path, filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))):
+        if any(root.glob("lib/python*/site-packages/jaxlib")) or (root / "Lib/site-packages/jaxlib").is_dir():
+            return shutil.which("python", path=os.pathsep.join(str(root / name) for name in ("bin", "Scripts", "")))
+    return None
 
 
 def _programs() -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 SYNTAX = {name: f"{__name__}.syntax:{name.upper()}" for name in ("flow", "stream", "hal", "iree_tensor_ext")}
 TRAITS = {name: f"{__name__}.traits:{name.upper()}" for name in ("flow", "stream", "hal", "util")}
+TRAITS["iree_tensor_ext"] = f"{__name__}.traits:TENSOR_EXTENSIONS"
 ATTRIBUTES = {
     **dict.fromkeys(("affinity", "stream.affinity", "target"), f"{__name__}.traits:AFFINITY"),
     "iree.abi.affinity": f"{__name__}.traits:ABI_AFFINITY",

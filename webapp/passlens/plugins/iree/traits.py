@@ -98,13 +98,18 @@ _EXECUTABLES = {
     r"executable\.export": Traits(declaration=True),
     "executable[_.]end": Traits(terminator=True),
 }
+_MOVES, _MEMORY = Traits(kind="shape or layout"), Traits(kind="variable or memory")
 
+TENSOR_EXTENSIONS = {r"dispatch\.tensor\.(load|store)": _MEMORY, r"dispatch\.workload\.ordinal": _MOVES}
+"""Older releases have these ops in `flow`."""
 FLOW = {
     **_EXECUTABLES,
     "dispatch": _DISPATCH,
     r"dispatch\.workgroups": Traits(flow=Flow("call", ("body", "count"), wiring=_dispatch), places=True),
     r"dispatch\.region": Traits(flow=Flow("call", ("body", "count"), wiring=_dispatch_region), places=True),
     r"tensor\.transfer": Traits(kind="transfer"),
+    r"tensor\.(update|clone|splat|bitcast)": _MOVES,
+    **TENSOR_EXTENSIONS,
 }
 STREAM = {
     **_EXECUTABLES,
@@ -112,8 +117,10 @@ STREAM = {
     r"cmd\.dispatch": _DISPATCH | Traits(flow=Flow("call", callees=_ENTRIES, wiring=_recorded_dispatch)),
     r"async\.(execute|concurrent)|cmd\.execute": Traits(flow=Flow("call", wiring=_execution), places=True),
     r"async\.transfer": Traits(kind="transfer"),
+    r"(tensor|async)\.(import|export|update|clone|splat|sizeof)|binding\.subspan|resource\..*": _MEMORY,
+    r"timepoint\..*": Traits(kind="control flow"),
 }
-HAL = _EXECUTABLES
+HAL = {**_EXECUTABLES, r"tensor\..*|buffer_view\..*|\w+_type": _MEMORY}
 UTIL = {"initializer": Traits(function=True, anonymous=True)}
 
 

@@ -11,10 +11,10 @@ from passlens.ir.model import walk
 from passlens.ir.traits import Flow, Kind, Traits
 
 ANY_DIALECT = {
-    r"(.*\.)?(func|function|func_v1)": Traits(function=True),
-    r"(.*\.)?([yY]ield|return|return_v1|condition)": Traits(terminator=True),
+    r"(.*\.)?(func|function)": Traits(function=True),
+    r"(.*\.)?([yY]ield|return|condition)": Traits(terminator=True),
     r"(.*\.)?(const|constant)": Traits(constant=True),
-    r"call|call_v1": Traits(flow=Flow("call", callees={"callee": ""})),
+    "call": Traits(flow=Flow("call", callees={"callee": ""})),
 }
 BUILTIN = {"module": Traits(module=True)}
 CIRCT = {"output": Traits(terminator=True)}

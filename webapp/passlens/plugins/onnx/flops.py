@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from passlens.analysis import flops
-from passlens.analysis.flops import Rule, Work, convolution, elements, integers, products, shape
+from passlens.analysis.flops import Rule, Work, convolution, elements, products, shape
 from passlens.ir import Module, Operation
 from passlens.ir.attributes import string_attribute
-
-
-def _numbers(op: Operation, attribute: str) -> list[int]:
-    return integers(op, attribute) or integers(op, f"torch.onnx.{attribute}")
+from passlens.plugins.onnx.traits import numbers
 
 
 def _matrix_product(module: Module, op: Operation) -> Work:
-    return products(op, shape(op.operands[0])[-2 if _numbers(op, "transA") == [1] else -1])
+    return products(op, shape(op.operands[0])[-2 if numbers(op, "transA") == [1] else -1])
 
 
 def _transposed_convolution(module: Module, op: Operation) -> Work:
@@ -27,7 +24,7 @@ RULES: dict[str, Rule] = {
     "(Fused)?Conv|ConvInteger": lambda module, op: convolution(op, op.operands[1], 0),
     "QLinearConv": lambda module, op: convolution(op, op.operands[3], 0),
     "ConvTranspose": _transposed_convolution,
-    "(Max|Average)Pool": lambda module, op: flops.pooling(op, _numbers(op, "kernel_shape")),
+    "(Max|Average)Pool": lambda module, op: flops.pooling(op, numbers(op, "kernel_shape")),
     "Reduce(Sum|Prod|Max|Min)|Arg(Max|Min)|GlobalMaxPool": flops.reduction,
     "ReduceMean|GlobalAveragePool": flops.mean,
     "(Log)?Softmax": flops.softmax,

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
+from passlens.analysis.flops import integers
 from passlens.ir import Operation
 from passlens.ir.attributes import string
 from passlens.ir.traits import AttributeTraits, Flow, Traits
 
 
+def numbers(op: Operation, attribute: str) -> list[int]:
+    """The torch dialect puts a prefix before the names of ONNX's attributes."""
+    return integers(op, attribute) or integers(op, f"torch.onnx.{attribute}")
+
+
 def _scan_inputs(scan: Operation) -> int:
-    count = re.match(r"\d{1,9}", scan.attributes.get("num_scan_inputs", ""))
-    return int(count[0]) if count else 0
+    return sum(numbers(scan, "num_scan_inputs"))
 
 
 ONNX = {

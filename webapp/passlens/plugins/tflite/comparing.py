@@ -15,7 +15,7 @@ DUMP = DiffRules(attributes={"tf.entry_function": lambda value: value.replace('c
 
 _NOT_STORED = {
     "qtype": re.compile(r"<-?\d+:\d+>"),
-    "session_init_function": re.compile('["@]'),
+    "session_init_function": re.compile("[@\"']"),
 }
 """By attribute, what only one of the two says: a storage range, and whether a function's name is a symbol."""
 

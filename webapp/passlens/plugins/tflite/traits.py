@@ -11,6 +11,7 @@ TFL = {
     "custom": Traits(title=lambda op: (string_attribute(op, "custom_code") or "").removeprefix("Flex") or None),
     "while": Traits(flow=Flow("while", ("cond", "body"))),
     "if": Traits(flow=Flow("cond", ("true", "false"), leading=1)),
+    "call_once": Traits(flow=Flow("call", callees={"session_init_function": ""})),
     "var_handle": Traits(
         variable=lambda op: (string_attribute(op, "container") or "", string_attribute(op, "shared_name") or "")
     ),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from passlens.analysis import flops
-from passlens.analysis.flops import Rule, Work, elements, products, shape
+from passlens.analysis.flops import Rule, Work, elements, integers, products, shape
 from passlens.ir import Module, Operation
 
 
@@ -19,11 +19,19 @@ def _convolution(module: Module, op: Operation) -> Work:
     return Work(2 * elements(op.operands[0] if transposed else op.results[0]) * elements(weights) / shape(weights)[0])
 
 
+def _pooling(module: Module, op: Operation) -> Work:
+    """Its second operand lists the window's sizes."""
+    listed = op.operands[1].owner
+    sizes = [integers(size.owner, "value")[0] if size.owner else 0 for size in (listed.operands if listed else ())]
+    return flops.pooling(op, sizes if all(sizes) and len(sizes) == int(op.name.partition("pool")[2][0]) else ())
+
+
 RULES: dict[str, Rule] = {
     r"aten\.(b?mm|matmul|linear)": _matrix_product(0),
     r"aten\.(addmm|baddbmm)": _matrix_product(1),
     r"aten\.(_?convolution|conv(_transpose)?\dd(\.input)?)": _convolution,
     r"aten\.(sum|prod|amax|amin|argmax|argmin|any|all)(\..*)?|aten\.(max|min)(\.dim)?": flops.reduction,
+    r"aten\.(max|avg)_pool\dd": _pooling,
     r"aten\.mean(\..*)?": flops.mean,
     r"aten\._?(log_)?softmax(\..*)?": flops.softmax,
     r"aten\.(native_)?layer_norm": flops.per_element(7),

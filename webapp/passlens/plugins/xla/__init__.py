@@ -7,9 +7,13 @@ RECIPES = {"xla": f"{__name__}.capture:RECIPE"}
 TRAITS = {
     "hlo": f"{__name__}.hlo.traits:HLO",
     "sdy": f"{__name__}.stablehlo:SHARDY",
+    "vhlo": f"{__name__}.vhlo:op_traits",
     **dict.fromkeys(("stablehlo", "mhlo"), f"{__name__}.stablehlo:OPS"),
 }
-TYPES = {r"(b\(|\(*)(pred|token|opaque|bf16|[sufc]\d+\w*)\[|\(+\)(,|\)|$)": f"{__name__}.hlo.shapes:parse_shape"}
+TYPES = {
+    r"!vhlo\.": f"{__name__}.vhlo:read_type",
+    r"(b\(|\(*)(pred|token|opaque|bf16|[sufc]\d+\w*)\[|\(+\)(,|\)|$)": f"{__name__}.hlo.shapes:parse_shape",
+}
 ATTRIBUTES = {"jax.result_info": f"{__name__}.stablehlo:RESULT_NAME"}
 PARTITIONINGS = {"xla": f"{__name__}.devices:read_partitioning"}
 SHARDINGS = dict.fromkeys(
