@@ -23,8 +23,9 @@ export async function addEnds(session, timeline) {
     return h("button", { class: "link", onclick: () => step && timeline.go(step) }, text);
   };
   const first = timeline.runs[ends.first ?? -1];
+  const part = first?.argument === null && first.title === "input" ? "" : "They first part at ";
   const parting = first
-    ? ["They first part at ", link(ends.first ?? 0, first.title), ". "]
+    ? [part, link(ends.first ?? 0, part ? first.title : "Their inputs differ"), ". "]
     : "No step is known to differ. ";
   const verdict = { true: "They end alike", false: "Their ends differ", null: "Their ends cannot be told apart" };
   const rows = [...Map.groupBy(ends.totals.entries(), ([, { group }]) => group)].flatMap(([group, totals]) => [

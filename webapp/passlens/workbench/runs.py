@@ -51,6 +51,7 @@ def _lane(document: Document, index: int | None, changed: bool | None) -> Json |
     if index is None:
         return None
     dump = document.dumps[index]
+    changed = document.changed(index) if changed is None and dump.whole else changed  # As after a change of format.
     status = "unknown" if changed is None else "changed" if changed else "unchanged"
     return {"dump": index, "status": "failed" if dump.failed else status if dump.content.complete else "cut off"}
 

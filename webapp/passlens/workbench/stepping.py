@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from passlens.ir import Operation, Value
 from passlens.pipeline import Document
-from passlens.pipeline.history.selection import Successor, successors
+from passlens.pipeline.history.selection import PATIENCE_SECONDS, Successor, successors
 from passlens.scene.state import ViewState
 from passlens.scene.subject import OpOrArg, Subject, choose_subject
 from passlens.scene.view import View, build_view
@@ -19,6 +19,8 @@ from passlens.workbench.refs import as_drawn
 
 _SAMPLE = 20
 """How many of a group's ops are followed to find it again."""
+_GLANCE_SECONDS = 0.2
+"""Only the selection is worth following through many passes. For the rest, the two dumps are compared."""
 _SHARE = 0.9
 _DEEPEST = 12
 
@@ -57,14 +59,16 @@ def describe_followed(document: Document, view: View) -> str | None:
     return None if selected.name == origin.item.name else f"Following {name}"
 
 
-def counterparts(document: Document, old: Subject, things: Sequence[OpOrArg], new: Subject) -> list[OpOrArg | None]:
+def counterparts(
+    document: Document, old: Subject, things: Sequence[OpOrArg], new: Subject, seconds: float = PATIENCE_SECONDS
+) -> list[OpOrArg | None]:
     """What each op or argument is in another pass, be it only on the before side of that pass's diff."""
-    return [found.item if found else None for found in _counterparts(document, old, things, new)]
+    return [found.item if found else None for found in _counterparts(document, old, things, new, seconds)]
 
 
 def carry_key(document: Document, old: Subject, key: str | None, new: Subject) -> str | None:
     thing = old.find(key) if key else None
-    other = thing and counterparts(document, old, [thing], new)[0]
+    other = thing and counterparts(document, old, [thing], new, _GLANCE_SECONDS)[0]
     return new.key(other) if other else None
 
 
@@ -76,14 +80,14 @@ class _Counterpart(NamedTuple):
 
 
 def _counterparts(
-    document: Document, old: Subject, things: Sequence[OpOrArg], new: Subject
+    document: Document, old: Subject, things: Sequence[OpOrArg], new: Subject, seconds: float = PATIENCE_SECONDS
 ) -> list[_Counterpart | None]:
     owners = [thing if isinstance(thing, Operation) else thing.owner for thing in things]
     found: dict[Operation | None, Successor] = {}
     for target in new.modules:
         for module in old.modules:
             ops = [op for op in owners if op and op not in found and old.module_of(op) is module]
-            followed = successors(document, module, ops, target) if ops else []
+            followed = successors(document, module, ops, target, seconds) if ops else []
             found |= {op: other for op, other in zip(ops, followed, strict=True) if other}
 
     def counterpart(thing: OpOrArg, successor: Successor | None) -> _Counterpart | None:
@@ -149,7 +153,7 @@ def _place(argument: Value) -> tuple[int | None, ...]:
 def _sample(document: Document, scene: View, key: str, new: Subject) -> list[OpOrArg]:
     members = scene.members(key)
     spread = members[:: max(1, len(members) // _SAMPLE)]
-    return list(filter(None, counterparts(document, scene.subject, spread, new)))
+    return list(filter(None, counterparts(document, scene.subject, spread, new, _GLANCE_SECONDS)))
 
 
 def _groups(scene: View) -> list[tuple[str, bool, set[OpOrArg]]]:

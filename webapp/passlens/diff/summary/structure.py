@@ -139,7 +139,8 @@ class _Structure:
             groups[text].append((olds, news))
         for text, found in sorted(groups.items(), key=lambda entry: (-len(entry[1]), entry[0])):
             olds, news = (list({op: None for group in found for op in group[side]}) for side in (0, 1))
-            self._say(times(len(found), text), "replaced", [op for op in olds if op not in self._diff.after_of], news)
+            gone = [op for op in olds if op not in self._diff.after_of]
+            self._say(times(len(found), text), "replaced" if gone else "added", gone, news)
 
     def _plain(self, module: Module, ops: list[Operation], word: str) -> None:
         """An op's own island and the terminators go unmentioned, in the line of the op that they serve."""

@@ -16,7 +16,7 @@ from passlens.pipeline.history.pass_diffs import PassDiffs, Relation
 from passlens.pipeline.history.routes import Leg, Routes
 from passlens.wording import counted
 
-_PATIENCE_SECONDS = 4.0
+PATIENCE_SECONDS = 4.0
 _MOST_CARRIED = 64
 _BY_WEAKNESS: tuple[Relation, ...] = ("same", "copy", "merged", "derived", "possible")
 Kin = dict[OpAddress, Relation]
@@ -42,14 +42,16 @@ def follow(document: Document, module: Module, ops: Sequence[Operation], target:
     return [found.op if found else None for found in successors(document, module, ops, target)]
 
 
-def successors(document: Document, module: Module, ops: Sequence[Operation], target: Module) -> list[Successor | None]:
+def successors(
+    document: Document, module: Module, ops: Sequence[Operation], target: Module, seconds: float = PATIENCE_SECONDS
+) -> list[Successor | None]:
     """Each op's main successor in a later module, or its main ancestor in an earlier one.
 
     Both modules must come from the document. If following each pass takes too long, the two are compared directly.
     """
     if module is target:
         return [Successor(op, "", True) for op in ops]
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + seconds
     found: list[Successor | None] = []
     for op in ops:
         way = _Way(document, module, op, target)
