@@ -158,3 +158,9 @@ def test_neither_run_is_said_to_be_made_from_the_other(tmp_path):
     said = CliRunner().invoke(diff_command, [str(tmp_path / name) for name in "ab"]).stdout
     assert "+ t.neg only in B: duplicates of ops that A has once" in said
     assert "  Ops: all 2 → 3, t.neg 1 → 2\n" in said
+
+
+def test_an_idle_pass_that_a_log_of_changes_lacks_is_not_the_cause():
+    first, second = log("A@f X@f+x.x B@f+b.b A@f+a.a", "after"), log("A@f B@f+b.b A@f+a.a", "after change")
+    assert verdict(runs(first, second)) == ("X", False)
+    assert verdict(runs(log("A@f X+x.x B@f+b.b A@f+a.a", "after"), second)) == ("X", False)

@@ -217,14 +217,19 @@ def _blame_unpaired(steps: list[Step]) -> None:
     """A log's first passes have no earlier state to be judged by. If one of them is in one run only, and the runs
     differ as soon as they can be compared, they part there."""
     known = next((place for place, step in enumerate(steps) if step.alike is not None), 0)
-    if steps[known].alike is False and None not in (steps[known].a, steps[known].b):
-        unpaired = [
-            place
-            for place, step in enumerate(steps[:known])
-            if None in (step.a, step.b) and step.function == steps[known].function
-        ]
-        for changed in (True, None):
-            for place in unpaired:
-                if (steps[place].changed_b if steps[place].a is None else steps[place].changed_a) is changed:
-                    steps[place] = replace(steps[place], alike=False)
-                    return
+    if steps[known].alike is not False or None in (steps[known].a, steps[known].b):
+        return
+    in_a, in_b = (
+        {step.pass_name for step in steps if step.a is not None},
+        {step.pass_name for step in steps if step.b is not None},
+    )
+    suspects = [
+        # A log of changes lacks idle passes, so one that the other run never has is the likelier cause.
+        (changed is None, step.pass_name in in_a & in_b, place)
+        for place, step in enumerate(steps[:known])
+        if None in (step.a, step.b) and step.function in (None, steps[known].function)
+        if (changed := step.changed_b if step.a is None else step.changed_a) is not False
+    ]
+    if suspects:
+        place = min(suspects)[-1]
+        steps[place] = replace(steps[place], alike=False)

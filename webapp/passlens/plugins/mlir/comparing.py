@@ -18,6 +18,7 @@ from passlens.plugins.mlir.literals import ELIDED
 from passlens.wording import counted
 
 _FOLLOW_FROM_OPERANDS = frozenset({"operandSegmentSizes", "resultSegmentSizes", "linalg.memoized_indexing_maps"})
+_DEFAULTS = frozenset({("nontemporal", "false"), ("nan_mode", "#tosa.nan_mode<PROPAGATE>")})
 _DEFAULT_MAPS = {
     "linalg.matmul": ("d0, d1, d2", ["d0, d2", "d2, d1", "d0, d1"]),
     "linalg.batch_matmul": ("d0, d1, d2, d3", ["d0, d1, d3", "d0, d3, d2", "d0, d1, d2"]),
@@ -55,7 +56,7 @@ def _says_the_same(op: str, name: str, old: str | None, new: str | None) -> bool
         return value == f"[{', '.join(f'affine_map<({dimensions}) -> ({result})>' for result in results)}]"
     if name in ("arg_attrs", "res_attrs"):
         return not value.strip("[{}, ]")
-    return name in _FOLLOW_FROM_OPERANDS or bool(_NO_FLAGS.fullmatch(value))
+    return name in _FOLLOW_FROM_OPERANDS or (name, value) in _DEFAULTS or bool(_NO_FLAGS.fullmatch(value))
 
 
 def _differ_in_stripping(old: str, new: str) -> bool:
