@@ -59,7 +59,7 @@ def test_a_bad_request_gets_a_message(asker, route, query, status):
         ("[q]", []),
         ("op:", []),
         ("/gpu:0 -op:tf_device", ["tf.MatMul", "tf.Relu"]),
-        ("device:unplaced fn:main", ["tf.If"]),
+        ("device:unplaced fn:main", ["tf.If", "func.return"]),
         ("place", []),
     ],
 )
