@@ -104,7 +104,7 @@ export interface DrawnEdge {
 }
 
 export interface Tallies {
-  legend: { key: string; label: string; title: string; class: string; count: number }[];
+  legend: { key: string; label: string; title: string; class: string; count: number; arguments: number }[];
 }
 
 export interface Drawing extends Tallies {

@@ -16,7 +16,7 @@ const MAX_FIT = 1.15;
 const MAX_ZOOM = 4;
 const MARGIN = 16;
 /** The titles of the boxes around the selection float this far into the top of a pane. */
-const TOP_BAND = 44;
+export const TOP_BAND = 44;
 const GLIDE_MS = 220;
 
 export function prefersStillness() {
@@ -33,6 +33,8 @@ export class Camera {
   world = { width: 1, height: 1 };
   /** The size of what hides the pane's bottom right corner: the large map, if it is open. */
   corner = { width: 0, height: 0 };
+  /** How much of the pane's top is kept free when the whole drawing is shown. */
+  headroom = 0;
   /** @type {(() => void)[]} */
   listeners = [];
   /** Whether the user has chosen where to look since the drawing was introduced. */
@@ -47,7 +49,7 @@ export class Camera {
 
   get #fitZoom() {
     const across = (this.screen.width - MARGIN) / this.world.width;
-    return Math.max(0.002, Math.min((this.screen.height - MARGIN) / this.world.height, across, MAX_FIT));
+    return Math.max(0.002, Math.min((this.screen.height - MARGIN - this.headroom) / this.world.height, across, MAX_FIT));
   }
 
   /** The pixels that nothing floats over. */
@@ -136,7 +138,8 @@ export class Camera {
   }
 
   fit(glide = true) {
-    this.centre(centreOf({ x: 0, y: 0, ...this.world }), this.#fitZoom, glide);
+    const zoom = this.#fitZoom;
+    this.centre({ x: this.world.width / 2, y: (this.world.height - this.headroom / zoom) / 2 }, zoom, glide);
   }
 
   /**

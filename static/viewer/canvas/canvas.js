@@ -1,7 +1,7 @@
 // Puts drawings on screen, in one pane or two, and points the camera when a new one arrives.
 
 import { around, centreOf } from "viewer/canvas/boxes.js";
-import { Camera } from "viewer/canvas/camera.js";
+import { Camera, TOP_BAND } from "viewer/canvas/camera.js";
 import { Pane } from "viewer/canvas/pane.js";
 import { Transition } from "viewer/canvas/transition.js";
 import { byId, clamp, fill, h } from "viewer/widgets/dom.js";
@@ -101,6 +101,7 @@ export class Canvas {
     byId("changes").hidden = !view?.compared;
     byId("details").hidden = !cursor && !state.sel;
     byId("inspector").hidden = ["changes", "details"].every((id) => byId(id).hidden);
+    this.camera.headroom = state.sel || state.focus || state.lineage ? TOP_BAND : 0;
     this.#resize(false);
   }
 

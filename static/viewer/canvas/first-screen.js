@@ -5,7 +5,7 @@ import { contains } from "viewer/canvas/boxes.js";
 /** @import { Box } from "viewer/types.js" */
 
 const ZOOMS = [0.9, 0.8, 0.7, 0.62];
-const ENOUGH_NODES = 30;
+const ENOUGH_NODES = 45;
 const MOST_PLACES = 24;
 const MARGIN = 24;
 /** Room above a node for the titles of its boxes. */

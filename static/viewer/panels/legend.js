@@ -15,15 +15,15 @@ export function addLegend(session) {
   session.watch(["view", "state"], ({ drawing }) => {
     if (shown === session.legend) return;
     shown = session.legend;
-    const entries = (session.legend ?? []).map(({ key, label, title, count, class: colour }) => {
+    const entries = (session.legend ?? []).map(({ key, label, title, count, arguments: inputs, class: colour }) => {
       const swatch = h("span", { class: "swatch" });
       swatch.style.borderColor = `var(--${colour})`;
       swatch.style.background = `var(--${colour}-fill)`;
       const onclick = () => session.set({ only: session.state.only === key ? undefined : key });
-      const ops = count ? plural(count, "op") : "Only arguments, or ops on the other side";
+      const ops = count || !inputs ? plural(count, "op") : plural(inputs, "argument");
       const hint = `${title || label}\n${ops}. Click to isolate`;
       const attributes = { class: "button quiet", value: key, title: hint, onclick };
-      const tally = count > 0 && h("span", { class: "muted count" }, number(count));
+      const tally = h("span", { class: "muted count" }, count || !inputs ? number(count) : plural(inputs, "arg"));
       return h("button", attributes, swatch, h("span", { class: "clip" }, label), tally);
     });
     const notes = drawing.notes.map((note) => h("p", { class: "muted" }, note));

@@ -15,18 +15,23 @@ _BESIDE_NODE = 10
 _CORNER = 10
 """No edge meets a node closer to its corner."""
 _SPREAD = 16
+_HEIGHT_PER_WEIGHT = 80
 
 
 def place_across(component: Component, title_width: int, dot: Dot) -> None:
     """The first row begins after the title."""
     slots = [slot for row in component.rows for slot in row]
+    number = {slot: index for index, slot in enumerate(slots, 2)}
+    connectors = [connector for channel in component.channels() for connector in channel]
     if len(slots) > 1:
-        number = {slot: index for index, slot in enumerate(slots, 2)}
         constraints = _row_constraints(component, number, title_width)
         count = len(slots) + 2
-        for connector in (connector for channel in component.channels() for connector in channel):
+        # A wire that the title has pushed aside turns under it, and so leaves no empty room there.
+        pushed = set(component.rows[0] if title_width else ())
+        for connector in (connector for connector in connectors if connector.lower in number):
             # A helper variable that lies left of both ends costs the distance between them.
-            offset, weight = int(_start_offset(connector) - _end_offset(connector)), _weight(connector)
+            offset = int(_start_offset(connector) - _end_offset(connector))
+            weight = 2 if connector.upper in pushed else _weight(connector)
             constraints.append(Constraint(count, number[connector.upper], max(0, -offset), weight))
             constraints.append(Constraint(count, number[connector.lower], max(0, offset), weight))
             count += 1
@@ -36,12 +41,16 @@ def place_across(component: Component, title_width: int, dot: Dot) -> None:
     elif component.rows[0]:
         slots[0].x = title_width
     component.width = max((slot.x + slot.width for slot in slots), default=0)
+    for connector in connectors:
+        if connector.lower not in number:  # It leaves by the side, for the next column.
+            connector.lower.x = component.width + WIRE_GAP
     _attach(component)
 
 
 def _row_constraints(component: Component, number: dict[Slot, int], title_width: int) -> list[Constraint]:
     """Variables 0 and 1 are the left and the right side. Width costs more in a taller component, as area does."""
-    constraints = [Constraint(0, 1, title_width, 2 + len(component.rows) // 2)]
+    height = sum(max((slot.height for slot in row), default=0) for row in component.rows)
+    constraints = [Constraint(0, 1, title_width, 2 + height // _HEIGHT_PER_WEIGHT)]
     for row in filter(None, component.rows):
         is_first = row is component.rows[0]
         stays = 1000 * bool(is_first and title_width and row[0].id)  # A pin in the header stays beside the title.

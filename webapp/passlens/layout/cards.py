@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 from passlens.layout.geometry import Rect
@@ -17,7 +18,10 @@ _MARGIN = 8
 _FIRST_LINE = 16
 _LINE = 13
 _PILL = 15
-_PIN = 20
+_PILL_GAP = 3
+_AROUND_PILLS = 6
+_BADGE_MARK = 11
+_PIN = 21
 _HANDLE = 16
 _GAP = 10
 _ROOMY = 150
@@ -25,7 +29,7 @@ _ROOMY = 150
 
 
 class PlacedText(NamedTuple):
-    """A negative x counts from the card's right side, and is where the text ends."""
+    """A negative x counts from the card's right side, and is where the text ends. A pill's text is centred on x."""
 
     x: float
     y: float
@@ -59,26 +63,42 @@ class Card:
     bar: Rect | None = None
     """Where a mix of colours shows."""
 
-    def fit_note(self, width: int, taken: Sequence[tuple[float, float]]) -> int:
-        """Write a header's note in its first stretch that no port takes, and return the box's width with it."""
-        needed = max(text_width(_note(face.label), "note") for face in self.faces)
-        x = float(self.width - 2)
-        for left, right in taken:
-            if x + needed + 4 > left:
-                x = right + 6
+    def finish_header(self, width: int, taken: Sequence[tuple[float, float]]) -> int:
+        """Set what follows a box's title in the first stretch that no port takes, and return the box's width with it.
+
+        The devices and the count are left to the tooltip where they would widen the box.
+        """
+        condition = max(text_width(face.label.condition, "pin") + 8 * bool(face.label.condition) for face in self.faces)
+        rects = [*(rect for rect, _, _ in self.badges), *(rect for rect, _ in self.stubs)]
+        pills = sum(rect.width + _PILL_GAP for rect in rects)
+        for detail in (2, 1, 0):
+            needed = condition + pills + max(text_width(_note(face.label, detail), "note") for face in self.faces)
+            x = float(self.width - 2)
+            for left, right in taken:
+                if x + needed + 4 > left:
+                    x = right + 6
+            if x + needed + _MARGIN <= max(width + _GAP, _ROOMY):
+                break
         for face in self.faces:
-            face.texts.append(PlacedText(x, 17, "note", _note(face.label)))
-        return max(width, round(x) + needed + _MARGIN) if needed else width
+            face.texts += [PlacedText(x, 17, "pin-title", face.label.condition)] * bool(condition)
+            face.texts.append(PlacedText(x + condition + pills, 17, "note", _note(face.label, detail)))
+        self.badges = [(rect._replace(x=rect.x + x + condition), badge, pill) for rect, badge, pill in self.badges]
+        self.stubs = [(rect._replace(x=rect.x + x + condition), stub) for rect, stub in self.stubs]
+        return max(width, round(x + needed) + _MARGIN) if needed else width
 
 
 def set_card(element: Node | Group, stubs: Sequence[Stub], least_width: int) -> Card:
     faces, badges = _faces(element), [_set_badge(badge) for badge in element.badges]
     is_header, is_pin = isinstance(element, Group) and element.is_open, isinstance(element, Node) and bool(element.pin)
     for face in faces:
-        _set_header(face) if is_header else _set_pin(face) if is_pin else _set_node(face, element)
+        _set_header(face) if is_header else _set_pin(face, element) if is_pin else _set_node(face, element)
     card = Card(faces, max(face.width for face in faces), max(face.height for face in faces))
-    pills = [*(badge.width for badge in badges), *(_pill_width(stub.text) for stub in stubs)]
-    places = _pills_in_line(card, pills) if is_header or is_pin else _pills_in_rows(card, pills)
+    pills = [*(badge.width for badge in badges), *(pill_width(stub.text) for stub in stubs)]
+    if is_header or is_pin:
+        places = _pills_in_line(0 if is_header else card.width - 5, card.height, pills)
+        card.width += (sum(pills) + _PILL_GAP * len(pills)) * is_pin
+    else:
+        places = _pills_in_rows(card, pills)
     card.badges = list(zip(places, element.badges, badges, strict=False))
     card.stubs = list(zip(places[len(element.badges) :], stubs, strict=True))
     if is_header:
@@ -93,9 +113,8 @@ def set_card(element: Node | Group, stubs: Sequence[Stub], least_width: int) -> 
     return card
 
 
-def badge_text(badge: Badge, label: Label) -> str:
-    """A badge's mark is in its text too, so that it does not depend on colour."""
-    return " ".join(filter(None, (MARKS.get(badge.status), label.prefix + label.title, label.left, label.right)))
+def badge_text(label: Label) -> str:
+    return " ".join(filter(None, (label.prefix + label.title, label.right)))
 
 
 def _faces(element: Element) -> list[Face]:
@@ -105,10 +124,13 @@ def _faces(element: Element) -> list[Face]:
 
 
 def _set_badge(badge: Badge) -> Card:
-    faces = _faces(badge)
-    for face in faces:
-        face.texts = [PlacedText(6, 11, "pill", badge_text(badge, face.label))]
-    return Card(faces, max(_pill_width(face.texts[0].text) for face in faces), _PILL)
+    """In a diff, its mark stands ahead of its text."""
+    faces, indent = _faces(badge), _BADGE_MARK * bool(badge.status)
+    texts = [badge_text(face.label) for face in faces]
+    width = max(map(pill_width, texts)) + indent
+    for face, text in zip(faces, texts, strict=True):
+        face.texts = [PlacedText((width + indent) / 2, 11, "pill", text)]
+    return Card(faces, width, _PILL)
 
 
 def _set_node(face: Face, element: Node | Group) -> None:
@@ -150,12 +172,16 @@ def _set_changes(face: Face, group: Group, y: int) -> int:
     return x - _MARGIN
 
 
-def _set_pin(face: Face) -> None:
+def _set_pin(face: Face, pin: Node | Group) -> None:
+    """A value that enters has its type, unless a badge gives that."""
     label = face.label
     face.texts = [PlacedText(_MARGIN + 1, 14, "pin-title", label.title, label.prefix)]
     face.texts += [PlacedText(-_MARGIN - 1, 14, "note", label.right)] * bool(label.right)
     face.width = text_width(label.prefix, "note") + text_width(label.title, "pin") + 2 * _MARGIN + 2
     face.height = _PIN
+    if label.left and isinstance(pin, Node) and pin.pin == "top" and not pin.badges:
+        face.texts.append(PlacedText(face.width - 5, 14, "note", label.left))
+        face.width += text_width(label.left, "note") + 4
 
 
 def _set_header(face: Face) -> None:
@@ -165,32 +191,30 @@ def _set_header(face: Face) -> None:
     face.height = HEADER_HEIGHT
 
 
-def _note(label: Label) -> str:
-    return " · ".join(filter(None, (*label.lines, label.left, label.right)))
+def _note(label: Label, detail: int) -> str:
+    return " · ".join(filter(None, (*label.lines, *(label.left, label.right)[:detail])))
 
 
-def _pill_width(text: str) -> int:
-    return text_width(text, "pill") + 12
+def pill_width(text: str) -> int:
+    """Even, so that a line can meet its middle."""
+    return (text_width(text, "pill") + 9) // 2 * 2
 
 
-def _pills_in_line(card: Card, widths: list[int]) -> list[Rect]:
-    places = []
-    for width in widths:
-        places.append(Rect(card.width - 5, (card.height - _PILL) / 2, width, _PILL))
-        card.width += width + 3
-    return places
+def _pills_in_line(x: int, height: int, widths: list[int]) -> list[Rect]:
+    starts = accumulate((width + _PILL_GAP for width in widths), initial=x)
+    return [Rect(start, (height - _PILL) / 2, width, _PILL) for start, width in zip(starts, widths, strict=False)]
 
 
 def _pills_in_rows(card: Card, widths: list[int]) -> list[Rect]:
     if not widths:
         return []
-    room = max(card.width - 8, _ROOMY, *widths)
-    x, y, places = 0, card.height - 3, []
+    room = max(card.width - 2 * _AROUND_PILLS, _ROOMY, *widths)
+    x, y, places = 0, card.height - 2, []
     for width in widths:
         if x + width > room:
-            x, y = 0, y + _PILL + 2
-        places.append(Rect(4 + x, y, width, _PILL))
-        x += width + 3
-        card.width = max(card.width, x + 5)
-    card.height = y + _PILL + 4
+            x, y = 0, y + _PILL + _PILL_GAP
+        places.append(Rect(_AROUND_PILLS + x, y, width, _PILL))
+        card.width = max(card.width, x + width + 2 * _AROUND_PILLS)
+        x += width + _PILL_GAP
+    card.height = y + _PILL + _AROUND_PILLS
     return places

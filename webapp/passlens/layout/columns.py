@@ -6,9 +6,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from statistics import median
+from typing import NamedTuple
 
 from passlens.layout.across import NODE_GAP, WIRE_GAP
-from passlens.layout.geometry import SCREEN_SHAPE, Size
+from passlens.layout.geometry import SCREEN_SHAPE, Point, Size
 from passlens.layout.layers import NO_PORT, Component, Connector, Slot
 from passlens.layout.tracks import TRACK_GAP
 
@@ -16,83 +18,154 @@ _TALL = 1100
 _ROW_GAP = 22
 _MOST_WIRES = 4
 _GUTTER = 18
+_HEIGHTS = (0.85, 1.05, 1.3, 1.6, 2, 2.5)
+"""The heights of column to try, as multiples of the ideal one."""
+_PER_WIRE = 0.03
+"""A cut must shrink the drawing by this share for each wire that it makes climb, less for the first."""
+
+
+class _Outline:
+    """A component's rows, at the members' nominal sizes."""
+
+    def __init__(self, component: Component) -> None:
+        rows = [[slot.nominal for slot in row if slot.id] for row in component.rows]
+        self.widths = [max(1, sum(width + NODE_GAP for width, _ in row) - NODE_GAP) for row in rows]
+        self.tops = [0, *accumulate(max((height + _ROW_GAP for _, height in row), default=0) for row in rows)]
+
+    def size(self, cuts: list[int]) -> Size:
+        columns = list(pairwise([0, *cuts, len(self.widths)]))
+        width = sum(max(self.widths[start:end]) + 2 * _GUTTER for start, end in columns) - 2 * _GUTTER
+        return width, max(1, *(self.tops[end] - self.tops[start] - _ROW_GAP for start, end in columns))
 
 
 def estimate_size(component: Component) -> Size:
-    """From the members' nominal sizes, in as many columns as it will have."""
-    width, bottoms = _outline(component)
-    columns = len(find_cuts(component)) + 1
-    return (width + 2 * _GUTTER) * columns - 2 * _GUTTER, max(1, bottoms[-1] / columns - _ROW_GAP)
-
-
-def _outline(component: Component) -> tuple[float, list[float]]:
-    """Its width in one column, and where each row ends."""
-    rows = [[slot.nominal for slot in row if slot.id] for row in component.rows]
-    width = max(sum(width + NODE_GAP for width, _ in row) - NODE_GAP for row in rows)
-    return max(width, 1), list(accumulate(max((height + _ROW_GAP for _, height in row), default=0) for row in rows))
+    return _Outline(component).size(find_cuts(component))
 
 
 def find_cuts(component: Component) -> list[int]:
-    """The rows that begin a new column."""
-    width, bottoms = _outline(component)
-    count = round(math.sqrt(bottoms[-1] * SCREEN_SHAPE / (width + 4 * _GUTTER)) - 0.2)
-    if bottoms[-1] < _TALL or count < 2:
+    """The rows that begin a new column: those that bring it near a screen's shape and waste little room."""
+    outline = _Outline(component)
+    height = outline.tops[-1]
+    if height < _TALL:
         return []
-    wires = [len({(one.upper, one.wire) for one in channel}) for channel in component.channels()]
-    height = bottoms[-1] / count
-    cuts: list[int] = []
-    for column in range(1, count):
-        misses = [abs(bottom - column * height) / height for bottom in bottoms[:-1]]
-        near = [row for row, miss in enumerate(misses) if miss < 0.4 and wires[row] <= _MOST_WIRES]
-        if near:
-            cuts.append(1 + min(near, key=lambda row: wires[row] + 5 * misses[row]))
-    return cuts
+    wires = {row: _count_wires(channel) for row, channel in enumerate(component.channels(), 1)}
+    wires = {row: count for row, count in wires.items() if 0 < count <= _MOST_WIRES and 0 < outline.tops[row] < height}
+
+    def cost(cuts: list[int]) -> float:
+        width, height = outline.size(cuts)
+        side, area = max(width / SCREEN_SHAPE, height), width * height
+        return math.sqrt(side * math.sqrt(area)) * (1 + _PER_WIRE * sum(wires[row] - 0.6 for row in cuts))
+
+    # The height of a column, were all rows as wide as the middle one.
+    ideal = math.sqrt(height * (median(outline.widths) + 2 * _GUTTER) / SCREEN_SHAPE)
+    limits = (max(ideal, _TALL / 2) * factor for factor in _HEIGHTS)
+    return min([[], *(_narrowest(outline, wires, limit) for limit in limits)], key=cost)
+
+
+def _narrowest(outline: _Outline, wires: dict[int, float], limit: float) -> list[int]:
+    """The cuts, of those with `wires`, that take the least width. A column passes the limit only if it must."""
+    best: dict[int, tuple[float, list[int]]] = {0: (0, [])}
+    for end in (*wires, len(outline.widths)):
+        choices: list[tuple[float, int]] = []
+        width, upto = 0.0, end
+        for start in reversed(best):
+            height = outline.tops[end] - outline.tops[start]
+            if choices and height > limit:
+                break
+            width, upto = max(width, *outline.widths[start:upto]), start
+            # The square makes columns of one height cheaper than uneven ones.
+            own = width + _GUTTER * (2 + 6 * wires.get(end, 0) + (height / limit) ** 2)
+            choices.append((best[start][0] + own, start))
+        total, start = min(choices)
+        best[end] = total, [*best[start][1], end]
+    return best[len(outline.widths)][1][:-1]
+
+
+def _count_wires(channel: list[Connector]) -> float:
+    """One that only passes counts less, as it leaves the column early."""
+    wires = {(one.upper, one.wire) for one in channel if not _is_input(one.upper)}
+    return sum(1 if slot.id else 0.75 for slot, _ in wires)
+
+
+def _is_input(slot: Slot) -> bool:
+    """Nothing leads to it, so right ahead of a cut it goes to the next column with its users."""
+    return bool(slot.id and slot.below) and not slot.above
+
+
+class _Join(NamedTuple):
+    """A wire that goes on in the next column."""
+
+    leaving: Connector
+    entering: Slot
+    source: Slot | None
+    """The slot of the last row that it comes from, unless it leaves by the column's side."""
 
 
 def place_in_columns(component: Component, cuts: list[int], top: int, place: Callable[[Component, bool], None]) -> None:
     """`place` lays out a column, and is told whether it is the first. The others begin under `top`."""
-    columns = [Component(component.rows[start:end]) for start, end in pairwise([0, *cuts, len(component.rows)])]
-    joins = [_cut(upper, lower) for upper, lower in pairwise(columns)]
+    borders = pairwise([0, *cuts, len(component.rows)])
+    columns = [Component([row.copy() for row in component.rows[start:end]]) for start, end in borders]
+    gutters = [_cut(upper, lower) for upper, lower in pairwise(columns)]
     for column in columns:
         place(column, column is columns[0])
-    component.width, component.height = columns[0].width, columns[0].height
-    turns = {}
-    for (previous, column), count in zip(pairwise(columns), map(len, joins), strict=True):
-        gutter = component.width + _GUTTER + WIRE_GAP * (count - 1)
-        column.move(gutter + _GUTTER, top + TRACK_GAP * (count + 1))
-        floor = previous.rows[-1][0].y + TRACK_GAP * (count + 1)
-        for number, (leaving, entering) in enumerate(zip(previous.rows[-1], column.rows[0], strict=True)):
-            low, x, high = floor - TRACK_GAP * number, gutter - WIRE_GAP * number, top + TRACK_GAP * (count - number)
-            turns[entering] = [(leaving.x, low), (x, low), (x, high), (entering.x, high)]
-        component.width = gutter + _GUTTER + column.width
-        component.height = max(component.height, floor, top + TRACK_GAP * (count + 1) + column.height)
-    for join in joins:
-        for first_half, entering, originals in join:
-            for original in originals:
-                _mend(original, first_half, turns[entering])
+    component.width = columns[0].width
+    component.height = bottom = columns[0].height
+    for column, joins in zip(columns[1:], gutters, strict=True):
+        count = len(joins)
+        gutter, start = component.width + _GUTTER + WIRE_GAP * (count - 1), top + TRACK_GAP * (count + 1)
+        column.move(gutter + _GUTTER, start)
+        floor = bottom + TRACK_GAP * (sum(bool(join.source) for join in joins) + 1)
+        component.width, bottom = gutter + _GUTTER + column.width, start + column.height
+        component.height = max(component.height, floor, bottom)
+        component.free_corner = gutter + _GUTTER, bottom + 2 * _GUTTER
+        for number, join in enumerate(joins):
+            x, high = gutter - WIRE_GAP * number, top + TRACK_GAP * (count - number)
+            _mend(join, floor, [(x, high), (join.entering.x, high)])
+            floor -= TRACK_GAP * bool(join.source)
 
 
-def _cut(upper: Component, lower: Component) -> list[tuple[Connector, Slot, list[Connector]]]:
-    """End each wire in a new last row of the one column, and begin it anew in a new first row of the next."""
-    wires: dict[object, list[Connector]] = {}
-    for slot in upper.rows[-1]:
+def _cut(upper: Component, lower: Component) -> list[_Join]:
+    """End each wire in the one column, and begin it anew in a new first row of the next."""
+    joins, first_row, last_row = [], [], []
+    for slot in upper.rows[-1].copy():
+        if _is_input(slot):
+            upper.rows[-1].remove(slot)
+            first_row.append(slot)
+            continue
+        wires: dict[object, list[Connector]] = {}
         for one in sorted(slot.below, key=lambda one: (one.start.share, one.lower.index + one.end.share)):
-            wires.setdefault((slot, one.wire), []).append(one)
-        slot.below = []
-    joins = []
-    for originals in wires.values():
-        first_half, entering = replace(originals[0], lower=Slot(0), end=NO_PORT), Slot(0, below=originals)
-        first_half.upper.below.append(first_half)
-        for original in originals:
-            original.upper, original.start = entering, NO_PORT
-        joins.append((first_half, entering, originals))
-    upper.rows.append([first_half.lower for first_half, _, _ in joins])
-    lower.rows.insert(0, [entering for _, entering, _ in joins])
+            wires.setdefault(one.wire, []).append(one)
+        for originals in wires.values():
+            first_row.append(entering := Slot(0, below=originals))
+            if slot.id:
+                leaving = replace(originals[0], lower=Slot(0), end=NO_PORT)
+                slot.below = [*(one for one in slot.below if one not in originals), leaving]
+                last_row.append(leaving.lower)
+            else:
+                leaving = _leave_by_the_side(upper, slot)
+            joins.append(_Join(leaving, entering, slot if slot.id else None))
+            for original in originals:
+                original.upper, original.start = entering, NO_PORT
+    upper.rows.append(last_row)
+    lower.rows.insert(0, first_row)
     return joins
 
 
-def _mend(original: Connector, first_half: Connector, turns: list[tuple[float, float]]) -> None:
-    original.points[:1] = [*first_half.points[:-1], *turns]
-    original.upper = first_half.upper
-    below = original.upper.below
-    below[:] = [*(one for one in below if one is not first_half), original]
+def _leave_by_the_side(column: Component, passing: Slot) -> Connector:
+    """A wire with no more users in this column need not run to its foot. Returns what is now its last connector."""
+    for row in reversed(column.rows):
+        row.remove(passing)
+        last = passing.above[0]
+        if (passing := last.upper).id or len(passing.below) > 1 or passing in column.rows[0]:
+            break
+    return last
+
+
+def _mend(join: _Join, floor: float, arrival: list[Point]) -> None:
+    leaving, gutter = join.leaving, arrival[0][0]
+    if join.source is None:
+        leaving.points[-2:] = [(gutter, leaving.points[-2][1]), *arrival]
+        return
+    for original in join.entering.below:
+        original.points[:1] = [*leaving.points[:-1], (leaving.points[-1][0], floor), (gutter, floor), *arrival]
+    join.source.below = [*(one for one in join.source.below if one is not leaving), *join.entering.below]

@@ -73,6 +73,10 @@ def place_down(component: Component, header_height: int, pins: Mapping[Slot, str
 
 
 def _level(members: list[Slot]) -> None:
+    arms = [slot for slot in members if slot.arm is not None]
+    lowest = max((slot.y for slot in arms), default=0)
+    for slot in arms:
+        slot.y = lowest
     members = sorted(members, key=lambda slot: slot.y)
     while members:
         level = [slot for slot in members if slot.y <= members[0].y + _ALIGNED]
@@ -85,7 +89,8 @@ def _sink(stacked: list[_Block], component: Component, pins: Mapping[Slot, str])
     """Tracks, and nodes that only feed others, move down to what they lead to. Their edges get shorter."""
     feeders: set[Slot] = set()
     for slot in (slot for row in component.rows for slot in row if slot.id and slot.below):
-        if all(one.upper in feeders for one in slot.above) or len(slot.below) > len(slot.above) + 1:
+        is_feeder = all(one.upper in feeders for one in slot.above) or len(slot.below) > len(slot.above) + 1
+        if is_feeder and slot.arm is None and slot not in pins:
             feeders.add(slot)
     for block in reversed(stacked):
         owner = block.owner
@@ -94,5 +99,5 @@ def _sink(stacked: list[_Block], component: Component, pins: Mapping[Slot, str])
             owner.y = owner.y if lowest is None else lowest
         elif pins.get(owner) == "bottom":
             owner.y = component.height - owner.height if lowest is None else lowest
-        elif owner in feeders and owner not in pins and lowest is not None and lowest - owner.y > _ALIGNED:
+        elif owner in feeders and lowest is not None and lowest - owner.y > _ALIGNED:
             owner.y = lowest

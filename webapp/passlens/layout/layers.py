@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from math import inf
 
+from passlens.layout.cards import pill_width
 from passlens.layout.geometry import Point, Size
 from passlens.layout.plan import BOTTOM, TOP, BoxPlan, Plan, Route, RoutePart, Wire
+from passlens.scene.model import Group, Node
 
 
 @dataclass(eq=False, slots=True)
@@ -22,6 +25,8 @@ class Slot:
     above: list[Connector] = field(default_factory=list)
     below: list[Connector] = field(default_factory=list)
     """A port has connectors on both sides of its border."""
+    arm: int | None = None
+    """For a branch of an `if` or the like, its number."""
     index: float = 0
     """Its place in its row."""
     share: float = 0
@@ -66,6 +71,8 @@ class Component:
     rows: list[list[Slot]]
     width: float = 0
     height: float = 0
+    free_corner: Point | None = None
+    """If it is set in columns, where the room under the last one begins."""
 
     def channels(self) -> Iterator[list[Connector]]:
         """The connectors between each row and the next."""
@@ -86,6 +93,8 @@ class LayeredBox:
     def __init__(self, plan: BoxPlan) -> None:
         self.plan = plan
         self.slots = {member.id: Slot(plan.ranks[member.id], member.id) for member in plan.members}
+        for number, id in enumerate(plan.arms()):
+            self.slots[id].arm = number
         self.header = [self.slots[id] for id in plan.pins("header")]
         """The pins beside the title. Edges from outside end right on them."""
         self.components: list[Component] = []
@@ -98,7 +107,10 @@ class LayeredBox:
         if border == TOP and self.slots.get(route.lower) in self.header:
             return self.slots[route.lower]
         ends_here = self.plan.group is not None and self.plan.group.id in (route.upper, route.lower)
-        return self._ports[border].setdefault((route.wire, ends_here), Slot(self.plan.ranks[border]))
+        port = self._ports[border].setdefault((route.wire, ends_here), Slot(self.plan.ranks[border]))
+        if border == TOP and ends_here and route.edge.tag and route.lower == route.edge.target:
+            port.width = pill_width(route.edge.tag)
+        return port
 
     def connect(self, hop: RoutePart) -> list[Connector]:
         route, wire = hop.route, hop.route.wire
@@ -148,10 +160,19 @@ class LayeredBox:
             return [ranks[rank] for rank in sorted(ranks)]
 
         if self.plan.group:
-            pins = [self.slots[id] for id in (*self.plan.pins("top"), *self.plan.pins("bottom"))]
-            self.components.append(Component([tops, *rows_from([*tops, *bottoms, *pins]), bottoms]))
+            fixed = [self.slots[id] for id in self.plan.fixed()]
+            self.components.append(Component([tops, *rows_from([*tops, *bottoms, *fixed]), bottoms]))
         others = [Component(rows_from([slot])) for slot in self.slots.values() if slot not in seen]
-        self.components += sorted(others, key=lambda one: -sum(bool(slot.id) for row in one.rows for slot in row))
+        members = {one.id: one for one in self.plan.members}
+        is_loop = self.plan.group is not None and self.plan.group.kind == "while"
+        self.components += others if is_loop else sorted(others, key=lambda one: -_importance(one, members))
+
+
+def _importance(component: Component, members: Mapping[str, Node | Group]) -> float:
+    """Larger components come first. Loops keep the program's order, as they may depend on each other through memory."""
+    inside = [members[slot.id] for row in component.rows for slot in row if slot.id]
+    groups = [member for member in inside if isinstance(member, Group)]
+    return inf if any(group.kind == "while" for group in groups) else len(inside) + sum(one.count for one in groups)
 
 
 def build_layers(plan: Plan) -> tuple[list[LayeredBox], dict[Route, deque[Connector]]]:

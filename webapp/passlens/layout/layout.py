@@ -15,7 +15,7 @@ from passlens.layout.down import place_down
 from passlens.layout.geometry import Point, Rect
 from passlens.layout.layers import Component, Connector, LayeredBox, build_layers
 from passlens.layout.ordering import order
-from passlens.layout.packing import pack
+from passlens.layout.packing import pack, tuck_in
 from passlens.layout.plan import Plan
 from passlens.layout.stubs import make_stubs
 from passlens.scene.model import Group, Scene
@@ -82,8 +82,12 @@ def _arrange(box: LayeredBox, cards: Mapping[str, Card], dot: Dot) -> None:
     packed = box.components[bool(main and not has_body) :]
     margin, top = (_PADDING, HEADER_HEIGHT + 2) if header else (MARGIN, MARGIN)
     width, height = (main.width, main.height) if main else (0, 0)
-    sizes = [(one.width, one.height) for one in packed]
-    places = pack(sizes, list(map(estimate_size, packed)), has_body) if len(packed) > 1 else [(0, 0)]
+    places: list[Point] = [(0, 0)]
+    if len(packed) > 1:
+        sizes, estimates = [(one.width, one.height) for one in packed], list(map(estimate_size, packed))
+        places = pack(sizes, estimates, has_body)
+        if (corner := packed[0].free_corner) and not (main and has_body and main.rows[-1]):
+            places = tuck_in(sizes, estimates, corner, places)
     for component, (x, y) in zip(packed, places, strict=False):
         if component is not main:
             component.move(margin + x, top + y)
@@ -91,7 +95,8 @@ def _arrange(box: LayeredBox, cards: Mapping[str, Card], dot: Dot) -> None:
     box.width, box.height = math.ceil(width + 2 * margin), math.ceil(height + margin)
     if header and main:
         main.move(margin, 0)
-        box.width = header.fit_note(max(box.width, header.width), [(one.x, one.x + one.width) for one in main.rows[0]])
+        taken = [(one.x, one.x + one.width) for one in main.rows[0]]
+        box.width = header.finish_header(max(box.width, header.width), taken)
         _finish_ports(main, box)
 
 

@@ -60,7 +60,10 @@ def _names(rows: list[Row], body: list[Row], members: dict[str, int]) -> dict[Sl
 
 
 def _number(row: Row) -> None:
-    """Pins in a header keep the negative places that they were given."""
+    """Pins in a header keep the negative places that they were given, and arms their order."""
+    if places := [index for index, slot in enumerate(row) if slot.arm is not None]:
+        for index, arm in zip(places, sorted((row[at] for at in places), key=lambda slot: slot.arm or 0), strict=True):
+            row[index] = arm
     for index, slot in enumerate(row):
         if slot.index >= 0:
             slot.index, slot.share = index, (index + 1) / (len(row) + 1) - 0.5
@@ -85,7 +88,11 @@ class _Sweeps:
         self._settle()
         least, best = self._crossings(), self._save()
         bar = least * _WORTH_A_CHANGE
-        for _ in range(min(_MOST_ROUNDS, max(1, _EFFORT // max(1, sum(map(len, self._down)))))):
+        rounds = min(_MOST_ROUNDS, max(1, _EFFORT // max(1, sum(map(len, self._down)))))
+        has_arms = any(slot.arm for row in self._down for slot in row)
+        for number in range(rounds):
+            if has_arms and number and number == rounds // 2:
+                self._mirror()  # dot knew nothing of the arms' order, so its mirror image may suit that better.
             for rows, downward in ((self._down, True), (self._up, False)):
                 if not least:
                     return
@@ -105,6 +112,11 @@ class _Sweeps:
                 _sort_wires(row, downward)
         for rows in (self._up, self._down):
             _swap_neighbours(rows)
+
+    def _mirror(self) -> None:
+        for row in self._down:
+            row[:] = [*(slot for slot in row if slot.index < 0), *(slot for slot in reversed(row) if slot.index >= 0)]
+            _number(row)
 
     def _crossings(self) -> int:
         total = 0

@@ -27,6 +27,13 @@ def pack(sizes: Sequence[Size], estimates: Sequence[Size], keep_first_clear: boo
     return _places(sizes, *best)
 
 
+def tuck_in(sizes: Sequence[Size], estimates: Sequence[Size], corner: Point, places: list[Point]) -> list[Point]:
+    """The rest in the first one's free corner, if that wastes less than their `places` do."""
+    rest = pack(sizes[1:], estimates[1:], keep_first_clear=False)
+    tucked = [(0, 0), *((x + corner[0], y + corner[1]) for x, y in rest)]
+    return min(places, tucked, key=lambda choice: _waste(sizes, choice))
+
+
 def _shelves(sizes: Sequence[Size], beside: bool, room: float) -> frozenset[int]:
     """The numbers of those that begin a shelf."""
     left = sizes[0][0] + _GAP if beside else 0
@@ -56,4 +63,4 @@ def _waste(sizes: Sequence[Size], places: list[Point]) -> float:
     width, height = (
         max(place[axis] + size[axis] for place, size in zip(places, sizes, strict=True)) for axis in (0, 1)
     )
-    return width * height * math.exp(0.4 * abs(math.log(width / height / SCREEN_SHAPE)))
+    return width * height * math.exp(0.3 * abs(math.log(width / height / SCREEN_SHAPE)))

@@ -21,6 +21,7 @@ TOP, BOTTOM = "^", "$"
 """A box's borders, in the place of a member's id."""
 
 _HUB = 32
+_FEW_USERS = 3
 _LONGEST_ROW = 8
 _KEPT_AT_A_HUB = 3
 _MOST_CLUTTER = 200
@@ -65,6 +66,14 @@ class BoxPlan:
 
     def pins(self, place: str) -> list[str]:
         return [one.id for one in self.members if self.group and isinstance(one, Node) and one.pin == place]
+
+    def arms(self) -> list[str]:
+        """The branches of an `if` or the like, which stand side by side in their own order."""
+        return [one.id for one in self.members if self.group and isinstance(one, Group) and one.kind == "branch"]
+
+    def fixed(self) -> list[str]:
+        """The members that keep to a border."""
+        return [*self.pins("top"), *self.arms(), *self.pins("bottom")]
 
 
 class Plan:
@@ -147,15 +156,19 @@ def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[RoutePart]:
     """A member or border with very many neighbours keeps the few that carry the flow on, if it has any.
 
     So does one whose neighbours would stand side by side in a long row. Leaves need not, as they can be staggered.
+    An op that only waits for many members keeps none.
     """
     if len(box.hops) <= _LONGEST_ROW:
         return
+    waits = [hop for hop in box.hops if hop.route.edge.kind == "control" and hop.upper != TOP]
+    awaited = Counter(target for target, _ in {(hop.route.lower, hop.upper) for hop in waits})
+    yield from (hop for hop in waits if awaited[hop.route.lower] > _LONGEST_ROW)
     number = {id: index for index, id in enumerate(places)}
     pairs = {(number[hop.upper], number[hop.lower]) for hop in box.hops}
     degree = Counter(end for pair in pairs for end in pair)
     above = depths(list(places.values()), pairs)
     below = depths([-place for place in places.values()], ((lower, upper) for upper, lower in pairs))
-    pins = {*box.pins("top"), *box.pins("bottom")}
+    fixed = set(box.fixed())
     for outward, reach in ((True, below), (False, above)):
         fans: dict[str, dict[str, list[RoutePart]]] = {}
         for hop in box.hops:
@@ -163,7 +176,7 @@ def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[RoutePart]:
             fans.setdefault(near, {}).setdefault(far, []).append(hop)
         for fan in (fan for fan in fans.values() if len(fan) > _LONGEST_ROW):
             rows = Counter(
-                (above[number[far]], below[number[far]]) for far in fan if degree[number[far]] > 1 and far not in pins
+                (above[number[far]], below[number[far]]) for far in fan if degree[number[far]] > 1 and far not in fixed
             )
             if len(fan) > _HUB or max(rows.values(), default=0) > _LONGEST_ROW:
                 flowing = sorted((far for far in fan if reach[number[far]] > 1), key=lambda far: -reach[number[far]])
@@ -177,14 +190,18 @@ def _ranks(box: BoxPlan, dot: Dot) -> dict[str, int]:
     body = [member.id for member in box.members if member.id not in header]
     number = {TOP: 0, BOTTOM: 1} | dict.fromkeys(header, 0) | {id: index for index, id in enumerate(body, 2)}
     weights: dict[tuple[int, int], int] = {}
+    users = Counter(upper for upper, _ in {(hop.upper, hop.lower) for hop in box.hops})
+    ends = set(box.pins("bottom"))
     for route, upper, lower in box.hops:
         pair = number[upper], number[lower]
-        weight = 3 if route.edge.kind == "data" and min(pair) > 1 else 1
+        # The edges of a value with many users share a wire, so each may be long at little cost.
+        is_slack = users[upper] > _FEW_USERS or lower in ends
+        weight = 1 if route.edge.kind != "data" or min(pair) < 2 else 2 if is_slack else 5
         weights[pair] = max(weights.get(pair, 0), weight)
     weights.pop((0, 0), None)
     fed, feeding = {lower for upper, lower in weights if upper}, {upper for upper, lower in weights if lower != 1}
-    stagger = dict(_staggered(sorted(weights), {number[id] for id in (*box.pins("top"), *box.pins("bottom"))}))
-    weights |= {(0, number[id]): 100 for id in box.pins("top") if number[id] not in fed}
+    stagger = dict(_staggered(sorted(weights), {number[id] for id in box.fixed()}))
+    weights |= {(0, number[id]): 100 for id in (*box.pins("top"), *box.arms()) if number[id] not in fed}
     weights |= {(number[id], 1): 100 for id in box.pins("bottom") if number[id] not in feeding}
     for id in body:
         if number[id] not in fed:
@@ -192,17 +209,20 @@ def _ranks(box: BoxPlan, dot: Dot) -> dict[str, int]:
         if number[id] not in feeding:
             weights.setdefault((number[id], 1), 0)
     weights.setdefault((0, 1), 1)
+    if box.pins("top"):  # They have the first row to themselves.
+        fixed = set(box.fixed())
+        stagger |= {(0, number[id]): 1 for id in body if id not in fixed and (0, number[id]) not in stagger}
     constraints = [Constraint(*pair, 1 + stagger.get(pair, 0), weight) for pair, weight in sorted(weights.items())]
     ranks = dot.solve(len(body) + 2, constraints) if len(body) > 1 else [0, 2, 1]
     return {id: ranks[index] for id, index in number.items()}
 
 
-def _staggered(pairs: list[tuple[int, int]], pins: set[int]) -> Iterator[tuple[tuple[int, int], int]]:
+def _staggered(pairs: list[tuple[int, int]], fixed: set[int]) -> Iterator[tuple[tuple[int, int], int]]:
     """Many leaves on one member are spread over several ranks, or they would make one very long row."""
     degree = Counter(end for pair in pairs for end in pair)
     fans: dict[tuple[int, bool], list[tuple[int, int]]] = {}
     for pair in pairs:
-        leaf = next((end for end in pair if degree[end] == 1 and end > 1 and end not in pins), None)
+        leaf = next((end for end in pair if degree[end] == 1 and end > 1 and end not in fixed), None)
         if leaf is not None:
             fans.setdefault((sum(pair) - leaf, leaf == pair[0]), []).append(pair)
     for fan in fans.values():

@@ -51,7 +51,7 @@ def _stub(scene: Scene, word: str, ends: dict[str, list[Edge]]) -> Stub:
     edges = tuple(edge for edges in ends.values() for edge in edges)
     uses = sum(edge.count for edge in edges)
     names = [scene.by_id[far].label.title for far in ends]
-    text = f"{word} {head(names[0], 26) if len(ends) == 1 else counted(len(ends), 'node')}"
+    text = f"{word} {head(names[0], 22) if len(ends) == 1 else counted(len(ends), 'node')}"
     if uses > len(ends):
         text += f" ({uses:,})"
     elif uses == 1 and word == "from" and edges[0].value not in text:

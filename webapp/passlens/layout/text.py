@@ -12,9 +12,11 @@ FONT_SIZES = {"title": 12.5 * 1.06, "pin": 11 * 1.06, "note": 10.5, "pill": 10.0
 """As in shapes.css, with a little more for bold type."""
 _WIDTHS = {
     0.28: "il.,:;'|!Ij·",
-    0.37: ' ()[]/\\tfr"',
+    0.31: " ",
+    0.37: '()[]/\\tfr"',
     0.48: "_-*sz",
-    0.62: "0123456789bdgpq",
+    0.55: "ckvxy",
+    0.59: "0123456789bdgpq",
     0.68: "EFLPSTZ×+=<>−~–",
     0.76: "ABCDGHKNOQRUVXY&#",
     0.9: "mw…",

@@ -94,7 +94,8 @@ def _edge(edge: Edge, layout: Layout) -> Json:
 
 def _summary(summary: Summary, with_contents: bool) -> Json:
     legend = [
-        {"key": entry.key, "label": entry.label, "title": entry.title, "class": entry.colour, "count": entry.count}
+        {"key": entry.key, "label": entry.label, "title": entry.title, "class": entry.colour}
+        | {"count": entry.count, "arguments": entry.arguments}
         for entry in summary.legend
     ]
     transfers = [

@@ -54,7 +54,7 @@ def _label(element: Element, side: str | None) -> Label:
 def _text(element: Node | Group, side: str | None) -> str:
     label = _label(element, side)
     title = f"{MARKS.get(element.status, '')} {label.prefix}{label.title}".strip()
-    badges = (badge_text(badge, _label(badge, side)) for badge in element.badges)
+    badges = (f"{MARKS.get(one.status, '')} {badge_text(_label(one, side))}".lstrip() for one in element.badges)
     return _escaped((title, *label.lines, f"{label.left}  {label.right}".strip(), *badges))
 
 

@@ -18,7 +18,7 @@ _EDGE_KINDS = {"data": "data", "control": "control", "back": "back edge", "trans
 
 class LegendItem(NamedTuple):
     shape: str
-    """`swatch` or `line`; a `title` or a `note` is only text, and takes a whole row."""
+    """`swatch`, `mark` or `line`; a `title` or a `note` is only text, and takes a whole row."""
     classes: str
     text: str
     x: int = 0
@@ -51,13 +51,14 @@ def set_heading(scene: Scene, caption: str, notes: Sequence[str], least_width: i
 def _samples(scene: Scene) -> Iterator[LegendItem]:
     side = scene.option("side") or ""
     for entry in scene.sides.get(side, scene.summary).legend:
-        yield LegendItem("swatch", entry.colour, head(entry.label, 80) + f" ({entry.count:,})" * bool(entry.count))
+        count = f"{entry.count:,}" if entry.count or not entry.arguments else counted(entry.arguments, "argument")
+        yield LegendItem("swatch", entry.colour, f"{head(entry.label, 80)} ({count})")
     hidden = {"before": "after", "after": "before"}.get(side)
     elements = [one for element in scene.elements for one in (element, *element.badges) if one.side != hidden]
     edges = [edge for edge in scene.edges if edge.side != hidden]
-    for status, mark in MARKS.items():
+    for status in MARKS:
         if any(element.status == status for element in elements):
-            yield LegendItem("swatch", f"cu {status}", f"{mark} {status}")
+            yield LegendItem("mark", status, status)
     for kind, text in _EDGE_KINDS.items():
         if any(edge.kind == kind for edge in edges):
             yield LegendItem("line", kind, text)

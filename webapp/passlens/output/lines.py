@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from passlens.layout.geometry import Point
 
 _RADIUS = 9
 _HEAD_LENGTH = 6
 _HEAD_WIDTH = 3
+_SHORT_CLIMB = 60
+_CLIMB_PER_HEAD = 180
 
 
 def line_path(corners: Sequence[Point]) -> str:
@@ -26,6 +29,17 @@ def head_path(corners: Sequence[Point]) -> str:
     x, y = corners[-1]
     base = y - _direction(corners) * _HEAD_LENGTH
     return f"M{_text((x, y))}L{_text((x - _HEAD_WIDTH, base))}H{x + _HEAD_WIDTH:g}Z"
+
+
+def climb_path(corners: Sequence[Point]) -> str:
+    """Arrowheads along the stretches that run upward, against the way that a drawing is read."""
+    path = ""
+    for (x, bottom), (_, top) in pairwise(corners):
+        count = math.ceil((bottom - top - _SHORT_CLIMB) / _CLIMB_PER_HEAD)
+        for number in range(count):
+            y = round(top + (bottom - top) * (number + 0.5) / count)
+            path += f"M{_text((x - _HEAD_WIDTH - 0.5, y + 5))}L{_text((x, y))} {_text((x + _HEAD_WIDTH + 0.5, y + 5))}"
+    return path
 
 
 def _direction(corners: Sequence[Point]) -> int:

@@ -9,13 +9,13 @@ import jinja2
 from markupsafe import Markup, escape
 
 from passlens import assets
-from passlens.layout.cards import MARKS, Card
+from passlens.layout.cards import Card, pill_width
 from passlens.layout.geometry import Rect
 from passlens.layout.layout import Layout
 from passlens.layout.text import FONT_SIZES, text_width
 from passlens.output import style
 from passlens.output.legend import Heading
-from passlens.output.lines import head_path, line_path
+from passlens.output.lines import climb_path, head_path, line_path
 from passlens.scene.model import Label, Scene
 from passlens.wording import head, printable
 
@@ -90,7 +90,8 @@ def _template() -> jinja2.Template:
     )
     environment.filters |= {"text": _text, "lines": _lines, "place": _place}
     environment.globals |= {
-        "MARKS": MARKS,
+        "climb_path": climb_path,
+        "pill_width": pill_width,
         "edge_classes": style.edge_classes,
         "element_classes": style.element_classes,
         "stub_classes": style.stub_classes,

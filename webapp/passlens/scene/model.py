@@ -37,6 +37,8 @@ class Label:
     """The keys of the legend entries that it is or holds."""
     mix: tuple[tuple[str, int], ...] = ()
     """For a closed group, or a pin whose ops differ in colour: each colour with its weight."""
+    condition: str = ""
+    """For a loop whose test has nodes of its own, that test in words."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,8 +61,9 @@ class Element:
 class Badge(Element):
     """An input that is named on its user instead of being wired to it."""
 
-    kind: Literal["constant", "read", "shared"] = "constant"
-    """A constant or a variable read has no node. A `shared` value has one, which many ops use."""
+    kind: Literal["constant", "read", "shared", "unused"] = "constant"
+    """A constant or a variable read has no node. A `shared` value has one, which many ops use.
+    An `unused` one is a constant or read that a box takes in and does nothing with."""
     sources: tuple[str, ...] = ()
     """The ids of the elements that give the shared value, or the variables that it reads."""
     crossing: bool = False
@@ -97,7 +100,7 @@ class Group(Element):
     parent: str | None = None
     kind: str
     """`while`, `cond`, `case`, `branch`, `call`, `region`, `block`, `island`, `launch`, `cluster`, `device`, `scope`,
-    `repeat`, `part`, `unchanged`, or another word from a plugin. The `branch` boxes in one parent go side by side."""
+    `repeat`, `part`, `unchanged`, or another word from a plugin. The `branch` boxes in one parent are set in order."""
     is_open: bool = False
     opened: bool = False
     """It is open only because the user opened it."""
@@ -136,6 +139,8 @@ class Edge:
     types: tuple[str, ...] = ()
     value: str = ""
     """The name of the value, if it carries just one."""
+    tag: str = ""
+    """Written where it ends on a box: the name by which the badges inside refer to it, or that nothing uses it."""
     mark: str = ""
     """A few words from a plugin, to be shown on the edge."""
     tooltip: str = ""
@@ -163,6 +168,8 @@ class LegendEntry:
     title: str
     colour: str
     count: int
+    arguments: int = 0
+    """They are coloured as ops are, but not counted among them."""
 
 
 @dataclass(frozen=True, slots=True)

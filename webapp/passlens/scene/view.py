@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from passlens.analysis.calls import DevicesReached
+from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.placement import Placements
 from passlens.cache import CACHE
 from passlens.data.matching import describe_matches
@@ -203,6 +204,8 @@ def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
     thing = subject.find(key)
     if thing is None:
         return state
+    if state.group != "structure" and isinstance(thing, Operation) and _is_only_a_box(subject, thing):
+        state = replace(state, group="structure", open=(), closed=(), at=None)
     view = build_view(subject, replace(state, sel=None))
     way = _way_in_view(view, thing) if state.show != "calls" else None
     if way is None:
@@ -224,6 +227,13 @@ def unfold(view: View, key: str) -> tuple[View, bool]:
         keys, whole = open_within(tree, state.open, state.closed, tops)
     opened, closed = with_open(state.open, state.closed, keys)
     return build_view(view.subject, replace(state, open=opened, closed=closed)), whole
+
+
+def _is_only_a_box(subject: Subject, op: Operation) -> bool:
+    """A launch, an island of several ops or the like, or its terminator. Only grouping by structure shows those."""
+    dataflow = subject.module_of(op).derived(Dataflow)
+    wrapper = op.parent if op.parent and op in dataflow.ends else op
+    return wrapper in dataflow.forwarders and not dataflow.sole_op(wrapper) and wrapper.traits.wrapper != "graph"
 
 
 def _way_in_view(view: View, thing: OpOrArg) -> list[str] | None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from passlens.analysis.dataflow import data_only
 from passlens.analysis.meshes import partitioning
-from passlens.analysis.sharding import Shardings
+from passlens.analysis.sharding import Sharding, Shardings
 from passlens.analysis.tuples import Tuples
 from passlens.ir import Module, Operation, Value
 from passlens.panels.model import Fact, Shown
@@ -15,6 +16,7 @@ from passlens.search.fields import SearchField
 from passlens.wording import byte_count
 
 _MOST_ON_NODE = 2
+_MOST_COLOURS = 8
 
 
 def _values(module: Module, item: Operation | Value) -> list[Value]:
@@ -45,9 +47,25 @@ def edge_mark(module: Module, value: Value, user: Operation) -> str | None:
     return "resharded" if module.derived(Shardings).change(value, user) else None
 
 
+def _by_axes(sharding: Sharding) -> str:
+    words = sorted(word for word in map(str, sharding.splits) if word != "–")
+    return f"split by {', '.join(words)}" if words and sharding.kind == "split" else sharding.short
+
+
 def _categories(module: Module) -> ValueOf:
+    """Where there are more shardings than colours to tell apart, those over the same axes share one."""
+    arguments = (argument for function in module.functions.values() for argument in function.arguments)
+    seen: set[str] = set()
+    items: Iterator[Operation | Value] = chain(arguments, module.operations)
+    for item in items:
+        seen.update(_shorts(module, item))
+        if len(seen) > _MOST_COLOURS:
+            break
+
     def category(item: Operation | Value) -> tuple[str, ...] | None:
-        return tuple(_shorts(module, item)) or None
+        if len(seen) <= _MOST_COLOURS:
+            return tuple(_shorts(module, item)) or None
+        return tuple(dict.fromkeys(map(_by_axes, module.derived(Shardings).all_of(item)))) or None
 
     return category
 

@@ -13,15 +13,16 @@ from passlens.scene.display.edges import op_of
 from passlens.scene.display.labels import WIDEST, Labels
 from passlens.scene.display.palette import NEUTRAL
 from passlens.scene.display.shapes import Shape, Shapes, element_id
-from passlens.scene.display.wiring import Link, Wiring
+from passlens.scene.display.wiring import UNUSED, Link, Wiring
 from passlens.scene.graph.boxes import Graph
-from passlens.scene.graph.naming import constant_text, constant_value, distinct_name, name_of, origin, shared_name
+from passlens.scene.graph.naming import constant_text, constant_value, distinct_name, name_of, origin
 from passlens.scene.graph.trace import Pin, Trace, Vertex
 from passlens.scene.model import Badge, Label
 from passlens.wording import counted, tail
 
 _MOST_ON_A_NODE = 5
-_MOST_ON_A_BOX = 3
+_MOST_ON_A_BOX = 2
+_LISTED = 20
 
 
 @dataclass
@@ -45,7 +46,8 @@ class Named:
 
 def name_badges(shapes: Shapes, wiring: Wiring, shape: Shape) -> dict[str, Named]:
     """By the id of each badge. The constants that a condition's text spells out go by the id of its pin."""
-    used, shared, in_text = {}, {}, []
+    used: dict[str, Named] = {}
+    shared, in_text, is_fold = {}, [], shape.is_closed and not shape.vertex
     for (vertex, port), links in wiring.badges.get(shape, {}).items():
         trace, own = links[0].origin.trace, links[0].origin.vertex
         graph = shapes.graph_of[trace]
@@ -55,12 +57,19 @@ def name_badges(shapes: Shapes, wiring: Wiring, shape: Shape) -> dict[str, Named
         elif _is_in_text(shape, own):
             in_text.append((shape.id, Named("constant", graph, [vertex], links)))
         else:
-            used[id] = Named(_kind(own), graph, [vertex], links)
+            if links[0].tag == UNUSED:
+                id = element_id("b", shape.id, graph.prefix, _kind(own), UNUSED)
+            elif _kind(own) == "constant" and not is_fold and graph.statuses.get(vertex) != "changed":
+                devices = trace.placements.of(op_of(own)).devices
+                id = element_id("b", shape.id, graph.prefix, _text(trace, own), devices)  # Equal ones are one badge.
+            named = used.setdefault(id, Named(_kind(own), graph, [], []))
+            named.values.append(vertex)
+            named.links += links
     given = {
         element_id("b", shape.id, graph.key(vertex)): Named(_kind(vertex), graph, [vertex], [])
         for graph, vertex in wiring.given_away.get(shape, ())
     }
-    most = 1 if shape.is_closed and not shape.vertex else _MOST_ON_A_NODE
+    most = 1 if is_fold else _MOST_ON_A_NODE
     found: dict[str, Named] = {}
     for id, named in (*in_text, *_at_most(shape, used, most), *shared.items(), *_at_most(shape, given, _MOST_ON_A_BOX)):
         together = found.setdefault(id, replace(named, values=[], links=[]))
@@ -71,7 +80,7 @@ def name_badges(shapes: Shapes, wiring: Wiring, shape: Shape) -> dict[str, Named
 
 def _at_most(shape: Shape, badges: dict[str, Named], most: int) -> Iterator[tuple[str, Named]]:
     """Too many share one id, but for a few that a diff changed."""
-    changed = {id for id, named in badges.items() if named.values[0] in named.graph.statuses}
+    changed = {id for id, named in badges.items() if not named.graph.statuses.keys().isdisjoint(named.values)}
     for id, named in badges.items():
         is_alone = len(badges) <= most or (id in changed and len(changed) <= most)
         yield id if is_alone else element_id("b", shape.id, named.graph.prefix, named.kind, bool(named.links)), named
@@ -112,7 +121,7 @@ def make_badge(shapes: Shapes, labels: Labels, shape: Shape, id: str, named: Nam
         ops=tuple(dict.fromkeys(keys_of(graph, vertices))),
         status=status,
         side=side,
-        kind=named.kind,
+        kind="unused" if _is_unused(named) else named.kind,
         sources=tuple(dict.fromkeys(source.id for source in sources if source)),
         crossing=any(crossing for _, crossing in variables) or any(link.crossing for link in latest),
     )
@@ -122,6 +131,10 @@ def keys_of(graph: Graph, vertices: list[Vertex]) -> Iterator[str]:
     for trace in graph.traces:
         for own in graph.own(trace, vertices):
             yield from map(graph.subject.key, trace.parts(own))
+
+
+def _is_unused(named: Named) -> bool:
+    return bool(named.links) and all(link.tag == UNUSED for link in named.links)
 
 
 def _variables(shapes: Shapes, named: Named) -> Iterator[tuple[Shape | None, bool]]:
@@ -137,27 +150,19 @@ def _label(labels: Labels, shape: Shape, trace: Trace, named: Named) -> Label:
     link = next((link for link in named.links if link.side == trace.side), None)
     if named.kind == "shared":
         assert link
-        return labels.badge(link.origin.trace, op_of(link.origin.vertex), f"↳ {shared_name_of(link)}")
+        return labels.badge(link.origin.trace, op_of(link.origin.vertex), link.tag)
     used = dict.fromkeys(one.origin.vertex for one in named.links if one.side == trace.side)
     own = list(used) or named.graph.own(trace, named.values)
     gives = "" if named.links else "gives "
-    if len(named.values) > 1:
-        title = gives + counted(len(own), "outer " * bool(link and shape.is_closed) + named.kind)
-        return Label(title, tooltip="\n".join((title, *(_text(trace, one) for one in own[:20]))), colour=NEUTRAL)
-    text, op = gives + _text(trace, own[0]), op_of(own[0])
+    texts = [_text(trace, one) for one in own[:_LISTED]]
+    if _is_unused(named) or len(own) > _LISTED or len(set(texts)) > 1:
+        noun = "unused input" if _is_unused(named) else "outer " * bool(link and shape.is_closed) + named.kind
+        title = gives + counted(len(own), noun)
+        return Label(title, tooltip="\n".join((title, *texts)), colour=NEUTRAL)
+    text, op = gives + texts[0] + f" ×{len(own)}" * (len(own) > 1), op_of(own[0])
     if isinstance(shape.vertex, Pin) and shape.vertex.role in ("variable", "next", "result"):
         text = "= " + text.removeprefix("const ")
-    elif link and shape.is_open and link.user in link.trace.plumbing:
-        name = (name_of(trace.module, op) or "").rpartition("/")[2]
-        text = "unused " + (text.replace("const", f"{name} =", 1) if name else text)
     return labels.badge(trace, op, text)
-
-
-def shared_name_of(link: Link) -> str:
-    source = link.origin.vertex
-    if isinstance(source, Pin):
-        return source.title.removeprefix("↻ ")
-    return shared_name(link.origin.trace, link.origin.value) if link.origin.value else source.name
 
 
 def _text(trace: Trace, vertex: Vertex) -> str:

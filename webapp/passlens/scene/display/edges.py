@@ -74,11 +74,17 @@ def _edge(
         crossed=crossing["before"] > 0,
         types=types,
         value=name,
+        tag=_tag(latest) if target.is_open else "",
         mark=_mark(palette, latest[:_SAMPLE]),
         tooltip="\n".join(filter(None, (", ".join(filter(None, words)), *listed, by_way_of))) or "data",
         source_op=subject.key(op_of(latest[0].source)),
         target_op=subject.key(op_of(latest[0].user)),
     )
+
+
+def _tag(links: list[Link]) -> str:
+    tags = list(dict.fromkeys(link.tag for link in links))
+    return tags[0] if len(tags) == 1 else "" if "" in tags else f"{tags[0]}, …"
 
 
 def _mark(palette: Palette, links: list[Link]) -> str:

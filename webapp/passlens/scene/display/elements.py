@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from passlens.analysis.calls import Calls
-from passlens.ir import Operation, Value
-from passlens.scene.display.badges import Named, keys_of, make_badge, shared_name_of
+from passlens.ir import Function, Operation, Value
+from passlens.scene.display.badges import Named, keys_of, make_badge
 from passlens.scene.display.differences import (
     STATUS_OF_SIDE,
     combine,
@@ -24,7 +24,7 @@ from passlens.scene.display.labels import Labels, shared_scope
 from passlens.scene.display.lazy import Lazy
 from passlens.scene.display.palette import Palette, Tally
 from passlens.scene.display.shapes import Shape, Shapes
-from passlens.scene.display.wiring import Wiring
+from passlens.scene.display.wiring import Wiring, shared_name_of
 from passlens.scene.graph.boxes import FOLDS, Box, is_drawn_as_pin
 from passlens.scene.graph.naming import name_of
 from passlens.scene.graph.trace import Pin, Trace, Vertex
@@ -56,6 +56,14 @@ class Elements:
             for link in one.links
         }
         """The names by which badges refer to nodes."""
+        self._callees_in: dict[Shape, list[Trace]] = {}
+        """The functions that are open in each box, at any depth."""
+        for call in (shape for shape in shapes.all if shape.is_open and shape.box and shape.box.callees):
+            assert call.box
+            bodies = (body for body in shapes.tree.contents(call.box) if isinstance(body, Box))
+            traces = [trace for body in bodies for trace in body.graph.traces]
+            for box in call.ancestors():
+                self._callees_in.setdefault(box, []).extend(traces)
         by_parent: dict[Shape | None, list[Shape]] = {}
         for shape in shapes.all:
             if isinstance(shape.vertex, Operation) and not is_drawn_as_pin(shape.graph, shape.vertex):
@@ -99,10 +107,17 @@ class Elements:
         for one in shapes.loose:
             self._add_versions(loose, one, one.vertex, side)
         tallies += (self._palette.tally(trace.module, _counted(trace, own)) for trace, own in loose.items())
+        arguments = Counter(
+            category
+            for trace, own in loose.items()
+            for value in own
+            if isinstance(value, Value) and value not in trace.plumbing
+            for category in self._palette.categories(trace.module, value)
+        )
         counts = Counter(dict.fromkeys(self._labels.categories, 0))
         counts.update(self._palette.add_up(tallies).counts)
         self._labels.categories.update(counts)
-        return self._palette.legend(counts)
+        return tuple(replace(entry, arguments=arguments[entry.title]) for entry in self._palette.legend(counts))
 
     def _add_versions(self, found: dict[Trace, list[Vertex]], holder: Any, vertex: Vertex, side: str) -> None:
         for trace, own in [one for one in holder.graph.sides_of(vertex) if side in ("both", one[0].side)][:1]:
@@ -143,7 +158,7 @@ class Elements:
             label = self._labels.pin(shape, trace, own)
         else:
             label = self._labels.node(shape, trace, own, self._scopes.get(shape.parent, ()))
-        name = self._shared.get((shape, trace.side), "").removeprefix("…")
+        name = self._shared.get((shape, trace.side), "").rpartition(" ")[2].removeprefix("…")
         if name and not any(name in text for text in (label.prefix, label.title, *label.lines)):
             label = replace(label, lines=(name, *label.lines))
         return self._with_counters(label, shape, trace)
@@ -195,7 +210,8 @@ class Elements:
         for trace in present:
             owner = owners.get(trace)
             assert owner is None or isinstance(owner, Operation)
-            counts[trace.side] = count = self._count(box, trace, owner)
+            count = self._count(box, trace, owner) + self._size_of_open_calls(shape, trace, owner)
+            counts[trace.side] = count
             if is_op and owner:
                 label = self._labels.closed_op(shape, trace, owner, count, self._scopes.get(shape.parent, ()))
             else:
@@ -233,8 +249,15 @@ class Elements:
 
     def _count(self, box: Box, trace: Trace, owner: Operation | None) -> int:
         if box.callees and owner:
-            return _size_with_bodies(trace.module.derived(Calls), owner)
+            return sum(function.size for function in _bodies(trace.module.derived(Calls), owner))
         return self._tally(box, trace.side).size
+
+    def _size_of_open_calls(self, shape: Shape, trace: Trace, owner: Operation | None) -> int:
+        """A box never says that it holds fewer ops than it is seen to."""
+        shown = {one.function for one in self._callees_in.get(shape, ()) if one.side == trace.side}
+        if shown and owner and shape.box and shape.box.callees:
+            shown.difference_update(_bodies(trace.module.derived(Calls), owner))
+        return sum(function.size for function in shown if function)
 
     def _changes(self, box: Box) -> Counter[Status]:
         """Without that of its own op."""
@@ -285,14 +308,14 @@ def _counted(trace: Trace, vertices: list[Vertex]) -> list[Operation]:
     return [vertex for vertex in vertices if type(vertex) is Operation and vertex not in wrappers]
 
 
-def _size_with_bodies(calls: Calls, call: Operation) -> int:
-    """The ops of its callees. Those in their loops and branches count too, as they would in regions."""
+def _bodies(calls: Calls, call: Operation) -> list[Function]:
+    """Its callees, with the functions of their loops and branches, whose ops count as they would in regions."""
     functions = [callee.function for callee in calls.callees[call] if callee.function]
     for function in functions:
         inner = (op for op in function.walk() if op.symbols and op.traits.flow and op.traits.flow.kind != "call")
         found = {callee.function: None for op in inner for callee in calls.callees.get(op, ()) if callee.function}
         functions += [one for one in found if one not in functions]
-    return sum(function.size for function in functions)
+    return functions
 
 
 def _held_keys(box: Box) -> Iterator[str]:

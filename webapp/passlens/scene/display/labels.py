@@ -18,7 +18,7 @@ from passlens.scene.display.palette import NEUTRAL, Palette, Tally, legend_key, 
 from passlens.scene.display.shapes import Shape
 from passlens.scene.folding.scopes import common
 from passlens.scene.folding.titles import describe
-from passlens.scene.graph.boxes import Box, is_drawn_as_pin, reducer_word
+from passlens.scene.graph.boxes import Box, reducer_word
 from passlens.scene.graph.naming import constant_value, distinct_name, name_of, op_title
 from passlens.scene.graph.sides import journey
 from passlens.scene.graph.trace import Pin, Trace
@@ -77,7 +77,7 @@ class Labels:
         island = isinstance(thing, Operation) and trace.island_of(thing) and "an island of one op"
         facts = (f"{thing.name} {name or ''}".strip(), main_type(thing), ", ".join(placement.devices), island)
         label = replace(label, lines=lines, right=head(right, WIDEST), tooltip=_tooltip(*facts))
-        return self.coloured(_on_one_line(label) if is_drawn_as_pin(shape.graph, thing) else label, trace, thing)
+        return self.coloured(label, trace, thing)
 
     def pin(self, shape: Shape, trace: Trace, pin: Pin) -> Label:
         """It names its device only if its ops do not all lie on one, or if no box says which."""
@@ -123,7 +123,9 @@ class Labels:
         if word := reducer_word(shape.box):
             return replace(label, title=f"{label.title} {word}")
         if shape.box.kind == "call" and len(named) == 1:  # The callee says more than the op's own name.
-            return replace(label, title=named[0], prefix=f"{label.title} ")
+            stem = callees[0].name.rstrip("_.0123456789")[-12:]
+            lines = tuple(line for line in label.lines if not (len(stem) > 3 and line.rstrip(")").endswith(stem)))
+            return replace(label, title=named[0], prefix=f"{label.title} ", lines=lines)
         title, prefix = (shape.box.title, "") if shape.box.kind in _SAY_DEVICES else (label.title, label.prefix)
         inside = [f"{counted(count, 'op')} inside"] if count > 2 and op.regions else []
         return replace(label, title=title, prefix=prefix, lines=_at_most([*label.lines, *named, *inside]))
@@ -133,10 +135,10 @@ class Labels:
     ) -> Label:
         box, palette = shape.box, self._palette
         assert box
-        title, lines = box.title, [head(note, 48) for note in (box.note, box.kind == "while" and condition) if note]
+        title, lines = box.title, [head(box.note, 48)] if box.note else []
         if not shape.is_open and box.kind in _SAY_CONTENTS and count:
             lines.append(describe(box.children))
-        if owner and trace.module.generated_labels and owner.label:
+        if owner and trace.module.generated_labels and owner.label and not title.endswith(f" {owner.label}"):
             lines.insert(0, tail(owner.label, WIDEST))
         if owner and (flow := owner.traits.flow) and flow.trips and (trips := flow.trips(owner)) is not None:
             lines.append(counted(trips, "time"))
@@ -155,6 +157,7 @@ class Labels:
         tooltip = _tooltip(full, owner and owner.name, box.note, size, *listed)
         label = Label(head(title, 64), prefix, tuple(lines), size, palette.amount(tally), tooltip)
         if shape.is_open:
+            label = replace(label, condition=condition or "") if box.kind == "while" else label
             return self._open_box(label, box, trace, owner, tally)
         mix, legend = tuple((one.colour, one.count) for one in entries), tuple(one.key for one in entries)
         return replace(label, right=label.right or self._devices(tally, 1), mix=mix, legend=legend)
@@ -242,11 +245,6 @@ def _results(op: Operation) -> str:
     results = data_only(op.results)
     shown = short_type(results[0].type) if results else ""
     return shown + (f" +{len(results) - 1}" if shown and len(results) > 1 and not op.traits.gate else "")
-
-
-def _on_one_line(label: Label) -> Label:
-    """For a pin."""
-    return replace(label, lines=(), left=head(" ".join(filter(None, (label.left, *label.lines))), 64))
 
 
 def _tooltip(*facts: object) -> str:

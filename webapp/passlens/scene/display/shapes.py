@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -82,6 +83,8 @@ class Shapes:
         self.graph_of: dict[Trace, Graph] = {}
         self.loose: list[Loose] = []
         self.promoted: set[Shape] = set()
+        self.spelled: dict[Shape, list[tuple[Trace, Operation]]] = {}
+        """The comparisons that the pin in a branch's header spells out. They have nodes only while it is closed."""
         self._boxes_of_loose: dict[tuple[Graph, Vertex], Shape | None] = {}
         self._selected = selected
         pending: list[tuple[Graph, Child, Shape | None]] = [(tree.root.graph, tree.root, None)]
@@ -98,6 +101,8 @@ class Shapes:
                 for vertex in child.attached:
                     self._add_loose(graph, vertex, shape)
                 pending += [(graph, inner, shape) for inner in reversed(tree.contents(child))]
+        for shape in [shape for shape in self.all if isinstance(shape.vertex, Pin) and shape.vertex.spells]:
+            self._take_predicate(shape)
         for graph, vertex, _ in self.loose:
             for trace, own in graph.sides_of(vertex):
                 for shape in self.stand_ins(trace, own) if own in trace.plumbing else ():
@@ -165,6 +170,25 @@ class Shapes:
             if isinstance(onward.source, Pin):
                 yield Origin(onward.trace, onward.source, value, self.holder(onward.trace, onward.source), ())
 
+    def _take_predicate(self, pin: Shape) -> None:
+        """Unless one of its ops differs, or lies in another box than the branch."""
+        branch = pin.parent
+        if not (pin.vertex and branch and branch.box and branch.box.kind in ("cond", "case")):
+            return
+        sides = [own.spells for _, own in pin.graph.sides_of(pin.vertex) if isinstance(own, Pin)]
+        ops = [(trace, op) for side in sides for trace, op in side if op not in trace.plumbing]
+        holders = Counter(self.holder(trace, op) for trace, op in ops)
+        nodes = [node for node in holders if node and holders[node] == len(sides) and _is_plain_beside(node, branch)]
+        if len(nodes) < len(holders):
+            return
+        self.spelled[pin] = ops
+        pin.plumbing += ops
+        for node in nodes:
+            assert node.vertex
+            self.all.remove(node)
+            self.holders[node.graph][node.vertex] = pin
+            self.loose.append(Loose(node.graph, node.vertex, node.parent))
+
     def _enter(self, graph: Graph) -> Graph:
         if graph not in self.holders:
             self.holders[graph] = {}
@@ -198,6 +222,15 @@ class Shapes:
         else:
             self.loose.append(Loose(graph, vertex, box))
             self._boxes_of_loose[graph, vertex] = box
+
+
+def _is_plain_beside(node: Shape, other: Shape) -> bool:
+    graph, vertex = node.graph, node.vertex
+    if node.box or node.parent is not other.parent or not isinstance(vertex, Operation) or vertex in graph.statuses:
+        return False
+    return not any(
+        trace.badges.get(own) for one in graph.attached.get(vertex, ()) for trace, own in graph.sides_of(one)
+    )
 
 
 def _has_no_pin(trace: Trace, own: Vertex) -> bool:

@@ -11,11 +11,15 @@ from passlens.ir import Operation
 from passlens.ir.types import parse_type
 from passlens.scene.display.shapes import Origin, Shape, Shapes
 from passlens.scene.graph.boxes import FOLDS, Graph
+from passlens.scene.graph.naming import shared_name
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 from passlens.scene.model import EdgeKind
 
+UNUSED = "unused"
 _SOME_USERS = 4
 _MANY_USERS = 6
+_LARGE_BOX = 24
+_MOST_TAGS = 4
 
 
 @dataclass(eq=False, slots=True)
@@ -33,6 +37,8 @@ class Link:
     """The op that has the value as an operand."""
     devices: list[tuple[str, ...]]
     """Those of the placed ops on the way, from the producer to the user."""
+    tag: str = ""
+    """What its edge says where that ends on a box."""
 
     @property
     def side(self) -> str:
@@ -82,6 +88,7 @@ def wire(shapes: Shapes) -> Wiring:
             lines.setdefault((source, link.source, link.port), []).append(link)
     for (source, *_), alike in lines.items():
         _add_lines(wiring, source, alike)
+    _thin_out_tags(wiring)
     _find_given_away(shapes, wiring)
     _find_users_outside(shapes, wiring)
     return wiring
@@ -98,21 +105,28 @@ def _inputs_of(shapes: Shapes, shape: Shape) -> Iterator[Link]:
         holder = shapes.pins_of(shape, trace.side) or trace
         for use in holder.uses_as_node(own) if shape in shapes.promoted else holder.uses(own):
             yield from _links(shapes, trace, own, use, shape)
+    for trace, op in shapes.spelled.get(shape, ()):
+        for use in trace.uses(op):
+            yield from _links(shapes, trace, op, use, shape)
 
 
 def _inputs_of_plumbing(shapes: Shapes, links: list[Link]) -> list[Link]:
     """Its control inputs lead to what stands for it. So does a value that it takes in and nothing uses."""
+    loose = [(trace, own, box) for graph, vertex, box in shapes.loose for trace, own in graph.sides_of(vertex)]
+    reads = ((trace, own, box) for trace, own, box in loose if box and own in trace.badges)
+    links = links + [
+        one for trace, own, box in reads for use in trace.uses(own) for one in _links(shapes, trace, own, use, box)
+    ]
     passed = {step for link in links for step in link.origin.through}
     found: list[Link] = []
     unused: list[Link] = []
-    for graph, vertex, _ in shapes.loose:
-        for trace, own in graph.sides_of(vertex):
-            for shape in shapes.stand_ins(trace, own)[:1] if own in trace.plumbing else ():
-                for use in trace.uses(own):
-                    if use.kind != "data":
-                        found += _links(shapes, trace, own, use, shape)
-                    elif shape.is_open and (trace, own) not in passed:
-                        unused += _links(shapes, trace, own, use, shape)
+    for trace, own, _ in loose:
+        for shape in shapes.stand_ins(trace, own)[:1] if own in trace.plumbing else ():
+            for use in trace.uses(own):
+                if use.kind != "data":
+                    found += _links(shapes, trace, own, use, shape)
+                elif shape.is_open and (trace, own) not in passed:
+                    unused += _links(shapes, trace, own, use, shape)
     # From the innermost box outwards, so that one edge serves for all the boxes that it enters.
     unused.sort(key=lambda link: -sum(1 for _ in link.target.ancestors()))
     reached = {
@@ -122,7 +136,7 @@ def _inputs_of_plumbing(shapes: Shapes, links: list[Link]) -> list[Link]:
         box = link.target
         box = box.parent if box.parent and box.box and box.box.kind == "branch" else box
         if _entry(link, box) not in reached and not (link.origin.shape and link.origin.shape.lies_in(box)):
-            link.target = box
+            link.target, link.tag = box, "" if shapes.tree.root.graph.neighbours else UNUSED
             found.append(link)
             reached.update(_entry(link, around) for around in (box, *box.ancestors()))
     return found
@@ -193,7 +207,9 @@ def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
     """The uses of one value. If a box uses it all over, one edge leads to the box, and badges name it inside."""
     by_box: dict[Shape | None, list[Link]] = {}
     can_share = (len(links) >= _SOME_USERS or _is_storage(links[0])) and not _is_fold(source)
-    around = set(source.ancestors()) if can_share else set()
+    # An edge cannot end on a box that its own side of a diff lacks.
+    lacking = (box for link in links for box in link.target.ancestors() if not _is_on_side(box, link.side))
+    around = {*source.ancestors(), *lacking} if can_share else set()
     for link in links:
         if can_share and link.kind == "data" and not (link.target.is_open or _is_fold(link.target)):
             entered = [box for box in link.target.ancestors() if box not in around and not _is_fold(box)]
@@ -204,6 +220,7 @@ def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
         is_shared = _is_shared(source, box, inside)
         for link in inside:
             if is_shared:
+                link.tag = f"↳ {shared_name_of(link)}"
                 _add_badge(wiring, link)
             if box or not is_shared:
                 wiring.edges.setdefault((source, box if box and is_shared else link.target, link.kind), []).append(link)
@@ -211,18 +228,50 @@ def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
 
 def _is_shared(source: Shape, box: Shape | None, links: list[Link]) -> bool:
     """What an op computes is the flow that the reader follows, so it takes more users to give up its lines."""
-    users, vertex = len({link.target for link in links}), source.vertex
-    is_input = not isinstance(vertex, Operation) or not vertex.operands
+    users, is_input = len({link.target for link in links}), _is_input(links[0])
     if box is None:
-        return is_input and not source.box and users >= _MANY_USERS
+        is_scalar = parse_type(links[0].origin.value.type if links[0].origin.value else None).shape == ()
+        return (is_input or is_scalar) and not source.box and users >= _MANY_USERS
     is_in_loop = any(one.box and one.box.kind == "while" for one in links[0].target.ancestors() if one.lies_in(box))
-    return users >= (_SOME_USERS if is_input else _MANY_USERS) or (is_in_loop and _is_storage(links[0]))
+    is_far = is_in_loop or (is_input and box.box is not None and len(box.box.members) > _LARGE_BOX)
+    return users >= (_SOME_USERS if is_input else _MANY_USERS) or (is_far and _is_storage(links[0]))
+
+
+def _is_input(link: Link) -> bool:
+    """Nothing but constants goes into its value."""
+    trace, vertex = link.origin.trace, link.origin.vertex
+    return not isinstance(vertex, Operation) or all(trace.producer(value) in trace.badges for value in vertex.operands)
+
+
+def _thin_out_tags(wiring: Wiring) -> None:
+    """Where a box shares many inputs, the badges inside say all that their edges to its border would."""
+    by_box: dict[Shape, list[tuple[Shape, Shape, EdgeKind]]] = {}
+    for (source, box, kind), links in wiring.edges.items():
+        is_plain = box.is_open and not (source.box or source.is_pin)
+        if is_plain and all(link.tag not in ("", UNUSED) and _is_input(link) for link in links):
+            by_box.setdefault(box, []).append((source, box, kind))
+    for key in (key for keys in by_box.values() if len(keys) > _MOST_TAGS for key in keys):
+        del wiring.edges[key]
+
+
+def shared_name_of(link: Link) -> str:
+    source = link.origin.vertex
+    if isinstance(source, Pin):
+        return source.title.removeprefix("↻ ")
+    return shared_name(link.origin.trace, link.origin.value) if link.origin.value else source.name
 
 
 def _is_storage(link: Link) -> bool:
     """A buffer or a handle, which ops only point at."""
     type = parse_type(link.origin.value.type if link.origin.value else None)
     return type.handle or bool(type.container)
+
+
+def _is_on_side(shape: Shape, side: str) -> bool:
+    graph, members = shape.graph, [shape.vertex] if shape.vertex else shape.box.members if shape.box else []
+    return not graph.versions or any(
+        one in graph.versions[trace] for trace in graph.traces if trace.side == side for one in members
+    )
 
 
 def _is_fold(shape: Shape) -> bool:

@@ -10,6 +10,7 @@ from passlens.scene.folding import sequence
 from passlens.scene.folding.row import Row
 from passlens.scene.folding.scopes import split_by_scope
 from passlens.scene.folding.titles import CONTROL_FLOW, describe, tell_apart
+from passlens.scene.folding.words import split_by_word
 from passlens.scene.graph.boxes import FOLDS, Box, Child, Graph, is_drawn_as_pin, members_of
 from passlens.scene.graph.trace import Pin
 
@@ -70,7 +71,10 @@ class Folding:
         is_named = len(children) <= _MOST_CHILDREN and any(_is_kind(child, "scope") for child in children)
         if len(children) > (_FEW_CHILDREN if is_named else _MOST_CHILDREN):
             # Control edges gather ops of all layers, and would hide that the layers repeat.
-            return _by_repeats_and_cuts(box, Row(box.graph, children, ("data", "transfer")))
+            row = Row(box.graph, children, ("data", "transfer"))
+            has_scopes = any(_is_kind(child, "scope") for child in children[:_MOST_CHILDREN])
+            by_word = split_by_word(box, row.children) if has_scopes else None
+            return by_word if by_word and len(by_word) <= _FEW_CHILDREN else _by_repeats_and_cuts(box, row)
         return children
 
 

@@ -7,7 +7,7 @@ from passlens.analysis.dataflow import data_only, port, terminator
 from passlens.analysis.names import Names
 from passlens.analysis.tuples import Tuples
 from passlens.ir import Operation, Region, Value
-from passlens.scene.graph.conditions import predicate_text, range_text, set_test
+from passlens.scene.graph.conditions import SELECTORS, range_text, set_predicate, set_test
 from passlens.scene.graph.gates import result_title
 from passlens.scene.graph.naming import VariableNames, name_of
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
@@ -63,8 +63,11 @@ class Bodies:
             for counter in passing.counters:
                 self._absorb_argument(counter, header)
         elif controls and passing.flow.kind != "call":
-            texts = (predicate_text(self._outer, use.source) for use in controls if isinstance(use.source, Value))
-            header = self._pin(Pin("condition", ", ".join(texts), op, op), controls)
+            pin, value = Pin("condition", SELECTORS[passing.flow.kind], op, op), controls[0].source
+            if len(controls) == 1 and isinstance(value, Value):
+                is_only_use = self._outer.leaves(op.operands).count(value) == 1
+                set_predicate(pin, self._outer, value, lambda user: user is op and is_only_use)
+            header = self._pin(pin, controls)
         own.inputs[op] = [use for use in others if use not in controls] if header else others
         names = VariableNames((name_of(own.module, op) or "").rpartition("/")[2], depth)
         for number, variable in enumerate(passing.variables):

@@ -3,23 +3,38 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from passlens.analysis.bindings import Passing
 from passlens.analysis.dataflow import data_only
 from passlens.ir import Operation, Value
 from passlens.ir.model import INLINE
-from passlens.scene.graph.naming import Condition, describe_condition, origin, value_name
+from passlens.scene.graph.naming import Condition, describe_condition, origin, sign_of, value_name
 from passlens.scene.graph.trace import Pin, Trace, Use
 from passlens.scene.subject import Subject
 from passlens.wording import head
 
+SELECTORS = {"cond": "predicate", "case": "index"}
+"""The title of a branch's pin, where the value has no name or short formula."""
 _PLACEHOLDER = re.compile("%")
 
 
-def predicate_text(trace: Trace, value: Value) -> str:
-    """The ops that compute a branch's predicate lie outside it, so they keep their nodes."""
+def set_predicate(pin: Pin, trace: Trace, value: Value, decides: Callable[[Operation], bool]) -> None:
+    """Title a branch's pin. `decides` tells whether a user of the value is the branch itself."""
     condition = describe_condition(trace, value)
-    return condition.text if condition else value_name(trace, value)
+    if condition is None or not any(sign_of(op) for op in condition.ops):
+        source = trace.producer(origin(trace, value)[1])
+        if not (isinstance(source, Operation) and source.operands):
+            pin.title = value_name(trace, value)
+        return
+    pin.title, ops = condition.text, list(condition.ops)
+    for op in ops:  # Grows by the copies on the way.
+        is_whole = trace.dataflow.original(op.results[0]) is trace.dataflow.original(value)
+        users = [user for user in trace.users.get(op, ()) if user not in ops and not (is_whole and decides(user))]
+        if trace.waiters.get(op) or in_large_island(trace, op) or not all(user.traits.identity for user in users):
+            return
+        ops += dict.fromkeys(users)
+    pin.spells = [(trace, op) for op in dict.fromkeys(ops)]
 
 
 def set_test(subject: Subject, pin: Use, trace: Trace, value: Value, user: Operation) -> None:
@@ -30,7 +45,7 @@ def set_test(subject: Subject, pin: Use, trace: Trace, value: Value, user: Opera
     # In a diff, both sides must choose alike, or edges would seem to differ.
     statuses = {subject.status(op) for op in (*ops, user)}
     alike = statuses in ({""}, {"added"}, {"removed"})
-    is_telling = any(op.traits.infix for op in ops) or isinstance(origin(trace, value)[1], Pin)
+    is_telling = any(map(sign_of, ops)) or isinstance(origin(trace, value)[1], Pin)
     if not (condition and is_telling):
         pin.trace.inputs[pin.source].append(trace.use(value, user))
     elif alike and all(_serves_only(trace, op, [*ops, user]) for op in ops) and not _computes(trace, condition, user):
@@ -56,8 +71,9 @@ def in_large_island(trace: Trace, op: Operation) -> bool:
 
 
 def _serves_only(trace: Trace, op: Operation, others: list[Operation]) -> bool:
-    users = trace.users.get(op, ())
-    return len(users) == 1 and users[0] in others and not trace.waiters.get(op) and not in_large_island(trace, op)
+    """A fusion keeps its node, as that is the way to its ops."""
+    users, needs_node = trace.users.get(op, ()), op.traits.fused or in_large_island(trace, op)
+    return len(users) == 1 and users[0] in others and not trace.waiters.get(op) and not needs_node
 
 
 def range_text(trace: Trace, op: Operation, passing: Passing) -> str:
@@ -70,4 +86,6 @@ def range_text(trace: Trace, op: Operation, passing: Passing) -> str:
         return head(_PLACEHOLDER.sub(lambda _: next(names), re.sub(r"(?<=\w)\(", " (", written)), 64)
     if len(counters) == 1 and len(bounds) == 3:
         return f"{counters[0]} = {bounds[0]} to {bounds[1]}" + (f" step {bounds[2]}" if bounds[2] != "1" else "")
+    if len(counters) == len(bounds) == 2 and passing.condition is not None:  # A count of trips, and a first verdict.
+        return head(f"{counters[0]} = 0 to {bounds[0]}, {counters[1]} = {bounds[1]}", 64)
     return head(" in ".join(filter(None, (", ".join(counters), ", ".join(bounds)))), 64)

@@ -7,7 +7,7 @@ from collections import Counter
 from passlens.analysis.dataflow import data_only
 from passlens.analysis.frames import Construct, Frames
 from passlens.ir import Operation, Value
-from passlens.scene.graph.conditions import in_large_island, predicate_text, set_test
+from passlens.scene.graph.conditions import SELECTORS, in_large_island, set_predicate, set_test
 from passlens.scene.graph.naming import VariableNames
 from passlens.scene.graph.trace import Pin, Trace, Use
 from passlens.scene.subject import Subject
@@ -149,8 +149,9 @@ class Gates:
     def _add_predicate(self, switch: Operation, branch: Construct) -> None:
         trace, (data, predicate) = self._trace, data_only(switch.operands)
         if branch not in self._conditions:
-            text = predicate_text(trace, branch.condition or predicate)
-            self._conditions[branch] = Use(trace, trace.add_pin(Pin("condition", text, branch.first, switch)))
+            new, borders = Pin("condition", SELECTORS[branch.kind], branch.first, switch), self._frames.borders
+            set_predicate(new, trace, branch.condition or predicate, lambda user: borders.get(user) is branch)
+            self._conditions[branch] = Use(trace, trace.add_pin(new))
         pin = self._conditions[branch]
         self._feed(pin, predicate)
         if trace.dataflow.original(data) is trace.dataflow.original(predicate):

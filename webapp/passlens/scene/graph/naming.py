@@ -12,16 +12,18 @@ from passlens.analysis.names import Names
 from passlens.analysis.resources import variable_name
 from passlens.ir import Block, Module, Operation, Value
 from passlens.ir.types import parse_type
-from passlens.scene.graph.trace import Pin, Trace, Use
+from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 from passlens.scene.subject import OpOrArg
 from passlens.wording import head, tail
 
 _SMALL_CONSTANT = 32
 _SHORT_OP = 400
 _LONGEST_NAME = 24
+_LONGEST_TITLE = 14
+_MOST_STEPS = 4
 _LONGEST_CONDITION = 48
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+[eE][-+][0-9]+|-?[0-9]+\.[0-9]{7,}")
-_SAYS_NOTHING = re.compile(r"%?(placeholder|args?|param|parameter)[_.\d]*", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(r"%?(placeholder|identity|args?|param|parameter)[_.\d]*", re.IGNORECASE)
 _COUNTERS = "ijklmn"
 
 
@@ -40,14 +42,14 @@ def op_title(op: Operation) -> tuple[str, str]:
 
 
 def distinct_name(module: Module, thing: OpOrArg) -> str | None:
-    """An argument that shares its name with another goes by how it is written."""
+    """An argument that shares its name with another, or has only a number for one, goes by how it is written."""
     name = name_of(module, thing)
     if not (name and isinstance(thing, Value) and thing.block):
         return name
     counts = module.derived(_argument_names)
     if thing.block not in counts:
         counts[thing.block] = Counter(name_of(module, argument) for argument in thing.block.arguments)
-    return name if counts[thing.block][name] == 1 else thing.name
+    return name if counts[thing.block][name] == 1 and not name.isdecimal() else thing.name
 
 
 def _argument_names(_: Module) -> dict[Block, Counter[str | None]]:
@@ -124,11 +126,14 @@ def shared_name(trace: Trace, value: Value) -> str:
         return tail(given or value.name, _LONGEST_NAME)
     is_named = isinstance(producer, Value) or producer.label or not producer.operands
     name = distinct_name(trace.module, producer) if is_named else None
-    if name is None and isinstance(producer, Operation) and producer.parent in trace.dataflow.forwarders:
-        # Names inside wrappers repeat, so it goes by the name that it has outside.
-        assert producer.parent
-        name = next((one.name for one in producer.parent.results if trace.dataflow.source(one) is value), None)
-    return tail(name.rpartition("/")[2] if name else value.name, _LONGEST_NAME)
+    if name or isinstance(producer, Value):
+        return tail((name or value.name).rpartition("/")[2], _LONGEST_NAME)
+    # Names inside wrappers repeat, so it goes by the name that it has outside.
+    outside = producer.parent.results if producer.parent and producer.parent in trace.dataflow.forwarders else ()
+    name = tail(next((one.name for one in outside if trace.dataflow.source(one) is value), value.name), _LONGEST_NAME)
+    title = op_title(producer)[1]
+    is_telling = title.lower() in name.lower() or not name[-1:].isdecimal()
+    return name if is_telling else f"{head(title, _LONGEST_TITLE)} {name}"
 
 
 class VariableNames:
@@ -150,13 +155,10 @@ class VariableNames:
             module = following.trace.module
             own = module.derived(Names).of_argument(argument) if argument.block else None
             own = own or (argument.name if module.named and argument.block else "")
-            choices.append(own.rpartition("/")[2].removeprefix(f"{self._scope.rstrip('_0123456789')}_"))
+            choices.append(re.split("[/;]", own)[-1].removeprefix(f"{self._scope.rstrip('_0123456789')}_"))
         if start and following and _counts(start[1], following):
             choices += self._counters
-        if start and isinstance(start[1], Pin) and start[1].role in ("variable", "next"):
-            choices += [name for name in [start[1].title.removeprefix("↻ ")] if not name.startswith(("%", "var "))]
-        elif start and isinstance(start[1], Value) and _is_named_input(*start):
-            choices.append(value_name(start[0], start[1]))
+        choices.append(_name_upstream(*start) if start else "")
         usable = [name for name in choices if name and not _SAYS_NOTHING.fullmatch(name)]
         if argument and argument.block and argument.name.startswith("%"):
             usable.append(argument.name)
@@ -168,9 +170,31 @@ class VariableNames:
         return tail(name, _LONGEST_NAME + 8)
 
 
-def _is_named_input(trace: Trace, source: Value | Pin) -> bool:
-    if isinstance(source, Pin):
-        return False
+def _name_upstream(trace: Trace, source: Value | Pin) -> str:
+    """The name of the variable or input that it is; `x'` if a few ops make it from `x` and constants alone."""
+    for step in range(_MOST_STEPS):
+        if isinstance(source, Pin):
+            name = source.title.removeprefix("↻ ") if source.role in ("variable", "next") else ""
+        elif _is_named_input(trace, source):
+            name = value_name(trace, source)
+        else:
+            op = definer(source)
+            operands = data_only(op.operands) if isinstance(op, Operation) else ()
+            varying = {value for value in operands if not _is_constant(trace.producer(value))}
+            if len(varying) != 1:
+                break
+            trace, source = origin(trace, varying.pop(), past_moves=True)
+            continue
+        is_telling = name and not name.startswith(("%", "var ")) and not _SAYS_NOTHING.fullmatch(name)
+        return name + "'" * bool(step) if is_telling else ""
+    return ""
+
+
+def _is_constant(vertex: Vertex) -> bool:
+    return isinstance(vertex, Operation) and vertex.traits.constant
+
+
+def _is_named_input(trace: Trace, source: Value) -> bool:
     producer = definer(source)
     is_input = isinstance(producer, Value) or not (producer.operands or producer.traits.constant)
     return is_input and name_of(trace.module, producer) is not None
@@ -188,7 +212,7 @@ def _counts(start: Value | Pin, following: Use) -> bool:
         return False
     type = parse_type(start.type)
     operands = [following.trace.producer(value) for value in following.trace.leaves(data_only(step.operands))]
-    constants = [op for op in operands if isinstance(op, Operation) and op.traits.constant]
+    constants = list(filter(_is_constant, operands))
     is_integer = type.shape == () and type.element.lstrip("u").startswith("i")
     return is_integer and len(operands) == 2 and (len(constants) == 1 or step.traits.fused)
 
@@ -204,6 +228,10 @@ class Condition:
     """The values that it names."""
 
 
+def sign_of(op: Operation) -> str | None:
+    return op.traits.infix(op) if op.traits.infix and len(data_only(op.operands)) == 2 else None
+
+
 def describe_condition(trace: Trace, value: Value) -> Condition | None:
     """None unless it is short."""
     found = Condition()
@@ -213,8 +241,7 @@ def describe_condition(trace: Trace, value: Value) -> Condition | None:
         op = trace.producer(value)
         if isinstance(op, Operation) and depth < 4 and op not in trace.plumbing:
             operands = data_only(op.operands)
-            sign = op.traits.infix(op) if op.traits.infix and len(operands) == 2 else None
-            if sign:
+            if sign := sign_of(op):
                 found.ops.append(op)
                 return f" {sign} ".join(write(operand, op, depth + 1) for operand in operands)
             if op.traits.identity and len(operands) == 1 and not depth:
@@ -224,7 +251,7 @@ def describe_condition(trace: Trace, value: Value) -> Condition | None:
         return value_name(trace, value)
 
     found.text = write(value, None, 0)
-    joins = [op.traits.infix(op) for op in found.ops if op.traits.infix]
+    joins = list(filter(None, map(sign_of, found.ops)))
     is_plain = (
         not {"and", "or"} <= set(joins) and sum(sign not in ("and", "or") for sign in joins) * 2 <= len(joins) + 1
     )

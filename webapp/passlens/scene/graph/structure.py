@@ -10,7 +10,7 @@ from passlens.analysis.dataflow import definer, replicas
 from passlens.analysis.frames import Construct, Context, Frames
 from passlens.analysis.names import Names
 from passlens.ir import Block, Operation, Region, Value
-from passlens.scene.graph.boxes import Box, Graph
+from passlens.scene.graph.boxes import Box, Child, Graph
 from passlens.scene.graph.naming import op_title, value_name
 from passlens.scene.graph.trace import Pin, Trace, Vertex
 from passlens.scene.subject import OpOrArg
@@ -102,11 +102,11 @@ class Structure:
             for construct, side in context:
                 home = self._of_construct(construct, home)
                 if side:
-                    scope = home.scope
+                    arms = home.children
                     home = self._inner(
                         "branch", f"side{side}", home.anchor or construct.first, branch_title(side), home
                     )
-                    home.scope = scope
+                    arms.sort(key=_arm_order)
             self._contexts[base, context] = home
         return self._contexts[base, context]
 
@@ -128,7 +128,13 @@ class Structure:
         gates, names = self._gates.get(construct, ()), self._trace.module.derived(Names)
         telling = [op for op in gates if op.traits.gate == "merge"] or gates
         paths = [tuple(name.split("/")[:-1]) for op in telling if (name := names.scoped(op))]
-        return min(paths, key=len, default=())
+        scope = min(paths, key=len, default=())
+        # Lowering an op puts its merges and its switches in scopes of their own, under the op's name.
+        switches = [name for op in gates if op.traits.gate == "switch" and (name := names.scoped(op))]
+        shared = scope
+        while shared and switches and not any(name.startswith("/".join(shared) + "/") for name in switches):
+            shared = shared[:-1]
+        return shared or scope
 
     def _inner(self, kind: str, tag: str, anchor: OpOrArg, title: str, home: Box) -> Box:
         key = (tag, self._graph.subject.latest(anchor))
@@ -138,6 +144,11 @@ class Structure:
         box = self._boxes[key] = Box(self._graph, kind, title, anchor=anchor, tag=tag, parent=home, scope=home.scope)
         home.children.append(box)
         return box
+
+
+def _arm_order(child: Child) -> tuple[int, str]:
+    """`true` ahead of `false`, and numbers in order."""
+    return (len(child.title), child.title) if isinstance(child, Box) and child.kind == "branch" else (0, "")
 
 
 def has_simple_bodies(regions: Iterable[Region | None]) -> bool:

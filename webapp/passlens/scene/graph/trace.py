@@ -44,6 +44,8 @@ class Pin:
     """The value that it carries, for its type and its name."""
     note: str = ""
     """For a test, its condition in words, if that is short."""
+    spells: list[tuple[Trace, Operation]] = field(default_factory=list, repr=False)
+    """For a branch's predicate, the ops that its title spells out, if they serve nothing else."""
     follows: list[Pin] = field(default_factory=list, repr=False)
     """The pins that it depends on with no line drawn: a variable's next value, a result's condition."""
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from passlens.analysis.kinds import kind_of
 from passlens.ir import Operation
@@ -89,7 +90,7 @@ class ModuleTraits(dict[str, Traits]):
         traits, computations = traits_of(opcode, "hlo"), self._computations
         if opcode in ("fusion", "fusion-start", "async-start"):
             title, kind = partial(_fusion_title, computations), partial(_fusion_kind, computations)
-            traits = replace(traits, title=title, kind=kind)
+            traits = replace(traits, title=title, kind=kind, infix=partial(_fusion_sign, computations))
         elif not traits.title and not traits.flow:
             traits = replace(traits, title=partial(_with_reducer, computations))
         self[opcode] = traits
@@ -128,6 +129,16 @@ def _fusion_title(computations: Computations, fusion: Operation) -> str | None:
     names = list(Counter(_target(op) or op.name for op in telling))
     title = ", ".join(names[:_MOST_IN_TITLE]) + ", …" * (len(names) > _MOST_IN_TITLE)
     return f"start {title}" if title and fusion.traits.starts else title or None
+
+
+def _fusion_sign(computations: Computations, fusion: Operation) -> str | None:
+    """For one that only compares its operands, as a loop's condition often does."""
+    match list(islice(_working(computations, fusion), 2)):
+        case [op] if op.traits.infix and op.parent and op.parent.label == fusion.symbols[0][1]:
+            givers = (value.owner for value in op.operands)
+            numbers = [one.traits.parameter(one) if one and one.traits.parameter else None for one in givers]
+            return op.traits.infix(op) if numbers == [0, 1] else None
+    return None
 
 
 def _with_reducer(computations: Computations, op: Operation) -> str | None:
