@@ -17,7 +17,7 @@ from true_flow import BRANCHES, CALLS, GATES, LOOPS, WRAPPERS, TrueFlow, kind
 
 JUMPS = r"\.(br|cond_br|switch)$"
 NEXT_VALUES = "NextIteration|yield|return|tuple"
-CONDITIONS = "less|greater|equal|cmp|compare|and|const|extract|tobool"
+CONDITIONS = "less|greater|equal|cmp|compare|and|const|initializer|extract|tobool"
 """What a loop's condition pin may spell out."""
 
 
@@ -33,10 +33,19 @@ def true_flows(subject):
     flows = {}
     for side, module in (("after", subject.module), ("before", subject.diff and subject.diff.before)):
         if module:
-            find = module.derived(Keys).find
-            records = orjson.loads(orjson.dumps(list(op_records(module))))
-            flows[side] = TrueFlow(records, lambda key, find=find: subject.key(find(key)))
+            flows[side] = _true_flow(subject, module, subject.earlier if side == "before" else subject.latest)
     return flows
+
+
+def _true_flow(subject, module, version):
+    keys = module.derived(Keys)
+
+    def own_key(key):
+        thing = (found := subject.find(key)) and version(found)
+        return keys.of(thing) if thing and subject.module_of(thing) is module else None
+
+    records = orjson.loads(orjson.dumps(list(op_records(module))))
+    return TrueFlow(records, lambda key: subject.key(keys.find(key)), own_key)
 
 
 def check_files(svg, description, flows):
@@ -71,7 +80,7 @@ class Picture:
             if {one["side"], self.every[one.get("on", id)]["side"]} <= {None, side}
         }
         self.keys = {id: {*one["ops"], *(one.get("holds") or ())} for id, one in self.elements.items()}
-        self.showing = {}
+        self.showing, self._calls = {}, {}
         for id, keys in self.keys.items():
             for key in keys:
                 self.showing.setdefault(key, []).append(id)
@@ -122,7 +131,7 @@ class Picture:
         for key, ids in self.showing.items():
             for id in (id for id in ids if self._stands_for(id, key)):
                 for value, control in self._needed(key, id):
-                    for producers in self._producers(value, control, {key}):
+                    for producers in self._producers(value, control, id, {key}):
                         starts = [start for one in producers for start in self.showing.get(one, ())]
                         # A closed group hides the badges on what it holds.
                         is_badge = any("on" in self.every[start] for start in starts) and self.every[id].get("holds")
@@ -133,8 +142,6 @@ class Picture:
         for source, target, edge_kind in self.links:
             if self.every[source].get("on") == target and self.every[target].get("open"):
                 continue  # A constant that lies in the box, but has no user in it.
-            if self.side == "before" and self.every[target]["key"] in self.flow.unused:
-                continue  # Its key is that of the after side, and says nothing of its place here.
             givers, takers = self._with_badges(source), self._with_badges(target)
             if self.every[target].get("open"):
                 # A value that a whole box uses goes to the box, and is named on each user.
@@ -164,7 +171,9 @@ class Picture:
 
     def _may_be_badge(self, key):
         """A badge shows on each of its users."""
-        return self._has_op([key], "const|read")
+        if self._has_op([key], "broadcast"):
+            return all(self._may_be_badge(source) for source, _ in self.flow.data(key))
+        return self._has_op([key], "const|initializer|read")
 
     def _holds_a_function(self, key):
         flow = self.flow
@@ -176,6 +185,11 @@ class Picture:
             yield id
 
     def _calls_around(self, id):
+        if id not in self._calls:
+            self._calls[id] = self._find_calls_around(id)
+        return self._calls[id]
+
+    def _find_calls_around(self, id):
         boxes = (self.every[box] for box in (id, *self._around(id)))
         calls = {box["id"]: [key for key in box["ops"] if key in self.flow.ops] for box in boxes}
         return tuple(
@@ -226,10 +240,12 @@ class Picture:
             if not (control and ("control" in self.state or self._is_pivot_for(value[0], key)))
         ]
 
-    def _producers(self, value, control, seen):
+    def _producers(self, value, control, user, seen):
         """Sets of keys. An edge must come from one of each set."""
         key, flow = value[0], self.flow
-        ids = self.showing.get(key, ())
+        ids, calls = self.showing.get(key, ()), self._calls_around(user)
+        # Where its function is open more than once, only the user's own call counts.
+        ids = [id for id in ids if self._calls_around(id) == calls] or ids
         if key in seen or ("focus" in self.state and not ids):
             return []
         if control:
@@ -237,7 +253,7 @@ class Picture:
         if any(self._stands_for(id, key) or (key not in flow.ops and self.every[id].get("holds")) for id in ids):
             return [{key}]
         if sure := flow.surely_from(value):
-            return [found for one in sure for found in self._producers(one, False, seen | {key})]
+            return [found for one in sure for found in self._producers(one, False, user, seen | {key})]
         return [self._upstream([value], False)] if "focus" not in self.state else []
 
     def _leads(self, starts, goal, control):
@@ -260,7 +276,8 @@ class Picture:
 
     def _hands_on(self, one):
         is_terminator = one["key"] in self.flow.ops and self.flow.is_terminator(one["key"])
-        return one["kind"] in ("pin", "argument") or is_terminator
+        is_closed_region = one["kind"] == "branch" and not one["open"] and "plumbing" in self.state
+        return one["kind"] in ("pin", "argument") or is_terminator or is_closed_region
 
     def _with_badges(self, id):
         badges = (badge["id"] for badge in self.every[id].get("badges", ()) if badge["kind"] != "shared")

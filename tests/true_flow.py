@@ -3,6 +3,7 @@
 It shares no code and no table with passlens. A value is (key, position).
 """
 
+import re
 from collections import defaultdict
 from functools import cached_property
 
@@ -24,8 +25,9 @@ def kind(op):
 
 
 class TrueFlow:
-    def __init__(self, records, rename=str):
-        """`rename` gives the view's key for a key of this module."""
+    def __init__(self, records, rename=str, own_key=str):
+        """`rename` gives the view's key for a key of this module, and `own_key` is its inverse, or gives None."""
+        self._rename, self._own_key = rename, own_key
         by_id = {op["id"]: op for op in records}
         self.ops, self.arguments, self.children = {}, {}, defaultdict(list)
         for op in records:
@@ -34,7 +36,7 @@ class TrueFlow:
             self.ops[key] = op | {"key": key, "parent": parent and rename(parent["key"]), "operands": operands}
             self.children[self.ops[key]["parent"]].append(key)
         self.children = dict(self.children)
-        self.functions = {op["label"]: key for key, op in self.ops.items() if self.is_function(key)}
+        self.functions = {op["label"]: key for key, op in reversed(self.ops.items()) if self.is_function(key)}
 
     def _value(self, use, by_id, rename):
         if use["op"] is None:
@@ -49,12 +51,10 @@ class TrueFlow:
 
     def learn_arguments(self, keys):
         """`inspect` lists no argument that nothing uses, but a key says whose it is."""
-        self.unused = {key for key in keys if key not in self.ops and key not in self.arguments}
-        for key in keys:
-            owner, _, place = key.rpartition("%")
-            if owner in self.ops and key not in self.ops:
-                *where, position = map(int, place.split("."))
-                self.arguments.setdefault(key, (owner, position, any(where[1:])))
+        for key in (key for key in keys if key not in self.ops and key not in self.arguments):
+            if found := re.fullmatch(r"(.*)%([\d.]+)", self._own_key(key) or ""):
+                *where, position = map(int, found[2].split("."))
+                self.arguments[key] = self._rename(found[1]), position, any(where[1:])
         self.owners = {owner for owner, _, _ in self.arguments.values()}
 
     def is_function(self, key):
@@ -133,8 +133,16 @@ class TrueFlow:
         return self.surely_from(value) or self.data(key)
 
     def _is_exact(self, key):
-        """HLO packs values into tuples, whose indices `inspect` does not give."""
+        """`inspect` does not give the indices of HLO's tuples, nor say whether a call hands on its control tokens."""
         op = self.ops[key]
+        if kind(op) == "call" and any(control for _, control in op["operands"]):
+            return False
+        if (
+            kind(op) in LOOPS
+            and self.callees(key)
+            and sum(self._is_condition(key, end) for end in self._ends(key)) != 1
+        ):
+            return False  # Nor which function is a loop's condition.
         known = op["name"] in WRAPPERS or kind(op) in CALLS | LOOPS | BRANCHES
         return known and op["name"] not in ("while", "call", "scf.while")
 

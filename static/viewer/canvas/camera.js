@@ -49,7 +49,10 @@ export class Camera {
 
   get #fitZoom() {
     const across = (this.screen.width - MARGIN) / this.world.width;
-    return Math.max(0.002, Math.min((this.screen.height - MARGIN - this.headroom) / this.world.height, across, MAX_FIT));
+    return Math.max(
+      0.002,
+      Math.min((this.screen.height - MARGIN - this.headroom) / this.world.height, across, MAX_FIT),
+    );
   }
 
   /** The pixels that nothing floats over. */

@@ -20,7 +20,10 @@ def data_only(values: Sequence[Value]) -> list[Value]:
 
 def definer(value: Value) -> Operation | Value:
     """What stands for the value in a graph: its op, or the value itself if it is an argument or undefined."""
-    return value.owner if value.owner and not value.block else value
+    if not value.block:
+        return value.owner or value
+    # A control input from an argument is a value of its own.
+    return value.block.arguments[value.index] if value.control and value.index is not None else value
 
 
 def replicas(op: Operation) -> int:

@@ -178,7 +178,7 @@ class Shapes:
         sides = [own.spells for _, own in pin.graph.sides_of(pin.vertex) if isinstance(own, Pin)]
         ops = [(trace, op) for side in sides for trace, op in side if op not in trace.plumbing]
         holders = Counter(self.holder(trace, op) for trace, op in ops)
-        nodes = [node for node in holders if node and holders[node] == len(sides) and _is_plain_beside(node, branch)]
+        nodes = [node for node in holders if node and _can_join(node, branch, holders[node])]
         if len(nodes) < len(holders):
             return
         self.spelled[pin] = ops
@@ -224,11 +224,12 @@ class Shapes:
             self._boxes_of_loose[graph, vertex] = box
 
 
-def _is_plain_beside(node: Shape, other: Shape) -> bool:
+def _can_join(node: Shape, branch: Shape, sides: int) -> bool:
+    """Whether it is a plain, unchanged node beside the branch, which spells it out on every side that has it."""
     graph, vertex = node.graph, node.vertex
-    if node.box or node.parent is not other.parent or not isinstance(vertex, Operation) or vertex in graph.statuses:
+    if node.box or node.parent is not branch.parent or not isinstance(vertex, Operation) or vertex in graph.statuses:
         return False
-    return not any(
+    return sides == len(list(graph.sides_of(vertex))) and not any(
         trace.badges.get(own) for one in graph.attached.get(vertex, ()) for trace, own in graph.sides_of(one)
     )
 

@@ -77,7 +77,7 @@ def constant_text(op: Operation, like: Operation | None = None) -> str:
     type, value = parse_type(result.type if result else None), constant_value(op)
     if value is None:
         return head(type.short, _LONGEST_NAME + 8) if result and result.type else ""
-    if not type.shape or value[0] in "[{":
+    if not type.shape or (value[0] in "[{" and like in (None, op)):
         return value
     return f"[{value}]" if type.shape == (1,) else f"{value} {type.short}"
 
