@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from passlens.errors import InputError
-from passlens.plugins.tensorflow.graphdef import looks_like_text_proto, read_binary, read_text
+from passlens.plugins.tensorflow.graphdef import builder, looks_like_text_proto, read_binary, read_text
 from passlens.plugins.tensorflow.graphdef.wire import SIZED, tag, varint
 
 HERE = Path(__file__).parent
@@ -283,3 +283,19 @@ def test_an_op_with_one_list_of_outputs_has_certain_types_in_a_function():
         "g",
     )
     assert [value.type for value in module.operations[-1].operands] == ["tensor<3xf32>"]
+
+
+@pytest.mark.parametrize("name", ["scale_model.pb", "v1_nested_loops.pb", "v2_case.pbtxt"])
+def test_a_node_that_is_read_in_place_is_the_same(name, monkeypatch):
+    copied = content(load(name))
+    monkeypatch.setattr(builder, "_LARGE_NODE", 0)
+    assert content(load(name)) == copied
+
+
+def test_a_weight_is_a_view_of_the_file():
+    numbers = bytes(range(256)) * 400
+    packed = "".join(f"\\{byte:03o}" for byte in numbers)
+    tensor = f'tensor {{ dtype: DT_UINT8 tensor_shape {{ dim {{ size: 102400 }} }} tensor_content: "{packed}" }}'
+    (op,) = parse(f'node {{ name: "w" op: "Const" attr {{ key: "value" value {{ {tensor} }} }} }}').operations
+    weight = op.attributes.deferred("value").content()
+    assert (type(weight), bytes(weight), op.results[0].type) == (memoryview, numbers, "tensor<102400xui8>")

@@ -9,7 +9,6 @@ A value of the form `module:name` is imported when it is first needed, so a plug
 
 from __future__ import annotations
 
-import logging
 import pkgutil
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -32,6 +31,8 @@ def plugins() -> list[ModuleType]:
         try:
             found.append(entry.load())
         except Exception as error:  # Someone else's broken package must not stop every command.
+            import logging
+
             logging.getLogger(__name__).warning("the plugin %s could not be loaded: %r", entry.name, error)
     return found
 

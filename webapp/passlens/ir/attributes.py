@@ -24,7 +24,7 @@ class Deferred(NamedTuple):
     make: Callable[[], str]
     brief: str
     """What stands in its place where nobody has asked for it: no elements, then ` : ` and its type."""
-    content: Callable[[], bytes] | None = None
+    content: Callable[[], bytes | memoryview] | None = None
     """Gives its elements as little-endian bytes, or nothing if they are stored in another way."""
 
 

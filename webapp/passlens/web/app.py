@@ -9,6 +9,7 @@ from flask import Flask, redirect, request
 from werkzeug import Response
 
 from passlens.assets import STATIC, TEMPLATES
+from passlens.output.template_cache import TemplateCache
 from passlens.web import access, errors, headers, limits, start, uploads, viewer
 from passlens.web.receiving import UploadRequest
 from passlens.web.site import Site
@@ -23,6 +24,7 @@ def create_app(site: Site | None = None) -> Flask:
     for extension, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, extension)
     app = Flask(__name__, static_folder=STATIC, static_url_path="/static", template_folder=TEMPLATES)
+    app.jinja_options = {"bytecode_cache": TemplateCache()}
     app.extensions["passlens"] = site
     app.request_class = UploadRequest
     app.config.update(

@@ -16,13 +16,14 @@ _DENSE = re.compile(r'dense(_resource)?<("0x[0-9A-Fa-f]*+"|[^<>"]*+)>\s*:\s*(.*)
 _NUMERIC = re.compile(r"([su]?)(i|f|bf)(8|16|32|64)")
 _SAMPLES = 1024
 _CHUNK = 1 << 22
+_BLOCK = 1 << 16
 _BLOB_HEADER = len('"0x') + 8
 """A blob's hexadecimal digits start with its alignment."""
 
 
 class Weight(NamedTuple):
     type: str
-    content: bytes
+    content: bytes | memoryview
     """Little-endian elements; just one if all are equal."""
 
 
@@ -43,20 +44,26 @@ class WeightNumbers:
     """Numbers the contents of both sides' weights, so that equal bytes get one number."""
 
     def __init__(self) -> None:
-        self._known: dict[Hashable, list[tuple[int, Callable[[], bytes]]]] = defaultdict(list)
+        self._known: dict[Hashable, list[tuple[int, Callable[[], bytes | memoryview]]]] = defaultdict(list)
         self._count = 0
 
-    def number(self, read: Callable[[], bytes]) -> int | None:
+    def number(self, read: Callable[[], bytes | memoryview]) -> int | None:
         """The bytes are read again when they are needed, and not kept. None if there are none."""
         content = read()
         if not content:
             return None
-        alike = self._known[len(content), content[:: len(content) // _SAMPLES | 1], content[:_SAMPLES]]
-        found = next((number for number, other in alike if other() == content), None)
+        alike = self._known[len(content), bytes(content[:: len(content) // _SAMPLES | 1]), bytes(content[:_SAMPLES])]
+        found = next((number for number, other in alike if _is_equal(other(), content)), None)
         if found is None:
             found = self._count = self._count + 1
             alike.append((found, read))
         return found
+
+
+def _is_equal(one: bytes | memoryview, other: bytes | memoryview) -> bool:
+    """For contents of one length. Views are compared slowly, and copies of whole weights take fresh memory."""
+    blocks = (slice(start, start + _BLOCK) for start in range(0, len(one), _BLOCK))
+    return all(bytes(one[block]) == bytes(other[block]) for block in blocks)
 
 
 def tensor_of(module: Module, attributes: Mapping[str, str], name: str) -> Weight | None:

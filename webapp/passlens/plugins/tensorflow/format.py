@@ -43,7 +43,7 @@ class GraphDef(Format):
         return graphdef.read_text(text, file, first_line)[0]
 
     def read_binary(self, data: Buffer, file: str) -> Module:
-        return graphdef.read_binary(data[:], file)[0]
+        return graphdef.read_binary(data, file)[0]
 
     def split(self, file: InputFile, sample: Sample) -> list[Dump] | None:
         if _FIRST_NODE.match(sample.data[:256]) if sample.binary else _PRINTED_START.match(sample.text):
@@ -117,5 +117,5 @@ class _MetaGraphs:
 
     def _read(self) -> list[Module]:
         if binary := self._whole.binary:
-            return graphdef.read_binary(binary.data[:], self._file)
+            return graphdef.read_binary(binary.data, self._file)
         return graphdef.read_text(self._whole.text(), self._file)

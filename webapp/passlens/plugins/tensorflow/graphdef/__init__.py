@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from passlens.inputs import Buffer
 from passlens.ir import Module
 
 _FIRST_FIELD = re.compile(
@@ -21,7 +22,7 @@ def looks_like_text_proto(head: str) -> bool:
     return _FIRST_FIELD.match(head) is not None
 
 
-def read_binary(data: bytes, file: str) -> list[Module]:
+def read_binary(data: Buffer, file: str) -> list[Module]:
     """One module for each graph. Raises InputError if the bytes are none of the three messages."""
     from passlens.plugins.tensorflow.graphdef.reading import modules_of_binary
 

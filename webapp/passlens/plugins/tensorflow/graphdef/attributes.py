@@ -8,11 +8,17 @@ from typing import Any
 
 from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
 from passlens.plugins.mlir.literals import ELIDED
-from passlens.plugins.tensorflow.graphdef import tensors
-from passlens.plugins.tensorflow.graphdef.schema import Message, decode
+from passlens.plugins.tensorflow.graphdef import tensors, wire
+from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode
 
 UNKNOWN = "(unknown fields)"
 _KEPT = 1 << 16
+_CONTENT = [
+    FIELDS[holder][name].number
+    for holder, name in [("AttrEntry", "value"), ("AttrValue", "tensor"), ("TensorProto", "tensor_content")]
+]
+"""The way from an attribute to its tensor's bytes."""
+Encoded = bytes | memoryview
 
 
 def spell_entries(entries: Iterable[Message]) -> dict[str, str]:
@@ -63,7 +69,7 @@ def functions_in(value: Message) -> list[str]:
     ]
 
 
-def digest(content: bytes) -> str:
+def digest(content: Encoded) -> str:
     """Stands for content that cannot be spelled, and differs when it does."""
     return f"#unknown<{hashlib.sha256(content).hexdigest()[:16]}>"
 
@@ -73,8 +79,8 @@ class Attribute:
 
     __slots__ = ("_text", "encoded", "functions", "key", "tensor_type")
 
-    def __init__(self, encoded: bytes) -> None:
-        entry = decode("AttrEntry", encoded)
+    def __init__(self, encoded: Encoded) -> None:
+        entry = decode("AttrEntry", encoded if isinstance(encoded, bytes) else wire.taken_out(encoded, _CONTENT)[0])
         value = entry.value
         self.encoded = encoded
         self.key: str = entry.key
@@ -86,7 +92,13 @@ class Attribute:
         self._text: str | None = None
 
     def value(self) -> Message:
-        return decode("AttrEntry", self.encoded).value
+        return decode("AttrEntry", bytes(self.encoded)).value
+
+    def content(self) -> Encoded:
+        """Its tensor's bytes; empty if the elements are stored in another way."""
+        if isinstance(self.encoded, bytes):
+            return bytes(self.value().tensor.tensor_content)
+        return (wire.taken_out(self.encoded, _CONTENT)[1] or [b""])[-1]
 
     def text(self) -> str:
         if self._text is not None:
@@ -118,7 +130,7 @@ class Attributes(Mapping[str, str]):
     def deferred(self, key: str) -> Deferred | None:
         entry = self.entries.get(key)
         if isinstance(entry, Attribute) and entry.tensor_type and len(entry.encoded) > _KEPT // 16:
-            return Deferred(entry.text, f"{ELIDED} : {entry.tensor_type}", lambda: entry.value().tensor.tensor_content)
+            return Deferred(entry.text, f"{ELIDED} : {entry.tensor_type}", entry.content)
         return None
 
     def __contains__(self, key: object) -> bool:

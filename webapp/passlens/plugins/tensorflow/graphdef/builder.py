@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
+from passlens.inputs import Buffer
 from passlens.ir import Block, Module, Operation, Region, Value
 from passlens.ir.attributes import quote
 from passlens.ir.traits import Flow, Traits, traits_of
-from passlens.plugins.tensorflow.graphdef import declarations
+from passlens.plugins.tensorflow.graphdef import declarations, wire
 from passlens.plugins.tensorflow.graphdef.attributes import (
     UNKNOWN,
     Attribute,
@@ -24,13 +25,14 @@ from passlens.plugins.tensorflow.graphdef.attributes import (
 from passlens.plugins.tensorflow.graphdef.debug_info import add_stacks
 from passlens.plugins.tensorflow.graphdef.outline import Extent, FunctionOutline, GraphOutline, own_unknown_fields
 from passlens.plugins.tensorflow.graphdef.result_types import result_types
-from passlens.plugins.tensorflow.graphdef.schema import decode, message_class
+from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode, message_class
 from passlens.plugins.tensorflow.graphdef.scope import NodeScope
 
 _FUNCTION = Traits(canonical="function", function=True, unordered=True)
 _RETURN = Traits(canonical="return", terminator=True, kind="control flow")
 _CALL = Traits(flow=Flow("call", callees={"callee": ""}))
 """A node may call a function by having its name as the op type."""
+_LARGE_NODE = 1 << 16
 _COLOCATION = "_class"
 """It names another node, so it sets apart thousands of nodes that have the same types."""
 _KEY, _FUNCTIONS = attrgetter("key"), attrgetter("functions")
@@ -47,12 +49,12 @@ class _NodeTemplate(NamedTuple):
 
 
 class GraphBuilder:
-    def __init__(self, module: Module, data: bytes, graph: GraphOutline) -> None:
+    def __init__(self, module: Module, data: Buffer, graph: GraphOutline) -> None:
         self._module = module
         module.named, module.ordered = True, False
         self._data = data
         self._library = {function.head.signature.name for function in graph.functions}
-        self._attributes: dict[bytes, Attribute] = {}
+        self._attribute = cache(Attribute)
         self._templates: dict[tuple[Any, ...], _NodeTemplate] = {}
         self._types: dict[tuple[object, ...], Sequence[str]] = {}
         self._quoted, self._full_type = cache(quote), cache(lambda typed: full_type(decode("FullType", typed)))
@@ -90,11 +92,14 @@ class GraphBuilder:
         key: tuple[Any, ...]
         for start, stop in extents:
             try:
-                node = parse(data[start:stop])
-                key = (node.op, node.device, node.experimental_type, own_unknown_fields(node), *node.attr[:])
+                if stop - start < _LARGE_NODE:
+                    entries = (node := parse(data[start:stop])).attr[:]
+                else:
+                    node, entries = _large_node(memoryview(data)[start:stop])
+                key = (node.op, node.device, node.experimental_type, own_unknown_fields(node), *entries)
                 template = templates.get(key) or templates.setdefault(key, self._new_template(*key))
                 location = _location(info) if (info := node.experimental_debug_info) else None
-            except DecodeError:
+            except (DecodeError, wire.DamageError):
                 self.damaged.append(start)
                 continue
             op = self._add(template.name, block, template.traits)
@@ -109,9 +114,10 @@ class GraphBuilder:
             scope.connect(op, inputs)
         scope.finish()
 
-    def _new_template(self, name: str, device: str, typed: bytes, unknown: bytes, *encoded: bytes) -> _NodeTemplate:
-        known = self._attributes
-        found = [known.get(entry) or known.setdefault(entry, Attribute(entry)) for entry in encoded]
+    def _new_template(
+        self, name: str, device: str, typed: bytes, unknown: bytes, *given: bytes | Attribute
+    ) -> _NodeTemplate:
+        found = [self._attribute(entry) if isinstance(entry, bytes) else entry for entry in given]
         by_key = {attribute.key: attribute for attribute in sorted(found, key=_KEY)}
         entries: dict[str, Attribute | str] = {**by_key}
         if device:
@@ -159,6 +165,12 @@ class GraphBuilder:
                 if name not in reported:
                     reported.add(name)
                     self._warn(op, f"`{op.label}` refers to the function `{name}`, which the library lacks")
+
+
+def _large_node(encoded: memoryview) -> tuple[Message, list[Attribute]]:
+    """The node without its attributes, and those as views of the file: weights are neither copied nor read."""
+    rest, entries = wire.taken_out(encoded, [FIELDS["ShallowNode"]["attr"].number])
+    return decode("ShallowNode", rest), list(map(Attribute, entries))
 
 
 def _location(debug_info: bytes) -> str | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from passlens.inputs import Buffer
 from passlens.plugins.tensorflow.graphdef import wire
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode, message_class
 
@@ -47,7 +48,7 @@ class GraphOutline:
 class Outline:
     """`data` read as the message `root`."""
 
-    def __init__(self, data: bytes, root: str) -> None:
+    def __init__(self, data: Buffer, root: str) -> None:
         self.data = data
         self.graphs = [] if root == "SavedModel" else [GraphOutline()]
         self.starts: list[int] = []

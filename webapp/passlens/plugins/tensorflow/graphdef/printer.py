@@ -7,6 +7,7 @@ from textwrap import indent
 from google.protobuf import text_format
 from google.protobuf.text_encoding import CEscape
 
+from passlens.inputs import Buffer
 from passlens.ir import Operation, Source
 from passlens.plugins.tensorflow.graphdef.outline import Extent, GraphOutline
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode, message_class
@@ -17,7 +18,7 @@ _SHOWN_BYTES = 1024
 class GraphPrinter:
     """Prints as TensorFlow does, less the bulk of large constants, and gives the ops their offsets."""
 
-    def __init__(self, data: bytes, graph: GraphOutline, origins: dict[Operation, int]) -> None:
+    def __init__(self, data: Buffer, graph: GraphOutline, origins: dict[Operation, int]) -> None:
         self._data, self._graph = data, graph
         self._ops = {start: op for op, start in origins.items()}
         self._pieces: list[str] = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from passlens.errors import WHAT_TO_GIVE, InputError
+from passlens.inputs import Buffer
 from passlens.ir import Module, Problem, Source
 from passlens.ir.collector import collector_paused
 from passlens.plugins.tensorflow.graphdef.attributes import UNKNOWN
@@ -20,7 +21,7 @@ _MAX_WARNINGS = 100
 
 
 @collector_paused()
-def modules_of_binary(data: bytes, file: str) -> list[Module]:
+def modules_of_binary(data: Buffer, file: str) -> list[Module]:
     outline = next(filter(Outline.is_plausible, (Outline(data, root) for root in _ROOTS)), None)
     if outline is None:
         raise InputError(
@@ -32,7 +33,7 @@ def modules_of_binary(data: bytes, file: str) -> list[Module]:
     return modules
 
 
-def _binary_module(data: bytes, graph: GraphOutline, file: str) -> Module:
+def _binary_module(data: Buffer, graph: GraphOutline, file: str) -> Module:
     module = Module("graphdef", file, lambda: GraphPrinter(data, graph, origins).source(), binary=True)
     builder = GraphBuilder(module, data, graph)
     origins = builder.origins

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from passlens.inputs import Buffer
 
@@ -33,7 +33,7 @@ def tag(number: int, kind: int) -> bytes:
     return varint(number << 3 | kind)
 
 
-def _read_varint(data: Buffer, at: int, end: int) -> tuple[int, int]:
+def _read_varint(data: Buffer | memoryview, at: int, end: int) -> tuple[int, int]:
     if at + 1 < end and data[at + 1] < 128 <= data[at]:  # The size of most nodes.
         return data[at] & 127 | data[at + 1] << 7, at + 2
     number = 0
@@ -44,11 +44,11 @@ def _read_varint(data: Buffer, at: int, end: int) -> tuple[int, int]:
     raise cut_off(data) if at + 10 > end >= len(data) else DamageError(at, "the data is damaged")
 
 
-def cut_off(data: Buffer) -> DamageError:
+def cut_off(data: Buffer | memoryview) -> DamageError:
     return DamageError(len(data), "the file is cut off")
 
 
-def fields(data: Buffer, at: int, end: int) -> Iterator[tuple[int, int, int, int, int]]:
+def fields(data: Buffer | memoryview, at: int, end: int) -> Iterator[tuple[int, int, int, int, int]]:
     """Number, kind, offset of the tag, and start and end of the content, for each field between two offsets.
 
     A field that the end of the file cuts short is given too, with the end that it should have had.
@@ -70,3 +70,19 @@ def fields(data: Buffer, at: int, end: int) -> Iterator[tuple[int, int, int, int
         at = stop
     if max(at, end) > len(data):
         raise cut_off(data)
+
+
+def taken_out(message: memoryview, way: Sequence[int]) -> tuple[bytes, list[memoryview]]:
+    """The message without the field that these numbers lead to, and that field's contents, which are not copied."""
+    rest: list[bytes | memoryview] = []
+    found: list[memoryview] = []
+    for number, kind, at, start, stop in fields(message, 0, len(message)):
+        if (number, kind) != (way[0], SIZED):
+            rest.append(message[at:stop])
+        elif len(way) == 1:
+            found.append(message[start:stop])
+        else:
+            inner, contents = taken_out(message[start:stop], way[1:])
+            rest += tag(number, kind), varint(len(inner)), inner
+            found += contents
+    return b"".join(rest), found
