@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PEERS := .venv/peers/installed
 
-.PHONY: protos run test lint format bench screenshot browser firefox fonts postgres
+.PHONY: mlir-opt protos run test lint format bench screenshot browser firefox fonts postgres
 
 run: $(INSTALLED)
 	@$(BIN)/passlens $(ARGS)
@@ -24,9 +25,23 @@ format: $(INSTALLED) node_modules
 	npx biome check --write
 
 # On generated input. To point one at your own: .venv/bin/python -m benchmarks.NAME --help
-BENCHMARKS ?= browsing growth diff graphdef hlo index_log inspect_mlir kills restart load memory abandoned
-bench: $(INSTALLED) browser postgres
-	@status=0; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+BENCHMARKS ?= million large_diff history tensorboard growth two_runs weights diff graphdef hlo index_log inspect_mlir \
+  browsing load memory abandoned kills failures
+bench: $(INSTALLED) $(PEERS) browser postgres mlir-opt
+	@failed=; for name in $(BENCHMARKS); do echo "== $$name"; \
+	  PATH="$(CURDIR)/.venv/peers/bin:$$PATH" $(BIN)/python -m benchmarks.$$name || failed="$$failed $$name"; done; \
+	  test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
+
+# The tools that the benchmarks compare with. TensorBoard starts slower beside TensorFlow, so they are kept apart.
+$(PEERS):
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet --disable-pip-version-check iree-base-compiler tensorboard
+	touch $@
+
+# If it cannot be installed, its benchmark says so and the others run.
+mlir-opt:
+	-@command -v mlir-opt || command -v mlir-opt-22 \
+	  || { $(AS_ROOT) apt-get update -q && $(AS_ROOT) apt-get install -qy --no-install-recommends mlir-22-tools; }
 
 # A test fails if a .proto file has changed since.
 protos: $(INSTALLED)

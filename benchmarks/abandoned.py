@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from benchmarks.diff import layers
+from benchmarks.generated import executor_layers
 from benchmarks.live_server import LiveServer, serving
 from benchmarks.load import timed
 
@@ -23,7 +23,7 @@ IDLE_SHARE = 0.2
 
 def long_log(dumps: int) -> bytes:
     header = "// -----// IR Dump After Pass{} (pass) ('builtin.module' operation) //----- //\n"
-    return "".join(header.format(number) + layers(600 + 6 * number) + "\n" for number in range(dumps)).encode()
+    return "".join(header.format(number) + executor_layers(600 + 6 * number) + "\n" for number in range(dumps)).encode()
 
 
 def small_view_seconds(link: str, round: int) -> float:
@@ -49,7 +49,7 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch)) as server:
         log = server.upload("passes.log", args.log.read_bytes() if args.log else long_log(200))
-        link = f"{server.url}/v/{server.upload('small.mlir', layers(60).encode())}"
+        link = f"{server.url}/v/{server.upload('small.mlir', executor_layers(60).encode())}"
         calm = small_view_seconds(link, 0)
         with ExitStack() as connections:
             for number in range(args.requests):

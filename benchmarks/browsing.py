@@ -15,8 +15,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.diff import layers
-from benchmarks.live_server import PASSLENS
+from benchmarks.generated import executor_layers, training_graph
+from benchmarks.measuring import PASSLENS
 
 CLICKS = 100
 CLOSED = "svg.graph .group.closed"
@@ -43,6 +43,15 @@ TIME_PANNING = """async () => {
   }
   return frames;
 }"""
+
+
+@contextmanager
+def chromium_page() -> Iterator[Page]:
+    """In a browser of its own, which can reach nothing but loopback."""
+    switches = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=switches)
+        yield browser.new_page(viewport={"width": 1400, "height": 900})
 
 
 @contextmanager
@@ -84,15 +93,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph", nargs="?", type=Path, help="a large graph (default: a generated one)")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as directory, sync_playwright() as playwright:
-        small, large = Path(directory, "small.mlir"), args.graph or Path(directory, "large.mlir")
-        small.write_text(layers(100))
+    with tempfile.TemporaryDirectory() as directory, chromium_page() as page:
+        small, large = Path(directory, "small.mlir"), args.graph or Path(directory, "large.pb")
+        small.write_text(executor_layers(100))
         if not args.graph:
-            large.write_text(layers(28_000))
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-        page = browser.new_page(viewport={"width": 1400, "height": 900})
+            large.write_bytes(training_graph())
         with launched(page, small, Path(directory, "small")) as baseline:
             page.goto("about:blank")
         with launched(page, large, Path(directory, "large")) as seconds:

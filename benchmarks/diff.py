@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from benchmarks.generated import executor_layers
+from benchmarks.measuring import within
 from passlens.diff import compare
 from passlens.diff.result import Diff
 from passlens.diff.summary.lines import summarize
@@ -18,24 +20,6 @@ from passlens.plugins.mlir.reader import read_mlir
 
 T = TypeVar("T")
 TARGET, GROWTH_TARGET = 3.0, 13.0
-TENSOR = "tensor<8x8xf32>"
-
-
-def layers(ops: int, one_island: bool = False, edited_every: int = 0) -> str:
-    """Identical residual layers, so that only its place identifies an op."""
-    lines, x = [], "%x"
-    for n in range(ops // 4):
-        activation = "Sigmoid" if edited_every and n % edited_every == 0 else "Tanh"
-        steps = {"c": ("Const", []), "m": ("MatMul", [x, f"%c{n}"]), "a": (activation, [f"%m{n}"])}
-        for name, (op, operands) in (steps | {"y": ("AddV2", [x, f"%a{n}"])}).items():
-            island = "" if one_island else f", %t{name}{n} = tf_executor.island wraps"
-            types = f"({', '.join([TENSOR] * len(operands))}) -> {TENSOR}"
-            lines.append(f'%{name}{n}{island or " ="} "tf.{op}"({", ".join(operands)}) {{device = "/gpu:0"}} : {types}')
-        x = f"%y{n}"
-    if one_island:
-        lines, x = ["%all, %t = tf_executor.island {", *lines, f"tf_executor.yield {x} : {TENSOR}", "}"], "%all"
-    head = f"func.func @main(%x: {TENSOR}) -> {TENSOR} {{\n%r = tf_executor.graph {{"
-    return "\n".join([head, *lines, f"tf_executor.fetch {x} : {TENSOR}", "}", f"return %r : {TENSOR}", "}"])
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
@@ -64,16 +48,18 @@ def main() -> None:
     if args.modules:
         diff, reading, comparing = measure(lambda: [open_paths([path]).module(0) for path in args.modules])
     else:
-        diff, reading, comparing = measure(read_texts(layers(args.ops), layers(args.ops, one_island=True)))
-    ratio = comparing / reading
-    print(f"reading {reading:.2f} s, comparing {comparing:.2f} s: {ratio:.1f}× (target: at most {TARGET:g}×)")
+        diff, reading, comparing = measure(
+            read_texts(executor_layers(args.ops), executor_layers(args.ops, one_island=True))
+        )
+    is_quick = within(TARGET, "comparing and reading", comparing, reading)
     lone = sum(op.name.startswith("tf.") for op in diff.added + diff.removed)
     print(f"{lone} tf ops added or removed; {'; '.join(line.text for line in summarize(diff)[:3])}")
     del diff
-    small, large = (measure(read_texts(layers(n), layers(n, edited_every=100)))[2] for n in (args.ops, args.ops * 10))
-    growth = large / small
-    print(f"10× the ops: {small:.2f} s to {large:.2f} s, {growth:.1f}× (target: at most {GROWTH_TARGET:g}×)")
-    sys.exit(int(ratio > TARGET or growth > GROWTH_TARGET))
+    small, large = (
+        measure(read_texts(executor_layers(n), executor_layers(n, edited_every=100)))[2]
+        for n in (args.ops, args.ops * 10)
+    )
+    sys.exit(not (within(GROWTH_TARGET, "comparing ten times the ops", large, small) and is_quick))
 
 
 if __name__ == "__main__":

@@ -1,29 +1,36 @@
-"""How the time and memory of `passlens render` and `passlens diff` grow with ten times the ops. The target is 13×."""
+"""How the time and memory of `passlens render` and `passlens diff` grow with ten times the ops."""
 
 from __future__ import annotations
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.diff import layers
-from benchmarks.live_server import PASSLENS
+from benchmarks.generated import executor_layers, some_layers, stablehlo_layers
+from benchmarks.measuring import PASSLENS, cost, within
 
-TARGET = 13.0
+TARGET = 11.0
+EDITS = 20
+# The smaller size, and the text for a size and a number of edits. An island makes three ops of each.
+INPUTS: dict[str, tuple[int, Callable[[int, int], str]]] = {
+    "StableHLO": (100_000, lambda ops, edits: stablehlo_layers(ops, some_layers(ops, edits))),
+    "islands": (30_000, lambda ops, edits: executor_layers(ops, edited_every=edits and ops // 4 // edits)),
+}
 
 
-def cost(*words: str | Path) -> tuple[float, float]:
-    """Wall seconds and peak megabytes."""
-    began = time.perf_counter()
-    with subprocess.Popen([PASSLENS, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
-        _, status, usage = os.wait4(run.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise SystemExit(f"passlens {words[0]} failed on {words[1]}")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+def grows_in_step(name: str, files: list[Path], picture: Path) -> bool:
+    """The files are the small before and after, then the large ones."""
+    costs = {
+        "render": [cost([PASSLENS, "render", file, "-o", picture]) for file in files[::2]],
+        "diff": [cost([PASSLENS, "diff", *pair]) for pair in (files[:2], files[2:])],
+    }
+    met = []
+    for command, (small, large) in costs.items():
+        met.append(within(TARGET, f"{name}, {command}", large.seconds, small.seconds))
+        met.append(within(TARGET, f"{name}, {command}", large.megabytes, small.megabytes, "MB"))
+    return all(met)
 
 
 def main() -> None:
@@ -32,24 +39,16 @@ def main() -> None:
     args = parser.parse_args()
     if len(args.files) not in (0, 4):
         parser.error("give four files, or none to have them generated")
-    worst = 0.0
     with tempfile.TemporaryDirectory() as directory:
-        files = args.files
-        for ops, edited in () if files else [(ops, edited) for ops in (30_000, 300_000) for edited in (0, 100)]:
-            files.append(Path(directory, f"{ops}.{edited}.mlir"))
-            files[-1].write_text(layers(ops, edited_every=edited))
-        picture = Path(directory, "out.svg")
-        costs = {
-            "render": [cost("render", file, "-o", picture) for file in files[::2]],
-            "diff": [cost("diff", *files[:2]), cost("diff", *files[2:])],
-        }
-    for command, ((seconds, memory), (more_seconds, more_memory)) in costs.items():
-        worst = max(worst, more_seconds / seconds, more_memory / memory)
-        print(
-            f"{command}: {seconds:.1f} s to {more_seconds:.1f} s, {more_seconds / seconds:.1f}×; "
-            f"{memory:.0f} MB to {more_memory:.0f} MB, {more_memory / memory:.1f}× (target: at most {TARGET:g}×)"
-        )
-    sys.exit(int(worst > TARGET))
+        picture, files = Path(directory, "out.svg"), [Path(directory, f"{number}.mlir") for number in range(4)]
+        if args.files:
+            sys.exit(not grows_in_step("your files", args.files, picture))
+        met = []
+        for name, (ops, make) in INPUTS.items():
+            for file, sizes in zip(files, [(ops, 0), (ops, EDITS), (10 * ops, 0), (10 * ops, EDITS)], strict=True):
+                file.write_text(make(*sizes), encoding="utf-8")
+            met.append(grows_in_step(f"{name} from {ops:,} ops", files, picture))
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.measuring import within
 from passlens import examples
 from passlens.inputs import gather
 from passlens.ir import Module
@@ -50,8 +51,7 @@ def main() -> None:
     hlo, mlir = [path.read_text(encoding="utf-8") for path in args.files] or repeated(200)
     runs = [(microseconds_for_each(read_hlo, hlo), microseconds_for_each(read_mlir, mlir)) for _ in range(args.runs)]
     instruction, op = map(min, zip(*runs, strict=True))
-    print(f"HLO {instruction:.1f} µs, MLIR {op:.1f} µs: {instruction / op:.2f}× (target: at most {TARGET:g}×)")
-    sys.exit(int(instruction > TARGET * op))
+    sys.exit(not within(TARGET, "an HLO instruction and an MLIR op", instruction, op, "µs"))
 
 
 if __name__ == "__main__":

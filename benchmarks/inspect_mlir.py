@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import argparse
 import gzip
-import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Sequence
 from pathlib import Path
+
+from benchmarks.measuring import PASSLENS, median_seconds, tool, within
 
 TARGET = 4.0
 TENSOR = "tensor<{}x64xf32>"
@@ -35,33 +32,20 @@ def synthetic_module(islands: int) -> str:
     return "\n".join([*lines, '"tf_executor.fetch"() : () -> ()', "}) : () -> ()", "return", "}\n"])
 
 
-def seconds(command: Sequence[str | Path]) -> float:
-    began = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - began
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("module", type=Path, nargs="?", help="a .mlir or .mlir.gz file (default: a generated one)")
-    parser.add_argument("--mlir-opt", default=shutil.which("mlir-opt") or shutil.which("mlir-opt-22"))
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
-    if not args.mlir_opt:
-        parser.error("mlir-opt was not found; install it (Debian: mlir-22-tools) or pass --mlir-opt")
+    mlir_opt = tool("mlir-opt", "mlir-opt-22", package="mlir-22-tools")
     data = args.module.read_bytes() if args.module else synthetic_module(28_000).encode()
     with tempfile.TemporaryDirectory() as directory:
         path = Path(directory, "module.mlir")
         path.write_bytes(gzip.decompress(data) if args.module and args.module.suffix == ".gz" else data)
-        passlens = Path(sys.executable).with_name("passlens")
-        # The two take turns, so that a busy moment slows both.
-        runs = [
-            (seconds([passlens, "inspect", path]), seconds([args.mlir_opt, "--allow-unregistered-dialect", path]))
-            for _ in range(args.runs)
-        ]
-    ours, theirs = map(statistics.median, zip(*runs, strict=True))
-    print(f"passlens inspect {ours:.2f} s, mlir-opt {theirs:.2f} s: {ours / theirs:.1f}× (target: at most {TARGET:g}×)")
-    sys.exit(int(ours > TARGET * theirs))
+        ours, theirs = median_seconds(
+            args.runs, [PASSLENS, "inspect", path], [mlir_opt, "--allow-unregistered-dialect", path]
+        )
+    sys.exit(not within(TARGET, "passlens inspect and mlir-opt", ours, theirs))
 
 
 if __name__ == "__main__":

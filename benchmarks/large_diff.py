@@ -1,17 +1,14 @@
-"""`passlens diff` on a large module with 20 edits, beside `iree-opt` reading one side (target: 4×)."""
+"""`passlens diff` on a large module with 20 edits, beside `iree-opt` reading one side."""
 
 from __future__ import annotations
 
 import argparse
-import random
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.growth import cost
-from benchmarks.history import layers
-from benchmarks.inspect_mlir import seconds
+from benchmarks.generated import some_layers, stablehlo_layers
+from benchmarks.measuring import PASSLENS, median_seconds, tool, within
 
 TARGET = 4.0
 EDITS = 20
@@ -19,21 +16,22 @@ EDITS = 20
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ops", type=int, default=300_000)
-    parser.add_argument("--iree-opt", default=shutil.which("iree-opt"), help="from the package iree-base-compiler")
+    parser.add_argument("modules", nargs="*", type=Path, help="before and after (default: generated ones)")
+    parser.add_argument("--ops", type=int, default=300_000, help="size of the generated modules")
+    parser.add_argument("--runs", type=int, default=1)
     args = parser.parse_args()
-    if not args.iree_opt:
-        parser.error("iree-opt is not on the PATH; give it with --iree-opt")
-    count = args.ops // 6
+    if len(args.modules) not in (0, 2):
+        parser.error("give two modules, or none")
+    iree_opt = tool("iree-opt", package="iree-base-compiler")
     with tempfile.TemporaryDirectory() as directory:
-        before, after = Path(directory, "before.mlir"), Path(directory, "after.mlir")
-        before.write_text(layers(count, set()), encoding="utf-8")
-        after.write_text(layers(count, set(random.Random(0).sample(range(count), EDITS))), encoding="utf-8")
-        ours, _ = cost("diff", before, after)
-        theirs = seconds([args.iree_opt, before, "-o", Path(directory, "printed.mlir")])
-    ratio = ours / theirs
-    print(f"passlens diff {ours:.1f} s, iree-opt {theirs:.1f} s: {ratio:.1f}× (target: {TARGET:g}×)")
-    sys.exit(int(ratio > TARGET))
+        before, after = args.modules or (Path(directory, "before.mlir"), Path(directory, "after.mlir"))
+        if not args.modules:
+            before.write_text(stablehlo_layers(args.ops), encoding="utf-8")
+            after.write_text(stablehlo_layers(args.ops, some_layers(args.ops, EDITS)), encoding="utf-8")
+        ours, theirs = median_seconds(
+            args.runs, [PASSLENS, "diff", before, after], [iree_opt, before, "-o", "/dev/null"]
+        )
+    sys.exit(not within(TARGET, "passlens diff and iree-opt", ours, theirs))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,7 +19,8 @@ import psutil
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
-PASSLENS = str(Path(sys.executable).with_name("passlens"))
+from benchmarks.measuring import PASSLENS
+
 TOKEN = "a-token-for-trials"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
@@ -61,6 +62,22 @@ def serving(data_dir: Path, *paths: Path, database: str = "", port: int = 0) -> 
             yield LiveServer(run, f"http://{printed.netloc}", printed.path)
         finally:
             run.terminate()
+
+
+@contextmanager
+def watched(server: LiveServer) -> Iterator[list[float]]:
+    samples, done = [server.megabytes()], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            samples.append(server.megabytes())
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        watcher.join()
 
 
 def post(server: str, name: str, data: bytes) -> tuple[int, bytes]:

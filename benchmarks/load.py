@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.diff import layers
+from benchmarks.generated import training_graph
 from benchmarks.live_server import BEARER, LiveServer, fetch, serving
 from passlens.examples import EXAMPLES
 
@@ -84,8 +84,8 @@ def main() -> None:
     ):
         urls = small_views(server)
         if args.large is None:
-            args.large = Path(scratch, "large.mlir")
-            args.large.write_text(layers(28_000))
+            args.large = Path(scratch, "large.pb")
+            args.large.write_bytes(training_graph())
 
         def crowd(until: float) -> list[Answer]:
             clients = [pool.submit(browse, urls, until, args.pause) for _ in range(args.clients - 1)]

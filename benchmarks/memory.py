@@ -3,54 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import random
 import tempfile
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.diff import layers
-from benchmarks.live_server import BEARER, LiveServer, fetch, serving
+from benchmarks.generated import executor_layers, frozen_graph
+from benchmarks.live_server import BEARER, LiveServer, fetch, serving, watched
 
 TARGET_MEGABYTES = 900
-
-
-def field(number: int, content: bytes) -> bytes:
-    """A protocol buffer's field of variable length."""
-    length, size = bytearray(), len(content)
-    while size > 0x7F:
-        length.append(size & 0x7F | 0x80)
-        size >>= 7
-    return bytes([number << 3 | 2, *length, size]) + content
-
-
-def frozen_graph(seed: int) -> bytes:
-    """A GraphDef of 200 layers, with 40 MB of weights."""
-    generator, nodes = random.Random(seed), [field(1, b"x0") + field(2, b"Placeholder")]
-    for layer in range(200):
-        floats = b"\x08\x01" + field(2, field(2, b"\x08\xd0\x86\x03")) + field(4, generator.randbytes(200_000))
-        value = field(1, b"value") + field(2, field(8, floats))
-        nodes.append(field(1, b"w%d" % layer) + field(2, b"Const") + field(5, value))
-        inputs = field(3, b"x%d" % layer) + field(3, b"w%d" % layer)
-        nodes.append(field(1, b"x%d" % (layer + 1)) + field(2, b"Mul") + inputs)
-    return b"".join(field(1, node) for node in nodes)
-
-
-@contextmanager
-def watched(server: LiveServer) -> Iterator[list[float]]:
-    samples, done = [server.megabytes()], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.1):
-            samples.append(server.megabytes())
-
-    (watcher := threading.Thread(target=watch)).start()
-    try:
-        yield samples
-    finally:
-        done.set()
-        watcher.join()
 
 
 def view(server: LiveServer, upload_id: str, query: str = "") -> None:
@@ -67,14 +26,14 @@ def main() -> None:
         ids = []
         with watched(server) as weights:
             for seed in range(args.uploads):
-                ids.append(server.upload("frozen.pb", frozen_graph(seed)))
+                ids.append(server.upload("frozen.pb", frozen_graph(40, seed)))
                 view(server, ids[-1])
         for upload_id in ids:
             fetch(f"{server.url}/api/uploads/{upload_id}", BEARER, method="DELETE")
         print(f"{len(ids)} graphs of 40 MB: at most {max(weights):.0f} MB (target: {TARGET_MEGABYTES} MB)")
         print(f"after deleting them: {server.megabytes():.0f} MB")
 
-        ids = [server.upload("large.mlir", layers(args.ops + 100 * number).encode()) for number in range(3)]
+        ids = [server.upload("large.mlir", executor_layers(args.ops + 100 * number).encode()) for number in range(3)]
         peaks = []
         for upload_id in ids:
             with watched(server) as samples:

@@ -16,7 +16,8 @@ from urllib.request import HTTPCookieProcessor, build_opener
 
 from tests.postgres_server import free_port
 
-from benchmarks.live_server import PASSLENS, fetch, serving
+from benchmarks.live_server import fetch, serving
+from benchmarks.measuring import PASSLENS
 from passlens import examples
 
 MANUAL = Path(__file__).parents[1] / "docs" / "deployment.md"

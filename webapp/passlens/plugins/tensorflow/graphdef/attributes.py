@@ -98,7 +98,7 @@ class Attribute:
         """Its tensor's bytes; empty if the elements are stored in another way."""
         if isinstance(self.encoded, bytes):
             return bytes(self.value().tensor.tensor_content)
-        return (wire.taken_out(self.encoded, _CONTENT)[1] or [b""])[-1]
+        return next(reversed(wire.taken_out(self.encoded, _CONTENT)[1]), b"")
 
     def text(self) -> str:
         if self._text is not None:
