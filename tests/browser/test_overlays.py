@@ -22,6 +22,7 @@ def test_a_dropped_file_colours_the_ops_and_stays_in_the_link(page, server, tmp_
     page.evaluate(DROP, ["t.csv", "name,time\naddf,41.5\nlost,1\n"])
     expect(viewer.node("addf")).to_contain_text("41.5")
     expect(page.get_by_text("t.csv: 1 of 2 rows matched; not lost").first).to_be_visible()
+    expect(page.get_by_role("button", name="Data", exact=True)).to_be_visible()
     viewer = Viewer(page, page.evaluate("location.href"))
     viewer.pick("addf")
     expect(viewer.fact("time")).to_have_text("41.5")

@@ -112,3 +112,17 @@ def test_a_total_is_not_taken_for_a_ratio_by_a_part_of_a_word(title):
 @pytest.mark.parametrize("title", ["max_abs_err", "relErrors", "MSE", "hit rate", "GB/s", "SQNR (dB)"])
 def test_errors_and_ratios_do_not_add_up(title):
     assert not DataColumn(title, numeric=True).adds_up
+
+
+def test_a_loops_time_does_not_count_its_body_again():
+    def event(op, start, time, thread=1):
+        return {"ph": "X", "tid": thread, "ts": start, "dur": time, "args": {"hlo_op": op}}
+
+    events = [event("dot", 1, 40), event("while", 0, 100), event("dot", 50, 45), event("copy", 10, 7, thread=2)]
+    data = from_objects("trace", {"traceEvents": [*events, event("add", 100, 3)]})
+    assert {row.key: row.cells for row in data.rows} == {
+        "dot": [85, 2],
+        "while": [15, 1],
+        "copy": [7, 1],
+        "add": [3, 1],
+    }

@@ -50,6 +50,7 @@ def test_of_three_like_yields_the_one_that_mlir_opt_rejected_is_found(log):
         ("x.mlir:1:1: error: 'math.sin' op is not allowed", [["%2"]]),
         ("x.mlir:1:1: error: 'math.exp' op is not allowed", [[]]),
         ('x:1:1: error: no\nx:1:1: note: see current operation: %1 = "math.exp"(%0) : (f32) -> f32', [["%1"], ["%1"]]),
+        ('x:1:1: error: no\nx:1:1: note: see current operation: "func.return"(%arg0) : (f32) -> ()', [[], []]),
         ('x:1:1: error: no\nx:1:1: note: see current operation: %1 = "math.cos"(%0) : (f32) -> f32', [[], []]),
     ],
 )

@@ -36,6 +36,7 @@ def reproducer(pipeline):
         f"{ERROR}{NOTE}\n" + re.sub("(?m)^ +", "", GENERIC),
         f"{ERROR}{NOTE}\n{GENERIC}".partition("\n")[2],
         f"{ERROR}{NOTE}\n{GENERIC}" * 2,
+        f"{ERROR}{NOTE}\n{GENERIC}ValueError: again\n\t{NOTE}\n{textwrap.indent(GENERIC, '  ')}",
         'Traceback (most recent call last):\n  File "m.py", line 4\n    f(x)\n    ^^^^\nMLIRError: Failure:\n'
         f'error: "-":1:1: no luck\n note: "-":1:1: see current operation: \n{textwrap.indent(GENERIC, "  ")}',
         textwrap.indent(f"{ERROR}{NOTE}\n{GENERIC}", "E       "),

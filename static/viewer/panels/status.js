@@ -71,8 +71,16 @@ export function showStatus(session) {
       byId("banners"),
       notices.map((notice) => banner(session, notice, dismissed)),
     );
+    showFirstError();
     showEmptiness(session, view);
   });
+}
+
+/** A traceback or other output may come first, and fill the banner. */
+function showFirstError() {
+  const error = byId("banners").querySelector(".message.error");
+  const text = error?.parentElement;
+  if (error && text) text.scrollTop = error.getBoundingClientRect().top - text.getBoundingClientRect().top;
 }
 
 /**

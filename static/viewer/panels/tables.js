@@ -29,7 +29,7 @@ export class TablePanel {
     this.ask = session.asker("table");
     const askOffered = session.asker("tables");
     session.whenChanged(
-      ({ dump, base, fn, show, side }) => [dump, base, fn, show, side],
+      ({ dump, base, fn, show, side, data }) => [dump, base, fn, show, side, data],
       async () => {
         this.#offered = (await askOffered())?.tables ?? this.#offered;
         this.#showButtons();

@@ -82,7 +82,11 @@ class _Facts:
             kinds = Counter(child.name for child in held)
             named = [f"{count} × {name}" for name, count in kinds.most_common(_KINDS_NAMED)]
             note = ", ".join(named) + ", …" * (len(kinds) > _KINDS_NAMED) if len(kinds) < len(held) else ""
-            yield Fact("Holds", counted(len(held), "op"), note, held)
+            # A box counts all the ops in it, however deep.
+            besides = [f"its {end.name}" for end in ends if end and end not in self._module.derived(Dataflow).ends]
+            besides = [*besides[:1], *["those inside them"] * any(child.regions for child in held)]
+            text = counted(len(held), "op") + (f", besides {' and '.join(besides)}" if besides else "")
+            yield Fact("Holds", text, note, held)
         if waits := [value for value in self._module.derived(Dataflow).inputs(op) if value.control]:
             yield Fact("Waits for", links=[as_drawn(self._module, definer(value)) for value in waits])
 

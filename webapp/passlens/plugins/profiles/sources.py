@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any
 
 from passlens.data.model import DataColumn, DataRow, DataSet
@@ -11,26 +12,62 @@ from passlens.data.reading import from_objects
 from passlens.errors import InputError
 
 _TRACE_COLUMNS = [DataColumn("time (µs)", numeric=True), DataColumn("runs", numeric=True)]
+_ROUNDING = 0.002
+"""In microseconds."""
+
+
+@dataclass
+class _Run:
+    op: str
+    module: str
+    start: float
+    end: float
+    own_time: float
 
 
 def read_trace(name: str, content: Any) -> DataSet | None:
-    """The time of each op, summed over all its runs, threads and devices."""
+    """The time of each op without that of the ops inside it, summed over all its runs, threads and devices."""
     events = content.get("traceEvents") if isinstance(content, dict) else content
     if not isinstance(events, list) or (
         events is content and not any(isinstance(one, dict) and "ph" in one for one in events[:10])
     ):
         return None
-    times: dict[tuple[str, str], list[float]] = defaultdict(list)
+    threads: dict[str, list[_Run]] = defaultdict(list)
     for event in events:
-        match event:
-            case {"dur": float(time) | int(time), "args": {"hlo_op": str(op), **args}}:
-                times[op, str(args.get("hlo_module", ""))].append(time)
-            case {"dur": float(time) | int(time), "cat": "Node", "name": str(op)} if op.endswith("_kernel_time"):
-                times[op.removesuffix("_kernel_time"), ""].append(time)
-    if not times:
+        if run := _run_of(event):
+            threads[f"{event.get('pid')} {event.get('tid')}"].append(run)
+    if not threads:
         raise InputError(f"{name}: no event in this trace names an op. Was a compiled function run while it was taken?")
+    times: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for runs in threads.values():
+        _take_out_nested(runs)
+        for run in runs:
+            times[run.op, run.module].append(run.own_time)
     rows = [DataRow(op, [math.fsum(runs), len(runs)], module) for (op, module), runs in times.items()]
     return DataSet(name, _TRACE_COLUMNS, rows)
+
+
+def _run_of(event: Any) -> _Run | None:
+    match event:
+        case {"dur": float(time) | int(time), "args": {"hlo_op": str(op), **args}}:
+            module = str(args.get("hlo_module", ""))
+        case {"dur": float(time) | int(time), "cat": "Node", "name": str(op)} if op.endswith("_kernel_time"):
+            op, module = op.removesuffix("_kernel_time"), ""
+        case _:
+            return None
+    start = stated if isinstance(stated := event.get("ts"), int | float) else math.nan
+    return _Run(op, module, start, start + time, time)
+
+
+def _take_out_nested(runs: list[_Run]) -> None:
+    """A loop's event spans those of its body on the same thread, which would then count twice in every total."""
+    around: list[_Run] = []
+    for run in sorted(runs, key=lambda run: (run.start, -run.end)):
+        while around and not (run.start < around[-1].end and run.end <= around[-1].end + _ROUNDING):
+            around.pop()
+        if around:
+            around[-1].own_time = max(0, around[-1].own_time - (run.end - run.start))
+        around.append(run)
 
 
 def read_node_data(name: str, content: Any) -> DataSet | None:

@@ -96,7 +96,8 @@ def _in_report(file: str, text: str, *earlier: Dump) -> list[Dump]:
         line, written = text.count("\n", 0, quote.start) + 1, text[quote.start : quote.end]
         content = Content.of_text("mlir", quote.text, quote.complete)
         title = f"{_functions_in(quote.text) or 'the op'} in the note on line {line}"
-        quoted.setdefault(quote.text, Dump(file, content, line, line, title=title, origin="chunk", role="quote"))
+        words = " ".join(quote.text.split())  # A traceback repeats a note with another indentation.
+        quoted.setdefault(words, Dump(file, content, line, line, title=title, origin="chunk", role="quote"))
         lines = written.count("\n")
         shown = written if lines < _MOST_QUOTED_LINES else written.partition("\n")[0] + "\n\0" * lines
         free += text[position : quote.start], "\n" * lines

@@ -27,6 +27,7 @@ def mentioned(module: Module, text: str, located: list[Operation]) -> Mention:
         name = _name_in(text)
         return Mention([op for op in ops if name in (op.name, op.name.partition(".")[2])], exact=False)
     alike = [op for op in ops if op.name == printed.name and _may_be(op, printed)]
+    alike = alike if located else [op for op in alike if _reads_the_arguments(op, printed)]
     alike = narrowed(alike, lambda op: _types(op) == _types(printed))
     alike = narrowed(alike, lambda op: _same_attributes(module, op, printed))
     alike = narrowed(alike, lambda op: _inner_names(op) == _inner_names(printed))
@@ -46,6 +47,12 @@ def _name_in(text: str) -> str | None:
 def _may_be(op: Operation, printed: Operation) -> bool:
     """A pass may change types before it fails, but an op with another symbol is another op."""
     return printed.label in (None, op.label) and (bool(printed.regions) or len(op.operands) == len(printed.operands))
+
+
+def _reads_the_arguments(op: Operation, printed: Operation) -> bool:
+    """Where the printed op reads an argument, so must this one. The message may be about another module."""
+    pairs = zip(op.operands, printed.operands, strict=False)
+    return not any(other.name.startswith("%arg") and own.owner and not own.block for own, other in pairs)
 
 
 def _types(op: Operation) -> list[str | None]:
