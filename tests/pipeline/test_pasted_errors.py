@@ -43,7 +43,19 @@ def reproducer(pipeline):
         textwrap.indent(f"{ERROR}{NOTE}\n{GENERIC}", "2025-03-01T10:00:07.1Z "),
         "RuntimeError(" + repr(f"{ERROR}{NOTE}\n{GENERIC}") + ")",
     ],
-    ids=["plain", "same line", "custom", "unindented", "echo first", "twice", "python", "pytest", "ci", "repr"],
+    ids=[
+        "plain",
+        "same line",
+        "custom",
+        "unindented",
+        "echo first",
+        "twice",
+        "re-raised",
+        "python",
+        "pytest",
+        "ci",
+        "repr",
+    ],
 )
 def test_the_op_that_a_note_prints_opens_with_the_error(paste):
     document = opened(paste)

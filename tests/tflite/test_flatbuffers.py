@@ -18,7 +18,7 @@ from passlens.analysis.names import Names
 from passlens.diff import compare
 from passlens.ir.types import parse_type
 from passlens.plugins.mlir.literals import real
-from passlens.plugins.tflite.flatbuffer import tensors
+from passlens.plugins.tflite.flatbuffer import reader, tensors
 from passlens.plugins.tflite.flatbuffer.options import custom_options
 from passlens.plugins.tflite.flatbuffer.reader import read_model
 from passlens.plugins.tflite.marks import node_line
@@ -191,3 +191,9 @@ def test_a_pipeline_compares_with_a_model_at_its_last_dump(tmp_path):
     (tmp_path / "passes.log").write_text(after("First", text.replace("tfl.sin", "tfl.cos")) + after("Last", text))
     assert not passlens.compare(tmp_path / "passes.log", HERE / "net_float.tflite").differs
     assert passlens.compare(tmp_path / "passes.log", HERE / "net_int8.tflite").differs
+
+
+def test_a_model_with_an_unknown_operator_is_never_called_equal(monkeypatch):
+    monkeypatch.delitem(reader._OPERATORS, tflite.BuiltinOperator.SIN)
+    comparison = passlens.compare(HERE / "net_float.tflite", HERE / "net_float.tflite")
+    assert (comparison.differs, comparison.partial) == (False, True)

@@ -91,7 +91,7 @@ class Module:
     error: Problem | None = None
     """Why reading stopped early. The ops are then those read so far."""
     unread: str | None = None
-    """Says what part of the program lies in other files. Two such modules are never known to be equal."""
+    """Says what part of the program is not read, such as weights in other files. No diff can call it equal."""
     warnings: list[Problem] = field(default_factory=list, repr=False)
     _derived: dict[Callable[[Module], Any], Any] = field(default_factory=dict, repr=False)
 

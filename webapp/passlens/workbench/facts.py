@@ -77,14 +77,15 @@ class _Facts:
 
     def _contents(self, op: Operation) -> Iterator[Fact]:
         ends = {terminator(block) for region in op.regions for block in region.blocks}
-        held = [as_drawn(self._module, child) for child in op.children() if child not in ends]
+        children = [child for child in op.children() if child not in ends]
+        held = [as_drawn(self._module, child) for child in children]
         if held and not is_function(op):
             kinds = Counter(child.name for child in held)
             named = [f"{count} × {name}" for name, count in kinds.most_common(_KINDS_NAMED)]
             note = ", ".join(named) + ", …" * (len(kinds) > _KINDS_NAMED) if len(kinds) < len(held) else ""
             # A box counts all the ops in it, however deep.
             besides = [f"its {end.name}" for end in ends if end and end not in self._module.derived(Dataflow).ends]
-            besides = [*besides[:1], *["those inside them"] * any(child.regions for child in held)]
+            besides = [*besides[:1], *["those inside them"] * any(child.regions for child in children)]
             text = counted(len(held), "op") + (f", besides {' and '.join(besides)}" if besides else "")
             yield Fact("Holds", text, note, held)
         if waits := [value for value in self._module.derived(Dataflow).inputs(op) if value.control]:

@@ -65,6 +65,10 @@ class ModuleBuilder:
         self.module.inputs.append(Value(None, None, name, type))
         return self.module.inputs[-1]
 
+    def leave_unread(self, what: str) -> None:
+        self.module.unread = f"{what} are not read"
+        self.warn(f"{self.module.unread}, so they are neither shown nor compared")
+
     def warn(self, message: str) -> None:
         self._warnings += 1
         if self._warnings <= _MAX_WARNINGS:

@@ -136,8 +136,7 @@ class _OnnxReader:
         builder.module.metadata = _metadata(model)
         if files := ", ".join(sorted(self._literals.external_files)[:3]):
             more = " and other files" * (len(self._literals.external_files) > 3)
-            builder.module.unread = f"the weights in {files}{more} are not read"
-            builder.warn(f"{builder.module.unread}, so they are neither shown nor compared")
+            builder.leave_unread(f"the weights in {files}{more}")
 
     def _add_function(self, function: onnx.FunctionProto) -> None:
         label, _ = self._functions[function.domain, function.name, function.overload]

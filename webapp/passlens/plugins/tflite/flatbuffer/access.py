@@ -25,6 +25,8 @@ class Access:
         self.data = data
         self.cut_off = False
         """Something lies past the end of the file."""
+        self.unread: set[str] = set()
+        """What the model holds that this schema does not reach."""
         self._left = _ELEMENTS_PER_BYTE * len(data)
 
     def spend(self, count: int) -> None:

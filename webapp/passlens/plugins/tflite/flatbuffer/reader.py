@@ -42,6 +42,8 @@ def read_model(data: Buffer, file: str) -> Module:
         reader.builder.module.error = Problem("this TFLite model is damaged or cut off")
     if reader.access.cut_off:
         reader.builder.module.error = Problem(f"this TFLite model is cut off at byte {len(data):,}")
+    if reader.access.unread:
+        reader.builder.leave_unread(" and ".join(sorted(reader.access.unread)))
     return reader.builder.finish()
 
 
@@ -60,6 +62,8 @@ class _ModelReader:
         versions = {}
         for code in access.tables(model, "OperatorCodes"):
             number, custom = _builtin_code(code), access.text(code.CustomCode())
+            if number not in _OPERATORS:
+                access.unread.add("the options of operators that are newer than the tflite package")
             operator = _OPERATORS.get(number, f"operator_{number}").lower()
             name = operator.replace("_", ".", 1) if operator.startswith("stablehlo_") else f"tfl.{operator}"
             self.codes.append((name, custom))

@@ -44,6 +44,8 @@ def read_tensor(access: Access, model: Table, tensor: Table, name: str, is_input
     element = element_type(tensor.Type())
     size, content = stored_bytes(access, model, tensor.Buffer())
     external = bool(tensor._tab.Offset(_EXTERNAL_BUFFER_SLOT))  # newer than the generated classes
+    if external:
+        access.unread.add("the weights in other files")
     # Old converters did not say whether an empty shape is a scalar's or unknown.
     ranked = shape or size or is_input or tensor.HasRank()
     sizes = (access.numbers(tensor, "ShapeSignature") or shape) if ranked else None
@@ -110,6 +112,7 @@ def _quantization(
     stated = {"scale": scales, "min": access.numbers(parameters, "Min"), "max": access.numbers(parameters, "Max")}
     facts = {f"quantization.{key}": f"[{', '.join(map(real, numbers))}]" for key, numbers in stated.items() if numbers}
     if details := parameters.DetailsType():
+        access.unread.add("the parameters of custom or blockwise quantization")
         facts["quantization.details"] = quote({1: "custom", 2: "blockwise", 3: "multi-axis"}.get(details, "unknown"))
     return None, facts
 
