@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from passlens.ir import Block, Module, Operation, Value
 from passlens.plugins.xla.hlo.attributes import read_attributes
@@ -21,6 +23,12 @@ _MOST_NESTED = 100
 
 _OPCODE = rf"([a-z][\w-]*+){GAP}\("
 _DEFINITION = re.compile(rf"{GAP}((ROOT\s{GAP})?+(%?({NAME})){GAP}={GAP})")
+_USUAL = re.compile(
+    rf"\n *+(%?({NAME})) = (\w++\[[\d,]*+\](?:\{{[\d,]*+\}})?+) ([a-z][\w-]*+)\((%?[\w.-]++(?:, %?[\w.-]++)*+)\)"
+    r"([^\n\"]{0,200}+(?=\n *+[%\w}]))?+",
+    re.ASCII,
+)
+"""An instruction as XLA prints most: name, shape, opcode, operands, and the rest of the line if that is short."""
 _SHAPE_AND_OPCODE = re.compile(rf"({ARRAY_SHAPE}|(?=\(){SHALLOW_GROUP}){GAP}{_OPCODE}")
 _OPCODE_ALONE = re.compile(rf"{GAP}{_OPCODE}")
 _SHAPE = re.compile(rf"{ARRAY_SHAPE}|(?=\()|b(?=\()")
@@ -46,6 +54,8 @@ class InstructionReader:
         """Written in place of a name, as in `to_apply={ ... }`: the name given to each, and where its brace is."""
         self._shapes: dict[str, str] = {}
         self._locations: dict[str, str | None] = {}
+        self._plain_attributes: dict[str | None, Mapping[str, str]] = {}
+        """By their text, those that say nothing about the op's location, callees or inputs."""
         self._block = module.body
         self._values: dict[str, Value] = {}
         self._awaited: dict[str, tuple[Value, int]] = {}
@@ -68,7 +78,11 @@ class InstructionReader:
         text, values = self._text, self._values
         root = op = None
         try:
-            while definition := _DEFINITION.match(text, at):
+            while True:
+                while (line := _USUAL.match(text, at)) and (usual := self._usual(line)):
+                    op, at = usual, usual.end
+                if (definition := _DEFINITION.match(text, at)) is None:
+                    break
                 _, is_root, written, name = definition.groups()
                 op, at = self._expression(definition.end(), 0)
                 op.label, op.start = name, definition.start(1)
@@ -85,6 +99,29 @@ class InstructionReader:
         finally:
             self._finish_block()
         return root or op, at
+
+    def _usual(self, line: re.Match[str]) -> Operation | None:
+        """A shortcut that takes half the time. None unless its shape and operands are known, and its name is new."""
+        written, name, shape, opcode, listed, rest = line.groups()
+        values, type, literal = self._values, self._shapes.get(shape), _LITERALS.get(opcode)
+        operands: list[Any] = [] if literal else [*map(values.get, listed.replace("%", "").split(", "))]
+        if type is None or name in values or None in operands or opcode == "conditional":
+            return None
+        op = self.add(opcode, self._block)
+        op.label, op.start, op.name_offset = name, line.start(1), line.start(4)
+        values[name] = value = Value(op, 0, written, type)
+        op.operands, op.results = operands, [value]
+        if literal:
+            op.attributes = {literal: listed}
+        elif rest in self._plain_attributes:
+            op.attributes, op.end = self._plain_attributes[rest], line.end()
+            return op
+        op.end = line.end(5) + 1  # It stays so if the attributes cannot be read.
+        op.end = self._attributes(op, op.end)
+        is_plain = rest is not None and not (literal or op.symbols or op.location or "control-" in rest)
+        if is_plain and op.end == line.end():
+            self._plain_attributes[rest] = op.attributes
+        return op
 
     def shape_end(self, at: int) -> int:
         """shape ::= type `[` sizes `]` layout? | `(` shape, ... `)` | `b(` shape `)`"""
