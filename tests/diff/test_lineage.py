@@ -136,7 +136,7 @@ def test_walking_in_step_finds_what_weighing_every_op_finds(monkeypatch):
 
 
 def convnet(before, after):
-    """One small network as `mlir-opt` printed it on either side of a lowering."""
+    """A small network as MLIR's tools printed it on either side of a pass."""
     paths = (Path(__file__).with_name(f"convnet.{stage}.mlir.gz") for stage in (before, after))
     return diff_of(*(gzip.decompress(path.read_bytes()).decode() for path in paths))
 
@@ -154,3 +154,9 @@ def test_a_deep_nest_of_loops_does_not_hide_the_ops_after_it(old, new):
 def test_ops_that_come_to_write_to_buffers_keep_their_order():
     diff = convnet("tensors", "buffers")
     assert list(map(diff.after_of.get, named(diff.before, "linalg.generic"))) == named(diff.after, "linalg.generic")
+
+
+def test_one_op_in_the_place_of_many_comes_from_all_of_them():
+    said = [line.text for line in summarize(convnet("unraised", "raised"))]
+    assert said[0] == "2 linalg.fill + 7 linalg.generic + tensor.empty → linalg.softmax"
+    assert not [line for line in said if "math.exp" in line]

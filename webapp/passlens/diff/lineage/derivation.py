@@ -53,6 +53,7 @@ class Derivation:
         self._by_text()
         self._by_dataflow()
         self._by_origins()
+        self._by_borders()
         self._find_copies()
         self._by_surroundings()
         self._find_absorbed()
@@ -164,6 +165,18 @@ class Derivation:
             [old for old in dict.fromkeys(map(after.partners.get, near)) if old in possible] for near in (fed, read)
         )
         return next(filter(None, olds), [])
+
+    def _by_borders(self) -> None:
+        """One op in the place of many, with their inputs and their user, as when a softmax is recognized."""
+        before, after, sources = self._before, self._after, self._evidence.sources
+        taken = set(sources.values())
+        for old, new in replaced_operands(before, after):
+            if new not in sources and computes(new) and not old.traits.identity:
+                region = [op for op in upstream(old, before, taken) if not is_leaf(op)]
+                read = {before.partners.get(one) for op in region for one in before.producers(op)}
+                inputs = [one for one in after.producers(new) if not is_leaf(one)]
+                if len(region) > 1 and inputs and read.issuperset(inputs):
+                    self._state(new, [old])
 
     def _find_copies(self) -> None:
         for old, made in self._made().items():

@@ -143,12 +143,14 @@ class _Structure:
             self._say(times(len(found), text), "replaced" if gone else "added", gone, news)
 
     def _plain(self, module: Module, ops: list[Operation], word: str) -> None:
-        """An op's own island and the terminators go unmentioned, in the line of the op that they serve."""
+        """An op's own island, terminators and a replaced op's body go unmentioned, in the line of their op."""
         dataflow = module.derived(Dataflow)
         served: dict[Operation, Operation] = {}
         groups: dict[tuple[str, str], list[Operation]] = defaultdict(list)
         for op in filter(self._left.__contains__, ops):
-            main = op.parent if terminator(op.block) is op else dataflow.sole_op(op)
+            around = self._line_of.get(served.get(op.parent, op.parent)) if op.parent else None
+            is_part = terminator(op.block) is op or (around and around.kind == "replaced" and not self._reason(op))
+            main = op.parent if is_part else dataflow.sole_op(op)
             if main and (main in self._left or main in self._line_of):
                 served[op] = served.get(main, main)
             else:
