@@ -164,3 +164,13 @@ def test_an_idle_pass_that_a_log_of_changes_lacks_is_not_the_cause():
     first, second = log("A@f X@f+x.x B@f+b.b A@f+a.a", "after"), log("A@f B@f+b.b A@f+a.a", "after change")
     assert verdict(runs(first, second)) == ("X", False)
     assert verdict(runs(log("A@f X+x.x B@f+b.b A@f+a.a", "after"), second)) == ("X", False)
+
+
+def test_a_module_is_compared_with_the_end_of_a_run(tmp_path):
+    def status(text, style="after"):
+        (tmp_path / "kept.mlir").write_text(text)
+        (tmp_path / "log").write_text(log("S+s.s A@f+a.y Idle@g", style))
+        return CliRunner().invoke(diff_command, [str(tmp_path / "kept.mlir"), str(tmp_path / "log")]).exit_code
+
+    end = module(function("f", "a.x", "s.s", "a.y"), function("g", "b.x", "s.s"))
+    assert (status(end), status(end.replace("a.y", "a.z")), status(end, "before scope")) == (0, 1, 2)

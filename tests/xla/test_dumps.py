@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from passlens.pipeline import open_paths
 from passlens.pipeline.capture import plan_capture
 from passlens.pipeline.history.op_history import history
 from passlens.search.index import find
+from passlens.workbench.passes import trend
 
 
 @pytest.fixture(scope="module")
@@ -160,3 +162,12 @@ def test_a_node_of_a_compiled_tensorflow_function_is_followed_into_its_hlo():
     (softplus,), (sine,) = find(nodes, "op:Softplus"), find(instructions, "op:sine")
     assert history(document, nodes, softplus).events[-1].detail.startswith("by log-plus-one, exponential")
     assert [event.op for event in history(document, instructions, sine).events] == ["Sin", "sine"]
+
+
+def test_a_line_is_not_gone_where_a_dump_has_no_locations(train):
+    while not (found := trend(train, "train.py:18"))["progress"].finished:
+        time.sleep(0.05)
+    counts = {one["title"]: one["count"] for one in found["passes"]}
+    assert counts["Shardy: propagation"] is None
+    assert counts["Final HLO"] > 0
+    assert 0 not in counts.values()

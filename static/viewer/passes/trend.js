@@ -74,7 +74,7 @@ function describeSide(travel, passes, finished, side) {
   });
   const points = passes.map(({ title, count }) => ({
     value: count,
-    title: `${title}: ${plural(count ?? 0, "match", "matches")}`,
+    title: `${title}: ${count === null ? "cannot be told" : plural(count, "match", "matches")}`,
   }));
   const shown = side === 0 ? (travel.base ?? travel.dump) : travel.dump;
   const here = passes.findIndex(({ dumps }) => dumps.includes(shown));

@@ -16,6 +16,8 @@ from passlens.diff.result import Diff
 from passlens.errors import InputError
 from passlens.ir import Module, Operation
 from passlens.pipeline import Document, join_sides
+from passlens.pipeline.states.programs import program_at
+from passlens.pipeline.states.versions import Version
 from passlens.reports.runs import last_states
 from passlens.search.matches import Match, find_matches
 
@@ -61,7 +63,8 @@ class Comparison:
     def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
         both = join_sides([first.dumps, second.dumps], f"{first.title} → {second.title}")
         if first.has_passes != second.has_passes and 1 in (len(first.dumps), len(second.dumps)):
-            return cls([_with_last_state(first, second, ignored)], partial=partial)
+            part, is_known = _with_last_state(first, second, ignored)
+            return cls([part], partial=partial or not is_known)
         if both.kind != "runs":
             return cls(list(_module_by_module(first, second, ignored)), partial=partial)
         with activity("Aligning the runs"):
@@ -116,11 +119,16 @@ class Comparison:
         return f"<passlens.Comparison: {', '.join(f'{count} {name}' for name, count in vars(self.counts).items())}>"
 
 
-def _with_last_state(first: Document, second: Document, ignored: Ignored) -> Part:
-    """A pipeline and one module, such as a converter's dumps and the model that it wrote."""
-    last = (first if first.has_passes else second).dumps[-1]
-    before, after = (document.module(len(document.dumps) - 1) for document in (first, second))
-    return Part(f"With the last dump, [{last.index}] {last.title}", compare(before, after, ignored))
+def _with_last_state(first: Document, second: Document, ignored: Ignored) -> tuple[Part, bool]:
+    """A module against the end of a run's main program, and whether that is what the last pass left."""
+    run = first if first.has_passes else second
+    last = run.dumps[run.default_index]
+    for dump in run.dumps[last.index :]:
+        last = dump if last.stream in (dump.stream, dump.continues or dump.stream) else last
+    end = run.read(program_at(run.runs, last).version() or Version(last))
+    before, after = (end, second.module(0)) if run is first else (first.module(0), end)
+    heading = f"With the last dump, [{last.index}] {last.title}"
+    return Part(heading, compare(before, after, ignored)), last.when != "before"
 
 
 def _module_by_module(first: Document, second: Document, ignored: Ignored) -> Iterator[Part]:

@@ -29,6 +29,8 @@ class SearchField:
     """With `example`, a row of the hints under the search box."""
     unprefixed: str | None = None
     """Words that match this pattern look in the field even without its name. JavaScript must read it alike."""
+    is_stated: Callable[[Module], bool] | None = None
+    """False for a module that was printed without it, where finding nothing means nothing."""
 
 
 SEARCH_FIELDS = Seam[SearchField]("SEARCH_FIELDS")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
-from passlens.ir import Operation
+from passlens.ir import Module, Operation
 from passlens.pipeline import Document
 from passlens.pipeline.history.op_history import history
 from passlens.pipeline.history.search import Searches
@@ -57,8 +57,13 @@ def measure(document: Document, name: str) -> Json | None:
 
 
 def trend(document: Document, query: str) -> Json:
-    parse(query)  # So that a mistake in it is an answer, and not the end of a background job.
-    found = document.derived(Searches).matches(query, lambda module: len(find(module, query)))
+    # It is parsed here, so that a mistake in it is an answer and not the end of a background job.
+    needs = [field.is_stated for term in parse(query) for field in term.fields if field.is_stated and not term.negated]
+
+    def tells(module: Module) -> bool:
+        return all(is_stated(module) for is_stated in needs)
+
+    found = document.derived(Searches).matches(query, lambda module: len(find(module, query)), tells if needs else None)
     progress = found.poll()
     passes = [
         {

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from passlens.ir import Module
 from passlens.pipeline.background import BackgroundJob
 from passlens.pipeline.document import Document
+from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.totals import Measure, Totals
+from passlens.pipeline.states.versions import Version
 from passlens.pipeline.timeline import Progress
 
+Tells = Callable[[Module], bool]
 _QUERIES_KEPT = 8
 
 
 class Matches:
-    def __init__(self, document: Document, count: Measure) -> None:
-        self._runs = document.runs.all
+    def __init__(self, document: Document, count: Measure, tells: Tells | None) -> None:
+        self._runs, self._diffs, self._tells = document.runs.all, document.derived(PassDiffs), tells
         self.counts: list[int | None] = []
         """For each row of the timeline that has been searched so far."""
         self.job = BackgroundJob(self._search(Totals(document, count)))
@@ -26,7 +30,9 @@ class Matches:
 
     def _search(self, totals: Totals) -> Iterator[None]:
         for run in self._runs:
-            self.counts.append(totals.credited(run))
+            count = totals.credited(run)
+            is_blind = count == 0 and self._tells and not self._tells(self._diffs.read(Version(run.last)))
+            self.counts.append(None if is_blind else count)
             yield
 
 
@@ -38,10 +44,10 @@ class Searches:
         self._latest: dict[str, Matches] = {}
         self._lock = threading.Lock()
 
-    def matches(self, query: str, count: Measure) -> Matches:
-        """`count` tells how many of a module's ops match the query."""
+    def matches(self, query: str, count: Measure, tells: Tells | None = None) -> Matches:
+        """`count` gives how many of a module's ops match the query, and `tells` whether any could."""
         with self._lock:
-            found = self._latest.pop(query, None) or Matches(self._document, count)
+            found = self._latest.pop(query, None) or Matches(self._document, count, tells)
             # Typing asks for a query at each key; only the one that is still wanted goes on.
             for other in self._latest.values():
                 other.job.rest()

@@ -66,7 +66,13 @@ def _lines(module: Module, item: Operation | Value) -> list[str | None]:
     return [text for stack in stacks for frame in stack for text in (_place(frame), frame.function)]
 
 
-SEARCH = SearchField(_lines, "train.py:24", "what that line made; source:attention for a function", r"\.\w+:\d+$")
+def _has_lines(module: Module) -> bool:
+    return any(map(module.derived(Origins).of, module.operations))
+
+
+SEARCH = SearchField(
+    _lines, "train.py:24", "what that line made; source:attention for a function", r"\.\w+:\d+$", _has_lines
+)
 
 
 def source_functions(module: Module, op: Operation) -> tuple[str, ...]:
