@@ -1,8 +1,11 @@
 """Names in other scripts, and wide letters, in cards and in the PNG."""
 
+import re
+
 import pytest
 
 from passlens.output import fonts
+from passlens.output.style import file_style
 from passlens.workers import Worker
 from processes import run
 from viewing import Viewer
@@ -74,3 +77,8 @@ def test_a_png_needs_no_installed_font_for_arrows_greek_or_cyrillic(tmp_path, no
 
 def test_a_png_has_a_note_when_no_font_has_a_character(tmp_path, no_fonts):
     assert height(png(tmp_path, "卷积")) > height(png(tmp_path, "latin"))
+
+
+def test_a_png_knows_every_text_that_is_centred_or_set_to_the_right():
+    anchored = re.findall(r"\.graph text\.([\w-]+) ?\{[^}]*text-anchor", file_style())
+    assert set(anchored) - {"large"} == set(fonts.ANCHORED)  # A file has no large titles.

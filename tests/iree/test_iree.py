@@ -11,6 +11,7 @@ from passlens.analysis.bindings import Bindings
 from passlens.analysis.kinds import title_of
 from passlens.analysis.placement import Placements
 from passlens.ir import Value
+from scenes import view_of
 
 STAGES = ["workgroups", "flow", "stream_tensors", "stream_async", "stream_commands"]
 
@@ -71,3 +72,9 @@ def test_affinities_are_devices():
     assert placements.of(find(module, "stream.resource.alloca")).devices == ()  # It may yet be on either.
     flow = fixture("flow")
     assert flow.derived(Placements).of(find(flow, "flow.tensor.transfer")).devices == ("@b",)
+
+
+def test_an_executions_box_names_its_device_and_no_size_passes_for_its_result():
+    scene = view_of(fixture("stream_async").source.text).scene
+    assert "async.execute on @__device_0" in {group.label.title for group in scene.groups}
+    assert {node.label.title for node in scene.nodes if node.pin and node.badges} == {"operand 1"}

@@ -254,3 +254,13 @@ def test_a_value_that_changes_device_between_iterations_crosses():
     view = view_of(text.replace("stablehlo.tanh %dot :", f'"tf.Tanh"(%dot) {{device = "/cpu:0"}} : ({F}) ->'))
     crossing = {(title(view, edge.source), title(view, edge.target)) for edge in view.scene.edges if edge.crossing}
     assert crossing == {("dot", "Tanh"), ("x", "dot")}
+
+
+def test_a_parallel_loops_header_leaves_out_its_initial_values():
+    view = view_of("""func.func @f(%low: index, %high: index, %by: index, %zero: f32) -> f32 {
+      %sum = scf.parallel (%i) = (%low) to (%high) step (%by) init (%zero) -> f32 {
+        scf.reduce(%zero : f32) { ^bb0(%a: f32, %b: f32): scf.reduce.return %a : f32 }
+      }
+      return %sum : f32
+    }""")
+    assert "%i = %low to %high step %by" in {element.label.title for element in view.scene.elements}

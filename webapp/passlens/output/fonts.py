@@ -18,6 +18,9 @@ import regex
 
 from passlens.layout.text import text_width
 
+ANCHORED = {"right": ("note", 1), "pill": ("pill", 0.5)}
+"""The classes of text that does not start at its x, each with its style and how much of it lies left of x. Each run
+would be anchored by itself, so such a line is given its start instead."""
 _FALLBACK = re.compile(r"Fallback from Lato to (.+)\.$|No fonts with a .+ character", re.MULTILINE)
 _MISSING = re.compile(r"No fonts with a ./U\+(\w+) character")
 _LINE = re.compile(r'<text class="(?P<classes>[^"]*)" x="(?P<x>[^"]*)" y="(?P<y>[^"]*)">(?P<content>.*?)</text>')
@@ -54,10 +57,11 @@ def with_fonts(svg: str, families: Mapping[str, str | None]) -> str:
         if families.keys().isdisjoint(found["content"]):
             return found[0]
         classes, x, y = found["classes"], float(found["x"]), found["y"]
-        if classes.endswith(" right"):  # Each run would end at x.
-            classes, x = classes.removesuffix(" right"), x - text_width(unescape(found["content"]), "note")
+        if anchor := next((name for name in classes.split() if name in ANCHORED), None):
+            style, share = ANCHORED[anchor]
+            x -= share * text_width(unescape(found["content"]), style)
         content = _CONTENT.sub(lambda text: "".join(spans(text[0], y)), f">{found['content']}<")[1:-1]
-        return f'<text class="{classes}" x="{x:g}" y="{y}">{content}</text>'
+        return f'<text class="{classes}" x="{x:g}" y="{y}" style="text-anchor: start">{content}</text>'
 
     def spans(text: str, y: str) -> Iterator[str]:
         """A `y` has a span shaped by itself, and it starts where the one before it ends."""

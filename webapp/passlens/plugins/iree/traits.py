@@ -73,7 +73,7 @@ def _returned(op: Operation, body: Block) -> Iterator[Wire]:
     """A terminator lists the results and then, if they are resources, the size of each."""
     if body.operations and body.operations[-1].traits.terminator:
         results = [value for value in op.results if not value.control]
-        yield from zip(body.operations[-1].operands, results * 2, strict=False)
+        yield from zip(body.operations[-1].operands, results, strict=False)
 
 
 def _dispatch_region(op: Operation, body: Block) -> Iterator[Wire]:

@@ -143,13 +143,14 @@ class Labels:
         if owner and (flow := owner.traits.flow) and flow.trips and (trips := flow.trips(owner)) is not None:
             lines.append(counted(trips, "time"))
         placement = trace.placements.of(owner) if owner else None
-        if placement and box.kind in ("launch", "cluster") and (device := palette.device_text(placement)):
-            title += f" on {placement.describe() if placement.pending else device}" + " (virtual)" * placement.virtual
         prefix = ""
         if owner and (box.kind == "region" or owner.traits.fused):
             prefix, title = op_title(owner)
         elif len(box.callees) == 1 and box.kind == "call":
             prefix, title = f"{title} ", symbol(box.callees[0].name)
+        places = box.kind in ("launch", "cluster") or (box.kind == "region" and owner and owner.traits.places)
+        if placement and places and (device := palette.device_text(placement)):
+            title += f" on {placement.describe() if placement.pending else device}" + " (virtual)" * placement.virtual
         size = counted(count, "op") if count or shape.is_open else counted(len(box.members), "value")
         entries = palette.legend(tally.counts)
         listed = (f"{entry.label}: {entry.count:,}" for entry in entries)

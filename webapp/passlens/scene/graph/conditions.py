@@ -84,8 +84,11 @@ def range_text(trace: Trace, op: Operation, passing: Passing) -> str:
     if written.count("%") == len(counters) + len(bounds):
         names = iter((*counters, *bounds))
         return head(_PLACEHOLDER.sub(lambda _: next(names), re.sub(r"(?<=\w)\(", " (", written)), 64)
-    if len(counters) == 1 and len(bounds) == 3:
-        return f"{counters[0]} = {bounds[0]} to {bounds[1]}" + (f" step {bounds[2]}" if bounds[2] != "1" else "")
+    count = len(counters)
+    if count and len(bounds) - 3 * count in (0, len(op.results)):  # Initial values may follow the steps.
+        ranges = zip(counters, bounds, bounds[count:], bounds[2 * count :], strict=False)
+        texts = (f"{name} = {low} to {high}" + f" step {step}" * (step != "1") for name, low, high, step in ranges)
+        return head(", ".join(texts), 64)
     if len(counters) == len(bounds) == 2 and passing.condition is not None:  # A count of trips, and a first verdict.
         return head(f"{counters[0]} = 0 to {bounds[0]}, {counters[1]} = {bounds[1]}", 64)
     return head(" in ".join(filter(None, (", ".join(counters), ", ".join(bounds)))), 64)
