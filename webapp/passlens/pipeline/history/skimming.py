@@ -30,7 +30,10 @@ class _Text(NamedTuple):
 
 def _text(version: Version) -> _Text:
     whole = version.dump.content.text()
-    return _Text(whole, whole.split("\n"), _ALIAS_NUMBER.sub("#", _VALUE.sub("%", whole)).split("\n"))
+    # The aliases below the ops look so alike without their numbers that no change among them could be placed.
+    below = whole.find("\n#", whole.rfind("\n}"))
+    ops = whole if below < 0 or "%" in whole[below:] else whole[:below]
+    return _Text(whole, ops.split("\n"), _ALIAS_NUMBER.sub("#", _VALUE.sub("%", ops)).split("\n"))
 
 
 class Skimmer:
@@ -83,7 +86,8 @@ class Skimmer:
             return False
         if self._function is None or any(now.gists[line].strip() in fresh for line in context):
             return True
-        if len(re.findall(rf"[@%]{re.escape(self._function)}(?![\w$.-])", self._text.whole)) != 1:
+        name = re.escape(self._function)  # A pattern that starts with plain text is found many times faster.
+        if len(re.findall(rf"{name}(?<=[@%]{name})(?![\w$.-])", self._text.whole)) != 1:
             return True
         inputs = _inputs(now.lines[own])
         alike = (now.lines[line] for line, other in enumerate(now.gists) if line != own and other.strip() == gist)

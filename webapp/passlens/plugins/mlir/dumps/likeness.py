@@ -50,7 +50,8 @@ def comparable(text: str) -> str:
 
 @lru_cache(maxsize=2)
 def alias_expander(source: str) -> Callable[[str], str]:
-    aliases = dict(_DEFINITION.findall(source))
+    may_have_some = source.startswith(("#", "!")) or "\n#" in source or "\n!" in source
+    aliases = dict(_DEFINITION.findall(source)) if may_have_some else {}
     if not aliases:
         return str
     resolve = cache(Module("mlir", "", lambda: Source(""), aliases=aliases).resolve)
