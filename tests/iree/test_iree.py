@@ -77,4 +77,4 @@ def test_affinities_are_devices():
 def test_an_executions_box_names_its_device_and_no_size_passes_for_its_result():
     scene = view_of(fixture("stream_async").source.text).scene
     assert "async.execute on @__device_0" in {group.label.title for group in scene.groups}
-    assert {node.label.title for node in scene.nodes if node.pin and node.badges} == {"operand 1"}
+    assert {node.label.title for node in scene.nodes if node.pin and node.badges} == {"operand 1", "operand 3"}
