@@ -156,7 +156,7 @@ def test_neither_run_is_said_to_be_made_from_the_other(tmp_path):
     (tmp_path / "a").write_text(after("Start", twice) + after("CSE", once))
     (tmp_path / "b").write_text(after("Start", twice) + after("End", twice))
     said = CliRunner().invoke(diff_command, [str(tmp_path / name) for name in "ab"]).stdout
-    assert "+ t.neg only in B: duplicates of ops that A has once" in said
+    assert "+ t.neg only in B, duplicating what A has once" in said
     assert "  Ops: all 2 → 3, t.neg 1 → 2\n" in said
 
 

@@ -165,7 +165,7 @@ class _Structure:
         diff = self._diff
         if self._of_runs:
             other = "B" if op in diff.duplicates else "A" if op in diff.copies else None
-            return f": duplicates of ops that {other} has once" if other else ""
+            return f", duplicating what {other} has once" if other else ""
         if op in diff.duplicates:
             return " in favour of an identical op"
         if op in diff.absorbed:
