@@ -50,3 +50,12 @@ def test_the_ops_of_a_whole_program_keep_their_places_in_the_log_and_their_keys(
     own = [(one := document.module(index), one.operations[2]) for index in (1, 2)]
     assert [diff.after.place(op) for op in diff.added] == [one.place(op) for one, op in own]
     assert [diff.after.derived(Keys).of(op) for op in diff.added] == [one.derived(Keys).of(op) for one, op in own]
+
+
+def test_no_source_is_stated_over_many_passes():
+    def lowering(idle):
+        log = after("A", function("f", "hi.exp", "t.end")) * idle + after("B", function("f", "lo.exp", "t.end"))
+        diff = opened(log).comparison(idle, 0)
+        return [names(olds) for olds in diff.derived.values()], [names(olds) for olds in diff.candidates.values()]
+
+    assert (lowering(2), lowering(40)) == (([["hi.exp"]], []), ([], [["hi.exp"]]))

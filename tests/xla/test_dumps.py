@@ -171,3 +171,7 @@ def test_a_line_is_not_gone_where_a_dump_has_no_locations(train):
     assert counts["Shardy: propagation"] is None
     assert counts["Final HLO"] > 0
     assert 0 not in counts.values()
+
+
+def test_shardys_input_is_not_credited_with_the_passes_before_it(train):
+    assert [train.changed(dump.index) for dump in train.dumps if dump.title == "Shardy: input module"] == [None]

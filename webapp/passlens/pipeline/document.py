@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Kind = Literal["graph", "chunks", "pair", "pipeline", "runs"]
 _SMALL_SHARE = 10
+_NEAR = 24
+"""In dumps, of which most change nothing."""
 _MOST_JOINED_BYTES = 16 << 20
 _BYTES_PER_OP = 1200
 
@@ -155,8 +158,11 @@ class Document:
         """The dump against `base` or, by default, what its pass did. None if there is nothing to compare."""
         run = self.run(index)
         base = 0 if base is None and self.kind == "pair" else base
+        if base == index:
+            return None
         if base is not None:
-            return None if base == index else self.compare(*self.common_ground(self.dump(base), self.dump(index)))
+            old, new = self.dump(base), self.dump(index)
+            return self.compare(*self.common_ground(old, new), far=old.side == new.side and abs(index - base) > _NEAR)
         if run.input is None or run.output is None or run.last.failed:
             return None
         differs = self.differs(run.input, run.output) if run.last.selected else self.changed(index)
@@ -208,13 +214,15 @@ class Document:
         """Where a module that this document gave out comes from."""
         return self._versions.get(module)
 
-    def compare(self, before: Version, after: Version, keep: bool = True) -> Diff:
+    def compare(self, before: Version, after: Version, keep: bool = True, far: bool = False) -> Diff:
+        """With `far`, many passes lie between the two."""
         from passlens.diff import compare
 
         modules = self.read(before, keep), self.read(after, keep)
-        key = _identity(before), _identity(after), "comparison"
+        key = _identity(before), _identity(after), far, "comparison"
+        finish = _without_guesses if far else lambda diff: diff
         with activity(f"Comparing {len(modules[0].operations):,} ops with {len(modules[1].operations):,}"):
-            return CACHE.get(key, lambda: compare(*modules), _weigh_diff, modules, keep)
+            return CACHE.get(key, lambda: finish(compare(*modules)), _weigh_diff, modules, keep)
 
     def differs(self, before: Version, after: Version) -> bool:
         key = before.key, after.key
@@ -244,6 +252,13 @@ def _function_alone(
         return None
     rest, other_rest = old.put(path, second).version(), new.version()
     return (first, second) if rest and other_rest and same_text(rest, other_rest) else None
+
+
+def _without_guesses(diff: Diff) -> Diff:
+    """The rules for an op's source assume one rewrite. Over many, only a location or a wrapper's ops can tell."""
+    derived = {new: olds for new, olds in diff.derived.items() if new.location or new.traits.wrapper}
+    guessed = {new: olds for new, olds in diff.derived.items() if new not in derived}
+    return replace(diff, derived=derived, candidates=diff.candidates | guessed, absorbed={})
 
 
 def _runs(document: Document) -> Runs:

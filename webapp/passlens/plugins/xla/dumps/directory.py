@@ -158,8 +158,8 @@ def _late_stage(dump: Dump, name: str) -> Dump:
 
 def _shardy_stage(dump: Dump, is_first: bool) -> Dump:
     stage = re.sub(r"^\d+\.|^sdy_module_", "", dump.stem)
-    if is_first:
-        return _stage(dump, f"Shardy: {stage.replace('_', ' ')}")
+    if is_first:  # The passes on HLO lie between it and the MLIR before it.
+        return replace(_stage(dump, f"Shardy: {stage.replace('_', ' ')}"), selected=True)
     name = {"before_propagation": "import", "output_module": "export"}.get(stage) or stage.removeprefix("after_")
     if name.startswith("before_"):
         return _stage(dump, f"Shardy: {name.replace('_', ' ')}")
