@@ -106,7 +106,8 @@ class _Pairing:
         for name, old in before.functions.items():
             if new := after.functions.get(name):
                 olds, news = ({(op.label, op.name) for op in one.walk() if op.label} for one in (old, new))
-                if 2 * len(olds & news) > min(len(olds), len(news)):
+                is_exported = old not in before.derived(Calls).callers and new not in after.derived(Calls).callers
+                if is_exported or 2 * len(olds & news) > min(len(olds), len(news)):
                     self._pair(old, new)
         if all(self._unpaired()):
             self._by(_text_of)
