@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from pathlib import PureWindowsPath
 
 from passlens.ir import Module, Operation
 from passlens.ir.locations import LocationReader, Origin, SourceFrame, Stack
+from passlens.registry import Seam
 
 _LIBRARY = re.compile(r"[/\\](?:site|dist)-packages[/\\]|[/\\]lib[/\\]python\d|^<frozen ")
+
+STACK_ORDERS = Seam[Callable[[Stack], Stack]]("STACK_ORDERS")
+"""For a tool that writes its stacks in another order, by a pattern for their last file: the stack, innermost first."""
 
 
 class Origins:
@@ -22,7 +27,7 @@ class Origins:
         """What the op was made from: several origins if ops were fused into it. Equal ones are equal across dumps."""
         location = op.location
         if location not in self._known:
-            self._known[location] = self._reader.origins(location or "")
+            self._known[location] = tuple(map(_in_order, self._reader.origins(location or "")))
         return self._known[location]
 
     def stacks(self, op: Operation) -> list[Stack]:
@@ -37,6 +42,13 @@ class Origins:
         """The one frame to name it by: the innermost that lies in no installed library, else the innermost."""
         stack = self.of(op)
         return next((frame for frame in stack if not is_library(frame)), stack[0] if stack else None)
+
+
+def _in_order(origin: Origin) -> Origin:
+    for pattern in STACK_ORDERS if len(origin.stack) > 1 else ():
+        if re.search(pattern, origin.stack[-1].file):
+            return origin._replace(stack=STACK_ORDERS[pattern](origin.stack))
+    return origin
 
 
 def is_library(frame: SourceFrame) -> bool:

@@ -66,3 +66,4 @@ SIGNATURES = {
     )
 }
 NOTATIONS = {"graphdef": f"{__name__}.notation:NOTATION"}
+STACK_ORDERS = {r"tensorflow.python.framework.ops\.py$": f"{__name__}.stacks:innermost_first"}
