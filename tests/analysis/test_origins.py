@@ -46,3 +46,12 @@ def test_an_op_is_named_by_the_users_own_line():
     origins, op = module.derived(Origins), find(module, "x.y")
     assert [frame.line for frame in origins.of(op)] == [7, 24]
     assert short_place(origins.line(op)) == "train.py:24"
+
+
+def test_tensorflows_stacks_are_turned_round():
+    main, create = SourceFrame("m.py", 30), SourceFrame("/env/site-packages/tensorflow/python/framework/ops.py", 1278)
+    callee, caller = [main, SourceFrame("m.py", 7), create], [main, SourceFrame("m.py", 20), create]
+    module = read(f'%0 = "x.y"() : () -> i1 loc({spell_stack([*callee, *caller])})')
+    origins, op = module.derived(Origins), find(module, "x.y")
+    assert [frame.line for frame in origins.of(op)] == [1278, 7, 30, 1278, 20, 30]
+    assert short_place(origins.line(op)) == "m.py:7"
