@@ -61,9 +61,9 @@ browser: $(INSTALLED)
 firefox:
 	@command -v firefox-esr || command -v firefox || { $(APT_INSTALL) firefox-esr; }
 
-# For the tests of names in other scripts: Chinese, Arabic, Devanagari and emoji.
+# For the tests of names in other scripts: CJK, Arabic, Devanagari and emoji.
 fonts:
-	@for lang in zh-cn ar hi und-zsye; do fc-list :lang=$$lang 2>/dev/null | grep -q . \
+	@for lang in zh-cn ja ko ar hi und-zsye; do fc-list :lang=$$lang 2>/dev/null | grep -q . \
 	  || { $(APT_INSTALL) fontconfig fonts-wqy-microhei fonts-dejavu-core fonts-lohit-deva fonts-noto-color-emoji; exit; }; done
 
 # PostgreSQL's programs, with which the store's tests start a server of their own.

@@ -4,11 +4,17 @@ import { find } from "./page.js";
 
 /** @import { Member } from "./inputs.js" */
 
-/** @type {{ binary: string[], text: string[], withheld: string }} In a binary pattern, a character is a byte. */
+/**
+ * The server's own rules. In a binary pattern, a character is a byte.
+ * @type {{ binary: string[], text: string[], markers: string[], withheld: string, notes: string }}
+ */
 const signatures = JSON.parse(find("main", HTMLElement).dataset.signatures ?? "");
 const BINARY_START = new RegExp(`^(?:${signatures.binary.join("|")})`, "s");
 const IN_TEXT = new RegExp(signatures.text.join("|"), "m");
 const SOURCE_OR_DOCUMENT = new RegExp(signatures.withheld, "i");
+const MAY_BE_NOTES = new RegExp(signatures.notes, "i");
+/** Comments and the definitions of aliases, and the first line after them. */
+const FIRST_LINE = /^(?:\s*(?:#|!|\/\/).*)*\s*.*/;
 const ARCHIVE = /\.(?:zip|tar|tgz|xz|bz2|zst|tar\.gz)$/i;
 const HEAD = 1024;
 const AT_ONCE = 32;
@@ -22,10 +28,13 @@ const AT_ONCE = 32;
 export async function onlyInputs(members, signal) {
   const archives = new Set(members.filter(({ name }) => ARCHIVE.test(name)));
   const inputs = new Set();
+  let quoting = 0;
   const others = members.filter((member) => !archives.has(member) && !SOURCE_OR_DOCUMENT.test(member.name));
   for (let start = 0; start < others.length; start += AT_ONCE) {
     const batch = others.slice(start, start + AT_ONCE);
-    await Promise.all(batch.map(async (member) => (await isInput(member.file, signal)) && inputs.add(member)));
+    const verdicts = await Promise.all(batch.map((member) => verdictOn(member, signal)));
+    for (const [at, member] of batch.entries()) if (verdicts[at] === "input") inputs.add(member);
+    quoting += verdicts.filter((verdict) => verdict === "quotes").length;
   }
   // A compiler that was killed leaves an empty dump, which is worth knowing.
   const extensions = new Set([...inputs].map(extension));
@@ -34,7 +43,7 @@ export async function onlyInputs(members, signal) {
       ? member.picked || !inputs.size
       : inputs.has(member) || (!member.file.size && extensions.has(extension(member))),
   );
-  return { sent, unread: archives.size - sent.filter((member) => archives.has(member)).length };
+  return { sent, unread: quoting + archives.size - sent.filter((member) => archives.has(member)).length };
 }
 
 /** @param {Member} member */
@@ -44,25 +53,37 @@ function extension({ name }) {
 
 /**
  * A log may run for megabytes before its first dump, so text is searched to its end.
- * @param {File} file
+ * @param {Member} member
  * @param {AbortSignal} signal
+ * @returns {Promise<"input" | "quotes" | "other">}
  */
-async function isInput(file, signal) {
+async function verdictOn({ name, file }, signal) {
   const isGzip = characters(new Uint8Array(await file.slice(0, 2).arrayBuffer())) === "\x1f\x8b";
   const reader = (isGzip ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream()).getReader();
-  let seen = "";
+  let [seen, quotes] = ["", false];
   try {
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       signal.throwIfAborted();
-      const head = seen ? "" : characters(chunk.value.subarray(0, HEAD));
-      if (isBinary(head)) return BINARY_START.test(head);
-      // Without its zero bytes, UTF-16 reads as well as the rest.
-      seen = seen.slice(-HEAD) + new TextDecoder().decode(chunk.value).replaceAll("\0", "").replaceAll("\xa0", " ");
-      if (IN_TEXT.test(seen)) return true;
+      const isFirst = !seen;
+      const head = isFirst ? characters(chunk.value.subarray(0, HEAD)) : "";
+      if (isBinary(head)) return BINARY_START.test(head) ? "input" : "other";
+      // Without its zero bytes and its byte-order mark, UTF-16 reads as well as the rest.
+      seen =
+        seen.slice(-HEAD) +
+        new TextDecoder()
+          .decode(chunk.value)
+          .replace(/[\0\ufffd]/g, "")
+          .replaceAll("\xa0", " ");
+      const found = seen.search(IN_TEXT);
+      if (found < 0) continue;
+      const startsAsIR = isFirst && found < (seen.match(FIRST_LINE)?.[0].length ?? 0);
+      if (startsAsIR || !MAY_BE_NOTES.test(name) || signatures.markers.some((one) => seen.includes(one)))
+        return "input";
+      quotes = true;
     }
-    return false;
+    return quotes ? "quotes" : "other";
   } catch (error) {
-    if (isGzip && !signal.aborted) return false;
+    if (isGzip && !signal.aborted) return "other";
     throw error;
   } finally {
     reader.cancel().catch(() => {});

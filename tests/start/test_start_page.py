@@ -64,14 +64,17 @@ def test_of_a_folder_the_browser_sends_only_the_input(start, site, tmp_path):
     log = b"chatter\n" * 300_000 + b"// -----// IR Dump After CSE (cse) //----- //\n" + graph()
     inputs = {path.name: path.read_bytes() for path in EXAMPLES.glob("v1_nested_loops.*")} | {
         "late.log": log,
+        "passes.txt": b"Starting\n// -----// IR Dump After CSE (cse) //----- //\n" + graph(),
+        "graph.txt": b"// Saved on Monday\n#map = affine_map<() -> ()>\n" + graph(),
         "packed.mlir.gz": gzip.compress(graph()),
-        "windows.mlir": graph().decode().encode("utf-16"),
+        "windows.txt": graph().decode().encode("utf-16"),
         "saved_model.pbtxt": b'meta_graphs { graph_def { node { name: "x" op: "Placeholder" } } }',
     }
     private = {
         "notes.txt": b"\n#\nThe module is slow.",
         "train.py": b"import jax\nprint('%d = %s' % (x.T @ w, 1))",
         "test_pass.py": b"IR = '''\n" + graph() + b"'''",
+        "diary.txt": b"Dear diary, I saw\n" + graph(),
         "model.ckpt": b"\x80\x04\x95\0\0" + graph(),
         "model.pt": b"PK\x03\x04\0\0",
         "backup.zip": b"PK\x03\x04\0\0",
@@ -93,7 +96,7 @@ def test_of_a_folder_the_browser_sends_only_the_input(start, site, tmp_path):
     chooser.value.set_files(tmp_path)
     upload, _ = opened(start, site)
     assert {name.rpartition("/")[2] for name in start.evaluate("JSON.parse(sessionStorage.sent)")} == set(inputs)
-    assert (upload.left_out, upload.unread) == (8, 1)
+    assert (upload.left_out, upload.unread) == (9, 2)
 
 
 def test_two_dropped_files_are_offered_in_their_likely_order(start, site, tmp_path):

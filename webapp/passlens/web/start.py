@@ -5,7 +5,8 @@ from __future__ import annotations
 from flask import Blueprint, abort, render_template, request, url_for
 
 from passlens.examples import EXAMPLES
-from passlens.inputs.kinds import SIGNATURES, SOURCE_OR_DOCUMENT
+from passlens.inputs.kinds import MAY_BE_NOTES, SIGNATURES, SOURCE_OR_DOCUMENT
+from passlens.inputs.marks import LOG_MARKERS
 from passlens.web.current import current_site
 from passlens.web.jobs import Submission, submit
 from passlens.web.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
@@ -51,4 +52,6 @@ def _signatures() -> dict[str, list[str] | str]:
         "binary": [pattern.decode() for pattern in patterns if isinstance(pattern, bytes)],
         "text": [pattern for pattern in patterns if isinstance(pattern, str)],
         "withheld": SOURCE_OR_DOCUMENT,
+        "notes": MAY_BE_NOTES,
+        "markers": [marker.needle for marker in LOG_MARKERS.values()],
     }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,7 +10,7 @@ from functools import partial
 from passlens.errors import WHAT_TO_GIVE, InputError
 from passlens.inputs import Buffer, InputFile
 from passlens.inputs.files import CUT_OFF
-from passlens.inputs.kinds import SIGNATURES, packing
+from passlens.inputs.kinds import MAY_BE_NOTES, SIGNATURES, packing
 from passlens.inputs.marks import LOG_MARKERS, find_marks
 from passlens.inputs.text import decode
 from passlens.pipeline.dump import Content, Dump, check_size
@@ -20,7 +19,6 @@ from passlens.pipeline.indexing.diagnostics import MESSAGE
 
 _HEAD_BYTES = 1 << 16
 _BINARY = re.compile(r"[\x00-\x06\x0e-\x1a]")
-_MAY_BE_NOTES = re.compile(r"(?!.*(?:log|err|out|dump))(?:.*\.txt|[^.]*)", re.IGNORECASE)
 _FOR_A_MESSAGE = (
     "This error prints no op. Open the file that it is about, or record the passes: passlens capture -- COMMAND"
 )
@@ -65,7 +63,7 @@ def _scan(file: InputFile, in_folder: bool) -> list[Dump]:
     if sample.binary:
         raise InputError(f"{file.name}: is a binary file in no format that passlens reads\n{WHAT_TO_GIVE}")
     dumps = _among_other_text(file.name, decode(data))
-    if in_folder and _MAY_BE_NOTES.fullmatch(posixpath.basename(file.name)):
+    if in_folder and re.search(MAY_BE_NOTES, file.name, re.IGNORECASE):
         raise InputError(f"{file.name}: only quotes IR among other text. To see that, open the file by itself")
     return dumps
 
