@@ -179,8 +179,11 @@ class TrueFlow:
         ]
 
     def _ends(self, key):
-        holders = (key, *self.callees(key))
-        return [end for holder in holders for end in self.children.get(holder, ()) if self.is_terminator(end)]
+        return [end for holder in (key, *self.callees(key)) for end in self._terminators.get(holder, ())]
+
+    @cached_property
+    def _terminators(self):
+        return {holder: list(filter(self.is_terminator, keys)) for holder, keys in self.children.items()}
 
     @cached_property
     def _used(self):

@@ -23,6 +23,12 @@ _LONGEST_TITLE = 14
 _MOST_STEPS = 4
 _LONGEST_CONDITION = 48
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+[eE][-+][0-9]+|-?[0-9]+\.[0-9]{7,}")
+_NOT_FINITE = {
+    f"0x{bits}": word
+    for word, patterns in {"inf": "7F800000 7F80 7C00", "-inf": "FF800000 FF80 FC00", "nan": "7FC00000 7FC0 7E00"}.items()
+    for bits in patterns.split()
+}
+"""Such floats are written as their bits: those of f32, bf16 and f16."""
 _SAYS_NOTHING = re.compile(r"%?(placeholder|identity|args?|param|parameter)[_.\d]*", re.IGNORECASE)
 _COUNTERS = "ijklmn"
 
@@ -67,8 +73,12 @@ def constant_value(op: Operation) -> str | None:
         return None
     text = op.attributes.get("value", "")
     text = re.sub(r"^dense<(.*)>$", r"\1", text.rpartition(" : ")[0] or text)
-    text = _DECIMAL.sub(lambda number: repr(float(f"{float(number[0]):.6g}")), text)
+    text = _NOT_FINITE.get(text) or _DECIMAL.sub(lambda number: _short_number(float(number[0])), text)
     return text if 0 < len(text) <= 22 and text[0] not in '"#' and "<" not in text and "..." not in text else None
+
+
+def _short_number(number: float) -> str:
+    return f"{number:.6g}" if abs(number) >= 1e6 else repr(float(f"{number:.6g}"))
 
 
 def constant_text(op: Operation, like: Operation | None = None) -> str:
