@@ -9,10 +9,12 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.generated import executor_layers, training_graph
@@ -21,12 +23,15 @@ from benchmarks.measuring import PASSLENS
 CLICKS = 100
 CLOSED = "svg.graph .group.closed"
 # Timed in the page, from the click to the frame after the new drawing is in place.
-TIME_NEXT_DRAWING = """() => { window.timed = new Promise((done) => {
-  const old = document.querySelector("svg.graph");
+TIME_NEXT_DRAWING = """(card) => { window.timed = new Promise((done) => {
   addEventListener("click", () => {
     const began = performance.now();
-    const look = () => requestAnimationFrame(old.isConnected ? look : () => done(performance.now() - began));
-    look();
+    const watch = new MutationObserver(() => {
+      if (card.isConnected) return;
+      watch.disconnect();
+      requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
+    });
+    watch.observe(card.parentNode, { childList: true });
   }, { once: true, capture: true });
 }); }"""
 REQUEST_TIMES = """performance.getEntriesByType("resource").filter((one) => one.name.includes("/view?"))
@@ -55,8 +60,8 @@ def chromium_page() -> Iterator[Page]:
 
 
 @contextmanager
-def launched(page: Page, file: Path, data_dir: Path) -> Iterator[float]:
-    """Gives the seconds from starting the command to a drawing in the page."""
+def launched(page: Page, file: Path, data_dir: Path) -> Iterator[tuple[float, psutil.Process]]:
+    """Gives the seconds from starting the command to a drawing in the page, and the server."""
     began = time.perf_counter()
     command = [PASSLENS, "serve", str(file), "--port", "0", "--no-browser", "--data-dir", str(data_dir)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
@@ -64,22 +69,37 @@ def launched(page: Page, file: Path, data_dir: Path) -> Iterator[float]:
         try:
             page.goto(server.stdout.readline().strip())
             page.locator("svg [data-op], svg [data-group]").first.wait_for(state="attached")
-            yield time.perf_counter() - began
+            yield time.perf_counter() - began, psutil.Process(server.pid)
         finally:
             server.terminate()
 
 
-def open_groups(page: Page) -> tuple[list[float], str]:
-    """The milliseconds that each took, and the link of the largest view on the way."""
-    choose, times, largest = random.Random(0), [], (0, page.url)
+def open_groups(page: Page, server: psutil.Process) -> tuple[dict[str, list[float]], str]:
+    """The milliseconds that each took by several clocks, and the link of the largest view on the way."""
+    choose, largest = random.Random(0), (0, page.url)
+    times: dict[str, list[float]] = defaultdict(list)
+    browser = page.context.new_cdp_session(page)
+    browser.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def cpu_seconds() -> tuple[float, float]:
+        metrics = {one["name"]: one["value"] for one in browser.send("Performance.getMetrics")["metrics"]}
+        return sum(sum(one.cpu_times()[:2]) for one in (server, *server.children(True))), metrics["TaskDuration"]
+
     page.evaluate("performance.setResourceTimingBufferSize(10000)")
     for _ in range(CLICKS):
         groups = page.locator(CLOSED)
         if not groups.count():
             break
-        page.evaluate(TIME_NEXT_DRAWING)
-        groups.nth(choose.randrange(groups.count())).locator(".handle").dispatch_event("click")
-        times.append(page.evaluate("window.timed"))
+        card = groups.nth(choose.randrange(groups.count()))
+        handle = card.locator(".handle").element_handle()
+        card.evaluate(TIME_NEXT_DRAWING)
+        before = cpu_seconds()
+        handle.evaluate("(one) => one.dispatchEvent(new MouseEvent('click', { bubbles: true }))")
+        times["click to frame"].append(page.evaluate("window.timed"))
+        in_server, in_page = (1000 * (now - then) for then, now in zip(before, cpu_seconds(), strict=True))
+        times["CPU time of the server"].append(in_server)
+        times["CPU time of the page"].append(in_page)
+        times["CPU time of both"].append(in_server + in_page)
         largest = max(largest, (page.locator("svg.graph [id]").count(), page.url))
     return times, largest[1]
 
@@ -98,15 +118,16 @@ def main() -> None:
         small.write_text(executor_layers(100))
         if not args.graph:
             large.write_bytes(training_graph())
-        with launched(page, small, Path(directory, "small")) as baseline:
+        with launched(page, small, Path(directory, "small")) as (baseline, _):
             page.goto("about:blank")
-        with launched(page, large, Path(directory, "large")) as seconds:
+        with launched(page, large, Path(directory, "large")) as (seconds, server):
             print(f"first drawing: {seconds:.2f} s, {seconds / baseline:.1f}× that of a graph of 100 ops")
             page.wait_for_selector("body[data-ready]")
-            times, link = open_groups(page)
-            if len(times) > 1:
-                print(f"opening {len(times)} random groups, click to frame: {spread(times)}")
-                print(f"the server's part of that: {spread(page.evaluate(REQUEST_TIMES))}")
+            times, link = open_groups(page, server)
+            times["the request"] = page.evaluate(REQUEST_TIMES)
+            for clock, milliseconds in times.items():
+                if len(milliseconds) > 1:
+                    print(f"opening {len(milliseconds)} random groups, {clock}: {spread(milliseconds)}")
             page.goto(link)
             page.wait_for_selector("body[data-ready]")
             nodes = page.locator("svg.graph .node, svg.graph .group").count()

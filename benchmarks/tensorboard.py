@@ -65,7 +65,7 @@ def main() -> None:
         subprocess.run([python, "-c", WRITE_EVENT, logs], input=graph.read_bytes(), check=True)
         ours, theirs = [], []
         for run in range(args.runs):
-            with chromium_page() as page, launched(page, graph, Path(directory, str(run))) as seconds:
+            with chromium_page() as page, launched(page, graph, Path(directory, str(run))) as (seconds, _):
                 ours.append(seconds)
             with chromium_page() as page:
                 theirs.append(tensorboard_seconds(tensorboard, logs, page))
