@@ -1,8 +1,10 @@
 import random
+from itertools import product
 
 from passlens.scene.folding import sequence
 from passlens.scene.folding.opening import BUDGET
-from scenes import F32, badges, changed, closed_groups, edges, function, layers, named, op, toggled, view_of
+from passlens.scene.view import build_view
+from scenes import F32, badges, changed, closed_groups, edges, function, layers, named, op, subject_of, toggled, view_of
 
 
 def inside(view, group):
@@ -123,3 +125,23 @@ def test_in_a_large_graph_a_read_is_a_badge_and_keeps_its_control_edge():
     view = view_of(f'{nodes} node {{ name: "end" op: "NoOp" {waits} }}')
     assert [text for node in view.scene.nodes for text in badges(node)] == [f"read v{n}" for n in range(80)]
     assert (edges(view), len(view.scene.edges)) == ({("Neg", "NoOp", "control")}, 80)
+
+
+def test_a_view_is_the_same_whatever_was_shown_before():
+    text = layers(150, locations=True)
+    view, choose = view_of(text), random.Random(0)
+    for _ in range(12):
+        view = toggled(view, choose.choice(view.scene.groups))
+        assert view.scene == build_view(subject_of(text + "\n" * choose.randrange(1, 999)), view.state).scene
+
+
+def test_flat_names_fold_by_their_first_word():
+    lines, value = [], "%x"
+    for stage, block, layer, step in product(range(3), range(4), ("conv", "bn", "relu"), range(4)):
+        name = f"stage{stage}_block{block}_{layer}"
+        lines.append(op(f"%{name}{step}", "tf.Op", value) + f' loc("{name}/op")')
+        value = f"%{name}{step}"
+    view = view_of(function(*lines, result=value))
+    assert [group.label.title for group in view.scene.groups] == ["stage0_*", "stage1_*", "stage2_*"]
+    inside = toggled(view, named(view, "stage1_*"))
+    assert [group.count for group in inside.scene.groups if group.parent] == [4] * 12

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import honesty
-from scenes import badges, changed, edges, named, nesting, title, titles, toggled, view_of
+from scenes import F32, badges, changed, edges, function, named, nesting, op, title, titles, toggled, view_of
 
 HERE = Path(__file__).parent
 NESTED = HERE.parent / "graphdef" / "v1_nested_loops.pb"
@@ -264,3 +264,42 @@ def test_a_parallel_loops_header_leaves_out_its_initial_values():
       return %sum : f32
     }""")
     assert "%i = %low to %high step %by" in {element.label.title for element in view.scene.elements}
+
+
+def branching(form, *more):
+    """`if Sum > 0`, with its arms as regions or as functions."""
+    test = [
+        op("%s", "tf.Sum", "%x"),
+        '%zero = "tf.Const"() {value = dense<0> : tensor<i32>} : () -> tensor<i32>',
+        f'%p = "tf.Greater"(%s, %zero) : ({F32}, tensor<i32>) -> tensor<i1>',
+    ]
+    if form == "functions":
+        call = f'%r = "tf.If"(%p, %x) {{then_branch = @yes, else_branch = @yes}} : (tensor<i1>, {F32}) -> {F32}'
+        return function(*test, call, *more, result="%r") + function(op("%n", "tf.Neg", "%x"), name="yes", result="%n")
+    arm = f'{{ {op("%n", "tf.Neg", "%x")}\n"tf.Yield"(%n) : ({F32}) -> () }}'
+    return function(*test, f'%r = "tf.IfRegion"(%p) ({arm}, {arm}) : (tensor<i1>) -> {F32}', *more, result="%r")
+
+
+@pytest.mark.parametrize("form", ["regions", "functions"])
+def test_a_comparison_is_drawn_once_in_the_header_of_its_branch_or_else_as_a_node(form):
+    view = view_of(branching(form))
+    pin = named(view, "Sum > 0")
+    assert "Greater" not in titles(view)
+    assert ("Sum", "Sum > 0") in edges(view)
+    assert {view.subject.find(key).name for key in pin.ops} == {"tf.Greater", "tf.Const"}
+    closed = toggled(view, named(view, "if"))
+    assert ("Greater", "if") in edges(closed)
+    shared = view_of(branching(form, '"tf.Print"(%p) : (tensor<i1>) -> ()'))
+    assert {("Greater", "Sum > 0"), ("Greater", "Print")} <= edges(shared)
+    for one in (view, closed, shared):
+        honesty.check(one)
+
+
+def test_a_comparison_keeps_its_node_while_each_side_has_a_branch_of_its_own():
+    view = view_of(branching("regions"), branching("functions"))
+    assert "Greater" in titles(view)
+    honesty.check(view)
+
+
+def test_a_variable_is_named_after_what_it_is_made_from():
+    assert nesting(view_of(NESTED), "x'") == ["while outer", "while inner"]

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 from dumps import graph, opened
@@ -233,3 +234,23 @@ def test_partitions_in_plain_files_show_their_transfers_and_join():
     joined = build_view(choose_subject(document, state), state)
     assert edges(joined) == {("A", "_Send"), ("_Send", "_Recv", "transfer")}
     assert nesting(joined, "_Recv") == ["partition GPU:0"]
+
+
+def test_equal_constants_on_one_op_share_a_badge():
+    zeros = [op(f"%c{number}", "tf.Const", attributes="value = dense<0> : tensor<i32>") for number in range(3)]
+    text = function(*zeros, op("%y", "tf.Slice", "%x", "%c0", "%c1", "%c2"), result="%y").replace(F32, "tensor<i32>")
+    (badge,) = named(view_of(text), "Slice").badges
+    assert (badge.label.title, len(badge.ops)) == ("const 0 ×3", 3)
+
+
+def test_a_control_edge_from_an_argument_is_drawn():
+    text = """library { function { signature { name: "f" input_arg { name: "x" type: DT_INT32 } }
+      node_def { name: "later" op: "NoOp" input: "^x" } } }"""
+    assert ("x", "NoOp", "control") in edges(view_of(text, fn="f"))
+
+
+def test_the_way_to_a_launch_leads_back_to_the_grouping_that_has_its_box():
+    view = view_of(Path(__file__).parents[1] / "browser" / "placed.mlir")
+    launch = named(view, "launch")
+    state = reveal(view.subject, replace(view.state, group="device"), launch.op)
+    assert build_view(view.subject, state).selected == launch.id

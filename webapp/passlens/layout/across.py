@@ -15,51 +15,75 @@ _BESIDE_NODE = 10
 _CORNER = 10
 """No edge meets a node closer to its corner."""
 _SPREAD = 16
+_MANY_SLOTS = 600
+_STRAIGHT_ROWS = 4
 _HEIGHT_PER_WEIGHT = 80
 
 
 def place_across(component: Component, title_width: int, dot: Dot) -> None:
     """The first row begins after the title."""
-    slots = [slot for row in component.rows for slot in row]
-    number = {slot: index for index, slot in enumerate(slots, 2)}
+    number = _variables(component)
     connectors = [connector for channel in component.channels() for connector in channel]
-    if len(slots) > 1:
+    if len(number) > 1:
+        size = max(number.values()) + 1
         constraints = _row_constraints(component, number, title_width)
-        count = len(slots) + 2
         # A wire that the title has pushed aside turns under it, and so leaves no empty room there.
         pushed = set(component.rows[0] if title_width else ())
-        for connector in (connector for connector in connectors if connector.lower in number):
-            # A helper variable that lies left of both ends costs the distance between them.
-            offset = int(_start_offset(connector) - _end_offset(connector))
-            weight = 2 if connector.upper in pushed else _weight(connector)
-            constraints.append(Constraint(count, number[connector.upper], max(0, -offset), weight))
-            constraints.append(Constraint(count, number[connector.lower], max(0, offset), weight))
-            count += 1
-        values = dot.solve(count, constraints)
-        for slot in slots:
-            slot.x = values[number[slot]] - values[0]
+        for connector in connectors:
+            upper, lower = number[connector.upper], number.get(connector.lower)
+            if lower is not None and lower != upper:
+                # A helper variable that lies left of both ends costs the distance between them.
+                offset = int(_start_offset(connector) - _end_offset(connector))
+                weight = 2 if connector.upper in pushed else _weight(connector)
+                constraints.append(Constraint(size, upper, max(0, -offset), weight))
+                constraints.append(Constraint(size, lower, max(0, offset), weight))
+                size += 1
+        values = dot.solve(size, constraints)
+        for slot, variable in number.items():
+            slot.x = values[variable] - values[0]
     elif component.rows[0]:
-        slots[0].x = title_width
-    component.width = max((slot.x + slot.width for slot in slots), default=0)
+        component.rows[0][0].x = title_width
+    component.width = max((slot.x + slot.width for slot in number), default=0)
     for connector in connectors:
         if connector.lower not in number:  # It leaves by the side, for the next column.
             connector.lower.x = component.width + WIRE_GAP
     _attach(component)
 
 
+def _variables(component: Component) -> dict[Slot, int]:
+    """The variable for each slot's x, from 2 on.
+
+    In a large component, wires that do not cross keep one for a few rows. That saves time, and costs a little width.
+    """
+    stretch = _STRAIGHT_ROWS if sum(map(len, component.rows)) > _MANY_SLOTS else 1
+    number: dict[Slot, int] = {}
+    fresh = 2
+    places: dict[Slot, int] = {}
+    for rank, row in enumerate(component.rows):
+        last = -1
+        for slot in row:
+            upper = slot.above[0].upper if slot.above and not slot.id else slot
+            if places.get(upper, -1) > last:
+                number[slot], last = number[upper], places[upper]
+            else:
+                number[slot], fresh = fresh, fresh + 1
+        places = {slot: place for place, slot in enumerate(row) if not slot.id} if rank % stretch else {}
+    return number
+
+
 def _row_constraints(component: Component, number: dict[Slot, int], title_width: int) -> list[Constraint]:
     """Variables 0 and 1 are the left and the right side. Width costs more in a taller component, as area does."""
     height = sum(max((slot.height for slot in row), default=0) for row in component.rows)
-    constraints = [Constraint(0, 1, title_width, 2 + height // _HEIGHT_PER_WEIGHT)]
+    gaps = [(0, 1, title_width, 2 + height // _HEIGHT_PER_WEIGHT)]
     for row in filter(None, component.rows):
         is_first = row is component.rows[0]
         stays = 1000 * bool(is_first and title_width and row[0].id)  # A pin in the header stays beside the title.
-        constraints.append(Constraint(0, number[row[0]], title_width * is_first, stays))
+        gaps.append((0, number[row[0]], title_width * is_first, stays))
         for left, right in pairwise(row):
             gap = NODE_GAP if left.id and right.id else _BESIDE_NODE if left.id or right.id else WIRE_GAP
-            constraints.append(Constraint(number[left], number[right], left.width + gap, stays * bool(right.id)))
-        constraints.append(Constraint(number[row[-1]], 1, row[-1].width, 0))
-    return constraints
+            gaps.append((number[left], number[right], left.width + gap, stays if right.id else 0))
+        gaps.append((number[row[-1]], 1, row[-1].width, 0))
+    return list(map(Constraint._make, dict.fromkeys(gaps)))
 
 
 def _weight(connector: Connector) -> int:

@@ -101,6 +101,9 @@ def _arrange(box: LayeredBox, cards: Mapping[str, Card], dot: Dot) -> None:
 
 
 def _place(component: Component, box: LayeredBox, title_width: int, dot: Dot) -> None:
+    if len(component.rows) == 1 and not title_width:  # One member, with no edges.
+        component.width, component.height = component.rows[0][0].width, component.rows[0][0].height
+        return
     pins = {box.slots[id]: place for place in ("top", "bottom") for id in box.plan.pins(place)}
     header_height = HEADER_HEIGHT if title_width else 0
 

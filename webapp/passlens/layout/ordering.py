@@ -27,7 +27,8 @@ def order(boxes: list[LayeredBox], dot: Dot) -> None:
             _order_by_dot(component, box, dot)
     for box in boxes:
         for component in box.components[bool(box.plan.group) :]:
-            _Sweeps(component).run()
+            if len(component.rows) > 1 or component.rows[0][0].inner:
+                _Sweeps(component).run()
 
 
 def _order_by_dot(component: Component, box: LayeredBox, dot: Dot) -> None:
@@ -61,12 +62,13 @@ def _names(rows: list[Row], body: list[Row], members: dict[str, int]) -> dict[Sl
 
 def _number(row: Row) -> None:
     """Pins in a header keep the negative places that they were given, and arms their order."""
-    if places := [index for index, slot in enumerate(row) if slot.arm is not None]:
-        for index, arm in zip(places, sorted((row[at] for at in places), key=lambda slot: slot.arm or 0), strict=True):
-            row[index] = arm
+    if arms := [slot for slot in row if slot.arm is not None]:
+        in_order = iter(sorted(arms, key=lambda slot: slot.arm or 0))
+        row[:] = [slot if slot.arm is None else next(in_order) for slot in row]
+    step = 1 / (len(row) + 1)
     for index, slot in enumerate(row):
         if slot.index >= 0:
-            slot.index, slot.share = index, (index + 1) / (len(row) + 1) - 0.5
+            slot.index, slot.share = index, (index + 1) * step - 0.5
 
 
 def _start(connector: Connector) -> float:
@@ -186,22 +188,31 @@ def _sort_wires(row: Row, downward: bool) -> None:
 def _swap_neighbours(rows: list[Row]) -> None:
     """A swap that gains nothing is made too if the two cross, as it hands the crossing on to a row that may undo it."""
     for row in rows:
-        ends = [
-            ([(_start(one), one.edges) for one in slot.above], [(_end(one), one.edges) for one in slot.below])
-            for slot in row
-        ]
         swapped = False
         for at in range(len(row) - 1):
-            now = other = 0
-            for lefts, rights in zip(ends[at], ends[at + 1], strict=True):
-                for left, edges in lefts:
-                    for right, more in rights:
-                        if left > right:
-                            now += edges * more
-                        elif left < right:
-                            other += edges * more
-            if now and row[at].index >= 0 and (other < now or (other == now and not (row[at].id and row[at + 1].id))):
-                row[at], row[at + 1], ends[at], ends[at + 1] = row[at + 1], row[at], ends[at + 1], ends[at]
-                swapped = True
+            left, right = row[at], row[at + 1]
+            now, other = _crossings_between(left, right)
+            if now and left.index >= 0 and (other < now or (other == now and not (left.id and right.id))):
+                row[at], row[at + 1], swapped = right, left, True
         if swapped:
             _number(row)
+
+
+def _crossings_between(left: Slot, right: Slot) -> tuple[int, int]:
+    """As they stand, and if they changed places. Most of the time of ordering goes here, so it calls nothing."""
+    now = other = 0
+    for one in left.above:
+        place = one.upper.index + one.start.share
+        for two in right.above:
+            if (gap := place - (two.upper.index + two.start.share)) > 0:
+                now += one.edges * two.edges
+            elif gap < 0:
+                other += one.edges * two.edges
+    for one in left.below:
+        place = one.lower.index + one.end.share
+        for two in right.below:
+            if (gap := place - (two.lower.index + two.end.share)) > 0:
+                now += one.edges * two.edges
+            elif gap < 0:
+                other += one.edges * two.edges
+    return now, other

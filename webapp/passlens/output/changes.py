@@ -7,6 +7,7 @@ import threading
 from cachetools import LRUCache
 
 from passlens.layout.layout import Layout
+from passlens.output.lines import from_start
 from passlens.scene.model import Scene
 
 _SENT: LRUCache[str, frozenset[int]] = LRUCache(64)
@@ -15,8 +16,9 @@ _lock = threading.Lock()
 
 
 def compare_with_sent(scene: Scene, layout: Layout, earlier: str) -> tuple[str, set[str]]:
-    """A token for this drawing, and the ids of what the earlier one drew alike. A node may have moved."""
-    prints = {hash((edge, tuple(layout.routes[edge.id]))): edge.id for edge in scene.edges if edge.id in layout.routes}
+    """A token for this drawing, and the ids of what the earlier one drew alike. Those may have moved."""
+    routed = (edge for edge in scene.edges if edge.id in layout.routes)
+    prints = {hash((edge, *from_start(layout.routes[edge.id]))): edge.id for edge in routed}
     for element in scene.elements:
         card = layout.cards[element.id]
         texts = tuple(text for face in card.faces for text in face.texts)

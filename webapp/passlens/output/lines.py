@@ -15,6 +15,12 @@ _SHORT_CLIMB = 60
 _CLIMB_PER_HEAD = 180
 
 
+def from_start(corners: Sequence[Point]) -> list[Point]:
+    """The page has each edge relative to its start, and so can move one that is otherwise the same."""
+    left, top = corners[0]
+    return [(x - left, y - top) for x, y in corners]
+
+
 def line_path(corners: Sequence[Point]) -> str:
     """With round corners. It stops where the arrowhead begins."""
     (x, y), direction = corners[-1], _direction(corners)

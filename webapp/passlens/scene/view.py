@@ -83,7 +83,10 @@ class View:
             (shape, shape.vertex) for shape in self._shapes.all if shape.id in ids and isinstance(shape.vertex, Pin)
         )
         return [
-            (pin.title, list(dict.fromkeys(self.subject.latest(op_of(own)) for _, own in shape.plumbing)))
+            (
+                pin.title,
+                list(dict.fromkeys(self.subject.latest(op_of(own)) for _, own in self._shapes.plumbing.get(shape, ()))),
+            )
             for shape, pin in pins
         ]
 

@@ -11,9 +11,10 @@ from passlens.ir import Operation
 from passlens.scene.display.differences import STATUS_OF_SIDE, combine, contrast_titles, only_side, strongest
 from passlens.scene.display.edges import op_of
 from passlens.scene.display.labels import WIDEST, Labels
+from passlens.scene.display.links import UNUSED, Link
 from passlens.scene.display.palette import NEUTRAL
 from passlens.scene.display.shapes import Shape, Shapes, element_id
-from passlens.scene.display.wiring import UNUSED, Link, Wiring
+from passlens.scene.display.wiring import Wiring
 from passlens.scene.graph.boxes import Graph
 from passlens.scene.graph.naming import constant_text, constant_value, distinct_name, name_of, origin
 from passlens.scene.graph.trace import Pin, Trace, Vertex

@@ -9,9 +9,10 @@ from passlens.ir import Operation
 from passlens.ir.types import parse_type
 from passlens.scene.annotations import EDGE_MARKS
 from passlens.scene.display.differences import STATUS_OF_SIDE, only_side, split_by_side
+from passlens.scene.display.links import Link
 from passlens.scene.display.palette import Palette
 from passlens.scene.display.shapes import Shape, element_id
-from passlens.scene.display.wiring import Link, Wiring
+from passlens.scene.display.wiring import Wiring
 from passlens.scene.graph.trace import Pin, Vertex
 from passlens.scene.model import Edge, EdgeKind, Outside, Side, Status
 from passlens.scene.subject import OpOrArg, Subject
@@ -29,8 +30,13 @@ def make_edges(subject: Subject, wiring: Wiring, palette: Palette) -> Iterator[t
         return link.source, link.target.graph.latest(link.user), is_one_format and link.port
 
     for (source, target, kind), links in wiring.edges.items():
+        if subject.diff is None and (bundle := wiring.bundles.get((source, target, kind))):
+            if kind not in bundle.edges:
+                bundle.edges[kind] = _edge(subject, palette, source, target, kind, links, "", "")
+            yield bundle.edges[kind], links
+            continue
         by_side = split_by_side(subject, links, lambda link: link.side, identity)
-        is_summary = any(end.is_closed and not end.vertex for end in (source, target)) or target.is_open
+        is_summary = source.is_closed_fold or target.is_closed_fold or target.is_open
         if is_summary and len(by_side) > 1:  # One line says that something changed; the groups' counts say the rest.
             yield _edge(subject, palette, source, target, kind, links, "changed", ""), links
             continue

@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from passlens.analysis.calls import Calls
 from passlens.ir import Function, Operation, Value
+from passlens.scene.colouring import Colouring
 from passlens.scene.display.badges import Named, keys_of, make_badge
 from passlens.scene.display.differences import (
     STATUS_OF_SIDE,
@@ -34,11 +36,17 @@ _PLACES: dict[str, PinPlace] = {"variable": "top", "condition": "header", "index
 _REGROUPED = ("host", "device", "category", "marked", "partition", *FOLDS)
 
 
+class _ByColouring(
+    WeakKeyDictionary[Colouring, tuple[dict[tuple[Box, str], Tally], dict[tuple[object, ...], Node | Group]]]
+):
+    """The tallies of a tree's boxes, and the cards of its closed folds by their shape and colours."""
+
+
 class Elements:
     def __init__(self, shapes: Shapes, wiring: Wiring, badges: dict[Shape, dict[str, Named]], palette: Palette) -> None:
         self._shapes, self._wiring, self._badges, self._palette = shapes, wiring, badges, palette
         self._subject, self._labels = shapes.tree.root.graph.subject, Labels(palette)
-        self._tallies = shapes.tree.tallies.setdefault(palette.colouring, {})
+        self._tallies, self._folds = shapes.tree.derived(_ByColouring).setdefault(palette.colouring, ({}, {}))
         self._scopes: dict[Shape | None, tuple[str, ...]] = {}
         self._notes = {
             (shape.parent, trace.side): own.note
@@ -74,10 +82,19 @@ class Elements:
             self._scopes[parent] = max(said, shared_scope(self._subject, ops) if len(ops) > 3 else (), key=len)
 
     def make(self, shape: Shape, by_default: Container[Box]) -> Node | Group:
-        graph, named = shape.graph, self._badges[shape]
+        is_bare = not (self._badges[shape] or shape in self._shapes.plumbing or shape in self._wiring.named)
+        if not (shape.box and shape.is_closed_fold and is_bare):
+            return self._make(shape, by_default)
+        key = shape, *map(self._palette.colour, self._tally(shape.box, "both").counts)
+        if key not in self._folds:
+            self._folds[key] = self._make(shape, by_default)
+        return self._folds[key]
+
+    def _make(self, shape: Shape, by_default: Container[Box]) -> Node | Group:
+        graph, named, plumbing = shape.graph, self._badges[shape], self._shapes.plumbing.get(shape, ())
         in_text = named[shape.id].vertices if shape.id in named else []
         keys = [*keys_of(graph, [shape.vertex] if shape.vertex else [])]
-        keys += (self._subject.key(part) for trace, own in shape.plumbing for part in trace.parts(own))
+        keys += (self._subject.key(part) for trace, own in plumbing for part in trace.parts(own))
         keys += keys_of(named[shape.id].graph, in_text) if in_text else ()
         sides = list(graph.sides_of(shape.vertex)) if shape.vertex else []
         shared: dict[str, Any] = {
@@ -155,7 +172,7 @@ class Elements:
         if shape.vertex in shape.graph.names:
             return self._labels.function(shape, trace, shape.graph.names[shape.vertex])
         if isinstance(own, Pin):
-            label = self._labels.pin(shape, trace, own)
+            label = self._labels.pin(shape, trace, own, self._shapes.plumbing.get(shape, ()))
         else:
             label = self._labels.node(shape, trace, own, self._scopes.get(shape.parent, ()))
         name = self._shared.get((shape, trace.side), "").rpartition(" ")[2].removeprefix("…")
@@ -176,7 +193,7 @@ class Elements:
     def _status_of_plumbing(self, shape: Shape) -> Status:
         """A terminator's change shows on the pins whose inputs differ, if any do."""
         shapes, found = self._shapes, list[Status]()
-        for trace, own in shape.plumbing:
+        for trace, own in shapes.plumbing.get(shape, ()):
             graph = shapes.graph_of[trace]
             status = graph.statuses.get(graph.latest(own), "")
             pins = shapes.stand_ins(trace, own) if status else []

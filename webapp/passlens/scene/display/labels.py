@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from passlens.analysis.calls import Calls, DevicesReached
@@ -21,7 +21,7 @@ from passlens.scene.folding.titles import describe
 from passlens.scene.graph.boxes import Box, reducer_word
 from passlens.scene.graph.naming import constant_value, distinct_name, name_of, op_title
 from passlens.scene.graph.sides import journey
-from passlens.scene.graph.trace import Pin, Trace
+from passlens.scene.graph.trace import Pin, Trace, Vertex
 from passlens.scene.model import Label
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.wording import counted, head, tail
@@ -79,9 +79,9 @@ class Labels:
         label = replace(label, lines=lines, right=head(right, WIDEST), tooltip=_tooltip(*facts))
         return self.coloured(label, trace, thing)
 
-    def pin(self, shape: Shape, trace: Trace, pin: Pin) -> Label:
+    def pin(self, shape: Shape, trace: Trace, pin: Pin, plumbing: Iterable[tuple[Trace, Vertex]]) -> Label:
         """It names its device only if its ops do not all lie on one, or if no box says which."""
-        parts = [(one, own) for one, own in shape.plumbing if one.side == trace.side and not isinstance(own, Pin)]
+        parts = [(one, own) for one, own in plumbing if one.side == trace.side and not isinstance(own, Pin)]
         ops = [own for _, own in parts if isinstance(own, Operation) and not own.traits.terminator]
         tally = self._palette.tally(trace.module, ops)
         names = Counter(own.name if isinstance(own, Operation) else "argument" for _, own in parts)

@@ -136,7 +136,9 @@ class Palette:
 
     def add_up(self, tallies: Sequence[Tally]) -> Tally:
         totals, scale = [tally.total for tally in tallies if tally.total is not None], self.colouring.scale
-        counts = sum((tally.counts for tally in tallies), Counter[str]())
+        counts: Counter[str] = Counter()
+        for tally in tallies:
+            counts.update(tally.counts)
         return Tally(counts, scale.total(totals) if scale and totals else None, sum(tally.size for tally in tallies))
 
     def colour(self, category: str) -> str:

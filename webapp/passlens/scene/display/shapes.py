@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from passlens.ir import Operation, Value
 from passlens.scene.folding.tree import Tree
-from passlens.scene.graph.boxes import Box, Child, Graph
+from passlens.scene.graph.boxes import FOLDS, Box, Child, Graph
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 
 
@@ -20,9 +20,9 @@ def element_id(letter: str, *parts: object) -> str:
     return letter + blake2b("\0".join(map(str, parts)).encode(errors="replace"), digest_size=6).hexdigest()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, frozen=True)
 class Shape:
-    """A node or a group, before it has a label."""
+    """A node or a group, before it has a label. Views of one tree share those that they show alike."""
 
     id: str
     graph: Graph = field(repr=False)
@@ -31,12 +31,14 @@ class Shape:
     """What it is; for a group, its owner."""
     box: Box | None = None
     is_open: bool = False
-    plumbing: list[tuple[Trace, Vertex]] = field(default_factory=list, repr=False)
-    """What it stands for as well, on each side."""
 
     @property
     def is_closed(self) -> bool:
         return self.box is not None and not self.is_open
+
+    @property
+    def is_closed_fold(self) -> bool:
+        return self.box is not None and not self.is_open and self.box.kind in FOLDS
 
     @property
     def is_pin(self) -> bool:
@@ -72,6 +74,10 @@ class Origin(NamedTuple):
     """The plumbing on the way, nearest to the user first."""
 
 
+class _KnownShapes(dict[tuple[object, ...], Shape]):
+    """Those that any view of a tree has had."""
+
+
 class Shapes:
     def __init__(self, tree: Tree, opened: Container[Box], selected: Container[Vertex]) -> None:
         """Selected plumbing gets a node if no pin stands for it."""
@@ -82,11 +88,13 @@ class Shapes:
         """For each graph in view, the shape that each vertex is, is drawn on, or lies hidden in."""
         self.graph_of: dict[Trace, Graph] = {}
         self.loose: list[Loose] = []
+        self.plumbing: dict[Shape, list[tuple[Trace, Vertex]]] = {}
+        """What each stands for as well, on each side."""
         self.promoted: set[Shape] = set()
         self.spelled: dict[Shape, list[tuple[Trace, Operation]]] = {}
         """The comparisons that the pin in a branch's header spells out. They have nodes only while it is closed."""
         self._boxes_of_loose: dict[tuple[Graph, Vertex], Shape | None] = {}
-        self._selected = selected
+        self._selected, self._known = selected, tree.derived(_KnownShapes)
         pending: list[tuple[Graph, Child, Shape | None]] = [(tree.root.graph, tree.root, None)]
         while pending:
             graph, child, parent = pending.pop()
@@ -106,7 +114,7 @@ class Shapes:
         for graph, vertex, _ in self.loose:
             for trace, own in graph.sides_of(vertex):
                 for shape in self.stand_ins(trace, own) if own in trace.plumbing else ():
-                    shape.plumbing.append((trace, own))
+                    self.plumbing.setdefault(shape, []).append((trace, own))
 
     def holder(self, trace: Trace, own: Vertex) -> Shape | None:
         graph = self.graph_of.get(trace)
@@ -182,7 +190,7 @@ class Shapes:
         if len(nodes) < len(holders):
             return
         self.spelled[pin] = ops
-        pin.plumbing += ops
+        self.plumbing[pin] = [*ops]
         for node in nodes:
             assert node.vertex
             self.all.remove(node)
@@ -196,15 +204,16 @@ class Shapes:
         return graph
 
     def _add_node(self, graph: Graph, vertex: Vertex, parent: Shape | None) -> Shape:
-        shape = self.holders[graph][vertex] = Shape(
-            element_id("n", graph.prefix, graph.key(vertex)), graph, parent, vertex
-        )
+        if (key := (graph, vertex, parent)) not in self._known:
+            self._known[key] = Shape(element_id("n", graph.prefix, graph.key(vertex)), graph, parent, vertex)
+        shape = self.holders[graph][vertex] = self._known[key]
         self.all.append(shape)
         return shape
 
     def _add_group(self, box: Box, parent: Shape | None, is_open: bool) -> Shape:
-        shape = Shape(element_id("g", box.key), box.graph, parent, box.owner, box, is_open)
-        self.all.append(shape)
+        if (key := (box, is_open, parent)) not in self._known:
+            self._known[key] = Shape(element_id("g", box.key), box.graph, parent, box.owner, box, is_open)
+        self.all.append(shape := self._known[key])
         for trace in () if is_open else box.graph.traces:
             self.tree.inputs(box, trace)  # Now, so that its scratch memory and the table below are not held at once.
         self.holders[box.graph].update(zip(filter(None, [box.owner]) if is_open else box.members, repeat(shape)))

@@ -8,9 +8,9 @@ from passlens.analysis.frames import Frames
 from passlens.analysis.transfers import transfers
 from passlens.errors import LimitError
 from passlens.ir import Operation, Value
+from passlens.scene.display.links import Link
 from passlens.scene.display.palette import Palette
 from passlens.scene.display.shapes import Shapes
-from passlens.scene.display.wiring import Link
 from passlens.scene.folding.tree import Tree
 from passlens.scene.graph.boxes import Box
 from passlens.scene.graph.trace import Trace
@@ -22,7 +22,8 @@ _MOST_LISTED = 200
 
 def top_traces(tree: Tree) -> list[Trace]:
     """Those of the function in view, or of its partitions."""
-    partitions = (child.graph for child in tree.root.children if isinstance(child, Box) and child.kind == "partition")
+    children = tree.root.children if tree.root.graph.subject.partitions else []
+    partitions = (child.graph for child in children if isinstance(child, Box) and child.kind == "partition")
     return [trace for graph in (tree.root.graph, *partitions) for trace in graph.traces if trace.function]
 
 

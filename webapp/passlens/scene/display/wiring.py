@@ -2,64 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
-from passlens.analysis.placement import crosses
 from passlens.ir import Operation
 from passlens.ir.types import parse_type
-from passlens.scene.display.shapes import Origin, Shape, Shapes
+from passlens.scene.display.links import UNUSED, Bundle, Link, find_links
+from passlens.scene.display.shapes import Shape, Shapes
 from passlens.scene.graph.boxes import FOLDS, Graph
 from passlens.scene.graph.naming import shared_name
-from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
+from passlens.scene.graph.trace import Pin, Trace, Vertex
 from passlens.scene.model import EdgeKind
 
-UNUSED = "unused"
 _SOME_USERS = 4
 _MANY_USERS = 6
 _LARGE_BOX = 24
 _MOST_TAGS = 4
 
 
-@dataclass(eq=False, slots=True)
-class Link:
-    """One use of a value, on one side of a diff."""
-
-    origin: Origin
-    source: Vertex
-    """As the graph has it, so the same on both sides."""
-    trace: Trace
-    user: Vertex
-    target: Shape
-    kind: EdgeKind
-    op: Operation | None
-    """The op that has the value as an operand."""
-    devices: list[tuple[str, ...]]
-    """Those of the placed ops on the way, from the producer to the user."""
-    tag: str = ""
-    """What its edge says where that ends on a box."""
-
-    @property
-    def side(self) -> str:
-        return self.trace.side
-
-    @property
-    def crossing(self) -> bool:
-        return self.kind != "control" and any(crosses(*hop) for hop in pairwise(self.devices))
-
-    @property
-    def port(self) -> object:
-        """Which of its source's values it carries."""
-        value = self.origin.value
-        if value is None or value.block or value.control:
-            return None
-        return value.name.partition(":")[2] if value.index is None else value.index
-
-
 @dataclass
 class Wiring:
     edges: dict[tuple[Shape, Shape, EdgeKind], list[Link]] = field(default_factory=dict)
+    bundles: dict[tuple[Shape, Shape, EdgeKind], Bundle] = field(default_factory=dict)
+    """For the edges that are one bundle and no more."""
     badges: dict[Shape, dict[tuple[Vertex, object], list[Link]]] = field(default_factory=dict)
     """By user, then by the value that each names."""
     named: dict[Shape, list[Link]] = field(default_factory=dict)
@@ -72,12 +36,11 @@ class Wiring:
 
 def wire(shapes: Shapes) -> Wiring:
     wiring = Wiring()
-    links = [link for shape in shapes.all for link in _inputs_of(shapes, shape)]
-    links += _inputs_of_plumbing(shapes, links)
+    links, bundles = find_links(shapes)
     lines: dict[tuple[Shape, Vertex, object], list[Link]] = {}
     for link in links:
         source, target, trace = link.origin.shape, link.target, link.origin.trace
-        if link.origin.vertex in trace.badges and link.kind != "control" and not _is_between_groups(link):
+        if link.is_badge:
             if not (target.is_closed and source is target):
                 _add_badge(wiring, link)
         elif source is None:
@@ -88,99 +51,13 @@ def wire(shapes: Shapes) -> Wiring:
             lines.setdefault((source, link.source, link.port), []).append(link)
     for (source, *_), alike in lines.items():
         _add_lines(wiring, source, alike)
+    for (source, target), sides in bundles.items():
+        for bundle in sides:
+            _add_bundle(wiring, source, target, bundle)
     _thin_out_tags(wiring)
     _find_given_away(shapes, wiring)
     _find_users_outside(shapes, wiring)
     return wiring
-
-
-def _inputs_of(shapes: Shapes, shape: Shape) -> Iterator[Link]:
-    graph = shape.graph
-    if shape.is_closed and shape.box:
-        for trace in graph.traces:
-            for user, use in shapes.tree.inputs(shape.box, trace):
-                yield from _links(shapes, trace, user, use, shape)
-        return
-    for trace, own in graph.sides_of(shape.vertex) if shape.vertex else ():
-        holder = shapes.pins_of(shape, trace.side) or trace
-        for use in holder.uses_as_node(own) if shape in shapes.promoted else holder.uses(own):
-            yield from _links(shapes, trace, own, use, shape)
-    for trace, op in shapes.spelled.get(shape, ()):
-        for use in trace.uses(op):
-            yield from _links(shapes, trace, op, use, shape)
-
-
-def _inputs_of_plumbing(shapes: Shapes, links: list[Link]) -> list[Link]:
-    """Its control inputs lead to what stands for it. So does a value that it takes in and nothing uses."""
-    loose = [(trace, own, box) for graph, vertex, box in shapes.loose for trace, own in graph.sides_of(vertex)]
-    reads = ((trace, own, box) for trace, own, box in loose if box and own in trace.badges)
-    links = links + [
-        one for trace, own, box in reads for use in trace.uses(own) for one in _links(shapes, trace, own, use, box)
-    ]
-    passed = {step for link in links for step in link.origin.through}
-    found: list[Link] = []
-    unused: list[Link] = []
-    for trace, own, _ in loose:
-        for shape in shapes.stand_ins(trace, own)[:1] if own in trace.plumbing else ():
-            for use in trace.uses(own):
-                if use.kind != "data":
-                    found += _links(shapes, trace, own, use, shape)
-                elif shape.is_open and (trace, own) not in passed:
-                    unused += _links(shapes, trace, own, use, shape)
-    # From the innermost box outwards, so that one edge serves for all the boxes that it enters.
-    unused.sort(key=lambda link: -sum(1 for _ in link.target.ancestors()))
-    reached = {
-        _entry(link, box) for link in (links if unused else ()) for box in (link.target, *link.target.ancestors())
-    }
-    for link in unused:
-        box = link.target
-        box = box.parent if box.parent and box.box and box.box.kind == "branch" else box
-        if _entry(link, box) not in reached and not (link.origin.shape and link.origin.shape.lies_in(box)):
-            link.target, link.tag = box, "" if shapes.tree.root.graph.neighbours else UNUSED
-            found.append(link)
-            reached.update(_entry(link, around) for around in (box, *box.ancestors()))
-    return found
-
-
-def _entry(link: Link, box: Shape) -> tuple[object, ...]:
-    return link.origin.trace, link.origin.vertex, link.port, box
-
-
-def _links(shapes: Shapes, trace: Trace, user: Vertex, use: Use, target: Shape) -> Iterator[Link]:
-    for origin in shapes.origins(use):
-        devices: list[tuple[str, ...]] = []
-        is_call_graph = bool(target.graph.names)  # Its edges carry no values.
-        if (trace.placements.devices or origin.trace.placements.devices) and not is_call_graph:
-            # An open loop or call is seen through, and its own device with it.
-            between = [(one, vertex) for one, vertex in reversed(origin.through) if vertex in one.plumbing]
-            taker = use.user if isinstance(user, Pin) and user.owner is None and use.user else user
-            steps = [(origin.trace, origin.vertex), *between, (trace, taker)]
-            placed = (one.placements.of(vertex) for one, vertex in steps if not isinstance(vertex, Pin))
-            devices = [placement.devices for placement in placed if placement.devices]
-            if isinstance(origin.vertex, Pin) and len(devices) == 1 and not isinstance(user, Pin):
-                devices[:0] = [one for one in _devices_behind(shapes, origin) if crosses(one, devices[0])][:1]
-        graph = shapes.graph_of.get(origin.trace) or target.graph
-        yield Link(origin, graph.latest(origin.vertex), trace, user, target, use.kind, use.user, devices)
-
-
-def _devices_behind(shapes: Shapes, start: Origin) -> Iterator[tuple[str, ...]]:
-    """A pin with no device of its own has those of the ops that give it its values."""
-    pins = [(start.trace, start.vertex)]
-    for trace, pin in pins:
-        assert isinstance(pin, Pin)
-        following = [Use(trace, one) for one in pin.follows if pin.role == "variable"]
-        for origin in (origin for use in (*trace.uses(pin), *following) for origin in shapes.origins(use)):
-            if not isinstance(origin.vertex, Pin):
-                yield origin.trace.placements.of(origin.vertex).devices
-            elif (origin.trace, origin.vertex) not in pins:
-                pins.append((origin.trace, origin.vertex))
-
-
-def _is_between_groups(link: Link) -> bool:
-    """A variable's value that goes from one closed group to another is a part of the flow between them."""
-    source, op = link.origin.shape, link.origin.vertex
-    is_read = isinstance(op, Operation) and op.traits.loads
-    return is_read and source is not None and source.is_closed and link.target.is_closed
 
 
 def _is_named(source: Shape, target: Shape) -> bool:
@@ -201,6 +78,17 @@ def _needs_line(link: Link, source: Shape) -> bool:
 
 def _add_badge(wiring: Wiring, link: Link) -> None:
     wiring.badges.setdefault(link.target, {}).setdefault((link.source, link.port), []).append(link)
+
+
+def _add_bundle(wiring: Wiring, source: Shape, target: Shape, bundle: Bundle) -> None:
+    for link in bundle.badges:
+        _add_badge(wiring, link)
+    for kind, links in bundle.lines.items():
+        if (key := (source, target, kind)) in wiring.edges:
+            wiring.edges[key] = [*wiring.edges[key], *links]
+            wiring.bundles.pop(key, None)
+        else:
+            wiring.edges[key], wiring.bundles[key] = links, bundle
 
 
 def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:

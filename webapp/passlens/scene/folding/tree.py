@@ -5,17 +5,16 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
+from typing import TypeVar, cast
 
 from passlens.ir import Operation
-from passlens.scene.colouring import Colouring
-from passlens.scene.display.palette import Tally
 from passlens.scene.folding.folds import Folding, choose_folding
 from passlens.scene.graph.boxes import Box, Child, Graph
 from passlens.scene.graph.functions import Tracer
 from passlens.scene.graph.trace import Trace, Use, Vertex
 from passlens.scene.subject import OpOrArg
 
+T = TypeVar("T")
 ROOM = 450
 """A function of this many nodes and boxes can open fully."""
 _SHARED_ROOM = 150
@@ -31,13 +30,19 @@ class Tree:
         """Requests take turns, so that all of them see the same boxes."""
         self.defaults: set[Box] | None = None
         """The boxes that the first view opens."""
-        self.tallies: WeakKeyDictionary[Colouring, dict[tuple[Box, str], Tally]] = WeakKeyDictionary()
         self.weight = _BYTES_PER_VERTEX * sum(len(trace.vertices) for trace in root.graph.traces) + 1000
         """About how many bytes it holds."""
+        self._derived: dict[type, object] = {}
         self._contents: dict[Box, list[Child]] = {}
         self._parents: dict[Box, Box] = {}
         self._foldings: dict[Graph, Folding] = {}
         self._inputs: dict[tuple[Box, Trace], list[tuple[Vertex, Use]]] = {}
+
+    def derived(self, kind: type[T]) -> T:
+        """This tree's one table of that class, for what views pass on to the next."""
+        if kind not in self._derived:
+            self._derived[kind] = kind()
+        return cast("T", self._derived[kind])
 
     def folding(self, graph: Graph) -> Folding:
         if graph not in self._foldings:

@@ -24,9 +24,9 @@ _MOST_STEPS = 4
 _LONGEST_CONDITION = 48
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+[eE][-+][0-9]+|-?[0-9]+\.[0-9]{7,}")
 _NOT_FINITE = {
-    f"0x{bits}": word
-    for word, patterns in {"inf": "7F800000 7F80 7C00", "-inf": "FF800000 FF80 FC00", "nan": "7FC00000 7FC0 7E00"}.items()
-    for bits in patterns.split()
+    **dict.fromkeys(("0x7F800000", "0x7F80", "0x7C00"), "inf"),
+    **dict.fromkeys(("0xFF800000", "0xFF80", "0xFC00"), "-inf"),
+    **dict.fromkeys(("0x7FC00000", "0x7FC0", "0x7E00"), "nan"),
 }
 """Such floats are written as their bits: those of f32, bf16 and f16."""
 _SAYS_NOTHING = re.compile(r"%?(placeholder|identity|args?|param|parameter)[_.\d]*", re.IGNORECASE)

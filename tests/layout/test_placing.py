@@ -1,0 +1,60 @@
+from itertools import pairwise
+from pathlib import Path
+
+from passlens import examples
+from passlens.output.drawing import draw
+from scenes import F32, function, layers, named, op, view_of
+
+EXAMPLES = Path(examples.__file__).parent
+
+
+def test_arms_stand_level_and_in_their_own_order():
+    scene = view_of(EXAMPLES / "v1_nested_loops.pb").scene
+    rects = draw(scene).layout.rects
+    branches = [group for group in scene.groups if group.kind == "cond"]
+    assert len(branches) == 3
+    for branch in branches:
+        arms = {group.label.title: rects[group.id] for group in scene.groups if group.parent == branch.id}
+        assert arms["true"].x < arms["false"].x
+        assert arms["true"].y == arms["false"].y
+
+
+def test_a_long_chain_is_set_in_columns_and_its_climbs_show_their_direction():
+    drawing = draw(view_of(layers(16)).scene)
+    layout = drawing.layout
+    assert 1 < layout.width / layout.height < 2.5
+    climbing = [way for way in layout.routes.values() if any(one[1] - other[1] > 100 for one, other in pairwise(way))]
+    assert 0 < len(climbing) <= drawing.svg().count('class="climb"')
+
+
+def test_a_wire_for_a_later_column_does_not_run_to_the_foot_of_its_own():
+    chain = [op(f"%v{step + 1}", "tf.Op", f"%v{step}") for step in range(44)]
+    view = view_of(function(op("%v0", "tf.First", "%x"), *chain, op("%y", "tf.Last", "%v44", "%v0"), result="%y"))
+    layout, first, last = draw(view.scene).layout, named(view, "First").id, named(view, "Last").id
+    (skip,) = [edge for edge in view.scene.edges if (edge.source, edge.target) == (first, last)]
+    next_column = layout.rects[first].x + layout.rects[first].width + 30
+    assert layout.rects[last].x > next_column
+    assert max(y for x, y in layout.routes[skip.id] if x < next_column) < layout.height / 3
+
+
+def test_loops_that_only_share_memory_keep_the_order_of_the_program():
+    def loop(size):
+        steps = "\n".join(op(f"%v{step}", "tf.Op") for step in range(size))
+        return f"affine.for %i = 0 to {size} {{\n{steps}\n}}"
+
+    scene = view_of(function(loop(1), loop(5), loop(3))).scene
+    rects = draw(scene).layout.rects
+    places = [(rects[group.id].y, rects[group.id].x) for group in scene.groups]
+    assert [group.count for group in scene.groups] == [2, 6, 4]
+    assert places == sorted(places)
+
+
+def test_an_edge_that_ends_on_a_box_says_what_it_brings():
+    users = "\n".join(op(f"%u{number}", "tf.Use", "%x") for number in range(5))
+    launch = (
+        f'%l = "tf_device.launch"() ({{ {users}\ntf_device.return %u0 : {F32} }}) {{device = "/cpu:0"}} : () -> {F32}'
+    )
+    view = view_of(function(launch, result="%l"))
+    (edge,) = [edge for edge in view.scene.edges if edge.target == named(view, "launch").id]
+    line = draw(view.scene).svg().partition(f'id="{edge.id}"')[2].partition("</g>")[0]
+    assert line.endswith(">↳ %x</text>")
