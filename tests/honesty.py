@@ -122,14 +122,18 @@ class Picture:
                 assert max(places.values(), default=1) == 1, f"{key} is drawn twice"
         if "focus" not in self.state:
             shown = {flow.function_of(node["key"]) for node in nodes}
-            shown |= {flow.functions[name] for name in [self.description["function"]] if name in flow.functions}
+            labels = [op["label"] for key, op in flow.ops.items() if flow.is_function(key)]
+            name = self.description["function"]
+            shown |= {flow.functions[name]} if labels.count(name) == 1 else set()
             for key in flow.ops:
                 if flow.function_of(key) in shown and not self._holds_a_function(key):
                     assert key in self.showing or key in undrawn, f"{key} is lost"
 
     def every_use_shows(self):
         for key, ids in self.showing.items():
-            for id in (id for id in ids if self._stands_for(id, key)):
+            # In a diff, a pin lists the plumbing of both sides, of which one may have a node for it.
+            nodes = [id for id in ids if self._is_node_of(id, key)] if self.description["sides"] else []
+            for id in (id for id in nodes or ids if self._stands_for(id, key)):
                 for value, control in self._needed(key, id):
                     for producers in self._producers(value, control, id, {key}):
                         starts = [start for one in producers for start in self.showing.get(one, ())]

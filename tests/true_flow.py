@@ -36,7 +36,7 @@ class TrueFlow:
             self.ops[key] = op | {"key": key, "parent": parent and rename(parent["key"]), "operands": operands}
             self.children[self.ops[key]["parent"]].append(key)
         self.children = dict(self.children)
-        self.functions = {op["label"]: key for key, op in reversed(self.ops.items()) if self.is_function(key)}
+        self.functions = {op["label"]: key for key, op in self.ops.items() if self.is_function(key)}
 
     def _value(self, use, by_id, rename):
         if use["op"] is None:
@@ -95,7 +95,10 @@ class TrueFlow:
             is_sure = len(users) == 1 and not by_branch and self._is_exact(users[0])
             return self._passed(users[0], position) if is_sure else []
         if key in self.ops and kind(self.ops[key]) in GATES:
-            return self.data(key)[: None if kind(self.ops[key]) == "Merge" else 1]
+            is_merge = kind(self.ops[key]) == "Merge"
+            return (
+                [one for one in self.data(key) if not self._only_repeats(one, key)] if is_merge else self.data(key)[:1]
+            )
         if key in self.ops and kind(self.ops[key]) == "IdentityN" and position is not None:
             return self.data(key)[position:][:1]
         is_sure = key in self.ops and self._is_exact(key) and position is not None
@@ -130,7 +133,15 @@ class TrueFlow:
                 return given
             twins = [(other, 0) for other in self._arguments_at(key, position)]
             return [*given, *twins, *self._passed(key, position)]
-        return self.surely_from(value) or self.data(key)
+        return (kind(op) != "Merge" and self.surely_from(value)) or self.data(key)
+
+    def _only_repeats(self, value, merge):
+        """Whether it is the merge's own value, come round unchanged."""
+        key, passed = value[0], set()
+        while key in self.ops and kind(self.ops[key]) in GATES - {"Merge"} and key not in passed and self.data(key):
+            passed.add(key)
+            key = self.data(key)[0][0]
+        return key == merge and any(kind(self.ops[one]) == "NextIteration" for one in passed)
 
     def _is_exact(self, key):
         """`inspect` does not give the indices of HLO's tuples, nor say whether a call hands on its control tokens."""

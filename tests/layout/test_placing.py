@@ -45,7 +45,7 @@ def test_loops_that_only_share_memory_keep_the_order_of_the_program():
     scene = view_of(function(loop(1), loop(5), loop(3))).scene
     rects = draw(scene).layout.rects
     places = [(rects[group.id].y, rects[group.id].x) for group in scene.groups]
-    assert [group.count for group in scene.groups] == [2, 6, 4]
+    assert [group.count for group in scene.groups] == [1, 5, 3]
     assert places == sorted(places)
 
 

@@ -136,8 +136,8 @@ def test_every_op_can_be_selected_and_nothing_is_lost(text, state):
     view = view_of(text, **state)
     honesty.check(view)
     ops = [op for function in view.subject.module.functions.values() for op in function.walk()]
-    for op in ops:
-        assert changed(view, sel=view.subject.key(op)).selected, op
+    for one in ops:
+        assert changed(view, sel=view.subject.key(one)).selected, one
     assert sum(entry.count for entry in view.scene.summary.legend) == len(ops)
 
 

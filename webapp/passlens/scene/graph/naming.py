@@ -105,9 +105,9 @@ def origin(trace: Trace, value: Value, past_moves: bool = False) -> tuple[Trace,
             return onward[0].trace, source
         if len(onward) == 1 and isinstance(source, Value):
             trace, value = onward[0].trace, source
-        elif (op := value.owner) and not value.block and len(op.operands) == 1:
+        elif (op := value.owner) and not value.block and len(given := data_only(op.operands)) == 1:
             is_move = past_moves and op.traits.reshards and op.traits.reshards(op)
-            value = op.operands[0] if op.traits.identity or is_move else value
+            value = given[0] if op.traits.identity or is_move else value
     return trace, value
 
 

@@ -19,6 +19,8 @@ from passlens.wording import tail
 KEYWORDS = {"while": "while", "cond": "if", "case": "case", "call": "call"}
 _KEYWORD = re.compile(r"while(_context)?|body|cond|if|case|(branch_\d+_fun)|\w*\(.*\)|", re.IGNORECASE)
 """Parts of a name that only say what kind of op or transformation it is."""
+_OWN_NAME = re.compile(r"(^|/)([^/]+/_[0-9]+|[^/]*)$")
+"""A gate's name without its scope: `Merge_1`, or `merge/_5` where it was made by lowering an op."""
 Boxes = dict[tuple[object, ...], Box]
 """By what they stand for, so that both sides of a diff find the same one."""
 
@@ -127,14 +129,8 @@ class Structure:
         """That of its merges, or else the shortest of its switches. Other gates are named after the ops they feed."""
         gates, names = self._gates.get(construct, ()), self._trace.module.derived(Names)
         telling = [op for op in gates if op.traits.gate == "merge"] or gates
-        paths = [tuple(name.split("/")[:-1]) for op in telling if (name := names.scoped(op))]
-        scope = min(paths, key=len, default=())
-        # Lowering an op puts its merges and its switches in scopes of their own, under the op's name.
-        switches = [name for op in gates if op.traits.gate == "switch" and (name := names.scoped(op))]
-        shared = scope
-        while shared and switches and not any(name.startswith("/".join(shared) + "/") for name in switches):
-            shared = shared[:-1]
-        return shared or scope
+        scopes = (_OWN_NAME.sub("", name) for op in telling if (name := names.scoped(op)))
+        return min((tuple(scope.split("/")) if scope else () for scope in scopes), key=len, default=())
 
     def _inner(self, kind: str, tag: str, anchor: OpOrArg, title: str, home: Box) -> Box:
         key = (tag, self._graph.subject.latest(anchor))
