@@ -62,13 +62,9 @@ def _rows(text: str, delimiter: str, most: int | None = None) -> list[_Row]:
 
 def _unguarded(cell: str) -> str:
     """Exporters write `="12.10"` or `'12.10` to keep a spreadsheet from taking text for a number."""
-    return (
-        cell[2:-1]
-        if cell.startswith('="') and cell.endswith('"')
-        else cell.removeprefix("'")
-        if cell.count("'") == 1
-        else cell
-    )
+    if cell.startswith('="') and cell.endswith('"'):
+        return cell[2:-1]
+    return cell.removeprefix("'") if cell.count("'") == 1 else cell
 
 
 def _fit(text: str, delimiter: str) -> int:
