@@ -276,7 +276,8 @@ class Picture:
         """A pivot's control edge only says which branch or loop an op lies in, and the box shows that."""
         flow = self.flow
         is_pivot = all(map(flow.is_plumbing, (key, *flow.children.get(key, ()))))
-        return is_pivot and flow.ops[user]["control_flow"] and not flow.data(user) and "plumbing" not in self.state
+        computes = flow.data(user) and kind(flow.ops[user]) not in GATES
+        return is_pivot and flow.ops[user]["control_flow"] and not computes and "plumbing" not in self.state
 
     def _hands_on(self, one):
         is_terminator = one["key"] in self.flow.ops and self.flow.is_terminator(one["key"])

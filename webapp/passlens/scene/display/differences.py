@@ -33,8 +33,8 @@ def combine(labels: Mapping[str, Label], both: Label | None = None) -> tuple[Lab
     return both, None if before == after == both else (before, after)
 
 
-def contrast(labels: Mapping[str, Label], remarks: Iterable[str] = ()) -> Label | None:
-    """The later label, saying what was different before."""
+def contrast(labels: Mapping[str, Label], remarks: Iterable[str], nothing: str) -> Label | None:
+    """The later label, saying what was different before. `nothing` is the word for no device or value."""
     if len(labels) < 2:
         return None
     before, after = labels["before"], labels["after"]
@@ -46,7 +46,7 @@ def contrast(labels: Mapping[str, Label], remarks: Iterable[str] = ()) -> Label 
         lines.append(f"{old} → {line.removeprefix('= ')}" if old else line)
     if (before.prefix, before.title) != (after.prefix, after.title):
         lines.append(f"was {before.prefix}{before.title}")
-    left, right = arrow(before.left, after.left, "?"), arrow(before.right, after.right, "unplaced")
+    left, right = arrow(before.left, after.left, "?"), arrow(before.right, after.right, nothing)
     return replace(after, lines=(*lines, *remarks), left=left, right=right)
 
 

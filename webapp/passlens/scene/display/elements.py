@@ -47,6 +47,7 @@ class Elements:
         self._shapes, self._wiring, self._badges, self._palette = shapes, wiring, badges, palette
         self._subject, self._labels = shapes.tree.root.graph.subject, Labels(palette)
         self._tallies, self._folds = shapes.tree.derived(_ByColouring).setdefault(palette.colouring, ({}, {}))
+        self._nothing = "none" if palette.colouring.scale else "unplaced"
         self._scopes: dict[Shape | None, tuple[str, ...]] = {}
         self._notes = {
             (shape.parent, trace.side): own.note
@@ -150,7 +151,7 @@ class Elements:
             status = STATUS_OF_SIDE[side]
         is_pin = is_drawn_as_pin(graph, vertex) and not graph.names
         remarks = remarks_on(self._subject, vertex) if isinstance(vertex, Operation) and not graph.names else ()
-        both = contrast_titles(labels) if is_pin else contrast(labels, remarks)
+        both = contrast_titles(labels) if is_pin else contrast(labels, remarks, self._nothing)
         label, by_side = combine(labels, both if status else None)
         thing, function = op_of(vertex), graph.names.get(vertex)
         kind: Any = "function" if function else "pin" if is_pin else _kind(shape)
@@ -239,7 +240,7 @@ class Elements:
         status = graph.statuses.get(box.owner, "") if box.owner else ""
         both = None
         if len(labels) > 1 and is_op and box.owner:
-            both = contrast(labels, remarks_on(subject, box.owner)) if status else None
+            both = contrast(labels, remarks_on(subject, box.owner), self._nothing) if status else None
         elif len(labels) > 1:
             sizes = (labels["before"].left, labels["after"].left)
             left = f"{counts['before']:,} → {sizes[1]}" if sizes[0] != sizes[1] and all(counts.values()) else sizes[1]

@@ -166,7 +166,11 @@ class Labels:
     def _open_box(self, label: Label, box: Box, trace: Trace, owner: Operation | None, tally: Tally) -> Label:
         palette = self._palette
         if box.kind == "branch":
-            return replace(label, lines=(), left="")
+            label = replace(label, lines=(), left="")
+        if palette.colouring.scale:  # Its lines always show, however narrow it is.
+            own = palette.tally(trace.module, [owner]) if owner else Tally()
+            amounts = [palette.amount(own), label.right and f"{label.right} inside"] if own.total else [label.right]
+            return replace(label, lines=(*label.lines, *filter(None, amounts)), right="")
         if box.kind in _SAY_DEVICES and palette.is_by_device:
             called = [op for op in box.graph.own(trace, box.members) if isinstance(op, Operation) and op.symbols]
             reached = trace.module.derived(DevicesReached)
