@@ -160,3 +160,14 @@ def test_one_op_in_the_place_of_many_comes_from_all_of_them():
     said = [line.text for line in summarize(convnet("unraised", "raised"))]
     assert said[0] == "2 linalg.fill + 7 linalg.generic + tensor.empty → linalg.softmax"
     assert not [line for line in said if "math.exp" in line]
+
+
+@pytest.mark.parametrize(("bias", "host"), [("3.0", ["t.conv"]), ("0.0", [])])
+def test_an_op_whose_constant_is_folded_into_its_producer_is_merged_into_it(bias, host):
+    def constant(name, value):
+        return f"%{name} = arith.constant dense<{value}> : {T}"
+
+    steps = op("c", "t.conv", "x w b"), op("a", "t.add", "c k"), op("e", "t.exp", "a"), "return %e : f32"
+    after = body(constant("b", bias), steps[0], op("e", "t.exp", "c"), steps[-1])
+    diff = diff_of(body(constant("b", "0.0"), constant("k", "3.0"), *steps), after)
+    assert [new.name for old, new in diff.absorbed.items() if old.name == "t.add"] == host

@@ -54,7 +54,17 @@ class Absorption:
         # A rewrite mostly takes in what feeds it; it takes in its user only if nothing else can have.
         plain = [(old, new) for old, new in hosts if old in users and (old in self._heirs or old.name == op.name)]
         plain = plain or [(old, new) for old, new in hosts if old in self._heirs and self._gives(new, users)]
-        return Host(plain[0][1], False) if plain else None
+        return Host(plain[0][1], False) if plain else self._by_weights(op, producers, users)
+
+    def _by_weights(self, op: Operation, producers: list[Operation], users: list[Operation]) -> Host | None:
+        """Its constant was folded into those of the op that feeds it, as a bias or a scale is into a convolution."""
+        for old in producers if _constants(op, self._before) else ():
+            new = self._before.partners.get(old)
+            if isinstance(new, Operation) and _constants(old, self._before) != _constants(new, self._after):
+                readers = (one for one in map(self._before.partners.get, users) if isinstance(one, Operation))
+                if any(new in self._after.producers(reader) for reader in readers):
+                    return Host(new, True)
+        return None
 
     def _nearest(self, op: Operation, neighbours: Callable[[Operation], Sequence[Producer]]) -> Iterator[Operation]:
         reached = [op]
@@ -88,3 +98,9 @@ class Absorption:
 
     def _gives(self, new: Operation, users: list[Operation]) -> bool:
         return any(self._after.partners.get(user) in users for user in self._after.users.get(new, ()))
+
+
+def _constants(op: Operation, side: Unmatched) -> list[dict[str, str]]:
+    """What each of the constants says that the op reads."""
+    producers = side.producers(op)
+    return [side.side.says(one.attributes) for one in producers if isinstance(one, Operation) and one.traits.constant]
