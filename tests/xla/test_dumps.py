@@ -13,8 +13,12 @@ from passlens.panels.model import FACTS, Shown
 from passlens.pipeline import open_paths
 from passlens.pipeline.capture import plan_capture
 from passlens.pipeline.history.op_history import history
+from passlens.scene.state import ViewState
+from passlens.scene.subject import choose_subject
 from passlens.search.index import find
+from passlens.workbench.bookmarks import bookmark
 from passlens.workbench.passes import trend
+from passlens.workbench.resolving import view_of
 
 
 @pytest.fixture(scope="module")
@@ -175,3 +179,12 @@ def test_a_line_is_not_gone_where_a_dump_has_no_locations(train):
 
 def test_shardys_input_is_not_credited_with_the_passes_before_it(train):
     assert [train.changed(dump.index) for dump in train.dumps if dump.title == "Shardy: input module"] == [None]
+
+
+def test_what_came_of_an_op_is_shown_alone_around_the_fusion_that_holds_it(train):
+    first, last = (choose_subject(train, ViewState(index, index)) for index in (0, len(train.dumps) - 1))
+    (tanh,) = find(first.module, "op:tanh")
+    state = ViewState(last.dump, last.dump, focus="lineage", lineage=bookmark(train, first, 0, tanh))
+    view = view_of(train, state)
+    assert not view.state.fn.startswith("fused")
+    assert {"all-gather", "tanh"} <= {node.label.title for node in view.scene.elements}

@@ -6,12 +6,13 @@ import time
 from collections import Counter
 from dataclasses import replace
 
+from passlens.analysis.calls import Calls
 from passlens.errors import PasslensError
 from passlens.ir import Operation
 from passlens.pipeline import Document
 from passlens.pipeline.history.selection import Relatives, relatives
 from passlens.scene.state import ViewState
-from passlens.scene.subject import Subject
+from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
 from passlens.workbench.bookmarks import Bookmarked, bookmarked
 from passlens.workbench.refs import Json, as_drawn, modules_on, ref
@@ -24,6 +25,7 @@ def describe_lineage(document: Document, view: View, seconds: float = 0.15) -> J
     subject, origin = view.subject, bookmarked(document, view.state.lineage or "")
     found = _relatives(document, origin, subject, view.state.side, seconds)
     ops = [*found.certain, *found.possible]
+    elements = [view.elements_of(op) or view.elements_of(_outermost_fusion(subject, op)) for op in ops]
     return {
         "op": ref(origin.subject, origin.item),
         "title": document.dumps[origin.subject.dump].title,
@@ -32,22 +34,34 @@ def describe_lineage(document: Document, view: View, seconds: float = 0.15) -> J
         "certain": len(found.certain),
         "possible": len(found.possible),
         "keys": [subject.key(op) for op in ops[:_MOST_LISTED]],
-        "elsewhere": sum(view.element_of(op) is None for op in ops),
-        "elements": list(dict.fromkeys(id for op in ops for id in view.elements_of(op))),
+        "elsewhere": sum(not ids for ids in elements),
+        "elements": list(dict.fromkeys(id for ids in elements for id in ids)),
     }
 
 
 def with_lineage(document: Document, subject: Subject, state: ViewState) -> tuple[Subject, ViewState]:
     """For a view of those ops alone: the subject with them chosen, and a function that has some of them."""
     found = _relatives(document, bookmarked(document, state.lineage or ""), subject, "both", float("inf"))
-    ops = [*found.certain, *found.possible]
-    homes = Counter(map(subject.function_of, ops))
+    drawn = {op: _outermost_fusion(subject, op) for op in (*found.certain, *found.possible)}
+    homes = Counter(map(subject.function_of, drawn.values()))
     selected = subject.find(state.sel or "")
-    if selected and selected in ops:
-        state = replace(state, fn=subject.function_of(selected))
+    if isinstance(selected, Operation) and selected in drawn:
+        state = replace(state, fn=subject.function_of(drawn[selected]))
     elif homes and state.fn not in homes:
         state = replace(state, fn=homes.most_common(1)[0][0])
-    return replace(subject, chosen=frozenset(ops)), state
+    return replace(subject, chosen=frozenset(drawn.values())), state
+
+
+def _outermost_fusion(subject: Subject, op: Operation) -> OpOrArg:
+    """Or the op itself. A fusion's function is no place to look at an op among its relatives."""
+    module = subject.module_of(op)
+    for _ in module.functions:  # Malformed fusions may hold each other.
+        function = module.function_of(op)
+        callers = module.derived(Calls).callers.get(function, []) if function else []
+        if not (callers and callers[0][0].traits.fused):
+            break
+        op = callers[0][0]
+    return subject.latest(op)
 
 
 def _relatives(document: Document, origin: Bookmarked, subject: Subject, side: str, seconds: float) -> Relatives:

@@ -67,6 +67,8 @@ def relatives(
     kin = {op: "same"} if module is target else _Way(document, module, op, target).travel(time.monotonic() + seconds)
     if kin is None:
         return Relatives([], [], complete=False)
+    # Passes share constants among all that need one, so they are relatives only if there are no others.
+    kin = {one: how for one, how in kin.items() if not one.traits.constant} or kin
     possible = [one for one, how in kin.items() if how == "possible"]
     return Relatives([one for one, how in kin.items() if how != "possible"], possible)
 
