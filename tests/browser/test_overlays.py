@@ -28,6 +28,14 @@ def test_a_dropped_file_colours_the_ops_and_stays_in_the_link(page, server, tmp_
     expect(viewer.fact("time")).to_have_text("41.5")
 
 
+def test_a_tables_row_selects_its_op_and_leaves_the_rest_readable(page, server, tmp_path):
+    (tmp_path / "m.mlir").write_text(function("addf", "mulf"))
+    viewer = Viewer(page, server.upload(tmp_path / "m.mlir") + "?table=cost")
+    page.get_by_role("region", name="Cost").get_by_role("button", name="arith.mulf").click()
+    viewer.expect_subject("arith.mulf")
+    expect(viewer.node("addf")).to_have_css("opacity", "1")
+
+
 def test_the_timeline_plots_the_cost_that_colours_the_ops(page, server, tmp_path):
     states = [("A", ["addf", "mulf", "subf"]), ("B", ["addf", "mulf"]), ("C", ["addf"])]
     log = "".join(f"// -----// IR Dump After {name} //----- //\n{function(*ops)}\n" for name, ops in states)

@@ -181,13 +181,16 @@ export class TablePanel {
     const rows = (this.#table?.groups ?? []).flatMap(({ title, rows: all }) =>
       all.filter((row) => this.#chosen === title || this.#chosen === nameOf(title, row)),
     );
+    const isGroup = this.#table?.groups.some(({ title }) => title === this.#chosen);
     const edges = this.session.view?.drawing.edges ?? [];
     const lit = rows.flatMap(({ elements, related_elements: others }) => [
       ...elements,
       ...others,
       ...edges.filter(({ from, to }) => elements.includes(from) && others.includes(to)).map(({ id }) => id),
     ]);
-    if (lit.length) this.session.mark("spotlight", lit);
+    // One op stands out by being selected, and its neighbours are worth seeing.
+    const isOneOp = rows.length === 1 && !rows[0].related_elements.length && !isGroup;
+    if (lit.length && !isOneOp) this.session.mark("spotlight", lit);
   }
 }
 

@@ -63,7 +63,7 @@ def _folder(frame: SourceFrame) -> str:
 def _lines(module: Module, item: Operation | Value) -> list[str | None]:
     """A line has made every op that has it in its stack, so a call finds all that its callee made."""
     stacks = module.derived(Origins).stacks(item) if isinstance(item, Operation) else ()
-    return [text for stack in stacks for frame in stack for text in (_place(frame), frame.function)]
+    return [text for stack in stacks for frame in stack for text in (short_place(frame), _place(frame), frame.function)]
 
 
 def _has_lines(module: Module) -> bool:
