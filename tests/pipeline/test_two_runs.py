@@ -174,3 +174,13 @@ def test_a_module_is_compared_with_the_end_of_a_run(tmp_path):
 
     end = module(function("f", "a.x", "s.s", "a.y"), function("g", "b.x", "s.s"))
     assert (status(end), status(end.replace("a.y", "a.z")), status(end, "before scope")) == (0, 1, 2)
+
+
+def test_the_last_states_ops_have_their_lines_in_the_log(tmp_path):
+    texts = {"a.log": log("Start Grow@g"), "b.log": log("Start Grow@g+b.new")}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    paths = [str(tmp_path / name) for name in texts]
+    line = json.loads(CliRunner().invoke(diff_command, [*paths, "--json"]).stdout)["added"][0]["line"]
+    assert "b.new" in texts["b.log"].splitlines()[line - 1]
+    assert f"b.log:{line})" in CliRunner().invoke(diff_command, paths).stdout

@@ -38,9 +38,9 @@ class OpReference:
 
     @classmethod
     def to(cls, module: Module, op: Operation) -> OpReference:
-        position, function = module.position(op), module.function_of(op)
+        place, function = module.place(op), module.function_of(op)
         within = function.name if function and function.op else None
-        return cls(op.name, position[0] if position else None, op.label, within, op)
+        return cls(op.name, place[1] if place else None, op.label, within, op)
 
 
 @dataclass(frozen=True)

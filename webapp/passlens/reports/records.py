@@ -66,7 +66,7 @@ def _records(diff: Diff) -> dict[str, list[Record]]:
 def _references(module: Module) -> list[Record]:
     references: list[Record] = []
     for op in module.operations:
-        position, function = module.position(op), module.function_of(op)
+        place, function = module.place(op), module.function_of(op)
         name = function.name if function and function.op else None
-        references.append({"name": op.name, "line": position and position[0], "label": op.label, "function": name})
+        references.append({"name": op.name, "line": place and place[1], "label": op.label, "function": name})
     return references

@@ -120,8 +120,8 @@ def _match(match: Match) -> str:
 
 
 def _place(module: Module, op: Operation) -> str:
-    position = module.position(op)
-    return f"  ({module.file}:{position[0]})" if position else ""
+    place = module.place(op)
+    return f"  ({place[0]}:{place[1]})" if place else ""
 
 
 def _details(diff: Diff, line: SummaryLine) -> Iterator[str]:
