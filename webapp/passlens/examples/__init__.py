@@ -55,9 +55,20 @@ EXAMPLES = {
         ("tf_bridge_tpu.tar.gz",),
         "dump=49",
     ),
+    "lowering": Example(
+        "A lowering",
+        "One matmul followed from linalg down to loops. What came of it stays lit at every pass.",
+        ("linalg_to_loops.log.gz",),
+        "dump=30&base=30&lineage=dbb8273bb0b-181:216.10",
+    ),
+    "runs": Example(
+        "Two compilations",
+        "The same passes with another tile size: where the runs part, and how they end.",
+        ("tile4.log.gz", "tile2.log.gz"),
+    ),
     "sharding": Example(
         "Sharded JAX",
-        "A training step on eight devices, from StableHLO to the final HLO: shardings, collectives and fusions.",
+        "A training step on eight devices: its shardings, collectives and fusions.",
         ("jax_sharded_train.tar.xz",),
         "dump=71&table=collectives",
     ),
