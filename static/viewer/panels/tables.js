@@ -188,9 +188,8 @@ export class TablePanel {
       ...others,
       ...edges.filter(({ from, to }) => elements.includes(from) && others.includes(to)).map(({ id }) => id),
     ]);
-    // One op stands out by being selected, and its neighbours are worth seeing.
-    const isOneOp = rows.length === 1 && !rows[0].related_elements.length && !isGroup;
-    if (lit.length && !isOneOp) this.session.mark("spotlight", lit);
+    // A row that lights no edge is about one op, which stands out by being selected. Its neighbours are worth seeing.
+    if (lit.length && (isGroup || edges.some(({ id }) => lit.includes(id)))) this.session.mark("spotlight", lit);
   }
 }
 
