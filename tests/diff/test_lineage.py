@@ -171,3 +171,12 @@ def test_an_op_whose_constant_is_folded_into_its_producer_is_merged_into_it(bias
     after = body(constant("b", bias), steps[0], op("e", "t.exp", "c"), steps[-1])
     diff = diff_of(body(constant("b", "0.0"), constant("k", "3.0"), *steps), after)
     assert [new.name for old, new in diff.absorbed.items() if old.name == "t.add"] == host
+
+
+def test_a_duplicate_of_a_duplicate_is_one_too():
+    scales = [op(f"s{n}", "t.scale", "x") for n in range(3)]
+    users = [op("a", "t.sin", "s0"), op("b", "t.cos", "s1"), op("c", "t.cos", "s2"), op("r", "t.sum", "a b c")]
+    after = [scales[0], users[0], op("b", "t.cos", "s0"), op("r", "t.sum", "a b b")]
+    diff = diff_of(body(*scales, *users, "return %r : f32"), body(*after, "return %r : f32"))
+    assert len(diff.removed) == 3
+    assert set(diff.duplicates) == set(diff.removed)

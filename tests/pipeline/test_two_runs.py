@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from dumps import after, before, function, module, names
+from dumps import after, before, function, graph, module, names
 from passlens.cli.diff import diff_command
 from passlens.inputs import InputFile
 from passlens.pipeline import open_document, open_paths
@@ -184,3 +184,13 @@ def test_the_last_states_ops_have_their_lines_in_the_log(tmp_path):
     line = json.loads(CliRunner().invoke(diff_command, [*paths, "--json"]).stdout)["added"][0]["line"]
     assert "b.new" in texts["b.log"].splitlines()[line - 1]
     assert f"b.log:{line})" in CliRunner().invoke(diff_command, paths).stdout
+
+
+def test_two_processes_of_tensorflow_differ_only_if_their_graphs_do():
+    def dumps(op, incarnation):
+        drawn = f'attr {{ key: "send_device_incarnation" value {{ i: {incarnation} }} }}'
+        text = graph(f"a={op}", "send=_Send").replace('op: "_Send"', f'op: "_Send" {drawn}')
+        return {"f.0000.main.initial.pbtxt": text, "f.0001.main.before_placer.pbtxt": text}
+
+    assert verdict(runs(dumps("Sin", 17), dumps("Sin", 923))) == ("never", True)
+    assert verdict(runs(dumps("Sin", 17), dumps("Cos", 923))) == (None, False)

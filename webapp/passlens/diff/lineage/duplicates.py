@@ -18,13 +18,14 @@ def find_duplicates(before: Unmatched, after: Unmatched) -> dict[Operation, Oper
     for user in dict.fromkeys(user for users in before.users.values() for user in users):
         if isinstance(now := before.partners.get(user), Operation):
             pending += zip(before.producers(user), map(after.partners.get, after.producers(now)), strict=False)
-    for old, twin in pending:  # Grows by the inputs of each pair.
+    for old, other in pending:  # Grows by the inputs of each pair.
+        twin = other and twins.get(other, other)
         if not (isinstance(old, Operation) and old in before.ops) or old in twins or twin not in before.partners:
             continue
         if isinstance(twin, Operation) and _content(old, before.side) == _content(twin, before.side):
             twins[old] = twin
             inputs = zip(before.producers(old), before.producers(twin), strict=False)
-            pending += [pair for one, other in inputs for pair in ((one, other), (other, one))]
+            pending += [either for pair in inputs for either in (pair, pair[::-1])]
     found: dict[Operation, Operation] = {}
     for old in before.ops:
         if isinstance(twin := twins.get(old), Operation):

@@ -48,7 +48,7 @@ class Compilation:
         self._runs, self._fingerprints = runs, fingerprints
         self.events = _inliners_last([self._event(runs.of[dump]) for dump in dumps if runs.of[dump].last is dump])
         self.input = self._input()
-        if dumps[0].pass_name is None and self.input.program.module:
+        if is_input(dumps[0]) and self.input.program.module:
             self.events = [event for event in self.events if event.dump is not dumps[0]]
         state = self.input.copy()
         for place, event in enumerate(self.events):
@@ -86,10 +86,10 @@ class Compilation:
         state, first = State(), self.dumps[0]
         if first.whole or first.content.root.is_module:
             path = self._path(self._runs.of[first])
-            is_input = first.when == "before" or first.pass_name is None
-            if first.content.complete and (is_input or path):
+            is_printed = first.when == "before" or is_input(first)
+            if first.content.complete and (is_printed or path):
                 state.put((), Version(first), self._fingerprints.of(Version(first)))
-            if not (is_input and first.content.complete):
+            if not (is_printed and first.content.complete):
                 state.unknown.add(path)
             return state
         paths = self._runs.tracks.paths
@@ -100,6 +100,11 @@ class Compilation:
                 else:
                     state.unknown.add(paths[dump])
         return state
+
+
+def is_input(first: Dump) -> bool:
+    """Whether a program's first dump is the work of no pass."""
+    return first.pass_name is None or (first.origin == "stage" and first.when is None)
 
 
 def _inliners_last(events: list[PassResult]) -> list[PassResult]:

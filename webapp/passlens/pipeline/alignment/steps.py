@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from passlens.pipeline.alignment.compilations import Compilation, PassResult, compilations, paired
+from passlens.pipeline.alignment.compilations import Compilation, PassResult, compilations, is_input, paired
 from passlens.pipeline.alignment.fingerprints import Fingerprint, ProgramHashes, State
 from passlens.pipeline.alignment.interleaving import interleave
 from passlens.pipeline.states.programs import Program, side_by_side
@@ -132,7 +132,7 @@ class _Replay:
     def _inputs(self) -> Iterator[Step]:
         first, second = self._runs
         alike = self._alike()
-        are_printed = all(one.dumps[0].when == "before" or one.dumps[0].pass_name is None for one in self._runs)
+        are_printed = all(one.dumps[0].when == "before" or is_input(one.dumps[0]) for one in self._runs)
         if are_printed or alike is False or not (first.events or second.events):
             a, b = self._latest
             yield Step("input", None, None, first.name, a, b, None, None, alike, a, b, self._programs())

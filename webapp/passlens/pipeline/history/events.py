@@ -126,6 +126,8 @@ class Events:
         """A change that first shows in a before dump was made by an earlier pass, or by one around both."""
         runs = self._document.runs
         run, last = runs.of[dump], runs.of[earlier]
+        if dump.selected and dump.origin == "stage":
+            return None
         if dump.when != "before":
             return run.mixed_with or run
         if last.mixed_with:

@@ -49,7 +49,10 @@ def _checkpoints(diff: Diff) -> Iterator[str]:
 RULES = DiffRules(
     stem=_stem,
     family=_family,
-    attributes=dict.fromkeys(("_user_specified_name", "tf._user_specified_name"), _argument_name),
+    attributes={
+        **dict.fromkeys(("_user_specified_name", "tf._user_specified_name"), _argument_name),
+        "send_device_incarnation": lambda value: None,  # Each process draws it at random.
+    },
 )
 GRAPH_RULES = replace(RULES, lists_used_results=True, doubts=_checkpoints)
 
