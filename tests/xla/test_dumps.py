@@ -188,3 +188,23 @@ def test_what_came_of_an_op_is_shown_alone_around_the_fusion_that_holds_it(train
     view = view_of(train, state)
     assert not view.state.fn.startswith("fused")
     assert {"all-gather", "tanh"} <= {node.label.title for node in view.scene.elements}
+
+
+def test_of_two_dots_with_one_origin_an_all_gather_serves_the_one_with_its_shape():
+    origin, split = 'metadata={op_name="grad"}', "sharding={devices=[2,1]0,1}"
+    before = f"""HloModule m, num_partitions=2
+        ENTRY e {{ x = f32[8,6] parameter(0), {split}
+          w = f32[6,4] parameter(1), {split}
+          v = f32[6,4] parameter(2), sharding={{replicated}}
+          a = f32[8,4] dot(x, w), {split}, {origin}
+          b = f32[8,4] dot(x, v), {split}, {origin}
+        }}"""
+    after = f"""HloModule m, num_partitions=2
+        ENTRY e_spmd {{ w = f32[3,4] parameter(0), {split}
+          g = f32[6,4] all-gather(w), dimensions={{0}}, replica_groups={{{{0,1}}}}, {origin}
+        }}"""
+    names = "module_0000.f.before_optimizations.txt", "module_0000.f.0000.p.after_spmd-partitioning.before_end.txt"
+    document = opened(dict(zip(names, (before, after), strict=True)))
+    (gather,) = find(document.module(1), "op:all-gather")
+    facts = [fact for fact in FACTS["hlo"](Shown(document, document.module(1), None), gather) if "Why" in fact.term]
+    assert [(fact.term, fact.note) for fact in facts] == [("Why", "takes [2 × –] and [2 × –]; gives [2 × –]")]

@@ -13,6 +13,7 @@ from passlens.analysis.sharding import Shardings
 from passlens.analysis.tuples import Tuples
 from passlens.ir import Module, Operation
 from passlens.ir.locations import Origin
+from passlens.ir.types import Type, parse_type
 from passlens.panels.model import Fact, Shown
 
 _MOST_REASONS = 3
@@ -28,9 +29,23 @@ def reasons(shown: Shown, collective: Operation) -> Iterator[Fact]:
     if any(map(before.derived(Collectives).of, served)):
         yield Fact("Why", "The program asks for it", "It was there before partitioning.")
         return
+    if "all-gather" in collective.name:  # The dots of a gradient share their metadata, but seldom their shapes.
+        moved = {_sizes(parse_type(value.type)) for value in collective.operands}
+        served = [op for op in served if not moved.isdisjoint(_pieces(before, op))] or served
     found = list(dict.fromkeys(filter(None, (_reason(before, op) for op in served))))
     for text, note in found[:_MOST_REASONS]:
         yield Fact("Why" if len(found) == 1 else "Why, perhaps", text, note)
+
+
+def _pieces(module: Module, op: Operation) -> Iterator[tuple[int, ...]]:
+    """The sizes of its inputs on each device."""
+    shapes = filter(None, map(module.derived(Shardings).shapes, op.operands))
+    return (_sizes(piece) for _, piece in shapes)
+
+
+def _sizes(type: Type) -> tuple[int, ...]:
+    """In an order that a transpose does not change."""
+    return tuple(sorted(size or 0 for size in type.shape or ()))
 
 
 def _before_partitioning(shown: Shown) -> Module | None:
