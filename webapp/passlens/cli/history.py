@@ -36,55 +36,55 @@ def history_command(path: str, index: int, line: int | None, node: str | None, e
     op = op_on_line(module, index, line) if line is not None else op_named(module, index, node or "")
     position, function = module.position(op), module.function_of(op)
     within = function.name if function and function.op else None
-    trace = HistoryBuilder(document, module, op)
+    builder = HistoryBuilder(document, module, op)
     with progress(f"Following {op.name}"):
         if not as_json:
             say(" ".join(filter(None, [op.name, op.label, within and f"in @{within}"])))
-            _print(trace, every)
+            _print(builder, every)
             return
-        events = [*_earlier(trace), *filter(None, trace.later())]
-        for branch, later in _branches(trace, every):
+        events = [*_earlier(builder), *filter(None, builder.later())]
+        for branch, later in _branches(builder, every):
             branch.events += later
     subject = {"name": op.name, "label": op.label, "dump": index, "line": position and position[0], "function": within}
-    source = [frame._asdict() for frame in trace.stack]
+    source = [frame._asdict() for frame in builder.stack]
     say_json({"op": subject, "source": source, "events": [_record(document, event) for event in events]})
 
 
-def _earlier(trace: HistoryBuilder) -> list[Event]:
+def _earlier(builder: HistoryBuilder) -> list[Event]:
     """They are found latest first. If that takes long, each is told on stderr meanwhile."""
     began, found = time.monotonic(), []
-    for event in filter(None, trace.earlier()):
+    for event in filter(None, builder.earlier()):
         found.append(event)
         if time.monotonic() - began > _QUIET_SECONDS and event.kind != "present":
             say(f"Going back: {_line(event).strip()}", err=True)
     return found[::-1]
 
 
-def _branches(trace: HistoryBuilder, every: bool) -> Iterator[tuple[Branch, Iterator[Event]]]:
+def _branches(builder: HistoryBuilder, every: bool) -> Iterator[tuple[Branch, Iterator[Event]]]:
     """The list grows as its branches are followed."""
-    for count, (branch, start) in enumerate(trace.branches):
+    for count, (branch, start) in enumerate(builder.branches):
         if count == _BRANCHES_FOLLOWED and not every:
             return
-        yield branch, filter(None, trace.later(start))
+        yield branch, filter(None, builder.later(start))
 
 
-def _print(trace: HistoryBuilder, every: bool) -> None:
-    earlier = _earlier(trace)
-    if frames := [frame for frame in trace.stack if not is_library(frame)]:
+def _print(builder: HistoryBuilder, every: bool) -> None:
+    earlier = _earlier(builder)
+    if frames := [frame for frame in builder.stack if not is_library(frame)]:
         say(f"from {frames[0].file}:{frames[0].line}")
     for event in earlier:
         say(_line(event))
     last = earlier[-1]
-    for last in filter(None, trace.later()):
+    for last in filter(None, builder.later()):
         say(_line(last))
     if last.kind not in ("removed", "lost"):
         say(f"{'':8}unchanged from there to the last dump")
-    for branch, events in _branches(trace, every):
+    for branch, events in _branches(builder, every):
         say(f"{'and' if branch.certain else 'and perhaps'} {branch.op}, from dump {branch.dump}")
         for event in events:
             if event.kind != "changed":
                 say(f"  |{_line(event)}")
-    if not every and (rest := len(trace.branches) - _BRANCHES_FOLLOWED) > 0:
+    if not every and (rest := len(builder.branches) - _BRANCHES_FOLLOWED) > 0:
         say(f"and {rest:,} more; --all follows them")
 
 

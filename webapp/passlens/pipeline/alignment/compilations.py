@@ -31,7 +31,7 @@ class PassResult:
     place: int = 0
     changed: bool | None = None
     outcome: Hashable = None
-    """Equal for events with the same output."""
+    """Equal for results with the same output."""
 
     @property
     def name(self) -> str:
@@ -46,25 +46,25 @@ class Compilation:
         self.dumps = dumps
         self.name = _name(dumps[0])
         self._runs, self._fingerprints = runs, fingerprints
-        self.events = _inliners_last([self._event(runs.of[dump]) for dump in dumps if runs.of[dump].last is dump])
+        self.results = _inliners_last([self._result(runs.of[dump]) for dump in dumps if runs.of[dump].last is dump])
         self.input = self._input()
         if is_input(dumps[0]) and self.input.program.module:
-            self.events = [event for event in self.events if event.dump is not dumps[0]]
+            self.results = [result for result in self.results if result.dump is not dumps[0]]
         state = self.input.copy()
-        for place, event in enumerate(self.events):
-            event.place, event.changed = place, self.apply(event, state)
-            event.outcome = event.output and frozenset(fingerprints.of(event.output).items())
+        for place, result in enumerate(self.results):
+            result.place, result.changed = place, self.apply(result, state)
+            result.outcome = result.output and frozenset(fingerprints.of(result.output).items())
 
-    def apply(self, event: PassResult, state: State) -> bool | None:
+    def apply(self, result: PassResult, state: State) -> bool | None:
         """Returns whether that changed the program."""
-        if not event.counts:
+        if not result.counts:
             return None
-        if event.output is None:
-            state.unknown.add(event.path)
+        if result.output is None:
+            state.unknown.add(result.path)
             return None
-        return state.put(event.path, event.output, self._fingerprints.of(event.output))
+        return state.put(result.path, result.output, self._fingerprints.of(result.output))
 
-    def _event(self, run: Run) -> PassResult:
+    def _result(self, run: Run) -> PassResult:
         dump, output = run.last, run.output
         path = self._path(run)
         if output and dump.whole:
@@ -107,24 +107,24 @@ def is_input(first: Dump) -> bool:
     return first.pass_name is None or (first.origin == "stage" and first.when is None)
 
 
-def _inliners_last(events: list[PassResult]) -> list[PassResult]:
+def _inliners_last(results: list[PassResult]) -> list[PassResult]:
     """An inliner is one step, after the cleanups that it runs. In a log of before dumps it is printed ahead of them."""
-    for place in range(len(events) - 2, -1, -1):
-        inliner = events[place]
+    for place in range(len(results) - 2, -1, -1):
+        inliner = results[place]
         if inliner.dump.role == "inliner" and inliner.dump.when == "before":
-            inside = list(takewhile(_is_cleanup, events[place + 1 :]))
-            events[place : place + len(inside) + 1] = [*inside, inliner]
+            inside = list(takewhile(_is_cleanup, results[place + 1 :]))
+            results[place : place + len(inside) + 1] = [*inside, inliner]
             for cleanup in inside:
                 if inliner.output and cleanup.output and not inliner.path:
                     inliner.output = Program(inliner.output).put(cleanup.path, cleanup.output).module
-    for place, event in enumerate(events):
-        for cleanup in takewhile(_is_cleanup, reversed(events[:place])) if event.dump.role == "inliner" else ():
+    for place, result in enumerate(results):
+        for cleanup in takewhile(_is_cleanup, reversed(results[:place])) if result.dump.role == "inliner" else ():
             cleanup.counts = False
-    return events
+    return results
 
 
-def _is_cleanup(event: PassResult) -> bool:
-    return event.dump.role == "cleanup" and bool(event.path)
+def _is_cleanup(result: PassResult) -> bool:
+    return result.dump.role == "cleanup" and bool(result.path)
 
 
 def _name(dump: Dump) -> str:

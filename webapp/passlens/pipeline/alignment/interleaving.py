@@ -21,10 +21,10 @@ _MOST_CANDIDATES = 100
 
 
 def interleave(first: Sequence[PassResult], second: Sequence[PassResult], depth: int = 0) -> Iterator[Pair]:
-    """The events all lie in one op, whose path has the length `depth`."""
-    has_own = all(any(len(event.path) == depth for event in events) for events in (first, second))
+    """The results all lie in one op, whose path has the length `depth`."""
+    has_own = all(any(len(result.path) == depth for result in results) for results in (first, second))
     pairs = _best_pairs(_by_function(first, depth), _by_function(second, depth)) if has_own else []
-    places = {event: place for events in (first, second) for place, event in enumerate(events)}
+    places = {result: place for results in (first, second) for place, result in enumerate(results)}
     start_a = start_b = 0
     for one, other in pairs:
         if len(one.path) == depth:
@@ -34,27 +34,27 @@ def interleave(first: Sequence[PassResult], second: Sequence[PassResult], depth:
     yield from _between(first[start_a:], second[start_b:], depth)
 
 
-def _by_function(events: Sequence[PassResult], depth: int) -> list[PassResult]:
+def _by_function(results: Sequence[PassResult], depth: int) -> list[PassResult]:
     """In an order that threads do not change."""
-    stretches = groupby(events, lambda event: len(event.path) == depth)
-    return [event for _, stretch in stretches for event in sorted(stretch, key=lambda one: str(one.path[depth:][:1]))]
+    stretches = groupby(results, lambda result: len(result.path) == depth)
+    return [result for _, stretch in stretches for result in sorted(stretch, key=lambda one: str(one.path[depth:][:1]))]
 
 
 def _between(first: Sequence[PassResult], second: Sequence[PassResult], depth: int) -> Iterator[Pair]:
     """Each pass on the op itself here is in one run only. It comes after what preceded it there."""
-    chains = [deque(interleave(*events, depth + 1)) for events in _nested(first, second, depth)]
-    alone = [deque(event for event in events if len(event.path) == depth) for events in (first, second)]
+    chains = [deque(interleave(*results, depth + 1)) for results in _nested(first, second, depth)]
+    alone = [deque(result for result in results if len(result.path) == depth) for results in (first, second)]
 
     def is_due(pair: Pair) -> bool:
         """A pass on a function that the other run is about to remove is a result of that, and so comes after it."""
-        for own, event, other in zip(alone, pair, reversed(pair), strict=True):
-            if own and (event.place > own[0].place if event else other and _removes(own[0], other.path[depth])):
+        for own, result, other in zip(alone, pair, reversed(pair), strict=True):
+            if own and (result.place > own[0].place if result else other and _removes(own[0], other.path[depth])):
                 return False
         return True
 
     def is_free(side: int) -> bool:
-        waiting = (event for chain in chains for pair in chain if (event := pair[side]))
-        return bool(alone[side]) and all(event.place > alone[side][0].place for event in waiting)
+        waiting = (result for chain in chains for pair in chain if (result := pair[side]))
+        return bool(alone[side]) and all(result.place > alone[side][0].place for result in waiting)
 
     while True:
         for chain in chains:
@@ -70,15 +70,17 @@ def _between(first: Sequence[PassResult], second: Sequence[PassResult], depth: i
             yield None, alone[1].popleft()
 
 
-def _removes(event: PassResult, slot: Slot) -> bool:
-    return event.output is not None and slot not in event.output.top.slots
+def _removes(result: PassResult, slot: Slot) -> bool:
+    return result.output is not None and slot not in result.output.top.slots
 
 
 def _nested(
     first: Sequence[PassResult], second: Sequence[PassResult], depth: int
 ) -> list[tuple[list[PassResult], list[PassResult]]]:
-    """The events of each op inside, in both runs. A counter in its name may differ."""
-    slots = [{event.path[depth]: None for event in events if len(event.path) > depth} for events in (first, second)]
+    """The results of each op inside, in both runs. A counter in its name may differ."""
+    slots = [
+        {result.path[depth]: None for result in results if len(result.path) > depth} for results in (first, second)
+    ]
     unpaired: dict[Hashable, list[Slot]] = defaultdict(list)
     for slot in slots[0]:
         if slot not in slots[1]:
@@ -89,10 +91,10 @@ def _nested(
         if slot not in slots[0] and (namesakes := unpaired[slot[0], without_digits(slot[1])])
     }
     groups: dict[Slot, tuple[list[PassResult], list[PassResult]]] = defaultdict(lambda: ([], []))
-    for side, events in enumerate((first, second)):
-        for event in events:
-            if len(event.path) > depth:
-                groups[renamed.get(event.path[depth], event.path[depth])][side].append(event)
+    for side, results in enumerate((first, second)):
+        for result in results:
+            if len(result.path) > depth:
+                groups[renamed.get(result.path[depth], result.path[depth])][side].append(result)
     return list(groups.values())
 
 
@@ -105,8 +107,8 @@ class _Chain(NamedTuple):
 def _best_pairs(first: Sequence[PassResult], second: Sequence[PassResult]) -> list[tuple[PassResult, PassResult]]:
     """The heaviest common subsequence. A Fenwick tree holds the best chain that ends before each place in `second`."""
     places: dict[Hashable, list[int]] = defaultdict(list)
-    for place, event in enumerate(second):
-        places[_kind(event)].append(place)
+    for place, result in enumerate(second):
+        places[_kind(result)].append(place)
     tree = [_Chain(0)] * (len(second) + 1)
 
     def best_before(end: int) -> _Chain:
@@ -132,8 +134,8 @@ def _best_pairs(first: Sequence[PassResult], second: Sequence[PassResult]) -> li
     return pairs[::-1]
 
 
-def _kind(event: PassResult) -> Hashable:
-    return event.name, event.counts, event.dump.format, tuple(without_digits(symbol) for _, symbol, _ in event.path)
+def _kind(result: PassResult) -> Hashable:
+    return result.name, result.counts, result.dump.format, tuple(without_digits(symbol) for _, symbol, _ in result.path)
 
 
 def _weight(one: PassResult, other: PassResult) -> int:

@@ -91,7 +91,7 @@ def _alone(first: Compilation | None, second: Compilation | None) -> tuple[list[
     only = first or second
     assert only
     steps = []
-    for dump, changed in [(event.dump, event.changed) for event in only.events] or [(only.dumps[0], None)]:
+    for dump, changed in [(result.dump, result.changed) for result in only.results] or [(only.dumps[0], None)]:
         a, changed_a = (dump.index, changed) if first else (None, None)
         b, changed_b = (dump.index, changed) if second else (None, None)
         names, shown = (dump.title, dump.pass_name, dump.function, only.name), (dump.index, dump.index)
@@ -113,10 +113,10 @@ class _Replay:
     def run(self) -> tuple[list[Step], bool | None]:
         first, second = self._runs
         steps = list(self._inputs())
-        for pair in interleave(first.events, second.events):
-            for side, event in enumerate(pair):
-                if event:
-                    self._apply(side, event)
+        for pair in interleave(first.results, second.results):
+            for side, result in enumerate(pair):
+                if result:
+                    self._apply(side, result)
             steps.append(self._step(*pair))
         _blame_unpaired(steps)
         # A log of before dumps lacks the last pass's result. If both do, their last states are what there is.
@@ -133,21 +133,21 @@ class _Replay:
         first, second = self._runs
         alike = self._alike()
         are_printed = all(one.dumps[0].when == "before" or is_input(one.dumps[0]) for one in self._runs)
-        if are_printed or alike is False or not (first.events or second.events):
+        if are_printed or alike is False or not (first.results or second.results):
             a, b = self._latest
             yield Step("input", None, None, first.name, a, b, None, None, alike, a, b, self._programs())
 
-    def _apply(self, side: int, event: PassResult) -> None:
+    def _apply(self, side: int, result: PassResult) -> None:
         """Where the runs order their passes differently, a function's dump may be older than its module's."""
-        applied, path = self._applied[side], event.path
-        self._latest[side] = event.dump.index
-        if all(applied.get(path[:length], -1) < event.place for length in range(len(path))):
-            applied[path] = event.place
-            self._runs[side].apply(event, self._states[side])
+        applied, path = self._applied[side], result.path
+        self._latest[side] = result.dump.index
+        if all(applied.get(path[:length], -1) < result.place for length in range(len(path))):
+            applied[path] = result.place
+            self._runs[side].apply(result, self._states[side])
 
     def _step(self, one: PassResult | None, other: PassResult | None) -> Step:
-        events = [event for event in (one, other) if event]
-        dump = events[0].dump
+        results = [result for result in (one, other) if result]
+        dump = results[0].dump
         return Step(
             title=dump.title,
             pass_name=dump.pass_name,
@@ -157,7 +157,7 @@ class _Replay:
             b=other.dump.index if other else None,
             changed_a=one.changed if one else None,
             changed_b=other.changed if other else None,
-            alike=self._alike() if all(event.counts for event in events) else None,
+            alike=self._alike() if all(result.counts for result in results) else None,
             base=self._latest[0],
             dump=self._latest[1],
             programs=self._programs(),

@@ -108,16 +108,16 @@ class HistoryBuilder:
 
 
 class _Unfinished:
-    def __init__(self, trace: HistoryBuilder) -> None:
-        self._trace, self._events = trace, list[Event]()
+    def __init__(self, builder: HistoryBuilder) -> None:
+        self._builder, self._events = builder, list[Event]()
         self._work = self._collect()
         self._complete = False
 
     def _collect(self) -> Iterator[None]:
-        for event in self._trace.earlier():
+        for event in self._builder.earlier():
             self._events[:0] = [event] if event else []
             yield
-        for event in self._trace.later():
+        for event in self._builder.later():
             self._events += [event] if event else []
             yield
         self._complete = True
@@ -127,7 +127,7 @@ class _Unfinished:
         for _ in self._work:
             if time.monotonic() > deadline:
                 break
-        return History(list(self._events), self._complete, [frame._asdict() for frame in self._trace.stack])
+        return History(list(self._events), self._complete, [frame._asdict() for frame in self._builder.stack])
 
 
 class _Histories:
@@ -139,9 +139,9 @@ class _Histories:
         self._lock = threading.Lock()
 
     def get(self, module: Module, op: Operation, seconds: float) -> History:
-        trace = HistoryBuilder(self._document, module, op)
+        builder = HistoryBuilder(self._document, module, op)
         with self._lock:
-            unfinished = self._latest.pop(trace.start, None) or _Unfinished(trace)
+            unfinished = self._latest.pop(builder.start, None) or _Unfinished(builder)
             found = unfinished.work(seconds)  # If this fails, the next request starts afresh.
-            self._latest = dict([*self._latest.items(), (trace.start, unfinished)][-_KEPT:])
+            self._latest = dict([*self._latest.items(), (builder.start, unfinished)][-_KEPT:])
             return found
