@@ -1,46 +1,60 @@
-"""A server's memory, workers included, through many uploads with large weights and three large graphs in turn."""
+"""A server's memory, workers included, through many uploads with large weights and large models in turn."""
 
 from __future__ import annotations
 
 import argparse
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks.generated import executor_layers, frozen_graph
+from benchmarks.generated import frozen_graph, stablehlo_layers
 from benchmarks.live_server import BEARER, LiveServer, fetch, serving, watched
 
 TARGET_MEGABYTES = 900
 
 
-def view(server: LiveServer, upload_id: str, query: str = "") -> None:
-    if (status := fetch(f"{server.url}/v/{upload_id}.svg{query}")[0]) != 200:
+def view(server: LiveServer, upload_id: str) -> None:
+    if (status := fetch(f"{server.url}/v/{upload_id}.svg")[0]) != 200:
         raise SystemExit(f"a view gave {status}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--uploads", type=int, default=24)
-    parser.add_argument("--ops", type=int, default=200_000, help="in each large graph")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch)) as server:
-        ids = []
-        with watched(server) as weights:
-            for seed in range(args.uploads):
-                ids.append(server.upload("frozen.pb", frozen_graph(40, seed)))
-                view(server, ids[-1])
-        for upload_id in ids:
-            fetch(f"{server.url}/api/uploads/{upload_id}", BEARER, method="DELETE")
-        print(f"{len(ids)} graphs of 40 MB: at most {max(weights):.0f} MB (target: {TARGET_MEGABYTES} MB)")
-        print(f"after deleting them: {server.megabytes():.0f} MB")
+def report(what: str, server: LiveServer, samples: list[float], ids: list[str]) -> bool:
+    for upload_id in ids:
+        fetch(f"{server.url}/api/uploads/{upload_id}", BEARER, method="DELETE")
+    peak, left = max(samples), server.megabytes()
+    print(f"{what}: {peak:,.0f} MB (target: at most {TARGET_MEGABYTES} MB); {left:.0f} MB once they are deleted")
+    return peak <= TARGET_MEGABYTES
 
-        ids = [server.upload("large.mlir", executor_layers(args.ops + 100 * number).encode()) for number in range(3)]
-        peaks = []
+
+def many_uploads(data_dir: Path) -> bool:
+    ids = []
+    with serving(data_dir) as server, watched(server) as samples:
+        for seed in range(24):
+            ids.append(server.upload("frozen.pb", frozen_graph(40, seed)))
+            view(server, ids[-1])
+        return report("uploading and drawing 24 frozen GraphDefs of 40 MB", server, samples, ids)
+
+
+def stored_in_turn(data_dir: Path, what: str, files: Iterable[bytes]) -> bool:
+    with serving(data_dir) as server:
+        ids = [server.upload("model", data) for data in files]
+    with serving(data_dir) as server, watched(server) as samples:
         for upload_id in ids:
-            with watched(server) as samples:
-                view(server, upload_id)
-            peaks.append(max(samples))
-        print(f"three graphs of {args.ops:,} ops in turn: at most {', '.join(f'{peak:.0f}' for peak in peaks)} MB")
-    raise SystemExit(max(weights) > TARGET_MEGABYTES or max(peaks) > max(TARGET_MEGABYTES, 1.5 * peaks[0]))
+            view(server, upload_id)
+        return report(f"drawing three stored {what}", server, samples, ids)
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    models = (frozen_graph(300, seed) for seed in range(3))
+    modules = (stablehlo_layers(300_000, [edited]).encode() for edited in range(3))
+    with tempfile.TemporaryDirectory() as scratch:
+        met = [
+            many_uploads(Path(scratch)),
+            stored_in_turn(Path(scratch), "frozen GraphDefs of 300 MB", models),
+            stored_in_turn(Path(scratch), "modules of 300,000 ops", modules),
+        ]
+    raise SystemExit(not all(met))
 
 
 if __name__ == "__main__":

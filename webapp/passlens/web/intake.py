@@ -9,6 +9,7 @@ import orjson
 from passlens.activity import activity
 from passlens.errors import InputError
 from passlens.inputs import unpack_sides
+from passlens.inputs.files import MEMORY_BYTES
 from passlens.ir import Module
 from passlens.pipeline import Document, open_document
 from passlens.store import Store
@@ -49,9 +50,10 @@ def take_in(store: Store, submission: Submission, upload_id: str) -> Receipt:
     # An equal upload may have other names, and is opened under those.
     if upload.id == upload_id:
         keep_index(store, upload, sides, document)
-        # A large file goes on to be read from the store, as the user's may change and a temporary copy takes room.
+        # A large input goes on to be read from the store, as the user's files may change and a copy takes room.
+        fits = upload.size <= MEMORY_BYTES
         for file, stored in zip(files, (file for side in store.sides(upload.id) for file in side), strict=True):
-            file.contents = file.contents if isinstance(file.contents, bytes) else stored.contents
+            file.contents = file.contents if fits and isinstance(file.contents, bytes) else stored.contents
         document = document_of(store, upload, document)
         page = boot(document) | names_for_the_page(document, (), str)
         # So that the page's frame need not wait for the first job.
