@@ -35,3 +35,10 @@ def test_every_dump_is_searched_unless_one_is_named(tmp_path):
 def test_python_finds_the_same():
     (match,) = passlens.load(PLACED)[0].find("matmul")
     assert (match.name, match.function, match.line, len(match.item.operands)) == ("tf.MatMul", "main", 6, 2)
+
+
+def test_finding_nothing_in_a_part_of_the_input_is_no_proof(tmp_path):
+    log = tmp_path / "passes.log"
+    log.write_text(after("A", function("f", "t.x")) + after("B", function("f", "t.x", "t.y")).rstrip()[:-9])
+    asked = [["op:t.z"], ["op:t.z", "--dump", -1], ["op:t.z", "--dump", 0], ["op:t.x"]]
+    assert [find(log, *words).exit_code for words in asked] == [2, 2, 1, 0]

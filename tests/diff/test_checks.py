@@ -18,6 +18,7 @@ from dumps import function as chain
 from passlens.cli.diff import diff_command
 from passlens.diff.summary.lines import summarize
 from passlens.plugins.tensorflow.graphdef.attributes import Attribute
+from viewing import PLACED
 
 BASE = function('%a = "t.scale"(%x) {rate = 1, id = 7} : (f32) -> f32\n%r = "t.all_gather"(%a) : (f32) -> f32')
 RETUNED = BASE.replace("rate = 1", "rate = 2")
@@ -72,7 +73,32 @@ def test_only_an_added_or_changed_op_fails_a_search(run):
 
 def test_a_check_that_cannot_be_made_does_not_pass(run):
     assert run(BASE, BASE + "}}}", "--fail-on", "op:all_gather").exit_code == 2
-    assert run(BASE, BASE, "--fail-on", " ").exit_code == 2
+    assert run(BASE, BASE + "}}}", "--fail-on", "op:all_gather", "--markdown").stdout.startswith("**Not checked:**")
+
+
+@pytest.mark.parametrize(
+    "query", [" ", "opp:all_gather", "op=all_gather", "op:all_gather,scale", "op:all_gather op:scale", "op:all_*"]
+)
+def test_a_mistyped_query_is_refused(run, query):
+    with pytest.raises(passlens.PasslensError):
+        passlens.compare(PLACED, PLACED).find(query)
+    assert isinstance(run(BASE, BASE, "--fail-on", query).exception, passlens.PasslensError)
+
+
+@pytest.mark.parametrize("query", ["op:all-gather", "Op:All_Gather", "op:all.*r -op:scale", "op:gather|x fn:f"])
+def test_a_query_may_be_spelt_in_several_ways(run, query):
+    assert run(BASE.replace("@main", "@f"), GATHERING.replace("@main", "@f"), "--fail-on", query).exit_code == 1
+
+
+def test_a_name_that_nearly_matches_is_pointed_out(run):
+    assert "the kind all_gather was added" in run(BASE, GATHERING, "--fail-on", "op:all_gahter").stderr
+
+
+def test_python_warns_of_a_log_that_is_cut_off(tmp_path):
+    log = tmp_path / "passes.log"
+    log.write_text((after("A", BASE) + after("B", BASE)).rstrip()[:-9])
+    with pytest.warns(UserWarning, match="cut off at B"):
+        assert passlens.compare(*passlens.load(log)).partial
 
 
 def test_markdown_keeps_the_input_as_text(run):

@@ -74,3 +74,30 @@ def test_a_cut_off_gzip_file_in_a_folder_is_read_as_far_as_it_goes(tmp_path):
 def test_dumps_can_be_pickled(name):
     dumps = open_paths([str(HERE / name)]).dumps
     assert len(pickle.loads(pickle.dumps(dumps))[-1].read().operations) == len(dumps[-1].read().operations)
+
+
+HLO = """HloModule m, entry_computation_layout={(f32[4]{0})->f32[4]{0}}
+f {
+  a = f32[] parameter(0)
+}
+ENTRY e {
+  x = f32[4]{0} parameter(0)
+  ROOT y = f32[4]{0} map(x), to_apply=f
+}
+"""
+
+
+def test_hlo_that_is_cut_between_two_computations_says_so():
+    assert "ends before the ENTRY" in opened(HLO.partition("ENTRY")[0], "m.hlo").module(0).error.message
+    assert opened(HLO.replace("ENTRY ", ""), "m.hlo").module(0).error is None
+
+
+def test_an_xla_module_with_no_final_hlo_says_so():
+    def warnings(*names):
+        return opened({f"module_000{name}.txt": HLO for name in names}).warnings
+
+    start, step = "0.f.before_optimizations", "0.f.0000.p.after_dce.before_cse"
+    assert warnings(start, step)[0].startswith("The dumps of f end at passes up to dce (dump 1)")
+    assert warnings(start, "1.g.before_optimizations", "1.g.cpu_after_optimizations")
+    assert not warnings(start, step, "0.f.cpu_after_optimizations")
+    assert not warnings(start, "1.g.before_optimizations")

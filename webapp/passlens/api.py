@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -33,7 +34,7 @@ def load(path: str | os.PathLike[str]) -> list[Module]:
 
     Each is parsed when it is first used. Raises `PasslensError` if there is no IR at the path.
     """
-    document = open_paths([os.path.expanduser(path)])  # noqa: PTH111 (Path would turn "./-" into stdin)
+    document = _open(path)
     return [Module(document, dump.index) for dump in document.dumps]
 
 
@@ -49,11 +50,19 @@ def compare(
     if isinstance(before, Module) and isinstance(after, Module):
         # A diff tells its sides apart by their ops, so one module on both is read twice.
         second = after.ir if after.ir is not before.ir else after._document.dump(after.index).read()
-        return Comparison([Part("", compare_modules(before.ir, second, ignored))])
+        is_whole = all(side._document.dump(side.index).content.complete for side in (before, after))
+        return Comparison([Part("", compare_modules(before.ir, second, ignored))], partial=not is_whole)
     if isinstance(before, Module) or isinstance(after, Module):
         raise TypeError("compare takes two modules or two paths")
-    first, other = (open_paths([os.path.expanduser(path)]) for path in (before, after))  # noqa: PTH111
+    first, other = _open(before), _open(after)
     return Comparison.of(first, other, ignored, partial=any(one.warnings or one.unread for one in (first, other)))
+
+
+def _open(path: str | os.PathLike[str]) -> Document:
+    document = open_paths([os.path.expanduser(path)])  # noqa: PTH111 (Path would turn "./-" into stdin)
+    for warning in document.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return document
 
 
 class Module:

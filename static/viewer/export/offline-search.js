@@ -15,14 +15,14 @@ const escaped = (text) => text.replace(/[^\w\s]/g, "\\$&");
  */
 function parse(query, fields) {
   const names = fields.map(({ name }) => escaped(name)).join("|");
-  const words = new RegExp(String.raw`(-(?=[^\s\d]))?(?:(${names}):)?(?:"([^"]*)"?|/(.+?)/(?!\S)|(\S*))`, "g");
+  const words = new RegExp(String.raw`(-(?=[^\s\d]))?(?:(${names}):)?(?:"([^"]*)"?|/(.+?)/(?!\S)|(\S*))`, "gi");
   return [...query.matchAll(words)].flatMap(([, negated, prefix, quoted, slashed, bare]) => {
     const word = slashed ?? quoted ?? bare ?? "";
     const wholeName = /^\w.*\.[a-zA-Z]+:\d+$/.test(word) ? String.raw`(?<![\w.-])` : "";
     const literal = wholeName + escaped(word) + (/:\d+$/.test(word) ? String.raw`(?!\d)` : "");
     const pattern = new RegExp(slashed || LOOKS_LIKE_PATTERN.test(bare ?? "") ? word : literal, "i");
     const places = fields.flatMap(({ name, unprefixed }, place) =>
-      (prefix ? name === prefix : unprefixed && new RegExp(unprefixed, "i").test(word)) ? [place] : [],
+      (prefix ? name === prefix.toLowerCase() : unprefixed && new RegExp(unprefixed, "i").test(word)) ? [place] : [],
     );
     return word ? [{ places, negated: Boolean(negated), pattern }] : [];
   });

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from difflib import get_close_matches
 
@@ -15,7 +16,7 @@ from passlens.ir.collector import collector_paused
 from passlens.reports.comparison import Comparison
 from passlens.reports.records import as_record
 from passlens.reports.text import as_markdown, as_text
-from passlens.search.query import parse
+from passlens.search.query import check_strictly
 
 
 @click.command("diff")
@@ -52,8 +53,8 @@ def diff_command(
     """
     if as_json and markdown:
         raise click.UsageError("Give either --json or --markdown.")
-    if not all(map(parse, queries)):
-        raise click.UsageError("--fail-on needs something to look for, such as op:all-gather.")
+    for query in queries:
+        check_strictly(query)
     first, second, partial = open_for_diff(before, after)
     ignored = Ignored.parse(ignore)
     with collector_paused():
@@ -61,6 +62,7 @@ def diff_command(
             comparison = Comparison.of(first, second, ignored, partial)
             hits = {query: comparison.find(query) for query in queries}
         _warn(comparison, ignored)
+        _warn_of_near_misses(comparison, [query for query in queries if not hits[query]])
         if as_json:
             fields = "name", "line", "label", "function"
             failed = [
@@ -85,3 +87,12 @@ def _warn(comparison: Comparison, ignored: Ignored) -> None:
         close = get_close_matches(name, KINDS, n=1, cutoff=0.8)
         if close and not any(name in op.attributes for module in modules for op in module.operations):
             say(f"warning: no op has an attribute {name}. The kind of change is written {close[0]}.", err=True)
+
+
+def _warn_of_near_misses(comparison: Comparison, queries: list[str]) -> None:
+    """Only a hint, as `addf` may well be meant where there is an `addi`."""
+    kinds = {op.name.rpartition(".")[2].lower() for op in comparison.added} if queries else set()
+    for word in re.findall(r"[\w-]+", " ".join(queries).lower()):
+        for close in get_close_matches(word, kinds, n=1, cutoff=0.85):
+            if close not in word and word not in close:
+                say(f"warning: nothing matches {word}, but an op of the kind {close} was added.", err=True)

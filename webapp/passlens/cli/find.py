@@ -29,16 +29,18 @@ class _Find(click.Command):
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, one for each match.")
 @progress()
 def find_command(path: str, query: tuple[str, ...], index: int | None, as_json: bool) -> None:
-    """List the ops that match a search, in every dump or in one. Exits 1 if there are none.
+    """List the ops that match a search, in every dump or in one. Exits 1 if there are none, 2 if that cannot be told.
 
     Every word must match: `passlens find model.mlir op:MatMul device:GPU -name:gradients`.
     """
     document = open_and_warn([path])
+    from_end = index is not None and index < 0
     if index is not None and -len(document.dumps) <= index < 0:
         index += len(document.dumps)
-    total = 0
+    total, is_partial = 0, bool(document.unread or document.warnings) and (index is None or from_end)
     for dump in document.dumps if index is None else [document.dump(index)]:
         module = document.module(dump.index)
+        is_partial |= bool(module.error) or not dump.content.complete
         if module.error:
             say(f"{module.error.describe(module.file)}\nWhat follows the error was not searched.", err=True)
         matches = find_matches(module, " ".join(query))
@@ -52,8 +54,8 @@ def find_command(path: str, query: tuple[str, ...], index: int | None, as_json: 
             else:
                 say(_line(dump, match))
     if not total:
-        say("Nothing matches.", err=True)
-        sys.exit(1)
+        say("Nothing matches in the part that could be read." if is_partial else "Nothing matches.", err=True)
+        sys.exit(2 if is_partial else 1)
 
 
 def _line(dump: Dump, match: Match) -> str:

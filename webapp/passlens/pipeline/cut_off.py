@@ -20,6 +20,11 @@ def warnings_about(dumps: Sequence[Dump], runs: Runs) -> list[str]:
         "or the compiler was stopped. The passes after that are missing."
         for run in _unfinished(runs)
     ]
+    found += [
+        f"The dumps of {dump.stream} end at {dump.title} (dump {dump.index}), with no final program: "
+        "the compiler was stopped, or files are missing."
+        for dump in _ends_without_result(dumps)
+    ]
     more = len(found) - _MOST_NAMED
     return [*found[:_MOST_NAMED], f"{more:,} more dumps are cut off."] if more > 0 else found
 
@@ -43,6 +48,16 @@ def _unfinished(runs: Runs) -> Iterator[Run]:
         # Had only changes been printed, the dumps of no pass would be alike.
         if any(run.first.content.digest == run.last.content.digest for run in ended):
             yield last
+
+
+def _ends_without_result(dumps: Sequence[Dump]) -> Iterator[Dump]:
+    """Starts alone, with no pass or result beside them, are files that someone picked."""
+    last = {dump.stream: dump for dump in dumps}
+    finished = {dump.stream for dump in dumps if dump.role == "result" or dump.failed}
+    for start in (dump for dump in dumps if dump.role == "start" and dump.stream not in finished):
+        end = last[start.stream]
+        if end.content.complete and (finished or end is not start):
+            yield end
 
 
 def _name(dump: Dump) -> str:

@@ -105,10 +105,10 @@ class Dump:
     """Its producer writes an after dump only if the pass changed something."""
     selected: bool = False
     """Only some passes were printed, so the work of the others lies between this dump and its neighbours."""
-    role: Literal["inliner", "cleanup", "inner", "quote", "result"] | None = None
+    role: Literal["inliner", "cleanup", "inner", "quote", "start", "result"] | None = None
     """An inliner runs its cleanup pass on each function, before and after it inlines into it. An inner dump is
     printed by a pass itself, half way through. A quote is the op that a diagnostic prints. A result is the finished
-    program, which its users look at first."""
+    program, which its users look at first, and a start is the input of a compiler that always writes a result."""
     partition_of: str | None = None
     """The stream that was cut up to give this one."""
     continues: str | None = None

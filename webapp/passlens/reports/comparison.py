@@ -20,6 +20,7 @@ from passlens.pipeline.states.programs import program_at
 from passlens.pipeline.states.versions import Version
 from passlens.reports.runs import last_states
 from passlens.search.matches import Match, find_matches
+from passlens.search.query import check_strictly
 
 
 class Part(NamedTuple):
@@ -106,7 +107,8 @@ class Comparison:
         return [OpReference.to(diff.before, old) for _, diff in self.parts for old in diff.derived.get(added.op, ())]
 
     def find(self, query: str) -> list[Match]:
-        """The added and changed ops that a search finds."""
+        """The added and changed ops that a search finds. Raises `PasslensError` for one that looks mistyped."""
+        check_strictly(query)
         found = []
         for _, diff in self.parts:
             touched = {*diff.added, *diff.changes}

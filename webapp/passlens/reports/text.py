@@ -36,14 +36,15 @@ def as_text(comparison: Comparison, hits: Hits, verbose: bool = False) -> Iterat
     yield from _verdict(comparison)
     yield from _doubts(comparison)
     for query, matches in hits.items():
-        yield f"{_count_of(matches)} {query}{':' if matches else ''}"
+        yield f"{_count_of(matches, comparison.partial)} {query}{':' if matches else ''}"
         yield from (f"    {_match(match)}" for match in matches[:_MOST_HITS])
         yield from [f"    and {len(matches) - _MOST_HITS:,} more"] if len(matches) > _MOST_HITS else []
 
 
 def as_markdown(comparison: Comparison, hits: Hits) -> Iterator[str]:
     for query, matches in hits.items():
-        yield f"**{'Failed' if matches else 'Passed'}:** {_count_of(matches)} {_code(query)}\n"
+        verdict = "Failed" if matches else "Not checked" if comparison.partial else "Passed"
+        yield f"**{verdict}:** {_count_of(matches, comparison.partial)} {_code(query)}\n"
         if matches:
             yield "\n".join(f"- {_code(_match(match))}" for match in matches[:_MOST_HITS]) + "\n"
     if comparison.runs:
@@ -68,7 +69,9 @@ def _doubts(comparison: Comparison) -> list[str]:
 
 
 def _verdict(comparison: Comparison) -> list[str]:
-    if comparison.differs or comparison.partial:
+    if comparison.partial:
+        return ["Not all of the input could be compared, so differences may be missing."]
+    if comparison.differs:
         return []
     if comparison.runs:
         return [] if comparison.runs.alignment.ends_alike else ["No differences but those that are ignored."]
@@ -108,9 +111,9 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
 
 
-def _count_of(matches: Sequence[Match]) -> str:
+def _count_of(matches: Sequence[Match], partial: bool) -> str:
     if not matches:
-        return "No added or changed op matches"
+        return f"{'Cannot tell whether an' if partial else 'No'} added or changed op matches"
     return f"{counted(len(matches), 'added or changed op')} match{'es' * (len(matches) == 1)}"
 
 

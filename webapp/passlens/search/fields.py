@@ -18,6 +18,7 @@ from passlens.registry import Seam
 SEARCHED_CHARACTERS = 2000
 """Of one attribute: the rest of a large constant is only noise."""
 ANY_WORD = "."
+_OTHER_JOINER = str.maketrans("-_", "_-")
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +123,8 @@ def _function(module: Module, item: Operation | Value) -> list[str]:
 
 
 def _kind(_: Module, item: Operation | Value) -> list[str]:
-    return [item.name] if isinstance(item, Operation) else []
+    """Also as the other compilers write it: HLO's `all-gather` is StableHLO's `all_gather`."""
+    return [item.name, item.name.translate(_OTHER_JOINER)] if isinstance(item, Operation) else []
 
 
 _BUILT_IN = [

@@ -35,13 +35,36 @@ def parse(query: str) -> list[Term]:
     if len(query) > _LONGEST_QUERY:
         raise QueryError(f"A search may have up to {_LONGEST_QUERY:,} characters.")
     terms, budget = [], _Budget(_PATTERN_SECONDS)
-    names = "|".join(re.escape(name) for name, _ in search_fields())
-    for negated, name, quoted, slashed, bare in re.findall(_WORD.format(names=names), query):
+    for negated, name, quoted, slashed, bare in _words(query):
         pattern = slashed or (bare if _LOOKS_LIKE_PATTERN.search(bare) else "")
         if pattern or quoted or bare:
             find = _pattern_finder(pattern, budget) if pattern else _text_finder(quoted or bare)
             terms.append(Term(_fields(name, pattern or quoted or bare), bool(negated), find))
     return terms
+
+
+def check_strictly(query: str) -> None:
+    """Raises for the slips that make a search find nothing, as a check that rests on it would pass for ever."""
+    if not parse(query):
+        raise QueryError("The search is empty. Give a word to look for, such as op:all-gather.")
+    words = _words(query)
+    for _, name, _, _, bare in words:
+        if not name and (prefix := re.match(r"[A-Za-z]+[:=](?!\d)", bare)):
+            known = ", ".join(dict.fromkeys(f"{one}:" for one, _ in search_fields()))
+            raise QueryError(f'{bare}: a search has no field {prefix[0]} Use {known} or "quotes" around text.')
+        if name in ("", "op", "is", "collective") and re.search(r"[A-Za-z],(?:[A-Za-z]|$)", bare):
+            raise QueryError(f'{bare}: a comma does not mean "or". Write a|b, or put "quotes" around text.')
+        if re.search(r"(?<!\.)\*", bare) and name in ("", "op", "name") and not _LOOKS_LIKE_PATTERN.search(bare):
+            raise QueryError(f'{bare}: * is no wildcard. Write .* for any text, or put "quotes" around text.')
+    if sum(name == "op" and not negated for negated, name, *_ in words) > 1:
+        raise QueryError(f"{query}: one op would have to be of all these kinds. Write op:a|b for either.")
+
+
+def _words(query: str) -> list[tuple[str, str, str, str, str]]:
+    """Each word's minus sign, its field, and its text in quotes, between slashes or bare."""
+    names = "|".join(re.escape(name) for name, _ in search_fields())
+    found = re.findall(_WORD.format(names=names), query, re.IGNORECASE)
+    return [(negated, name.lower(), quoted, slashed, bare) for negated, name, quoted, slashed, bare in found]
 
 
 def _fields(name: str, word: str) -> tuple[SearchField, ...]:

@@ -133,7 +133,11 @@ def _in_order(compilation: _Compilation) -> list[Dump]:
         for dump in compilation.given
     ]
     stages = sorted(compilation.stages.items(), key=lambda stage: ("after_optimizations" in stage[0], stage[0]))
-    first = [_stage(dump, "HLO before optimizations") for name, dump in stages if name == "before_optimizations"]
+    first = [
+        replace(_stage(dump, "HLO before optimizations"), role="start")
+        for name, dump in stages
+        if name == "before_optimizations"
+    ]
     last = [_late_stage(dump, name) for name, dump in stages if name != "before_optimizations"]
     steps = [step for _, step in sorted(compilation.steps.items())]
     passes = credit_passes(steps, first[0] if first else None)

@@ -19,6 +19,7 @@ _MOST_WARNINGS = 100
 _GAP = re.compile(GAP)
 _MODULE = re.compile(rf"{GAP}HloModule\b[ \t]*+%?([^\s,]*+)")
 _COMPUTATION = re.compile(rf"{GAP}(ENTRY\b{GAP})?+%?({NAME}):?{GAP}")
+_ARRAY = re.compile(r"\w++\[[^\]]*+\]")
 _ARROW = re.compile(rf"{GAP}->{GAP}")
 
 
@@ -30,6 +31,7 @@ def read_hlo(text: str, file: str, first_line: int = 1) -> Module:
     parser = _Parser(text, module)
     try:
         parser.read()
+        parser.check_entry()
     except TextError as error:
         module.error = source.problem(error.offset, str(error))
     else:
@@ -117,6 +119,18 @@ class _Parser:
         end.operands, end.implied = returned, True
         function.end = at + 1
         return function.end
+
+    def check_entry(self) -> None:
+        """XLA prints the entry last, so a text that is cut between two computations looks whole but for its header."""
+        layout = self._module.metadata.get("entry_computation_layout")
+        if self._entry or not layout or not self._computations:
+            return
+        ops = [*self._computations.values()][-1].regions[0].blocks[0].operations
+        values = [*(op.results[0] for op in ops if op.name == "parameter"), *ops[-1].operands]
+        if sorted(_ARRAY.findall(layout)) != sorted(_ARRAY.findall(" ".join(value.type or "" for value in values))):
+            raise TextError(
+                len(self._text.rstrip()), "the text ends before the ENTRY computation that its header tells of"
+            )
 
     def check_callees(self) -> None:
         known = set(self._computations)
