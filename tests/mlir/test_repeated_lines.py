@@ -65,3 +65,15 @@ def test_repeated_lines_do_not_reach_the_full_reader(monkeypatch):
     lines = [f"  %{n + 1} = stablehlo.add %{n}, %0 : {T} loc(#loc{n})" for n in range(50)]
     module = read_mlir("\n".join([f"func.func @main(%0: {T}) {{", *lines, "}"]), "test.mlir")
     assert (len(module.operations), added) == (51, ["func.func", "stablehlo.add"])
+
+
+def test_an_op_that_sorts_its_operands_is_read_the_same_alone_and_after_its_like():
+    head = "func.func @f(%m: memref<4x4xf32>, %i: index, %j: index) {\n"
+    loads = [f"  %{n} = affine.load %m[{at}] : memref<4x4xf32>\n" for n, at in enumerate(["%i, %j", "%i, %i"] * 2)]
+
+    def read(lines):
+        ops = read_mlir(head + "".join(lines) + "}", "test.mlir").operations[1:]
+        return [([value.name for value in op.operands], dict(op.attributes)) for op in ops]
+
+    assert read(loads) == [read([line])[0] for line in loads]
+    assert [operands for operands, _ in read(loads)[2:]] == [["%m", "%i", "%j"], ["%m", "%i"]]

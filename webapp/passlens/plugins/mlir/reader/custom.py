@@ -34,8 +34,8 @@ class CustomReader:
         self._builder = builder
         self._terms = builder.terms
         self._text = builder.terms.text
-        self._known_fields: dict[tuple[object, ...], OpFields] = {}
-        """For ops of one line, by all but the names of values."""
+        self._known_fields: dict[tuple[object, ...], tuple[OpFields, Sequence[int] | None]] = {}
+        """For ops of one line, by all but the names of values; with the order of their operands, if that differs."""
 
     def read(self, written_name: str, results: list[str], start: int, pos: int) -> int | Steps:
         """Reads the op whose name ends at `pos`. Gives its end, or the steps that are left."""
@@ -48,10 +48,16 @@ class CustomReader:
         op = builder.add(name, start, name_offset, builder.scope.block)
         line = rest_of_line(self._text, pos)
         parts = _USES.split(line)
-        key = (name, len(results), *parts[::2])
+        uses = parts[1::2]
+        # An op that sorts its operands may also list one once that is written twice.
+        repeats = tuple(map(uses.index, uses)) if syntax_of(name).operand_order else ()
+        key = (name, (len(results), repeats), *parts[::2])
         if line and key in self._known_fields and _SURELY_ENDS.match(self._text, pos + len(line)):
-            op.operands = [builder.use(op, use) for use in parts[1::2]]
-            return builder.complete(op, self._known_fields[key], results, pos + len(line))
+            op.operands = [builder.use(op, use) for use in uses]
+            fields, order = self._known_fields[key]
+            if order is not None:
+                _reorder_operands(op, order)
+            return builder.complete(op, fields, results, pos + len(line))
         return self._read_statement(op, results, pos, key, line)
 
     def _read_statement(self, op: Operation, results: list[str], pos: int, key: tuple[object, ...], line: str) -> Steps:
@@ -72,10 +78,11 @@ class CustomReader:
         self._check_finished(statement, op, syntax, results)
         written = split_types(self._terms, statement.items, op, len(results))
         fields = generic_fields(self._terms, statement, written, syntax)
-        if syntax.operand_order:
-            _reorder_operands(op, syntax.operand_order(written))
-        elif statement.end == pos + len(line) and len(key) - 3 == len(op.operands) and not (op.regions or jumps):
-            self._known_fields[key] = fields
+        order = syntax.operand_order(written) if syntax.operand_order else None
+        if statement.end == pos + len(line) and len(key) - 3 == len(op.operands) and not (op.regions or jumps):
+            self._known_fields[key] = fields, order
+        if order is not None:
+            _reorder_operands(op, order)
         end = builder.complete(op, fields, results, statement.end)
         if op.label is not None:
             normalize_function(op)
