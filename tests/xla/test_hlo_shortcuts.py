@@ -15,6 +15,7 @@ LINES = [
     "f32[4]{0} add(A, B), sharding={replicated}",
     "f32[4]{0} add(f32[4]{0} A, B)",
     'f32[4]{0} negate(A), metadata={op_name="jit(f)/neg"}',
+    'f32[4]{0} negate(A), sharding={replicated}, metadata={op_name="other" stack_frame_id=1}',
     "f32[4]{0} negate(A), metadata={source_line=3}",
     "f32[4]{0} negate(A), control-predecessors={B}",
     "f32[4,4]{0,1} broadcast(A)\n    , dimensions={0}",

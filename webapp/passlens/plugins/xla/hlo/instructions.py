@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from passlens.ir import Block, Module, Operation, Value
@@ -25,10 +26,10 @@ _OPCODE = rf"([a-z][\w-]*+){GAP}\("
 _DEFINITION = re.compile(rf"{GAP}((ROOT\s{GAP})?+(%?({NAME})){GAP}={GAP})")
 _USUAL = re.compile(
     rf"\n *+(%?({NAME})) = (\w++\[[\d,]*+\](?:\{{[\d,]*+\}})?+) ([a-z][\w-]*+)\((%?[\w.-]++(?:, %?[\w.-]++)*+)\)"
-    r"([^\n\"]{0,200}+(?=\n *+[%\w}]))?+",
+    r'(?:([^\n"]{0,200}?)(?:, metadata=(\{op_name="[^"\\\n]*+"(?: stack_frame_id=\d++)?\}))?(?=\n *+[%\w}]))?+',
     re.ASCII,
 )
-"""An instruction as XLA prints most: name, shape, opcode, operands, and the rest of the line if that is short."""
+"""An instruction as XLA prints most: name, shape, opcode, operands; then attributes and metadata, if simple."""
 _SHAPE_AND_OPCODE = re.compile(rf"({ARRAY_SHAPE}|(?=\(){SHALLOW_GROUP}){GAP}{_OPCODE}")
 _OPCODE_ALONE = re.compile(rf"{GAP}{_OPCODE}")
 _SHAPE = re.compile(rf"{ARRAY_SHAPE}|(?=\()|b(?=\()")
@@ -47,13 +48,13 @@ def starts_instruction(text: str, at: int) -> bool:
 
 class InstructionReader:
     def __init__(self, text: str, module: Module, frames: dict[str, str], warnings: list[tuple[int, str]]) -> None:
-        self._text, self._module, self._frames, self._warnings = text, module, frames, warnings
+        self._text, self._module, self._warnings = text, module, warnings
         self.computations: dict[str, Operation] = {}
         self._traits = ModuleTraits(self.computations)
         self.inline_computations: list[tuple[str, int]] = []
         """Written in place of a name, as in `to_apply={ ... }`: the name given to each, and where its brace is."""
         self._shapes: dict[str, str] = {}
-        self._locations: dict[str, str | None] = {}
+        self._location = cache(lambda metadata: location(metadata, frames))
         self._plain_attributes: dict[str | None, Mapping[str, str]] = {}
         """By their text, those that say nothing about the op's location, callees or inputs."""
         self._block = module.body
@@ -102,7 +103,7 @@ class InstructionReader:
 
     def _usual(self, line: re.Match[str]) -> Operation | None:
         """A shortcut that takes half the time. None unless its shape and operands are known, and its name is new."""
-        written, name, shape, opcode, listed, rest = line.groups()
+        written, name, shape, opcode, listed, rest, metadata = line.groups()
         values, type, literal = self._values, self._shapes.get(shape), _LITERALS.get(opcode)
         operands: list[Any] = [] if literal else [*map(values.get, listed.replace("%", "").split(", "))]
         if type is None or name in values or None in operands or opcode == "conditional":
@@ -115,10 +116,11 @@ class InstructionReader:
             op.attributes = {literal: listed}
         elif rest in self._plain_attributes:
             op.attributes, op.end = self._plain_attributes[rest], line.end()
+            op.location = metadata and self._location(metadata)
             return op
         op.end = line.end(5) + 1  # It stays so if the attributes cannot be read.
         op.end = self._attributes(op, op.end)
-        is_plain = rest is not None and not (literal or op.symbols or op.location or "control-" in rest)
+        is_plain = rest is not None and not (literal or op.symbols or "metadata" in rest or "control-" in rest)
         if is_plain and op.end == line.end():
             self._plain_attributes[rest] = op.attributes
         return op
@@ -203,9 +205,7 @@ class InstructionReader:
         if not attributes:
             return end
         if metadata := attributes.pop("metadata", None):
-            if metadata not in self._locations:
-                self._locations[metadata] = location(metadata, self._frames)
-            op.location = self._locations[metadata]
+            op.location = self._location(metadata)
         if predecessors := attributes.pop("control-predecessors", None):
             self._waits.append((op, predecessors))
         if not CALLEE_ATTRIBUTES.isdisjoint(attributes):
