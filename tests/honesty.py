@@ -147,22 +147,29 @@ class Picture:
             if self.every[source].get("on") == target and self.every[target].get("open"):
                 continue  # A constant that lies in the box, but has no user in it.
             givers, takers = self._with_badges(source), self._with_badges(target)
+            inputs = []
             if self.every[target].get("open"):
                 # A value that a whole box uses goes to the box, and is named on each user.
                 named = (one["on"] for one in self.elements.values() if source in one.get("sources", ()))
                 takers = takers.union(*(self._with_badges(id) for id in named if target in self._around(id)))
             elif self.every[target]["kind"] == "pin":
-                takers |= {self.every[target]["key"]}
-                if self._has_op(takers, "Switch"):  # A predicate is the same through an Identity.
+                key = self.every[target]["key"]
+                if self._has_op([key], "Switch"):  # A predicate is the same through an Identity.
                     givers |= {key for one in givers for key, _ in self.flow.surely_from((one, 0))}
-                if self.every[target]["pin"] == "header":
-                    takers |= self.keys[self.every[target]["group"]]
+                    inputs = self.flow.data(key)[1:]
+                elif key in self.flow.ops and kind(self.flow.ops[key]) in BRANCHES and key not in takers:
+                    inputs = self.flow.data(key)[:1] if self.every[target]["pin"] != "bottom" else []
+                else:
+                    takers |= {key}
+                    if self.every[target]["pin"] == "header":
+                        takers |= self.keys[self.every[target]["group"]]
             if edge_kind == "transfer":
                 found = self._has_op(givers, "Send") and self._has_op(takers, "Recv")
             elif edge_kind != "data" and self._has_op(givers, JUMPS):
                 found = True  # `inspect` does not say where a jump leads.
             else:
-                found = givers & self._upstream(self._inputs(takers, edge_kind == "control"), edge_kind == "control")
+                control = edge_kind == "control"
+                found = givers & self._upstream([*inputs, *self._inputs(takers, control)], control, takers)
             ends = [self.every[id]["key"] for id in (source, target)]
             if not found and source in self.every[target].get("receives", ()) and self.description["sides"]:
                 found = self.every[target]["status"]  # What a changed op receives is not told by side.
@@ -288,6 +295,16 @@ class Picture:
         badges = (badge["id"] for badge in self.every[id].get("badges", ()) if badge["kind"] != "shared")
         return self.keys[id].union(*(self.keys.get(badge, ()) for badge in badges))
 
+    def _is_on_a_pin(self, key):
+        ids = self.showing.get(key, ())
+        joins = key in self.flow.arguments or self._has_op([key], "Merge$")
+        return (
+            joins
+            and len(ids) == 1
+            and self.every[ids[0]].get("pin") in ("top", "bottom")
+            and not self.description["sides"]
+        )
+
     def _inputs(self, keys, control):
         flow, inputs = self.flow, []
         for key in keys:
@@ -299,11 +316,16 @@ class Picture:
                 inputs += flow.maybe_from((key, None))
         return inputs
 
-    def _upstream(self, values, control):
-        """The keys that these values may come from, through plumbing that has no node of its own."""
+    def _upstream(self, values, control, own=None):
+        """The keys that these values may come from, through plumbing that has no node of its own.
+
+        Given the taker's `own` keys, it also stops at a merge or an argument that another pin stands for.
+        """
         flow, seen = self.flow, set(values)
         for value in values:  # Grows.
             key = value[0]
+            if own is not None and key not in own and not control and self._is_on_a_pin(key):
+                continue
             if flow.is_plumbing(key) and not any(self._is_node_of(id, key) for id in self.showing.get(key, ())):
                 earlier = set(flow.maybe_from(value))
                 if control and key in flow.ops:

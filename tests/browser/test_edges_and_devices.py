@@ -36,8 +36,8 @@ def test_control_edges_hide_and_stay_counted(server, page):
 
 
 def test_a_stub_with_many_ends_leads_to_each(server, page, tmp_path):
-    steps = "".join(f'  %v{n + 1} = "t.step{n}"(%v{n}, %rate) : (f32, f32) -> f32\n' for n in range(40))
-    head = 'func.func @main(%v0: f32) -> f32 {\n  %rate = "t.hub"(%v0) : (f32) -> f32\n'
+    steps = "".join(f'  %v{n + 1} = "t.step{n}"(%v{n}, %rate) : (f32, vector<2xf32>) -> f32\n' for n in range(40))
+    head = 'func.func @main(%v0: f32) -> f32 {\n  %rate = "t.hub"(%v0) : (f32) -> vector<2xf32>\n'
     (tmp_path / "hub.mlir").write_text(f"{head}{steps}  return %v40 : f32\n}}\n")
     viewer = Viewer(page, server.upload(tmp_path / "hub.mlir"))
     stub = page.locator('.pane .stub[data-target*=" "]')
@@ -52,11 +52,11 @@ def test_a_stub_with_many_ends_leads_to_each(server, page, tmp_path):
     assert sorted(visited) == sorted(ends)
 
 
-def test_a_device_with_only_arguments_has_no_count(server, page, tmp_path):
+def test_a_device_with_only_arguments_counts_those(server, page, tmp_path):
     (tmp_path / "fed.mlir").write_text(
         'func.func @main(%x: f32 {tf.device = "/cpu:0"}) {\n'
         '  "tf.Print"(%x) {device = "/gpu:0"} : (f32) -> ()\n  return\n}\n'
     )
     Viewer(page, server.upload(tmp_path / "fed.mlir"))
-    expect(page.locator("#legend button", has_text="CPU")).to_have_text("CPU:0")
+    expect(page.locator("#legend button", has_text="CPU")).to_have_text("CPU:01 arg")
     expect(page.locator("#legend button", has_text="GPU").locator(".count")).to_have_text("1")

@@ -94,6 +94,16 @@ def spoilings(scene):
         yield "add edge", {"edges": (*edges, replace(edge, id="e0", source=stranger))}
         yield "redirect edge", {"edges": (*rest, replace(edge, source=stranger))}
         yield "reverse edge", {"edges": (*rest, replace(edge, source=edge.target, target=edge.source))}
+    pins = {node.id for node in scene.nodes if node.kind == "pin"}
+    for edge in (edge for edge in edges if edge.kind == "data" and pins & {edge.source, edge.target}):
+        rest = tuple(other for other in edges if other is not edge)
+        yield "drop a pin's edge", {"edges": rest}
+        if edge.target in pins and (
+            stranger := next((one for one in nodes if (one.id, edge.target) not in joined), None)
+        ):
+            yield "add a pin's edge", {"edges": (*edges, replace(edge, id="e0", source=stranger.id))}
+    for node in (node for node in scene.nodes if node.badges):
+        yield "drop badge", {"elements": tuple(replace(one, badges=()) if one is node else one for one in elements)}
     for node, other in pairwise(nodes):
         rest = tuple(one for one in elements if one is not node)
         kept = tuple(edge for edge in edges if node.id not in (edge.source, edge.target))
@@ -118,7 +128,7 @@ def test_the_check_fails_when_an_edge_or_an_op_is_added_dropped_or_redirected(na
     by_fault = {}
     for fault, fields in spoilings(view.scene):
         by_fault.setdefault(fault, []).append(replace(view.scene, **fields))
-    assert len(by_fault) == 10
+    assert len(by_fault) == 13
     for fault, scenes in by_fault.items():
         for scene in random.Random(fault).sample(scenes, 2):
             print(fault)

@@ -303,3 +303,15 @@ def test_a_comparison_keeps_its_node_while_each_side_has_a_branch_of_its_own():
 
 def test_a_variable_is_named_after_what_it_is_made_from():
     assert nesting(view_of(NESTED), "x'") == ["while outer", "while inner"]
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("affine_map<(d0) -> (d0)>(%i) to affine_map<(d0) -> (d0 + 2)>(%i)", "%i to %i + 2"),
+        ("%i to min affine_map<(d0)[s0] -> (d0 + 32, s0)>(%i)[%n] step 4", "%i to min(%i + 32, %n) step 4"),
+    ],
+)
+def test_an_affine_loops_header_has_its_maps_applied(written, shown):
+    loop = f'affine.for %j = {written} {{ "t.use"(%j) : (index) -> () }}'
+    assert f"%j = {shown}" in titles(view_of(f"func.func @main(%i: index, %n: index) {{ {loop}\nreturn }}"))

@@ -5,7 +5,7 @@ import { contains } from "viewer/canvas/boxes.js";
 /** @import { Box } from "viewer/types.js" */
 
 const ZOOMS = [0.9, 0.8, 0.7, 0.62];
-const ENOUGH_NODES = 45;
+const ENOUGH_NODES = 40;
 const MOST_PLACES = 24;
 const MARGIN = 24;
 /** Room above a node for the titles of its boxes. */
@@ -22,7 +22,7 @@ const HEADROOM = 64;
 export function firstScreen(nodes, changes, world, screen) {
   const [first] = (changes.length ? changes : nodes).toSorted((one, other) => one.y - other.y || one.x - other.x);
   const enough = Math.min(ENOUGH_NODES, nodes.length * 0.8);
-  let best = { sight: { x: 0, y: 0, ...screen }, zoom: 1, score: -1 };
+  let best = { sight: { x: 0, y: 0, ...screen }, zoom: 1, score: -Infinity };
   for (const zoom of ZOOMS) {
     const [width, height] = [screen.width / zoom, screen.height / zoom];
     const highest = changes.length && first ? first.y + first.height + MARGIN - height : -MARGIN;
@@ -34,8 +34,8 @@ export function firstScreen(nodes, changes, world, screen) {
         const score = changes.length
           ? Number(first && contains(sight, first)) * (1 + share(changes, sight)) + Math.min(1, seen / enough)
           : Math.min(1, seen / enough) * 3 - (y + MARGIN) / height - (0.3 * x) / world.width;
-        // Smaller type must earn its place, and of two equal screens the fuller one wins.
-        const total = score + zoom / 2 + seen / 1000;
+        // Smaller type must earn its place, above all beside empty margins. Of two equal screens the fuller one wins.
+        const total = score + zoom / 2 + Math.min(1, world.width / width) * 2 + seen / 1000;
         if (total > best.score) best = { sight, zoom, score: total };
       }
     }

@@ -10,6 +10,8 @@ def kind_of(op: Operation) -> Kind:
     traits = op.traits
     if traits.flow and not traits.fused:
         return "control flow"
+    if traits.constant:
+        return "input or constant"
     return traits.kind(op) if callable(traits.kind) else traits.kind
 
 

@@ -53,6 +53,8 @@ class Flow:
     """Each branch gets an operand of its own, instead of all of them."""
     counters: int | Callable[[Operation], int] = 0
     """How many of the body's first arguments no operand feeds."""
+    bounds: Callable[[Operation, Sequence[str], Sequence[str]], str | None] | None = None
+    """Its range in words, from the names of its counters and of its leading operands."""
     sliced: Callable[[Operation], int] | None = None
     """How many of the body's last arguments get a slice of their operand in each iteration, and no next value."""
     condition: int | None = None

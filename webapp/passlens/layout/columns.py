@@ -15,6 +15,8 @@ from passlens.layout.layers import NO_PORT, Component, Connector, Slot
 from passlens.layout.tracks import TRACK_GAP
 
 _TALL = 1100
+_LEAST = 240
+"""The first and the last column are at least this tall."""
 _ROW_GAP = 22
 _MOST_WIRES = 4
 _GUTTER = 18
@@ -49,7 +51,11 @@ def find_cuts(component: Component) -> list[int]:
     if height < _TALL:
         return []
     wires = {row: _count_wires(channel) for row, channel in enumerate(component.channels(), 1)}
-    wires = {row: count for row, count in wires.items() if 0 < count <= _MOST_WIRES and 0 < outline.tops[row] < height}
+    wires = {
+        row: count
+        for row, count in wires.items()
+        if 0 < count <= _MOST_WIRES and _LEAST < outline.tops[row] < height - _LEAST
+    }
 
     def cost(cuts: list[int]) -> float:
         width, height = outline.size(cuts)
@@ -137,13 +143,13 @@ def _cut(upper: Component, lower: Component) -> list[_Join]:
             wires.setdefault(one.wire, []).append(one)
         for originals in wires.values():
             first_row.append(entering := Slot(0, below=originals))
-            if slot.id:
+            if by_the_foot := slot.id or len(slot.above) > 1:
                 leaving = replace(originals[0], lower=Slot(0), end=NO_PORT)
                 slot.below = [*(one for one in slot.below if one not in originals), leaving]
                 last_row.append(leaving.lower)
             else:
                 leaving = _leave_by_the_side(upper, slot)
-            joins.append(_Join(leaving, entering, slot if slot.id else None))
+            joins.append(_Join(leaving, entering, slot if by_the_foot else None))
             for original in originals:
                 original.upper, original.start = entering, NO_PORT
     upper.rows.append(last_row)
@@ -156,7 +162,7 @@ def _leave_by_the_side(column: Component, passing: Slot) -> Connector:
     for row in reversed(column.rows):
         row.remove(passing)
         last = passing.above[0]
-        if (passing := last.upper).id or len(passing.below) > 1 or passing in column.rows[0]:
+        if (passing := last.upper).id or len(passing.below) > 1 or len(passing.above) > 1 or passing in column.rows[0]:
             break
     return last
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from math import inf
 
 from passlens.layout.cards import pill_width
 from passlens.layout.geometry import Point, Size
 from passlens.layout.plan import BOTTOM, TOP, BoxPlan, Plan, Route, RoutePart, Wire
-from passlens.scene.model import Group, Node
+from passlens.scene.model import Group
 
 
 @dataclass(eq=False, slots=True)
@@ -98,6 +97,8 @@ class LayeredBox:
         self.header = [self.slots[id] for id in plan.pins("header")]
         """The pins beside the title. Edges from outside end right on them."""
         self.components: list[Component] = []
+        self.is_sequence = False
+        """Its components are loops or lie in one, and so may depend on each other through memory."""
         self.width = self.height = 0
         self._ports: dict[str, dict[Hashable, Slot]] = {TOP: {}, BOTTOM: {}}
         self._passing: dict[tuple[Wire, int], Slot] = {}
@@ -163,16 +164,23 @@ class LayeredBox:
             fixed = [self.slots[id] for id in self.plan.fixed()]
             self.components.append(Component([tops, *rows_from([*tops, *bottoms, *fixed]), bottoms]))
         others = [Component(rows_from([slot])) for slot in self.slots.values() if slot not in seen]
-        members = {one.id: one for one in self.plan.members}
-        is_loop = self.plan.group is not None and self.plan.group.kind == "while"
-        self.components += others if is_loop else sorted(others, key=lambda one: -_importance(one, members))
+        self.components += self._in_reading_order(others)
 
-
-def _importance(component: Component, members: Mapping[str, Node | Group]) -> float:
-    """Larger components come first. Loops keep the program's order, as they may depend on each other through memory."""
-    inside = [members[slot.id] for row in component.rows for slot in row if slot.id]
-    groups = [member for member in inside if isinstance(member, Group)]
-    return inf if any(group.kind == "while" for group in groups) else len(inside) + sum(one.count for one in groups)
+    def _in_reading_order(self, components: list[Component]) -> list[Component]:
+        """In a sequence, that of the program with single nodes last. Otherwise the largest first."""
+        plan = self.plan
+        places = {member.id: place for place, member in enumerate(plan.members)}
+        groups = {member.id: member for member in plan.members if isinstance(member, Group)}
+        ids = {one: [slot.id for row in one.rows for slot in row if slot.id] for one in components}
+        loops = sum(any(id in groups and groups[id].kind == "while" for id in ids[one]) for one in components)
+        in_loop = plan.group is not None and plan.group.kind == "while"
+        self.is_sequence = in_loop or loops > 1
+        if not self.is_sequence:
+            return sorted(
+                components, key=lambda one: -sum(groups[id].count + 1 if id in groups else 1 for id in ids[one])
+            )
+        single = {one for one in components if not in_loop and len(ids[one]) == 1 and ids[one][0] not in groups}
+        return sorted(components, key=lambda one: (one in single, max(map(places.__getitem__, ids[one]))))
 
 
 def build_layers(plan: Plan) -> tuple[list[LayeredBox], dict[Route, deque[Connector]]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
 from passlens.layout.across import WIRE_GAP, place_across
@@ -35,6 +35,8 @@ class Layout:
     rects: Mapping[str, Rect]
     routes: Mapping[str, list[Point]]
     """An edge's corners, from source to target. A stub has none, or a line that stops at a box."""
+    gathered: Container[str]
+    """The edges that join others on their way to a common target."""
     failure: str | None
     """Why the layout is a simpler one."""
 
@@ -56,7 +58,8 @@ def lay_out(scene: Scene) -> Layout:
         for component in box.components:
             component.move(x, y)
     routes = {route.edge.id: _corners(way)[:: -1 if route.upward else 1] for route, way in connectors.items() if way}
-    return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, dot.failure)
+    gathered = {route.edge.id for route in connectors if route.gathers}
+    return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, gathered, dot.failure)
 
 
 def _most_wires(boxes: list[LayeredBox]) -> Counter[str]:
@@ -85,8 +88,8 @@ def _arrange(box: LayeredBox, cards: Mapping[str, Card], dot: Dot) -> None:
     places: list[Point] = [(0, 0)]
     if len(packed) > 1:
         sizes, estimates = [(one.width, one.height) for one in packed], list(map(estimate_size, packed))
-        places = pack(sizes, estimates, has_body)
-        if (corner := packed[0].free_corner) and not (main and has_body and main.rows[-1]):
+        places = pack(sizes, estimates, has_body, level=box.is_sequence)
+        if (corner := packed[0].free_corner) and not box.is_sequence and not (main and has_body and main.rows[-1]):
             places = tuck_in(sizes, estimates, corner, places)
     for component, (x, y) in zip(packed, places, strict=False):
         if component is not main:

@@ -12,19 +12,20 @@ _WIDTHS = (0.5, 0.7, 0.85, 1, 1.2, 1.5, 2)
 """The widths to try, as multiples of the ideal one."""
 
 
-def pack(sizes: Sequence[Size], estimates: Sequence[Size], keep_first_clear: bool) -> list[Point]:
+def pack(sizes: Sequence[Size], estimates: Sequence[Size], keep_first_clear: bool, level: bool = False) -> list[Point]:
     """Where each goes. The estimates decide who shares a shelf, so opening a group only pushes its neighbours aside.
 
     If the first has wires to the borders above and below it, the rest keep to its right. They may do so anyway.
+    With `level`, each shelf is level, so that they read in order like lines of text.
     """
     area = sum((width + _GAP) * (height + _GAP) for width, height in estimates)
     choices = [
         (beside, _shelves(estimates, beside, math.sqrt(area * SCREEN_SHAPE) * factor))
-        for beside in ([True] if keep_first_clear else [False, True])
+        for beside in ([True] if keep_first_clear else [False] if level else [False, True])
         for factor in _WIDTHS
     ]
-    best = min(choices, key=lambda choice: _waste(estimates, _places(estimates, *choice)))
-    return _places(sizes, *best)
+    best = min(choices, key=lambda choice: _waste(estimates, _places(estimates, *choice, level)))
+    return _places(sizes, *best, level)
 
 
 def tuck_in(sizes: Sequence[Size], estimates: Sequence[Size], corner: Point, places: list[Point]) -> list[Point]:
@@ -46,13 +47,14 @@ def _shelves(sizes: Sequence[Size], beside: bool, room: float) -> frozenset[int]
     return frozenset(starts)
 
 
-def _places(sizes: Sequence[Size], beside: bool, starts: frozenset[int]) -> list[Point]:
-    """Each rises as far as those above it allow."""
-    skyline, places, x = Skyline(0.0), [], 0.0
+def _places(sizes: Sequence[Size], beside: bool, starts: frozenset[int], level: bool) -> list[Point]:
+    """Each rises as far as those above it allow, or as far as its whole shelf can."""
+    skyline, places, x, shelf = Skyline(0.0), [], 0.0, 0.0
     for number, (width, height) in enumerate(sizes):
         if number in starts:
             x = sizes[0][0] + _GAP if beside else 0
-        y = max(skyline.over(x, x + width + _GAP))
+            shelf = max(skyline.over(x, math.inf))
+        y = shelf if level else max(skyline.over(x, x + width + _GAP))
         skyline.put(x, x + width + _GAP, y + height + _GAP)
         places.append((x, y))
         x += width + _GAP

@@ -29,7 +29,7 @@ _MOST_CLUTTER = 200
 _LEAVES_IN_A_ROW = 6
 
 Wire = tuple[str, tuple[object, ...]]
-"""Edges of one style from one upper end run as one line until they part."""
+"""Edges of one style from one upper end run as one line until they part. Those that gather go by their lower end."""
 
 
 @dataclass(eq=False)
@@ -41,11 +41,14 @@ class Route:
     lower: str
     """The ids of its ends. Where it is not routed inside a box, that box is the end."""
     upward: bool = False
+    gathers: bool = False
+    """It is one of many control edges to one end, which join on their way there."""
 
     @property
     def wire(self) -> Wire:
         edge = self.edge
-        return self.upper, (edge.kind, edge.status, edge.side, edge.crossing, edge.crossed, self.upward)
+        style = edge.kind, edge.status, edge.side, edge.crossing, edge.crossed, self.upward, self.gathers
+        return self.lower if self.gathers else self.upper, style
 
 
 class RoutePart(NamedTuple):
@@ -89,8 +92,13 @@ class Plan:
             self._members[element.id] = {element.parent: element.id, **self._members.get(element.parent or "", {})}
             if isinstance(element, Group) and element.is_open:
                 self.boxes[element.id] = BoxPlan(element)
+        waits = Counter(edge.target for edge in scene.edges if edge.kind == "control")
         for edge in scene.edges:
-            self._add(edge)
+            self._add(
+                Route(
+                    edge, edge.source, edge.target, gathers=edge.kind == "control" and waits[edge.target] > _FEW_USERS
+                )
+            )
         for id, box in self.boxes.items():
             places = _turn_downward(box)
             self._cut(id, set(_at_hubs(box, places)))
@@ -101,9 +109,9 @@ class Plan:
             self._cut(id, set(_in_thickets(box)))
             self._pass_on(box)
 
-    def _add(self, edge: Edge) -> None:
+    def _add(self, route: Route) -> None:
+        edge = route.edge
         sources, targets = self._members[edge.source], self._members[edge.target]
-        route = Route(edge, edge.source, edge.target)
         if edge.source == edge.target:
             self.stubs[edge] = [edge.source]
         elif edge.source in targets:
@@ -148,6 +156,7 @@ def _turn_downward(box: BoxPlan) -> dict[str, int]:
     for index, (route, upper, lower) in enumerate(box.hops):
         if places[upper] > places[lower]:
             route.upper, route.lower, route.upward = route.lower, route.upper, True
+            route.gathers = False
             box.hops[index] = RoutePart(route, lower, upper)
     return places
 
@@ -156,13 +165,9 @@ def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[RoutePart]:
     """A member or border with very many neighbours keeps the few that carry the flow on, if it has any.
 
     So does one whose neighbours would stand side by side in a long row. Leaves need not, as they can be staggered.
-    An op that only waits for many members keeps none.
     """
     if len(box.hops) <= _LONGEST_ROW:
         return
-    waits = [hop for hop in box.hops if hop.route.edge.kind == "control" and hop.upper != TOP]
-    awaited = Counter(target for target, _ in {(hop.route.lower, hop.upper) for hop in waits})
-    yield from (hop for hop in waits if awaited[hop.route.lower] > _LONGEST_ROW)
     number = {id: index for index, id in enumerate(places)}
     pairs = {(number[hop.upper], number[hop.lower]) for hop in box.hops}
     degree = Counter(end for pair in pairs for end in pair)
@@ -173,7 +178,8 @@ def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[RoutePart]:
         fans: dict[str, dict[str, list[RoutePart]]] = {}
         for hop in box.hops:
             near, far = (hop.upper, hop.lower) if outward else (hop.lower, hop.upper)
-            fans.setdefault(near, {}).setdefault(far, []).append(hop)
+            if not (hop.route.gathers and near == BOTTOM):
+                fans.setdefault(near, {}).setdefault(far, []).append(hop)
         for fan in (fan for fan in fans.values() if len(fan) > _LONGEST_ROW):
             rows = Counter(
                 (above[number[far]], below[number[far]]) for far in fan if degree[number[far]] > 1 and far not in fixed
@@ -235,7 +241,8 @@ def _in_thickets(box: BoxPlan) -> Iterator[RoutePart]:
     ranks = box.ranks
     wires: dict[Wire, list[RoutePart]] = {}
     for hop in sorted(box.hops, key=lambda hop: ranks[hop.lower]):
-        wires.setdefault(hop.route.wire, []).append(hop)
+        if not hop.route.gathers:
+            wires.setdefault(hop.route.wire, []).append(hop)
     stretches = []
     load: Counter[int] = Counter()
     for hops in wires.values():

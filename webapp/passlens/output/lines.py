@@ -11,6 +11,9 @@ from passlens.layout.geometry import Point
 _RADIUS = 9
 _HEAD_LENGTH = 6
 _HEAD_WIDTH = 3
+_SAVED_BY_ROUNDING = 0.1884
+_DASH_PERIOD = 7.5
+"""Of a control edge, as in shapes.css."""
 _SHORT_CLIMB = 60
 _CLIMB_PER_HEAD = 180
 
@@ -29,6 +32,14 @@ def line_path(corners: Sequence[Point]) -> str:
     for before, corner, after in zip(points, points[1:], points[2:], strict=False):
         path += f"L{_text(_toward(corner, before))}Q{_text(corner)} {_text(_toward(corner, after))}"
     return f"{path}L{_text(points[-1])}"
+
+
+def dash_offset(corners: Sequence[Point]) -> float:
+    """With it a line's dashes are counted from its end, so that lines which join do not fill each other's gaps."""
+    length = sum(map(math.dist, corners, corners[1:]))
+    for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
+        length -= _SAVED_BY_ROUNDING * sum(math.dist(corner, _toward(corner, end)) for end in (before, after))
+    return round(-length % _DASH_PERIOD, 1)
 
 
 def head_path(corners: Sequence[Point]) -> str:

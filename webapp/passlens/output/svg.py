@@ -15,7 +15,7 @@ from passlens.layout.layout import Layout
 from passlens.layout.text import FONT_SIZES, text_width
 from passlens.output import style
 from passlens.output.legend import Heading
-from passlens.output.lines import climb_path, from_start, head_path, line_path
+from passlens.output.lines import climb_path, dash_offset, from_start, head_path, line_path
 from passlens.scene.model import Label, Scene
 from passlens.wording import head, printable
 
@@ -95,6 +95,7 @@ def _template() -> jinja2.Template:
         "edge_classes": style.edge_classes,
         "element_classes": style.element_classes,
         "stub_classes": style.stub_classes,
+        "dash_offset": dash_offset,
         "from_start": from_start,
         "head_path": head_path,
         "line_path": line_path,

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from passlens.ir import Operation, Value
 from passlens.ir.model import walk
 from passlens.ir.traits import Flow, Kind, Traits
+from passlens.plugins.mlir.ranges import affine_range, written_range
 
 ANY_DIALECT = {
     r"(.*\.)?(func|function)": Traits(function=True),
@@ -55,29 +57,31 @@ def _switch_values(op: Operation) -> list[str]:
     return re.findall(r"-?\d+", op.attributes.get("cases", "").partition(":")[2])
 
 
-_FOR = Traits(flow=Flow("while", ("body",), leading=None, counters=1))
+_FOR = Flow("while", ("body",), leading=None, counters=1, bounds=written_range)
+_AFFINE_FOR = replace(_FOR, bounds=affine_range)
 _IF = Traits(flow=Flow("cond", ("true", "false"), leading=None))
 SCF = {
-    "for": _FOR,
+    "for": Traits(flow=_FOR),
     "if": _IF,
     "while": Traits(flow=Flow("while", ("cond", "body"))),
     "index_switch": Traits(flow=Flow("case", ("default",), leading=1, cases=_switch_values)),
     "execute_region": Traits(flow=Flow("call")),
-    "parallel": Traits(flow=Flow("while", ("body",), leading=None, counters=_all_arguments, sources=_reductions)),
+    "parallel": Traits(flow=replace(_FOR, counters=_all_arguments, sources=_reductions)),
     "forall|foreach_thread": Traits(
         flow=Flow(
             "while",
             ("body",),
             leading=None,
             counters=lambda op: _all_arguments(op) - len(op.results),
+            bounds=written_range,
             sources=_shared_outputs,
         )
     ),
 }
 AFFINE = {
-    "for": _FOR,
+    "for": Traits(flow=_AFFINE_FOR),
     "if": _IF,
-    "parallel": Traits(flow=Flow("while", ("body",), leading=None, counters=_all_arguments)),
+    "parallel": Traits(flow=replace(_AFFINE_FOR, counters=_all_arguments)),
 }
 
 _SCALAR_SUFFIX = re.compile(r"(?<=[a-z]{3})(?:f|[su]?i)$")

@@ -45,7 +45,8 @@ class _ByColouring(
 class Elements:
     def __init__(self, shapes: Shapes, wiring: Wiring, badges: dict[Shape, dict[str, Named]], palette: Palette) -> None:
         self._shapes, self._wiring, self._badges, self._palette = shapes, wiring, badges, palette
-        self._subject, self._labels = shapes.tree.root.graph.subject, Labels(palette)
+        self._subject = shapes.tree.root.graph.subject
+        self._labels = Labels(palette, self._subject.modules)
         self._tallies, self._folds = shapes.tree.derived(_ByColouring).setdefault(palette.colouring, ({}, {}))
         self._nothing = "none" if palette.colouring.scale else "unplaced"
         self._scopes: dict[Shape | None, tuple[str, ...]] = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,7 +12,7 @@ from passlens.analysis.dataflow import data_only
 from passlens.analysis.kinds import title_of
 from passlens.analysis.names import Names
 from passlens.analysis.rendezvous import other_device
-from passlens.ir import Operation, Value
+from passlens.ir import Module, Operation, Value
 from passlens.ir.types import parse_type
 from passlens.scene.annotations import NODE_LINES
 from passlens.scene.display.palette import NEUTRAL, Palette, Tally, legend_key, main_type
@@ -28,6 +29,9 @@ from passlens.wording import counted, head, tail
 
 WIDEST = 32
 _MOST_LINES = 5
+_SAMPLE = 2000
+_EMPTY_CALL = re.compile(r"\w+\(\)")
+"""A transformation of no scope, such as JAX's `jvp()`."""
 _SAY_CONTENTS = ("island", "launch", "cluster", "branch", "block", "marked")
 _SAY_DEVICES = ("while", "cond", "case", "island")
 
@@ -43,8 +47,11 @@ def symbol(name: str) -> str:
 
 
 class Labels:
-    def __init__(self, palette: Palette) -> None:
+    def __init__(self, palette: Palette, modules: Iterable[Module]) -> None:
         self._palette = palette
+        dialects = {module.derived(_main_dialect) for module in modules}
+        self._understood = dialects.pop() if len(dialects) == 1 else ""
+        """The prefix that goes without saying. Where a pass changed the dialect, none does."""
         self.categories: set[str] = set()
         """All that any label was coloured for, so that the legend explains each."""
 
@@ -66,6 +73,7 @@ class Labels:
             label = Label(tail(name or thing.name, 40), prefix, lines, short_type(thing.type))
         else:
             prefix, title = op_title(thing)
+            prefix = "" if prefix == self._understood else prefix
             shown = _short_name(trace, thing, name, scope)
             lines = (*([shown] if shown and shown != title else ()), *self._remarks(shape, trace, thing))
             label = Label(head(title, 40), prefix, lines, _results(thing))
@@ -217,6 +225,13 @@ class Labels:
         yield from (head(remark, 56) for remark in names.in_signatures(op))
 
 
+def _main_dialect(module: Module) -> str:
+    """With its dot, if most ops are of it and it is long enough to widen their cards."""
+    sample = module.operations[:: len(module.operations) // _SAMPLE + 1]
+    names = Counter(op.name.partition(".")[0] + "." for op in sample if not (op.traits.terminator or op.symbols))
+    return next((name for name, count in names.items() if len(name) > 6 and count > 0.75 * names.total()), "")
+
+
 def shared_scope(subject: Subject, ops: list[Operation]) -> tuple[str, ...]:
     """The name scope of all those that have one."""
     names = (subject.module_of(op).derived(Names).scoped(op) for op in ops if op.label or op.location)
@@ -230,12 +245,13 @@ def _short_name(trace: Trace, op: Operation, name: str | None, scope: tuple[str,
     path = name.split("/")
     if tuple(path[: len(scope)]) == scope and len(path) > len(scope):
         path = path[len(scope) :]
-    is_repeat = path[-1] == op.name or (op.label is None and "/" in name and _is_about(path[-1], op))
-    return tail("/".join(path[:-1] if is_repeat else path), WIDEST - 4)
-
-
-def _is_about(word: str, op: Operation) -> bool:
-    return op.name.rpartition(".")[2].lower().startswith(word.lower()[:3])
+    word = path[-1] if "/" not in name else path[-1][:3]
+    is_repeat = path[-1] == op.name or (
+        op.label is None and op.name.rpartition(".")[2].lower().startswith(word.lower())
+    )
+    return tail(
+        "/".join(part for part in path[: -1 if is_repeat else None] if not _EMPTY_CALL.fullmatch(part)), WIDEST - 4
+    )
 
 
 def _keyword(shape: Shape, pin: Pin) -> str:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from passlens.ir import Operation
-from passlens.ir.types import parse_type
+from passlens.ir.types import Type, parse_type
 from passlens.scene.display.links import UNUSED, Bundle, Link, find_links
 from passlens.scene.display.shapes import Shape, Shapes
 from passlens.scene.graph.boxes import FOLDS, Graph
@@ -17,6 +19,7 @@ _SOME_USERS = 4
 _MANY_USERS = 6
 _LARGE_BOX = 24
 _MOST_TAGS = 4
+_MOST_INPUTS = 8
 
 
 @dataclass
@@ -49,8 +52,15 @@ def wire(shapes: Shapes) -> Wiring:
             wiring.named.setdefault(target, []).append(link)
         elif _needs_line(link, source):
             lines.setdefault((source, link.source, link.port), []).append(link)
+    inputs = Counter(
+        box
+        for (source, *_), alike in lines.items()
+        if _is_plain_input(source, alike[0])
+        for box in {box for link in alike for box in link.target.ancestors()} - set(source.ancestors())
+    )
+    crowded = {box for box, count in inputs.items() if count > _MOST_INPUTS}
     for (source, *_), alike in lines.items():
-        _add_lines(wiring, source, alike)
+        _add_lines(wiring, source, alike, crowded if crowded and _is_plain_input(source, alike[0]) else ())
     for (source, target), sides in bundles.items():
         for bundle in sides:
             _add_bundle(wiring, source, target, bundle)
@@ -91,10 +101,13 @@ def _add_bundle(wiring: Wiring, source: Shape, target: Shape, bundle: Bundle) ->
             wiring.edges[key], wiring.bundles[key] = links, bundle
 
 
-def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
-    """The uses of one value. If a box uses it all over, one edge leads to the box, and badges name it inside."""
+def _add_lines(wiring: Wiring, source: Shape, links: list[Link], crowded: Container[Shape]) -> None:
+    """The uses of one value. If a box uses it all over, one edge leads to the box, and badges name it inside.
+
+    The `crowded` boxes take too many inputs like this one to wire them.
+    """
     by_box: dict[Shape | None, list[Link]] = {}
-    can_share = (len(links) >= _SOME_USERS or _is_storage(links[0])) and not _is_fold(source)
+    can_share = (len(links) >= _SOME_USERS or bool(crowded) or _is_storage(links[0])) and not _is_fold(source)
     # An edge cannot end on a box that its own side of a diff lacks.
     lacking = (box for link in links for box in link.target.ancestors() if not _is_on_side(box, link.side))
     around = {*source.ancestors(), *lacking} if can_share else set()
@@ -105,7 +118,7 @@ def _add_lines(wiring: Wiring, source: Shape, links: list[Link]) -> None:
         else:
             wiring.edges.setdefault((source, link.target, link.kind), []).append(link)
     for box, inside in by_box.items():
-        is_shared = _is_shared(source, box, inside)
+        is_shared = box in crowded or _is_shared(source, box, inside)
         for link in inside:
             if is_shared:
                 link.tag = f"↳ {shared_name_of(link)}"
@@ -118,7 +131,7 @@ def _is_shared(source: Shape, box: Shape | None, links: list[Link]) -> bool:
     """What an op computes is the flow that the reader follows, so it takes more users to give up its lines."""
     users, is_input = len({link.target for link in links}), _is_input(links[0])
     if box is None:
-        is_scalar = parse_type(links[0].origin.value.type if links[0].origin.value else None).shape == ()
+        is_scalar = _type_of(links[0]).shape == ()
         return (is_input or is_scalar) and not source.box and users >= _MANY_USERS
     is_in_loop = any(one.box and one.box.kind == "while" for one in links[0].target.ancestors() if one.lies_in(box))
     is_far = is_in_loop or (is_input and box.box is not None and len(box.box.members) > _LARGE_BOX)
@@ -126,20 +139,30 @@ def _is_shared(source: Shape, box: Shape | None, links: list[Link]) -> bool:
 
 
 def _is_input(link: Link) -> bool:
-    """Nothing but constants goes into its value."""
+    """It is an argument, a variable's value, or made from nothing but constants."""
     trace, vertex = link.origin.trace, link.origin.vertex
-    return not isinstance(vertex, Operation) or all(trace.producer(value) in trace.badges for value in vertex.operands)
+    if not isinstance(vertex, Operation) or vertex.traits.loads:
+        return True
+    return all(trace.producer(value) in trace.badges for value in vertex.operands)
+
+
+def _is_plain_input(source: Shape, link: Link) -> bool:
+    return not (source.box or source.is_pin) and link.kind == "data" and _is_input(link)
 
 
 def _thin_out_tags(wiring: Wiring) -> None:
-    """Where a box shares many inputs, the badges inside say all that their edges to its border would."""
+    """Where a box shares many inputs, the badges inside say all that their edges to its border would.
+
+    A buffer's edge goes too. It would say nothing of the order in which loops write and read it, and disturb that.
+    """
     by_box: dict[Shape, list[tuple[Shape, Shape, EdgeKind]]] = {}
     for (source, box, kind), links in wiring.edges.items():
-        is_plain = box.is_open and not (source.box or source.is_pin)
-        if is_plain and all(link.tag not in ("", UNUSED) and _is_input(link) for link in links):
+        if box.is_open and all(link.tag not in ("", UNUSED) and _is_plain_input(source, link) for link in links):
             by_box.setdefault(box, []).append((source, box, kind))
-    for key in (key for keys in by_box.values() if len(keys) > _MOST_TAGS for key in keys):
-        del wiring.edges[key]
+    for keys in by_box.values():
+        for key in keys:
+            if len(keys) > _MOST_TAGS or _type_of(wiring.edges[key][0]).container:
+                del wiring.edges[key]
 
 
 def shared_name_of(link: Link) -> str:
@@ -151,8 +174,11 @@ def shared_name_of(link: Link) -> str:
 
 def _is_storage(link: Link) -> bool:
     """A buffer or a handle, which ops only point at."""
-    type = parse_type(link.origin.value.type if link.origin.value else None)
-    return type.handle or bool(type.container)
+    return _type_of(link).handle or bool(_type_of(link).container)
+
+
+def _type_of(link: Link) -> Type:
+    return parse_type(link.origin.value.type if link.origin.value else None)
 
 
 def _is_on_side(shape: Shape, side: str) -> bool:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from passlens.analysis.bindings import Passing
 from passlens.analysis.dataflow import data_only
 from passlens.ir import Operation, Value
-from passlens.ir.model import INLINE
+from passlens.ir.types import parse_type
 from passlens.scene.graph.naming import Condition, describe_condition, origin, sign_of, value_name
 from passlens.scene.graph.trace import Pin, Trace, Use
 from passlens.scene.subject import Subject
@@ -16,7 +15,6 @@ from passlens.wording import head
 
 SELECTORS = {"cond": "predicate", "case": "index"}
 """The title of a branch's pin, where the value has no name or short formula."""
-_PLACEHOLDER = re.compile("%")
 
 
 def set_predicate(pin: Pin, trace: Trace, value: Value, decides: Callable[[Operation], bool]) -> None:
@@ -80,15 +78,14 @@ def range_text(trace: Trace, op: Operation, passing: Passing) -> str:
     """A counted loop's counters and bounds, as its own syntax writes them where it has any."""
     counters = [counter.name for counter in passing.counters]
     bounds = [value_name(trace, value) for value in data_only(passing.controls)]
-    written = re.split(r"\s*(?:iter_args|shared_outs|reduce|->|\{)", op.attributes.get(INLINE, ""))[0]
-    if written.count("%") == len(counters) + len(bounds):
-        names = iter((*counters, *bounds))
-        return head(_PLACEHOLDER.sub(lambda _: next(names), re.sub(r"(?<=\w)\(", " (", written)), 64)
+    if passing.flow and passing.flow.bounds and (written := passing.flow.bounds(op, counters, bounds)):
+        return head(written, 64)
     count = len(counters)
     if count and len(bounds) - 3 * count in (0, len(op.results)):  # Initial values may follow the steps.
         ranges = zip(counters, bounds, bounds[count:], bounds[2 * count :], strict=False)
         texts = (f"{name} = {low} to {high}" + f" step {step}" * (step != "1") for name, low, high, step in ranges)
         return head(", ".join(texts), 64)
     if len(counters) == len(bounds) == 2 and passing.condition is not None:  # A count of trips, and a first verdict.
-        return head(f"{counters[0]} = 0 to {bounds[0]}, {counters[1]} = {bounds[1]}", 64)
+        has_limit = parse_type(data_only(passing.controls)[0].type).element != "none"
+        return f"up to {bounds[0]} times, " * has_limit + f"starts if {bounds[1]}"
     return head(" in ".join(filter(None, (", ".join(counters), ", ".join(bounds)))), 64)

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from passlens.analysis.dataflow import data_only, definer
-from passlens.analysis.kinds import title_of
+from passlens.analysis.kinds import kind_of, title_of
 from passlens.analysis.names import Names
 from passlens.analysis.resources import variable_name
 from passlens.ir import Block, Module, Operation, Value
@@ -29,7 +29,7 @@ _NOT_FINITE = {
     **dict.fromkeys(("0x7FC00000", "0x7FC0", "0x7E00"), "nan"),
 }
 """Such floats are written as their bits: those of f32, bf16 and f16."""
-_SAYS_NOTHING = re.compile(r"%?(placeholder|identity|args?|param|parameter)[_.\d]*", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(r"%?((\w*_)?placeholder|identity|args?|param|parameter)[_.\d]*", re.IGNORECASE)
 _COUNTERS = "ijklmn"
 
 
@@ -125,7 +125,12 @@ def value_name(trace: Trace, value: Value) -> str:
         and (producer.operands or not name_of(trace.module, producer))
     ):
         return head(op_title(producer)[1], _LONGEST_NAME)
-    return shared_name(trace, source)
+    return _last_part(shared_name(trace, source))
+
+
+def _last_part(name: str) -> str:
+    """Without its scopes, and without the `:0` of an op's first output."""
+    return re.split("[/;]", name)[-1].removesuffix(":0")
 
 
 def shared_name(trace: Trace, value: Value) -> str:
@@ -137,7 +142,7 @@ def shared_name(trace: Trace, value: Value) -> str:
     is_named = isinstance(producer, Value) or producer.label or not producer.operands
     name = distinct_name(trace.module, producer) if is_named else None
     if name or isinstance(producer, Value):
-        return tail((name or value.name).rpartition("/")[2], _LONGEST_NAME)
+        return tail(name or value.name, _LONGEST_NAME)
     # Names inside wrappers repeat, so it goes by the name that it has outside.
     outside = producer.parent.results if producer.parent and producer.parent in trace.dataflow.forwarders else ()
     name = tail(next((one.name for one in outside if trace.dataflow.source(one) is value), value.name), _LONGEST_NAME)
@@ -165,7 +170,7 @@ class VariableNames:
             module = following.trace.module
             own = module.derived(Names).of_argument(argument) if argument.block else None
             own = own or (argument.name if module.named and argument.block else "")
-            choices.append(re.split("[/;]", own)[-1].removeprefix(f"{self._scope.rstrip('_0123456789')}_"))
+            choices.append(_last_part(own).removeprefix(f"{self._scope.rstrip('_0123456789')}_"))
         if start and following and _counts(start[1], following):
             choices += self._counters
         choices.append(_name_upstream(*start) if start else "")
@@ -181,7 +186,7 @@ class VariableNames:
 
 
 def _name_upstream(trace: Trace, source: Value | Pin) -> str:
-    """The name of the variable or input that it is; `x'` if a few ops make it from `x` and constants alone."""
+    """The name of the variable or input that it is; `x'` if a few elementwise ops make it from `x` alone."""
     for step in range(_MOST_STEPS):
         if isinstance(source, Pin):
             name = source.title.removeprefix("↻ ") if source.role in ("variable", "next") else ""
@@ -189,7 +194,7 @@ def _name_upstream(trace: Trace, source: Value | Pin) -> str:
             name = value_name(trace, source)
         else:
             op = definer(source)
-            operands = data_only(op.operands) if isinstance(op, Operation) else ()
+            operands = data_only(op.operands) if isinstance(op, Operation) and kind_of(op) == "elementwise" else ()
             varying = {value for value in operands if not _is_constant(trace.producer(value))}
             if len(varying) != 1:
                 break
