@@ -130,7 +130,7 @@ def test_the_check_fails_when_an_edge_or_an_op_is_added_dropped_or_redirected(na
         by_fault.setdefault(fault, []).append(replace(view.scene, **fields))
     assert len(by_fault) == 13
     for fault, scenes in by_fault.items():
-        for scene in random.Random(fault).sample(scenes, 2):
+        for scene in random.Random(fault).sample(scenes, min(2, len(scenes))):
             print(fault)
             with pytest.raises(AssertionError):
                 honesty.check(SimpleNamespace(scene=scene, subject=view.subject))

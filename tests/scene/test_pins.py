@@ -241,7 +241,7 @@ def test_a_counted_loop_has_its_range_in_the_header_and_its_counter_is_named_on_
     }""")
     load = named(view, "load")
     assert (load.label.left, load.receives) == ("[%i] f32", (named(view, "%i = 0 to 4").id,))
-    assert (edges(view), badges(load)) == ({("%m", "for")}, ["↳ %m"])
+    assert (edges(view), badges(load)) == (set(), ["↳ %m"])
 
 
 def test_an_operand_that_no_body_uses_still_has_its_edge():
