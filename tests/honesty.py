@@ -121,7 +121,8 @@ class Picture:
                 places = Counter(self._calls_around(id) for id in ids if not self.every[id].get("open"))
                 assert max(places.values(), default=1) == 1, f"{key} is drawn twice"
         if "focus" not in self.state:
-            shown = {flow.function_of(node["key"]) for node in nodes}
+            boxes = (one["op"] for one in self.elements.values() if one.get("op") in flow.ops)
+            shown = {flow.function_of(key) for key in (*(node["key"] for node in nodes), *boxes)}
             labels = [op["label"] for key, op in flow.ops.items() if flow.is_function(key)]
             name = self.description["function"]
             shown |= {flow.functions[name]} if labels.count(name) == 1 else set()

@@ -58,6 +58,7 @@ class Connector:
     edges: int = 0
     """How many run along it."""
     is_data: bool = True
+    gathers: bool = False
     start_x: float = 0
     end_x: float = 0
     points: list[Point] = field(default_factory=list)
@@ -130,7 +131,7 @@ class LayeredBox:
         if key not in self._connectors:
             start = upper.inner.port(BOTTOM, route) if upper.inner else NO_PORT
             new = self._connectors[key] = Connector(upper, lower, route.wire, start, end)
-            new.is_data = route.edge.kind == "data"
+            new.is_data, new.gathers = route.edge.kind == "data", route.gathers
             upper.below.append(new)
             lower.above.append(new)
             if upper.inner:

@@ -36,7 +36,7 @@ class Layout:
     routes: Mapping[str, list[Point]]
     """An edge's corners, from source to target. A stub has none, or a line that stops at a box."""
     gathered: Container[str]
-    """The edges that join others on their way to a common target."""
+    """The control edges that join others on their way to a common target."""
     failure: str | None
     """Why the layout is a simpler one."""
 
@@ -58,7 +58,7 @@ def lay_out(scene: Scene) -> Layout:
         for component in box.components:
             component.move(x, y)
     routes = {route.edge.id: _corners(way)[:: -1 if route.upward else 1] for route, way in connectors.items() if way}
-    gathered = {route.edge.id for route in connectors if route.gathers}
+    gathered = {route.edge.id for route in connectors if route.gathers and route.edge.kind == "control"}
     return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, gathered, dot.failure)
 
 

@@ -24,8 +24,8 @@ def pack(sizes: Sequence[Size], estimates: Sequence[Size], keep_first_clear: boo
         for beside in ([True] if keep_first_clear else [False] if level else [False, True])
         for factor in _WIDTHS
     ]
-    best = min(choices, key=lambda choice: _waste(estimates, _places(estimates, *choice, level)))
-    return _places(sizes, *best, level)
+    beside, starts = min(choices, key=lambda one: _waste(estimates, _places(estimates, one[0], one[1], level)))
+    return _places(sizes, beside, starts, level)
 
 
 def tuck_in(sizes: Sequence[Size], estimates: Sequence[Size], corner: Point, places: list[Point]) -> list[Point]:

@@ -42,7 +42,7 @@ class Route:
     """The ids of its ends. Where it is not routed inside a box, that box is the end."""
     upward: bool = False
     gathers: bool = False
-    """It is one of many control edges to one end, which join on their way there."""
+    """It is one of many edges to one end, which join on their way there."""
 
     @property
     def wire(self) -> Wire:
@@ -92,13 +92,8 @@ class Plan:
             self._members[element.id] = {element.parent: element.id, **self._members.get(element.parent or "", {})}
             if isinstance(element, Group) and element.is_open:
                 self.boxes[element.id] = BoxPlan(element)
-        waits = Counter(edge.target for edge in scene.edges if edge.kind == "control")
-        for edge in scene.edges:
-            self._add(
-                Route(
-                    edge, edge.source, edge.target, gathers=edge.kind == "control" and waits[edge.target] > _FEW_USERS
-                )
-            )
+        for route in _routes(scene):
+            self._add(route)
         for id, box in self.boxes.items():
             places = _turn_downward(box)
             self._cut(id, set(_at_hubs(box, places)))
@@ -144,6 +139,17 @@ class Plan:
                 self.boxes[upper].hops.append(RoutePart(route, self._members[route.upper][upper], BOTTOM))
             if lower not in (BOTTOM, route.lower):
                 self.boxes[lower].hops.append(RoutePart(route, TOP, self._members[route.lower][lower]))
+
+
+def _routes(scene: Scene) -> Iterator[Route]:
+    """Edges gather where it does not matter which is which at their end: control edges, and those into a closed fold."""
+    arriving = Counter((edge.target, edge.kind) for edge in scene.edges)
+    leaving = Counter((edge.source, edge.kind) for edge in scene.edges)
+    for edge in scene.edges:
+        target, count = scene.by_id[edge.target], arriving[edge.target, edge.kind]
+        is_fold = isinstance(target, Group) and target.is_fold and not target.is_open
+        least = _FEW_USERS if edge.kind == "control" else _LONGEST_ROW if is_fold else math.inf
+        yield Route(edge, edge.source, edge.target, gathers=count > least and count >= leaving[edge.source, edge.kind])
 
 
 def _turn_downward(box: BoxPlan) -> dict[str, int]:
@@ -231,9 +237,11 @@ def _staggered(pairs: list[tuple[int, int]], fixed: set[int]) -> Iterator[tuple[
         leaf = next((end for end in pair if degree[end] == 1 and end > 1 and end not in fixed), None)
         if leaf is not None:
             fans.setdefault((sum(pair) - leaf, leaf == pair[0]), []).append(pair)
-    for fan in fans.values():
+    for (_, is_above), fan in fans.items():
         rows = math.ceil(len(fan) / _LEAVES_IN_A_ROW)
-        yield from ((pair, place % rows) for place, pair in enumerate(fan))
+        for place, pair in enumerate(fan):  # They read in the order of the program, from the top.
+            row = place * rows // len(fan)
+            yield pair, rows - 1 - row if is_above else row
 
 
 def _in_thickets(box: BoxPlan) -> Iterator[RoutePart]:

@@ -16,8 +16,8 @@ _SIDESTEP = 8
 @dataclass(eq=False, slots=True)
 class Track:
     connectors: list[Connector]
-    """They all start at the same point."""
-    start: float
+    """They all start at the same point, or gather at the same one."""
+    starts: set[float]
     left: float
     right: float
     y: float = 0
@@ -27,12 +27,15 @@ def make_tracks(channel: list[Connector]) -> list[Track]:
     """From top to bottom, in an order that makes few crossings and lays no two lines on each other."""
     wires: dict[object, list[Connector]] = {}
     for connector in channel:
-        wires.setdefault((connector.upper, connector.wire), []).append(connector)
+        wires.setdefault((connector.end_x if connector.gathers else connector.upper, connector.wire), []).append(
+            connector
+        )
     tracks = []
     for wire in wires.values():
-        xs = [wire[0].start_x, *(connector.end_x for connector in wire)]
+        starts = {connector.start_x for connector in wire}
+        xs = [*starts, *(connector.end_x for connector in wire)]
         if min(xs) < max(xs):
-            tracks.append(Track(wire, xs[0], min(xs), max(xs)))
+            tracks.append(Track(wire, starts, min(xs), max(xs)))
     preferences = []
     for first, one in enumerate(tracks):
         for second, other in enumerate(tracks[:first]):
@@ -50,7 +53,7 @@ def draw_channel(channel: list[Connector], tracks: list[Track]) -> None:
         for one in (one for one in track.connectors if one.start_x != one.end_x):
             bends = [(one.start_x, track.y), (one.end_x, track.y)]
             # Two wires that swap places would share a stretch. The upper one keeps aside until the other has turned.
-            if turns := [other.y for other in tracks[index + 1 :] if abs(other.start - one.end_x) < _TOUCHING]:
+            if turns := [other.y for other in tracks[index + 1 :] if _starts_at(other, one.end_x)]:
                 aside = one.end_x + (_SIDESTEP if one.start_x > one.end_x else -_SIDESTEP)
                 bends[1:] = [(aside, track.y), (aside, max(turns) + 1), (one.end_x, max(turns) + TRACK_GAP + 1)]
             one.points[1:1] = bends
@@ -62,7 +65,11 @@ def _overlap(one: Track, other: Track) -> bool:
 
 def _cost(upper: Track, lower: Track) -> int:
     """What it costs to put one track above the other."""
-    cost = int(upper.left < lower.start < upper.right)
-    for connector in upper.connectors:
-        cost += _NEVER if abs(connector.end_x - lower.start) < _TOUCHING else lower.left < connector.end_x < lower.right
+    cost = sum(upper.left < start < upper.right for start in lower.starts)
+    for end in {connector.end_x for connector in upper.connectors}:
+        cost += _NEVER if _starts_at(lower, end) else lower.left < end < lower.right
     return cost
+
+
+def _starts_at(track: Track, x: float) -> bool:
+    return any(abs(start - x) < _TOUCHING for start in track.starts)
