@@ -22,6 +22,8 @@ from passlens.scene.model import Group, Scene
 
 MARGIN = 16
 _PADDING = 10
+_HAIRPIN = 14
+"""Less than any node is tall."""
 _CLOSED_GROUP = (170, 64)
 
 
@@ -134,13 +136,24 @@ def _finish_ports(main: Component, box: LayeredBox) -> None:
 
 
 def _corners(connectors: Iterable[Connector]) -> list[Point]:
-    """The points of a whole route, without those in the middle of a straight stretch."""
-    corners: list[Point] = []
-    for point in (point for connector in connectors for point in connector.points):
-        if len(corners) > 1 and corners[-2][0] == corners[-1][0] == point[0]:
-            corners.pop()
-        corners.append(point)
+    corners = _bends(point for connector in connectors for point in connector.points)
+    for at in range(1, len(corners) - 4):
+        (start, high), (turn, _), (_, low), (end, _) = corners[at : at + 4]
+        if 0 < low - high <= _HAIRPIN and (turn - start) * (end - turn) < 0:  # It would go aside and straight back.
+            nearer = min(start, end, key=lambda x: abs(x - turn))
+            corners[at + 1 : at + 3] = (nearer, high), (nearer, low)
+    corners = _bends(corners)
     last = next(reversed(list(connectors)))
     if last.end.id:  # A pin in a header lies a little under the border.
         corners[-1] = (corners[-1][0], last.end.y)
     return corners
+
+
+def _bends(points: Iterable[Point]) -> list[Point]:
+    """Without those in the middle of a straight stretch."""
+    bends: list[Point] = []
+    for point in points:
+        while len(bends) > 1 and bends[-2][0] == bends[-1][0] == point[0]:
+            bends.pop()
+        bends.append(point)
+    return bends

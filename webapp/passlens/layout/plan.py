@@ -142,7 +142,7 @@ class Plan:
 
 
 def _routes(scene: Scene) -> Iterator[Route]:
-    """Edges gather where it does not matter which is which at their end: control edges, and those into a closed fold."""
+    """Edges gather where it does not matter which is which: control edges, and those into a closed fold."""
     arriving = Counter((edge.target, edge.kind) for edge in scene.edges)
     leaving = Counter((edge.source, edge.kind) for edge in scene.edges)
     for edge in scene.edges:
