@@ -3,8 +3,9 @@
 import random
 
 import pytest
+from playwright.sync_api import expect
 
-from viewing import BRIDGE, Viewer, layers
+from viewing import BRIDGE, PLACED, Viewer, layers
 
 SNAPSHOT = """() => {
   const pane = document.querySelector(".pane").getBoundingClientRect();
@@ -67,3 +68,11 @@ def test_after_a_mix_of_actions(server, page, browser, tmp_path, source, seed):
     for index in [*sorted(entries, reverse=True)[1:], max(entries)]:
         page.evaluate("index => navigation.traverseTo(navigation.entries()[index].key).finished", index)
         assert_same(at_rest(viewer), entries[index])
+
+
+def test_a_phone_shows_the_selection_of_a_link_from_a_wide_screen(server, page):
+    viewer = Viewer(page, server.upload(PLACED))
+    viewer.pick("MatMul")
+    page.set_viewport_size({"width": 390, "height": 844})
+    viewer = Viewer(page, f"{page.url.partition('?')[0]}?sel={viewer.parameter('sel')}&at=0,0,4")
+    expect(viewer.selected).to_be_in_viewport()

@@ -25,7 +25,7 @@ def log(tmp_path):
 
 def test_one_dump_goes_to_stdout_without_what_the_log_put_around_it(log):
     assert extract(log, "--dump", 1) == F
-    assert extract(log, "--dump", 2, "--whole") == module(F, G2)
+    assert extract(log, "--dump", -1, "--whole") == module(F, G2)
 
 
 def test_all_dumps_become_files_that_open_as_the_same_sequence(log, tmp_path):
@@ -52,3 +52,16 @@ def test_nothing_is_overwritten_and_many_dumps_need_a_directory(log, arguments, 
     with pytest.raises(PasslensError):
         extract(log, *arguments)
     assert ([*log.parent.iterdir()], log.read_bytes()) == ([log], before)
+
+
+def test_a_full_disk_leaves_no_part_of_a_dump(log, tmp_path):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    extract(log, "--dump", 0)  # Python must not write its own caches under the limit.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10, limits[1]))
+    try:
+        with pytest.raises(PasslensError, match="cannot be written"):
+            extract(log, "--dump", 0, "-o", tmp_path / "out.mlir")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == [log]

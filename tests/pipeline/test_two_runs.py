@@ -98,6 +98,20 @@ def test_a_run_that_is_cut_off_has_no_known_end():
     assert verdict(runs(log(PASSES), log(PASSES)[:-30])) == ("never", None)
 
 
+@pytest.mark.parametrize("style", ["after", "before after", "after scope"])
+def test_a_run_does_not_part_from_itself_where_it_is_cut_off(style):
+    text = log(PASSES, style)
+    for header in list(re.finditer(r"//----- //\n", text))[2:]:
+        cut = text[: header.end() + 15]
+        assert verdict(runs(text, cut)) == verdict(runs(cut, text)) == ("never", None)
+    (warning,) = runs(text, cut).warnings
+    assert warning.startswith(f"Run B: log is cut off at Idle (dump {text.count('IR Dump') - 1},")
+
+
+def test_runs_may_part_before_one_is_cut_off():
+    assert verdict(runs(log(PASSES), log(PASSES.replace("C@f+a.z ", ""))[:-30])) == ("C", None)
+
+
 def test_every_input_of_a_log_counts_and_not_only_the_last():
     second = log("A B+y.y", start={"h": ["c.x"]})
     assert verdict(runs(log("A B+x.x") + second, log("A B+z.z") + second)) == ("B", False)

@@ -159,7 +159,10 @@ export class Canvas {
       if (missed && !camera.steered && !view.selected) this.#introduce();
       const selected = this.box(view.selected);
       if (selected) camera.nudge(selected);
-    } else if (!(session.state.at && camera.restore(session.state.at))) {
+    } else if (session.state.at && camera.restore(session.state.at)) {
+      // A phone shows only the middle of what the link's sender saw.
+      if (!before.size && matchMedia("(width <= 700px)").matches) this.seek(view.selected, false);
+    } else {
       const selected = this.box(view.selected);
       if (seek && selected && before.size) camera.centre(centreOf(selected));
       else this.#introduce();

@@ -27,7 +27,7 @@ export async function addEnds(session, timeline) {
   const parting = first
     ? [part, link(ends.first ?? 0, part ? first.title : "Their inputs differ"), ". "]
     : "No step is known to differ. ";
-  const verdict = { true: "They end alike", false: "Their ends differ", null: "Their ends cannot be told apart" };
+  const verdict = { true: "They end alike", false: "Their ends differ", null: "The dumps do not tell how they end" };
   const rows = [...Map.groupBy(ends.totals.entries(), ([, { group }]) => group)].flatMap(([group, totals]) => [
     h("tr", {}, h("th", { scope: "col" }, group), h("th", { scope: "col" }, "A"), h("th", { scope: "col" }, "B")),
     ...totals.map(([place, total]) => totalRow(session, timeline, ends, place, total)),

@@ -11,6 +11,7 @@ import click
 
 from passlens.cli.opening import open_and_warn
 from passlens.cli.terminal import say
+from passlens.cli.writing import write_whole
 from passlens.errors import PasslensError
 from passlens.pipeline import Document, Dump
 from passlens.pipeline.formats import FORMATS
@@ -23,7 +24,7 @@ _LONGEST_PART = 60
 
 @click.command("extract")
 @click.argument("path")
-@click.option("--dump", "indices", type=int, multiple=True, metavar="N", help="Only this dump. May be repeated.")
+@click.option("--dump", "indices", type=int, multiple=True, metavar="N", help="A dump; -1 is the last. Repeatable.")
 @click.option("--changed", is_flag=True, help="Leave out the passes that changed nothing.")
 @click.option("--whole", is_flag=True, help="Write the whole program, also where a pass printed only one function.")
 @click.option(
@@ -35,7 +36,8 @@ _LONGEST_PART = 60
 def extract_command(path: str, indices: tuple[int, ...], changed: bool, whole: bool, output: Path | None) -> None:
     """Write one dump, or all, as files that the compiler's own tools can read."""
     document = open_and_warn([path])
-    dumps = [document.dump(index) for index in dict.fromkeys(indices)] or document.dumps
+    numbers = (index + len(document.dumps) if -len(document.dumps) <= index < 0 else index for index in indices)
+    dumps = [document.dump(index) for index in dict.fromkeys(numbers)] or document.dumps
     if len(dumps) == 1 and not (output and output.is_dir()):
         _write_one(_bytes_of(document, dumps[0], whole), output)
         return
@@ -48,7 +50,7 @@ def extract_command(path: str, indices: tuple[int, ...], changed: bool, whole: b
     for dump in dumps:
         folder = output / _safe(dump.stream or "other") if has_streams else output
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / _file_name(document, dump)).write_bytes(_bytes_of(document, dump, whole))
+        write_whole(folder / _file_name(document, dump), _bytes_of(document, dump, whole))
     say(f"Wrote {counted(len(dumps), 'file')} to {output}.", err=True)
 
 
@@ -58,7 +60,7 @@ def _write_one(data: bytes, output: Path | None) -> None:
     elif output.exists():
         raise PasslensError(f"{output}: exists, and nothing is overwritten")
     else:
-        output.write_bytes(data)
+        write_whole(output, data)
 
 
 def _bytes_of(document: Document, dump: Dump, whole: bool) -> bytes:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -17,9 +15,10 @@ from passlens.cli.data import data_option
 from passlens.cli.opening import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
+from passlens.cli.writing import write_whole
 from passlens.data.matching import describe_matches
 from passlens.data.model import DataSet
-from passlens.errors import NotFoundError, PasslensError
+from passlens.errors import NotFoundError
 from passlens.layout.engine import warm_up
 from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
@@ -88,7 +87,7 @@ def render_command(
         scene = view_of(document, state)
         _check_names(scene, state)
         drawing = picture(scene, document)
-        _replace(output, write(document, drawing))
+        write_whole(output, write(document, drawing))
     if data:
         say(describe_matches(data, scene.subject.modules), err=True)
     for module in scene.subject.modules:
@@ -96,25 +95,6 @@ def render_command(
             say(module.error.describe(module.file), err=True)
     if drawing.layout.failure:
         say(drawing.notes[-1], err=True)
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Whole or not at all, so that a full disk leaves the earlier file as it was."""
-    target = path.resolve()
-    if target.exists() and not target.is_file():  # A pipe or a device.
-        target.write_bytes(content)
-        return
-    draft = target.with_name(f".passlens-{os.getpid()}")
-    try:
-        with draft.open("wb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(content)
-        draft.replace(target)
-    except OSError as error:
-        raise PasslensError(f"{path}: cannot be written: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _check_names(scene: View, state: ViewState) -> None:

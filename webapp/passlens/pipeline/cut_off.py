@@ -12,16 +12,23 @@ from passlens.pipeline.states.runs import Run, Runs
 _MOST_NAMED = 5
 
 
+def breaks_off(dumps: Sequence[Dump], runs: Runs) -> bool:
+    """Whether more passes may have followed these dumps of one program."""
+    return not dumps[-1].content.complete or any([*_unfinished(dumps, runs), *_ends_without_result(dumps)])
+
+
 def warnings_about(dumps: Sequence[Dump], runs: Runs) -> list[str]:
-    last_of_file = {(dump.side, dump.file): dump for dump in dumps}
-    found = [_cut(dump, dump is last_of_file[dump.side, dump.file]) for dump in dumps if not dump.content.complete]
+    """The dumps are numbered from the first of these, as `passlens passes` numbers one run of two."""
+    start, last_of_file = dumps[0].index, {(dump.side, dump.file): dump for dump in dumps}
+    cut = (dump for dump in dumps if not dump.content.complete)
+    found = [_cut(dump, dump.index - start, dump is last_of_file[dump.side, dump.file]) for dump in cut]
     found += [
-        f"{_name(run.first)} ends while {run.first.title} runs (dump {run.first.index}): it is cut off, "
+        f"{_name(run.first)} ends while {run.first.title} runs (dump {run.first.index - start}): it is cut off, "
         "or the compiler was stopped. The passes after that are missing."
-        for run in _unfinished(runs)
+        for run in _unfinished(dumps, runs)
     ]
     found += [
-        f"The dumps of {dump.stream} end at {dump.title} (dump {dump.index}), with no final program: "
+        f"The dumps of {dump.stream} end at {dump.title} (dump {dump.index - start}), with no final program: "
         "the compiler was stopped, or files are missing."
         for dump in _ends_without_result(dumps)
     ]
@@ -29,16 +36,18 @@ def warnings_about(dumps: Sequence[Dump], runs: Runs) -> list[str]:
     return [*found[:_MOST_NAMED], f"{more:,} more dumps are cut off."] if more > 0 else found
 
 
-def _cut(dump: Dump, ends_file: bool) -> str:
+def _cut(dump: Dump, number: int, ends_file: bool) -> str:
     if dump.origin != "pass" or dump.line == 1:
-        return f"{_name(dump)} is cut off (dump {dump.index}). Only a part of its IR is there."
+        return f"{_name(dump)} is cut off (dump {number}). Only a part of its IR is there."
     rest = "Any passes after that are missing." if ends_file else "Only a part of that dump is there."
-    return f"{_name(dump)} is cut off at {dump.title} (dump {dump.index}, line {dump.line:,}). {rest}"
+    return f"{_name(dump)} is cut off at {dump.title} (dump {number}, line {dump.line:,}). {rest}"
 
 
-def _unfinished(runs: Runs) -> Iterator[Run]:
+def _unfinished(dumps: Sequence[Dump], runs: Runs) -> Iterator[Run]:
     """In a lane whose other passes have both dumps, a last pass with no after dump never ended."""
     for lane in runs.lanes.values():
+        if not dumps[0].index <= lane[-1].index <= dumps[-1].index:
+            continue
         last = runs.of[lane[-1]]
         if last.after or last.first.failed or not last.first.content.complete:
             continue

@@ -87,7 +87,10 @@ class Document:
     @cached_property
     def warnings(self) -> list[str]:
         """What whoever opens it must know at once: where it is cut off."""
-        return warnings_about(self.dumps, self.runs)
+        if self.kind != "runs":
+            return warnings_about(self.dumps, self.runs)
+        sides = {"A": self.dumps[: self.side_starts[1]], "B": self.dumps[self.side_starts[1] :]}
+        return [f"Run {name}: {one}" for name, dumps in sides.items() for one in warnings_about(dumps, self.runs)]
 
     def functions(self, index: int) -> list[tuple[str, int | None]]:
         """The name and line of each function in a dump. The list is kept, but not the module."""

@@ -58,7 +58,8 @@ def _lane(document: Document, index: int | None, changed: bool | None) -> Json |
 
 def describe_ends(document: Document) -> Json:
     alignment = document.alignment
-    totals = [total._asdict() | {"a": float(total.a), "b": float(total.b)} for total in ends(document)]
+    known = ends(document) if alignment.ends_alike is False else []
+    totals = [total._asdict() | {"a": float(total.a), "b": float(total.b)} for total in known]
     return {"first": alignment.first, "last": alignment.last, "alike": alignment.ends_alike, "totals": totals}
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from passlens.pipeline.alignment.compilations import Compilation, PassResult, compilations, is_input, paired
 from passlens.pipeline.alignment.fingerprints import Fingerprint, ProgramHashes, State
 from passlens.pipeline.alignment.interleaving import interleave
+from passlens.pipeline.cut_off import breaks_off
 from passlens.pipeline.states.programs import Program, side_by_side
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path
@@ -107,8 +108,10 @@ class _Replay:
         self._states = first.input.copy(), second.input.copy()
         self._latest = [first.dumps[0].index, second.dumps[0].index]
         self._applied: tuple[dict[Path, int], dict[Path, int]] = {}, {}
+        self._seen: set[PassResult] = set()
         self._compared: dict[Hashable, bool | None] = {}
         self._parted = False
+        self._broken = [breaks_off(one.dumps, document.runs) for one in self._runs]
 
     def run(self) -> tuple[list[Step], bool | None]:
         first, second = self._runs
@@ -117,6 +120,8 @@ class _Replay:
             for side, result in enumerate(pair):
                 if result:
                     self._apply(side, result)
+                elif self._broken[side] and (other := pair[1 - side]) and self._is_over(side, other.path):
+                    self._states[side].unknown.add(other.path)
             steps.append(self._step(*pair))
         _blame_unpaired(steps)
         # A log of before dumps lacks the last pass's result. If both do, their last states are what there is.
@@ -124,7 +129,7 @@ class _Replay:
             for state in self._states:
                 state.unknown &= {path for path in state.unknown if state.program.at(path) is None}
         self._parted = False
-        alike = self._alike() if all(one.dumps[-1].content.complete for one in self._runs) else None
+        alike = None if any(self._broken) else self._alike()
         if alike is not None:
             steps[-1] = replace(steps[-1], alike=alike, programs=self._programs())
         return steps, alike
@@ -141,9 +146,17 @@ class _Replay:
         """Where the runs order their passes differently, a function's dump may be older than its module's."""
         applied, path = self._applied[side], result.path
         self._latest[side] = result.dump.index
+        self._seen.add(result)
         if all(applied.get(path[:length], -1) < result.place for length in range(len(path))):
             applied[path] = result.place
             self._runs[side].apply(result, self._states[side])
+
+    def _is_over(self, side: int, path: Path) -> bool:
+        """Whether a run's dumps show no more of this op, so that a pass which it lacks may lie beyond their end."""
+        return not any(
+            result.output and result.path[: len(path)] == path[: len(result.path)] and result not in self._seen
+            for result in reversed(self._runs[side].results)
+        )
 
     def _step(self, one: PassResult | None, other: PassResult | None) -> Step:
         results = [result for result in (one, other) if result]
