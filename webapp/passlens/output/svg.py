@@ -16,6 +16,7 @@ from passlens.layout.text import FONT_SIZES, text_width
 from passlens.output import style
 from passlens.output.legend import Heading
 from passlens.output.lines import climb_path, dash_offset, from_start, head_path, line_path
+from passlens.output.template_cache import TemplateCache
 from passlens.scene.model import Label, Scene
 from passlens.wording import head, printable
 
@@ -82,6 +83,7 @@ def _lines(text: str) -> Markup:
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(assets.TEMPLATES),
+        bytecode_cache=TemplateCache(),
         extensions=["jinja2.ext.loopcontrols"],
         autoescape=True,
         trim_blocks=True,

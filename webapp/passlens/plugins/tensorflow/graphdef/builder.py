@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -34,8 +34,8 @@ _CALL = Traits(flow=Flow("call", callees={"callee": ""}))
 """A node may call a function by having its name as the op type."""
 _LARGE_NODE = 1 << 16
 _COLOCATION = "_class"
-"""It names another node, so it sets apart thousands of nodes that have the same types."""
-_KEY, _FUNCTIONS = attrgetter("key"), attrgetter("functions")
+"""It names another node, so it sets apart thousands of nodes that are otherwise equal."""
+_KEY = attrgetter("key")
 
 
 class _NodeTemplate(NamedTuple):
@@ -43,7 +43,7 @@ class _NodeTemplate(NamedTuple):
 
     name: str
     traits: Traits
-    attributes: Mapping[str, str]
+    attributes: Attributes
     symbols: Sequence[tuple[str, str]]
     types: Sequence[str]
 
@@ -56,7 +56,7 @@ class GraphBuilder:
         self._library = {function.head.signature.name for function in graph.functions}
         self._attribute = cache(Attribute)
         self._templates: dict[tuple[Any, ...], _NodeTemplate] = {}
-        self._types: dict[tuple[object, ...], Sequence[str]] = {}
+        self._colocated: dict[tuple[object, ...], _NodeTemplate] = {}
         self._quoted, self._full_type = cache(quote), cache(lambda typed: full_type(decode("FullType", typed)))
         self.origins: dict[Operation, int] = {}
         """Where the bytes of each node and function start."""
@@ -117,9 +117,23 @@ class GraphBuilder:
     def _new_template(
         self, name: str, device: str, typed: bytes, unknown: bytes, *given: bytes | Attribute
     ) -> _NodeTemplate:
+        """Nodes that differ only in what they are colocated with share all else that is worked out."""
         found = [self._attribute(entry) if isinstance(entry, bytes) else entry for entry in given]
-        by_key = {attribute.key: attribute for attribute in sorted(found, key=_KEY)}
-        entries: dict[str, Attribute | str] = {**by_key}
+        by_key = dict(zip(map(_KEY, found), found, strict=True))
+        colocation = by_key.get(_COLOCATION)
+        if colocation is None or colocation.functions:
+            return self._work_out(name, device, typed, unknown, by_key)
+        key = (name, device, typed, unknown, *(by_key | {_COLOCATION: None}).values())
+        alike = self._colocated.get(key) or self._colocated.setdefault(
+            key, self._work_out(name, device, typed, unknown, by_key)
+        )
+        attributes = Attributes(alike.attributes.entries | {_COLOCATION: colocation})
+        return _NodeTemplate(alike.name, alike.traits, attributes, alike.symbols, alike.types)
+
+    def _work_out(
+        self, name: str, device: str, typed: bytes, unknown: bytes, by_key: dict[str, Attribute]
+    ) -> _NodeTemplate:
+        entries: dict[str, Attribute | str] = {key: by_key[key] for key in sorted(by_key)}
         if device:
             if "device" in entries:
                 entries["attr.device"] = entries["device"]
@@ -129,14 +143,10 @@ class GraphBuilder:
         if unknown:
             entries[UNKNOWN] = digest(unknown)
         symbols = [("callee", name)] if name in self._library else []
-        if any(map(_FUNCTIONS, found)):
-            symbols += [(key, function) for key, attribute in by_key.items() for function in attribute.functions]
+        symbols += [(key, function) for key in sorted(by_key) for function in by_key[key].functions]
         attributes = Attributes(entries)
         traits = traits_of(name, "tf") | _CALL if name in self._library else traits_of(name, "tf")
-        by_key.pop(_COLOCATION, None)
-        if (types := self._types.get(alike := (name, *by_key.values()))) is None:
-            types = self._types[alike] = result_types(name, attributes)
-        return _NodeTemplate(name or "(no op)", traits, attributes, symbols or (), types)
+        return _NodeTemplate(name or "(no op)", traits, attributes, symbols or (), result_types(name, attributes))
 
     def _add_function(self, function: FunctionOutline) -> Operation:
         head = function.head
