@@ -96,10 +96,10 @@ def test_the_earlier_side_shows_its_own_transfers_and_legend(server, page, tmp_p
     transfers, gpu = page.get_by_role("button", name="3 transfers"), page.locator("#legend button", has_text="GPU:0")
     viewer.click("After", exact=True)
     expect(transfers).to_be_hidden()
-    expect(gpu).to_have_text("GPU:0")
+    expect(gpu.locator(".count")).to_have_text("0")
     viewer.click("Before", exact=True)
     expect(transfers).to_be_visible()
-    expect(gpu).to_have_text("GPU:02")
+    expect(gpu.locator(".count")).to_have_text("2")
 
 
 def test_a_link_into_a_pipeline_has_its_pass_in_sight(server, page):

@@ -192,7 +192,8 @@ def test_external_weights_are_called_neither_equal_nor_different(tmp_path):
         onnx.save(model, tmp_path / f"{name}.onnx", save_as_external_data=external, location="weights.bin")
     for before in ("inside", "outside"):
         done = run("diff", tmp_path / f"{before}.onnx", tmp_path / "outside.onnx")
-        assert (done.returncode, done.stdout.strip()) == (2, "")
+        assert done.returncode == 2
+        assert done.stdout == "Not all of the input could be compared, so differences may be missing.\n"
         assert "weights.bin are not read" in done.stderr
 
 

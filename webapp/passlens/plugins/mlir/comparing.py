@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from passlens.diff.result import Diff
 from passlens.diff.rules import DiffRules
 from passlens.ir import Module, Operation
-from passlens.ir.attributes import STRING, deferred
+from passlens.ir.attributes import STRING
 from passlens.ir.model import INLINE
 from passlens.plugins.mlir.literals import ELIDED
 from passlens.wording import counted
@@ -154,17 +154,9 @@ def elided_in_text(diff: Diff, placeholder: str) -> Iterator[str]:
         yield f"Not compared: the elements of {counted(count, 'constant')}, which the text leaves out."
 
 
-def _stored_elsewhere(diff: Diff) -> Iterator[str]:
-    constants = (op.attributes for op in diff.before_of if op.traits.constant and diff.after.binary)
-    if count := sum(not deferred(one, "value") and one.get("value", "").startswith(ELIDED) for one in constants):
-        yield f"Not compared: the elements of {counted(count, 'weight')}, which lie in other files."
-
-
 RULES = DiffRules(
     unexplained=_unexplained,
     implies_body=_implies_body,
     ignored_metadata=("external_resources.mlir_reproducer.",),
     doubts=_doubts,
 )
-EXTERNAL_WEIGHTS = DiffRules(doubts=_stored_elsewhere)
-"""For the binary formats that read as a dialect."""
