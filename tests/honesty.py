@@ -159,7 +159,11 @@ class Picture:
                     givers |= {key for one in givers for key, _ in self.flow.surely_from((one, 0))}
                     inputs = self.flow.data(key)[1:]
                 elif key in self.flow.ops and kind(self.flow.ops[key]) in BRANCHES and key not in takers:
-                    inputs = self.flow.data(key)[:1] if self.every[target]["pin"] != "bottom" else []
+                    inputs = (
+                        self.flow.maybe_from((key, None))
+                        if self.every[target]["pin"] == "bottom"
+                        else self.flow.data(key)[:1]
+                    )
                 else:
                     takers |= {key}
                     if self.every[target]["pin"] == "header":
@@ -256,8 +260,10 @@ class Picture:
         """Sets of keys. An edge must come from one of each set."""
         key, flow = value[0], self.flow
         ids, calls = self.showing.get(key, ()), self._calls_around(user)
-        # Where its function is open more than once, only the user's own call counts.
-        ids = [id for id in ids if self._calls_around(id) == calls] or ids
+        # Where its function is open more than once, only the user's own call counts, or else the outermost.
+        depth = min((len(self._calls_around(id)) for id in ids), default=0)
+        outermost = [id for id in ids if len(self._calls_around(id)) == depth]
+        ids = [id for id in ids if self._calls_around(id) == calls] or outermost
         if key in seen or ("focus" in self.state and not ids):
             return []
         if control:

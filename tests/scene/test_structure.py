@@ -254,3 +254,14 @@ def test_the_way_to_a_launch_leads_back_to_the_grouping_that_has_its_box():
     launch = named(view, "launch")
     state = reveal(view.subject, replace(view.state, group="device"), launch.op)
     assert build_view(view.subject, state).selected == launch.id
+
+
+def test_the_start_and_the_end_of_asynchronous_work_say_what_it_is():
+    view = view_of("""HloModule m
+      work { p = f32[4] parameter(0)
+        ROOT n = f32[4] negate(p) }
+      ENTRY main { x = f32[4] parameter(0)
+        begun = ((f32[4]), f32[4]) async-start(x), calls=work
+        ROOT ended = f32[4] async-done(begun) }""")
+    labels = [node.label for node in view.scene.nodes if node.kind == "op"]
+    assert [label.prefix + label.title for label in labels] == ["async-start negate", "async-done negate"]

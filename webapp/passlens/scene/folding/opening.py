@@ -16,7 +16,7 @@ from passlens.scene.graph.boxes import FOLDS, Box, reducer_word
 
 BUDGET = 700
 """No view holds more nodes and boxes."""
-_FOLDED_BUDGET = 200
+_FOLDED_BUDGET = 300
 """Exploring a large graph is one click after another, and each takes time in step with what is shown."""
 _OVERVIEW = 50
 _AROUND_CHANGES = 160

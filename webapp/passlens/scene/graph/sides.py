@@ -22,10 +22,14 @@ def merge_sides(graph: Graph) -> None:
         for vertex, own in graph.versions[trace].items():
             if not isinstance(own, Pin) and (status := _status(graph, trace, own)):
                 graph.statuses[vertex] = status
+    shown: set[Vertex] = set()
     for trace in graph.traces:
         for own in [*trace.badges, *trace.plumbing]:
-            if _needs_node(graph, trace, own):
+            # A copy of what got a node no longer belongs to the pin behind that.
+            copied = own.operands[:1] if shown and isinstance(own, Operation) and own.traits.identity else ()
+            if _needs_node(graph, trace, own) or any(graph.latest(trace.producer(one)) in shown for one in copied):
                 graph.show(graph.latest(own))
+                shown.add(graph.latest(own))
 
 
 def journey(graph: Graph, trace: Trace, op: Operation) -> tuple[str, str] | None:

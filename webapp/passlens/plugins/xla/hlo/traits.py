@@ -91,6 +91,8 @@ class ModuleTraits(dict[str, Traits]):
         if opcode in ("fusion", "fusion-start", "async-start"):
             title, kind = partial(_fusion_title, computations), partial(_fusion_kind, computations)
             traits = replace(traits, title=title, kind=kind, infix=partial(_fusion_sign, computations))
+        elif opcode in ("async-update", "async-done"):
+            traits = replace(traits, title=_title_of_start, kind=_kind_of_start)
         elif not traits.title and not traits.flow:
             traits = replace(traits, title=partial(_with_reducer, computations))
         self[opcode] = traits
@@ -128,7 +130,25 @@ def _fusion_title(computations: Computations, fusion: Operation) -> str | None:
     telling = [op for op in ops if op.name not in _SAYS_LITTLE] or ops
     names = list(Counter(_target(op) or op.name for op in telling))
     title = ", ".join(names[:_MOST_IN_TITLE]) + ", …" * (len(names) > _MOST_IN_TITLE)
-    return f"start {title}" if title and fusion.traits.starts else title or None
+    return title or None
+
+
+def _start_of(op: Operation) -> Operation | None:
+    """The instruction that began the work which this one goes on with."""
+    seen = set()
+    while op.traits.continues and op not in seen and op.operands and op.operands[0].owner:
+        seen.add(op)
+        op = op.operands[0].owner
+    return op if op.traits.starts else None
+
+
+def _title_of_start(op: Operation) -> str | None:
+    start = _start_of(op)
+    return start.traits.title(start) if start and start.traits.title else None
+
+
+def _kind_of_start(op: Operation) -> Kind:
+    return kind_of(start) if (start := _start_of(op)) else "other"
 
 
 def _fusion_sign(computations: Computations, fusion: Operation) -> str | None:
