@@ -152,3 +152,14 @@ def test_weights_are_compared_as_bytes_and_their_difference_is_measured(monkeypa
 def test_a_weight_that_is_stored_in_another_way_is_no_difference():
     listed = re.sub(r'tensor_content: ".*"', "float_val: 1.5", frozen([1.5] * 2000))
     assert not diff_of(frozen([1.5] * 2000), listed).differs
+
+
+def test_the_files_of_two_directories_are_paired_by_name(tmp_path):
+    sides = {"old": {"a": GATHERING, "b": BASE, "c": BASE}, "new": {"b": GATHERING, "c": BASE, "d": BASE}}
+    for side, files in sides.items():
+        (tmp_path / side).mkdir()
+        for name, text in files.items():
+            (tmp_path / side / f"{name}.mlir").write_text(text)
+    found = passlens.compare(tmp_path / "old", tmp_path / "new")
+    assert [part.heading for part in found.parts if part.diff.differs] == ["[0] b.mlir", "[2] a.mlir → d.mlir"]
+    assert found.find("op:all_gather")

@@ -15,7 +15,7 @@ from passlens.diff.ignoring import NOTHING, Ignored
 from passlens.diff.result import Diff
 from passlens.errors import InputError
 from passlens.ir import Module, Operation
-from passlens.pipeline import Document, join_sides
+from passlens.pipeline import Document, Dump, join_sides
 from passlens.pipeline.states.programs import program_at
 from passlens.pipeline.states.versions import Version
 from passlens.reports.runs import last_states
@@ -141,7 +141,17 @@ def _module_by_module(first: Document, second: Document, ignored: Ignored) -> It
             f"cannot pair the modules of {first.title} ({count}) with those of {second.title} ({len(second.dumps)}). "
             "Give one module or one pipeline on each side, or use `passlens passes` to see what each pass of a log did"
         )
-    for index, dump in enumerate(second.dumps):
-        with activity(f"Comparing {dump.title}"):
-            diff = compare(first.module(index), second.module(index), ignored)
-        yield Part(f"[{index}] {dump.title}" if count > 1 else "", diff)
+    for old, new in _namesakes(first.dumps, second.dumps):
+        with activity(f"Comparing {new.title}"):
+            diff = compare(first.module(old.index), second.module(new.index), ignored)
+        title = f"{old.title} → {new.title}" if new.origin == "file" and old.title != new.title else new.title
+        yield Part(f"[{new.index}] {title}" if count > 1 else "", diff)
+
+
+def _namesakes(first: list[Dump], second: list[Dump]) -> Iterator[tuple[Dump, Dump]]:
+    """Of equally many modules, the files of one name are a pair. The rest are paired in order."""
+    files = {dump.title: dump for dump in reversed(first) if dump.origin == "file"}
+    partners = {dump: files.pop(dump.title, None) for dump in second if dump.origin == "file"}
+    taken = set(partners.values())
+    rest = (dump for dump in first if dump not in taken)
+    return ((partners.get(dump) or next(rest), dump) for dump in second)
