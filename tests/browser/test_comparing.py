@@ -1,4 +1,5 @@
 import re
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -106,3 +107,21 @@ def test_a_link_into_a_pipeline_has_its_pass_in_sight(server, page):
     Viewer(page, server.upload(BRIDGE) + "?dump=49")
     page.wait_for_load_state("networkidle")
     expect(page.locator("#pass-list [aria-current=step]")).to_be_in_viewport(ratio=0.9)
+
+
+def test_a_closed_box_of_one_side_does_not_hide_the_other_sides_ops(server, page, tmp_path):
+    ops = '%a = "t.exp"(%x) : (f32) -> f32\n%b = "t.sin"(%a) : (f32) -> f32\n%c = "t.cos"(%b) : (f32) -> f32'
+    bodies = [
+        f"{ops}\nreturn %c : f32",
+        f"%r = scf.execute_region -> f32 {{\n{ops}\nscf.yield %c : f32\n}}\nreturn %r : f32",
+    ]
+    for name, body in zip("ab", bodies, strict=True):
+        (tmp_path / f"{name}.mlir").write_text(f"func.func @f(%x: f32) -> f32 {{\n{body}\n}}")
+    url = server.upload(tmp_path / "a.mlir", tmp_path / "b.mlir")
+    Viewer(page, url)
+    key = page.locator(".pane .group.open").first.get_attribute("data-group")
+    Viewer(page, f"{url}?closed={quote(key)}&side=before")
+    box = page.locator(".pane .group.closed")
+    expect(box.locator(".on-before .title")).to_be_visible()
+    expect(box.locator(".on-before")).to_contain_text(re.compile(r"later in .*3 ops", re.DOTALL))
+    expect(box.locator(".on-both")).not_to_contain_text("→")

@@ -56,8 +56,9 @@ def _samples(scene: Scene) -> Iterator[LegendItem]:
     hidden = {"before": "after", "after": "before"}.get(side)
     elements = [one for element in scene.elements for one in (element, *element.badges) if one.side != hidden]
     edges = [edge for edge in scene.edges if edge.side != hidden]
+    lacking = {"before": "added", "after": "removed"}.get(side)
     for status in MARKS:
-        if any(element.status == status for element in elements):
+        if status != lacking and any(element.status == status for element in elements):
             yield LegendItem("mark", status, status)
     for kind, text in _EDGE_KINDS.items():
         if any(edge.kind == kind for edge in edges):

@@ -19,7 +19,9 @@ def element_classes(element: Node | Group | Badge) -> str:
         kinds = "node", element.kind != "op" and element.kind, element.pin and f"pin-{element.pin}"
     else:
         kinds = "badge", element.kind, element.crossing and "crossing"
-    return _joined(*kinds, not element.sides and element.label.colour, element.status, _only(element.side))
+    # A closed box that came or went may hold ops that both sides have.
+    shared = isinstance(element, Group) and element.status in ("added", "removed") and not element.side and "shared"
+    return _joined(*kinds, not element.sides and element.label.colour, element.status, _only(element.side), shared)
 
 
 def edge_classes(edge: Edge) -> list[str]:

@@ -31,6 +31,7 @@ from passlens.scene.graph.boxes import FOLDS, Box, is_drawn_as_pin
 from passlens.scene.graph.naming import name_of
 from passlens.scene.graph.trace import Pin, Trace, Vertex
 from passlens.scene.model import Group, Label, LegendEntry, Node, PinPlace, Status
+from passlens.wording import counted
 
 _PLACES: dict[str, PinPlace] = {"variable": "top", "condition": "header", "index": "header"}
 _REGROUPED = ("host", "device", "category", "marked", "partition", *FOLDS)
@@ -237,10 +238,16 @@ class Elements:
                 label = self._labels.group(
                     shape, trace, owner, self._tally(box, trace.side), count, self._notes.get((shape, trace.side))
                 )
+            if owners and owner is None:  # This side has only what the op holds.
+                title = f"{'later' if trace.side == 'before' else 'earlier'} in {box.title}"
+                size = label.left if count else counted(len(graph.own(trace, box.members)), "value")
+                label = replace(label, title=title, prefix="", lines=(), left=size)
             labels[trace.side] = self._with_counters(label, shape, trace)
         status = graph.statuses.get(box.owner, "") if box.owner else ""
         both = None
-        if len(labels) > 1 and is_op and box.owner:
+        if len(owners) == 1:
+            both = labels.get(next(iter(owners)).side)
+        elif len(labels) > 1 and is_op and box.owner:
             both = contrast(labels, remarks_on(subject, box.owner), self._nothing) if status else None
         elif len(labels) > 1:
             sizes = (labels["before"].left, labels["after"].left)
