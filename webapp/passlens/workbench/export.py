@@ -39,6 +39,8 @@ from passlens.workbench.views import describe_view
 
 _UNCHANGED_FUNCTIONS = 6
 """For each further pass, so that a selection carries over in a small module."""
+_MOST_STEPS = 6
+"""Of two runs, where each step after the parting is a diff of the whole programs."""
 _WORTH_HOLDING = ("changed", "failed", "cut off")
 _FRAME_BYTES = 1 << 20
 """Room for the viewer's own code and the timeline."""
@@ -62,8 +64,9 @@ def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT)
     nearest = sorted(changed, key=lambda point: abs(point.dump - own.dump) + abs((point.base or 0) - (own.base or 0)))
     wanted = [point for point in dict.fromkeys([*marked, *nearest]) if point != own]
     size = _FRAME_BYTES + len(bundles[own])
-    for point in wanted:
-        with activity(f"Drawing pass {len(bundles):,} of at most {len(wanted):,}"):
+    tried = wanted[:_MOST_STEPS] if ends else wanted
+    for point in tried:
+        with activity(f"Drawing pass {len(bundles):,} of at most {len(tried):,}"):
             view = view_of(document, replace(_styled_like(state), dump=point.dump, base=point.base))
             bundle = packer.pack(_with_other_functions(view, _UNCHANGED_FUNCTIONS))
         size += len(bundle)
@@ -127,7 +130,8 @@ def _statement(document: Document, scenes: list[View], passes: int, wanted: int,
     )
     if document.has_passes:
         text += f" It also holds {passes:,} of the {wanted:,} other passes that changed something or failed"
-        text += f"; the rest would not fit in {limit >> 20} MB." if passes < wanted else ", each with its text."
+        why = "passlens shows the rest" if document.kind == "runs" else f"the rest would not fit in {limit >> 20} MB"
+        text += f"; {why}." if passes < wanted else ", each with its text."
         text += " What the compiler printed during these passes is included."
     return f"{text} It needs no server and sends nothing."
 
