@@ -163,3 +163,12 @@ def test_the_files_of_two_directories_are_paired_by_name(tmp_path):
     found = passlens.compare(tmp_path / "old", tmp_path / "new")
     assert [part.heading for part in found.parts if part.diff.differs] == ["[0] b.mlir", "[2] a.mlir → d.mlir"]
     assert found.find("op:all_gather")
+
+
+def test_a_module_against_a_run_says_that_other_programs_were_not_compared(tmp_path):
+    for name in ("0.f.before", "0.f.cpu_after", "1.g.before", "1.g.cpu_after"):
+        (tmp_path / f"module_000{name}_optimizations.txt").write_text(
+            "HloModule m\nENTRY e {\n  x = f32[] parameter(0)\n}"
+        )
+    paths = [str(tmp_path / "module_0000.f.cpu_after_optimizations.txt"), str(tmp_path)]
+    assert "Not compared: 1 other program of the run." in CliRunner().invoke(diff_command, paths).stdout

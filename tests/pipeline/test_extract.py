@@ -65,3 +65,8 @@ def test_a_full_disk_leaves_no_part_of_a_dump(log, tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert list(tmp_path.iterdir()) == [log]
+
+
+def test_a_name_that_ends_in_a_slash_is_a_directory(log, tmp_path):
+    extract(log, "--dump", 0, "-o", f"{tmp_path}/new/")
+    assert [file.name for file in (tmp_path / "new").iterdir()] == ["0000-after-M.mlir"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 import sys
@@ -30,15 +31,17 @@ _LONGEST_PART = 60
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path),
+    "target",
+    type=click.Path(),
     help="A new or empty directory; for one dump, a file.  [default: one dump to stdout]",
 )
-def extract_command(path: str, indices: tuple[int, ...], changed: bool, whole: bool, output: Path | None) -> None:
+def extract_command(path: str, indices: tuple[int, ...], changed: bool, whole: bool, target: str | None) -> None:
     """Write one dump, or all, as files that the compiler's own tools can read."""
     document = open_and_warn([path])
     numbers = (index + len(document.dumps) if -len(document.dumps) <= index < 0 else index for index in indices)
     dumps = [document.dump(index) for index in dict.fromkeys(numbers)] or document.dumps
-    if len(dumps) == 1 and not (output and output.is_dir()):
+    output = Path(target) if target else None
+    if len(dumps) == 1 and not (target and (target.endswith(("/", os.sep)) or Path(target).is_dir())):
         _write_one(_bytes_of(document, dumps[0], whole), output)
         return
     if output is None:

@@ -59,13 +59,18 @@ class Comparison:
         """Both runs as one document, if the inputs are runs."""
         self.partial = partial or any(diff.partial or diff.before.unread or diff.after.unread for _, diff in parts)
         """Something could not be read, so finding no difference proves nothing."""
+        self.passed_over: list[str] = []
+        """A run's other programs, where it is compared with a single module."""
 
     @classmethod
     def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
         both = join_sides([first.dumps, second.dumps], f"{first.title} → {second.title}")
         if first.has_passes != second.has_passes and 1 in (len(first.dumps), len(second.dumps)):
-            part, is_known = _with_last_state(first, second, ignored)
-            return cls([part], partial=partial or not is_known)
+            part, last = _with_last_state(first, second, ignored)
+            comparison = cls([part], partial=partial or last.when == "before")
+            results = (dump for dump in (*first.dumps, *second.dumps) if dump.role == "result")
+            comparison.passed_over = [dump.stream or dump.title for dump in results if dump.stream != last.stream]
+            return comparison
         if both.kind != "runs":
             return cls(list(_module_by_module(first, second, ignored)), partial=partial)
         with activity("Aligning the runs"):
@@ -121,8 +126,8 @@ class Comparison:
         return f"<passlens.Comparison: {', '.join(f'{count} {name}' for name, count in vars(self.counts).items())}>"
 
 
-def _with_last_state(first: Document, second: Document, ignored: Ignored) -> tuple[Part, bool]:
-    """A module against the end of a run's main program, and whether that is what the last pass left."""
+def _with_last_state(first: Document, second: Document, ignored: Ignored) -> tuple[Part, Dump]:
+    """A module against the end of a run's main program, and the dump that ends it."""
     run = first if first.has_passes else second
     last = run.dumps[run.default_index]
     for dump in run.dumps[last.index :]:
@@ -130,7 +135,7 @@ def _with_last_state(first: Document, second: Document, ignored: Ignored) -> tup
     end = run.read(program_at(run.runs, last).version() or Version(last))
     before, after = (end, second.module(0)) if run is first else (first.module(0), end)
     heading = f"With the last dump, [{last.index}] {last.title}"
-    return Part(heading, compare(before, after, ignored)), last.when != "before"
+    return Part(heading, compare(before, after, ignored)), last
 
 
 def _module_by_module(first: Document, second: Document, ignored: Ignored) -> Iterator[Part]:
