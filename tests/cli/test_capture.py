@@ -60,8 +60,8 @@ def test_the_dumps_are_kept_if_the_store_fails_meanwhile():
     assert (done.returncode, kept(done.stderr)) == (2, FAILED.read_text())
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_sigterm_or_a_second_ctrl_c_stops_the_command_and_its_children_and_keeps_the_dumps(number):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+def test_a_signal_or_a_second_ctrl_c_stops_the_command_and_its_children_and_keeps_the_dumps(number):
     script = f"{DUMP}; import os, time; print('pid', os.getpid(), flush=True); time.sleep(600)"
     command = [PASSLENS, *OPTIONS, "0", "--", "sh", "-c", '"$0" -c "$1"; true', sys.executable, script]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

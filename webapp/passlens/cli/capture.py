@@ -47,7 +47,7 @@ def capture_command(command: tuple[str, ...], output: Path | None, recipe: str |
     with Server(**serve_options) as server:
         server.site.store.check(writing=True)
         directory = _prepare(output or Path(tempfile.mkdtemp(prefix="passlens-"), _name_of(command)))
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        _exit_on_signals()
         is_stored = False
         try:
             plan = plan_capture(command, os.environ, directory, recipe)
@@ -62,6 +62,13 @@ def capture_command(command: tuple[str, ...], output: Path | None, recipe: str |
             elif not output:
                 shutil.rmtree(directory.parent, ignore_errors=True)
         server.run(upload)
+
+
+def _exit_on_signals() -> None:
+    """So that the command is stopped and its dumps are kept. Under nohup, a hangup stays ignored."""
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda caught, _: sys.exit(128 + caught))
 
 
 def _name_of(command: tuple[str, ...]) -> str:
