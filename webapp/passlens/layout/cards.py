@@ -40,7 +40,7 @@ class PlacedText(NamedTuple):
 
 
 @dataclass
-class Face:
+class PlacedLabel:
     """One label in type. In a diff, each side may have its own."""
 
     side: str
@@ -55,7 +55,7 @@ class Face:
 class Card:
     """A node, a closed group or the header of a box. Places are relative to its top left corner."""
 
-    faces: list[Face]
+    labels: list[PlacedLabel]
     width: int
     height: int
     badges: list[tuple[Rect, Badge, Card]] = field(default_factory=list)
@@ -68,31 +68,33 @@ class Card:
 
         The devices and the count are left to the tooltip where they would widen the box.
         """
-        condition = max(text_width(face.label.condition, "pin") + 8 * bool(face.label.condition) for face in self.faces)
+        condition = max(
+            text_width(placed.label.condition, "pin") + 8 * bool(placed.label.condition) for placed in self.labels
+        )
         rects = [*(rect for rect, _, _ in self.badges), *(rect for rect, _ in self.stubs)]
         pills = sum(rect.width + _PILL_GAP for rect in rects)
         for detail in (2, 1, 0):
-            needed = condition + pills + max(text_width(_note(face.label, detail), "note") for face in self.faces)
+            needed = condition + pills + max(text_width(_note(placed.label, detail), "note") for placed in self.labels)
             x = float(self.width - 2)
             for left, right in taken:
                 if x + needed + 4 > left:
                     x = right + 6
             if x + needed + _MARGIN <= max(width + _GAP, _ROOMY):
                 break
-        for face in self.faces:
-            face.texts += [PlacedText(x, 17, "pin-title", face.label.condition)] * bool(condition)
-            face.texts.append(PlacedText(x + condition + pills, 17, "note", _note(face.label, detail)))
+        for placed in self.labels:
+            placed.texts += [PlacedText(x, 17, "pin-title", placed.label.condition)] * bool(condition)
+            placed.texts.append(PlacedText(x + condition + pills, 17, "note", _note(placed.label, detail)))
         self.badges = [(rect._replace(x=rect.x + x + condition), badge, pill) for rect, badge, pill in self.badges]
         self.stubs = [(rect._replace(x=rect.x + x + condition), stub) for rect, stub in self.stubs]
         return max(width, round(x + needed) + _MARGIN) if needed else width
 
 
 def set_card(element: Node | Group, stubs: Sequence[Stub], least_width: int) -> Card:
-    faces, badges = _faces(element), [_set_badge(badge) for badge in element.badges]
+    labels, badges = _labels_of(element), [_set_badge(badge) for badge in element.badges]
     is_header, is_pin = isinstance(element, Group) and element.is_open, isinstance(element, Node) and bool(element.pin)
-    for face in faces:
-        _set_header(face) if is_header else _set_pin(face, element) if is_pin else _set_node(face, element)
-    card = Card(faces, max(face.width for face in faces), max(face.height for face in faces))
+    for placed in labels:
+        _set_header(placed) if is_header else _set_pin(placed, element) if is_pin else _set_node(placed, element)
+    card = Card(labels, max(placed.width for placed in labels), max(placed.height for placed in labels))
     pills = [*(badge.width for badge in badges), *(pill_width(stub.text) for stub in stubs)]
     if is_header or is_pin:
         places = _pills_in_line(0 if is_header else card.width - 5, card.height, pills)
@@ -104,10 +106,10 @@ def set_card(element: Node | Group, stubs: Sequence[Stub], least_width: int) -> 
     if is_header:
         return card
     if is_pin:
-        card.width += max(text_width(face.label.right, "note") + 6 * bool(face.label.right) for face in faces)
+        card.width += max(text_width(placed.label.right, "note") + 6 * bool(placed.label.right) for placed in labels)
     card.width = max(card.width, least_width)
     card.width += card.width % 2
-    if any(face.label.mix for face in faces):
+    if any(placed.label.mix for placed in labels):
         card.bar = Rect(_MARGIN, card.height - 4, card.width - 2 * _MARGIN, 2.5 if is_pin else 5)
         card.height += 0 if is_pin else 7
     return card
@@ -117,30 +119,34 @@ def badge_text(label: Label) -> str:
     return " ".join(filter(None, (label.prefix + label.title, label.right)))
 
 
-def _faces(element: Element) -> list[Face]:
+def _labels_of(element: Element) -> list[PlacedLabel]:
     if element.sides is None:
-        return [Face("", element.label)]
-    return [Face("both", element.label), Face("before", element.sides[0]), Face("after", element.sides[1])]
+        return [PlacedLabel("", element.label)]
+    return [
+        PlacedLabel("both", element.label),
+        PlacedLabel("before", element.sides[0]),
+        PlacedLabel("after", element.sides[1]),
+    ]
 
 
 def _set_badge(badge: Badge) -> Card:
     """In a diff, its mark stands ahead of its text."""
-    faces, indent = _faces(badge), _BADGE_MARK * bool(badge.status)
-    texts = [badge_text(face.label) for face in faces]
+    labels, indent = _labels_of(badge), _BADGE_MARK * bool(badge.status)
+    texts = [badge_text(placed.label) for placed in labels]
     width = max(map(pill_width, texts)) + indent
-    for face, text in zip(faces, texts, strict=True):
-        face.texts = [PlacedText((width + indent) / 2, 11, "pill", text)]
-    return Card(faces, width, _PILL)
+    for placed, text in zip(labels, texts, strict=True):
+        placed.texts = [PlacedText((width + indent) / 2, 11, "pill", text)]
+    return Card(labels, width, _PILL)
 
 
-def _set_node(face: Face, element: Node | Group) -> None:
+def _set_node(placed: PlacedLabel, element: Node | Group) -> None:
     """The type shares the title's line, and the device the last line, where there is room."""
-    label = face.label
+    label = placed.label
     corner = _HANDLE * isinstance(element, Group) + 12 * element.island
     widths = [text_width(label.prefix, "note") + text_width(label.title, "title") + corner]
     widths += [text_width(line, "note") for line in label.lines]
-    face.texts = [PlacedText(_MARGIN, _FIRST_LINE, "title", label.title, label.prefix)]
-    face.texts += [
+    placed.texts = [PlacedText(_MARGIN, _FIRST_LINE, "title", label.title, label.prefix)]
+    placed.texts += [
         PlacedText(_MARGIN, _FIRST_LINE + _LINE * row, "note", line) for row, line in enumerate(label.lines, 1)
     ]
     room = max(_ROOMY, *widths)
@@ -150,45 +156,45 @@ def _set_node(face: Face, element: Node | Group) -> None:
         needed = text_width(text, "note") + _GAP
         if row is not None and widths[row] + needed <= room and (row == 0 or len(widths) > 1):
             y = _FIRST_LINE + _LINE * (row % len(widths))
-            face.texts.append(PlacedText(-_MARGIN - corner * (row == 0), y, "note", text))
+            placed.texts.append(PlacedText(-_MARGIN - corner * (row == 0), y, "note", text))
             widths[row] += needed
         else:
-            face.texts.append(
+            placed.texts.append(
                 PlacedText(-_MARGIN if row == -1 else _MARGIN, _FIRST_LINE + _LINE * len(widths), "note", text)
             )
             widths.append(needed - _GAP)
     if isinstance(element, Group) and element.changes:
-        widths.append(_set_changes(face, element, _FIRST_LINE + _LINE * len(widths)))
-    face.width, face.height = max(36, max(widths) + 2 * _MARGIN), _FIRST_LINE + _LINE * (len(widths) - 1) + 7
+        widths.append(_set_changes(placed, element, _FIRST_LINE + _LINE * len(widths)))
+    placed.width, placed.height = max(36, max(widths) + 2 * _MARGIN), _FIRST_LINE + _LINE * (len(widths) - 1) + 7
 
 
-def _set_changes(face: Face, group: Group, y: int) -> int:
+def _set_changes(placed: PlacedLabel, group: Group, y: int) -> int:
     x = _MARGIN
     for status, count in group.changes:
-        if (face.side, status) not in (("before", "added"), ("after", "removed")):
+        if (placed.side, status) not in (("before", "added"), ("after", "removed")):
             text = f"{count:,} moved" if status == "moved" else f"{MARKS[status]}{count:,}"
-            face.texts.append(PlacedText(x, y, f"tally {status}-text", text))
+            placed.texts.append(PlacedText(x, y, f"tally {status}-text", text))
             x += text_width(text, "note") + 8
     return x - _MARGIN
 
 
-def _set_pin(face: Face, pin: Node | Group) -> None:
+def _set_pin(placed: PlacedLabel, pin: Node | Group) -> None:
     """A value that enters has its type, unless a badge gives that."""
-    label = face.label
-    face.texts = [PlacedText(_MARGIN + 1, 14, "pin-title", label.title, label.prefix)]
-    face.texts += [PlacedText(-_MARGIN - 1, 14, "note", label.right)] * bool(label.right)
-    face.width = text_width(label.prefix, "note") + text_width(label.title, "pin") + 2 * _MARGIN + 2
-    face.height = _PIN
+    label = placed.label
+    placed.texts = [PlacedText(_MARGIN + 1, 14, "pin-title", label.title, label.prefix)]
+    placed.texts += [PlacedText(-_MARGIN - 1, 14, "note", label.right)] * bool(label.right)
+    placed.width = text_width(label.prefix, "note") + text_width(label.title, "pin") + 2 * _MARGIN + 2
+    placed.height = _PIN
     if label.left and isinstance(pin, Node) and pin.pin == "top" and not pin.badges:
-        face.texts.append(PlacedText(face.width - 5, 14, "note", label.left))
-        face.width += text_width(label.left, "note") + 4
+        placed.texts.append(PlacedText(placed.width - 5, 14, "note", label.left))
+        placed.width += text_width(label.left, "note") + 4
 
 
-def _set_header(face: Face) -> None:
-    label = face.label
-    face.texts = [PlacedText(_MARGIN + _HANDLE, 17, "title", label.title, label.prefix)]
-    face.width = _HANDLE + text_width(label.prefix, "note") + text_width(label.title, "title") + 2 * _MARGIN
-    face.height = HEADER_HEIGHT
+def _set_header(placed: PlacedLabel) -> None:
+    label = placed.label
+    placed.texts = [PlacedText(_MARGIN + _HANDLE, 17, "title", label.title, label.prefix)]
+    placed.width = _HANDLE + text_width(label.prefix, "note") + text_width(label.title, "title") + 2 * _MARGIN
+    placed.height = HEADER_HEIGHT
 
 
 def _note(label: Label, detail: int) -> str:

@@ -21,7 +21,7 @@ def compare_with_sent(scene: Scene, layout: Layout, earlier: str) -> tuple[str, 
     prints = {hash((edge, *from_start(layout.routes[edge.id]))): edge.id for edge in routed}
     for element in scene.elements:
         card = layout.cards[element.id]
-        texts = tuple(text for face in card.faces for text in face.texts)
+        texts = tuple(text for placed in card.labels for text in placed.texts)
         prints[hash((element, layout.rects[element.id][2:], texts, tuple(card.stubs)))] = element.id
     token = f"{hash(frozenset(prints)):x}"
     with _lock:

@@ -64,39 +64,39 @@ class Subject:
     def modules(self) -> list[Module]:
         return [self.module, self.diff.before] if self.diff else list(self.partitions.values()) or [self.module]
 
-    def module_of(self, thing: OpOrArg) -> Module:
-        op = thing if isinstance(thing, Operation) else thing.owner
+    def module_of(self, item: OpOrArg) -> Module:
+        op = item if isinstance(item, Operation) else item.owner
         for module in self.modules:
             ops = module.operations
-            if (op.id < len(ops) and ops[op.id] is op) if op else thing in module.inputs:
+            if (op.id < len(ops) and ops[op.id] is op) if op else item in module.inputs:
                 return module
         return self.module
 
-    def latest(self, thing: OpOrArg) -> OpOrArg:
+    def latest(self, item: OpOrArg) -> OpOrArg:
         """What the thing became, or the thing itself if it is not one of `before` that lives on."""
         if self.diff is None:
-            return thing
-        if isinstance(thing, Operation):
-            return self.diff.after_of.get(thing, thing)
-        return self.diff.arguments.get(thing, thing)
+            return item
+        if isinstance(item, Operation):
+            return self.diff.after_of.get(item, item)
+        return self.diff.arguments.get(item, item)
 
-    def earlier(self, thing: OpOrArg) -> OpOrArg | None:
+    def earlier(self, item: OpOrArg) -> OpOrArg | None:
         """What the op or argument was on the before side of a diff, if it was there."""
         if self.diff is None:
             return None
-        if self.module_of(thing) is self.diff.before:
-            return thing
-        return self.diff.before_of.get(thing) if isinstance(thing, Operation) else self._earlier_arguments.get(thing)
+        if self.module_of(item) is self.diff.before:
+            return item
+        return self.diff.before_of.get(item) if isinstance(item, Operation) else self._earlier_arguments.get(item)
 
-    def status(self, thing: OpOrArg) -> Status:
+    def status(self, item: OpOrArg) -> Status:
         """What a diff says of an op or argument of either side."""
         diff = self.diff
-        if diff is None or thing in diff.implied:
+        if diff is None or item in diff.implied:
             return ""
-        latest = self.latest(thing)
+        latest = self.latest(item)
         before = diff.before_of.get(latest) if isinstance(latest, Operation) else self._earlier_arguments.get(latest)
         if before is None:
-            return "added" if self.module_of(thing) is diff.after else "removed"
+            return "added" if self.module_of(item) is diff.after else "removed"
         if isinstance(latest, Operation):
             changes = diff.changes.get(latest)
             return "" if not changes else "moved" if MOVES.issuperset(changes) else "changed"
@@ -111,16 +111,16 @@ class Subject:
     def _earlier_arguments(self) -> dict[Value, Value]:
         return {after: before for before, after in self.diff.arguments.items()} if self.diff else {}
 
-    def key(self, thing: OpOrArg) -> str:
-        thing = self.latest(thing)
-        module = self.module_of(thing)
-        return self._prefix(module) + module.derived(Keys).of(thing)
+    def key(self, item: OpOrArg) -> str:
+        item = self.latest(item)
+        module = self.module_of(item)
+        return self._prefix(module) + module.derived(Keys).of(item)
 
     def find(self, key: str) -> OpOrArg | None:
         for module in self.modules:
             prefix = self._prefix(module)
-            if key.startswith(prefix) and (thing := module.derived(Keys).find(key[len(prefix) :])):
-                return self.latest(thing)
+            if key.startswith(prefix) and (item := module.derived(Keys).find(key[len(prefix) :])):
+                return self.latest(item)
         return None
 
     def functions(self) -> list[FunctionEntry]:
@@ -148,18 +148,18 @@ class Subject:
     def name_of(self, function: Function | None) -> str | None:
         return self._names.get(function)
 
-    def function_of(self, thing: OpOrArg) -> str | None:
+    def function_of(self, item: OpOrArg) -> str | None:
         """The name of the function whose view shows the thing."""
-        module = self.module_of(thing)
-        if isinstance(thing, Value) and thing.owner is None:
-            op = next((op for op in module.operations if thing in op.operands), None)
+        module = self.module_of(item)
+        if isinstance(item, Value) and item.owner is None:
+            op = next((op for op in module.operations if item in op.operands), None)
         else:
-            op = thing if isinstance(thing, Operation) else thing.owner
+            op = item if isinstance(item, Operation) else item.owner
         return self.name_of(module.function_of(op)) if op else None
 
-    def fusion_of(self, thing: OpOrArg) -> OpOrArg | None:
+    def fusion_of(self, item: OpOrArg) -> OpOrArg | None:
         """The op that it is fused into. A fusion that is malformed so as to hold itself is no such op."""
-        module, op = self.module_of(thing), thing if isinstance(thing, Operation) else thing.owner
+        module, op = self.module_of(item), item if isinstance(item, Operation) else item.owner
         parts, chain = module.derived(parts_of_ops), list[Operation]()
         while op and (op := parts.get(module.function_of(op))) and op.traits.fused:
             if op in chain:
@@ -167,10 +167,10 @@ class Subject:
             chain.append(op)
         return self.latest(chain[0]) if chain else None
 
-    def home_of(self, thing: OpOrArg) -> str | None:
+    def home_of(self, item: OpOrArg) -> str | None:
         """The function whose view is the best place to see it."""
-        fusion = self.fusion_of(thing)
-        return self.home_of(fusion) if fusion else self.function_of(thing)
+        fusion = self.fusion_of(item)
+        return self.home_of(fusion) if fusion else self.function_of(item)
 
     @cached_property
     def changes(self) -> Counter[str | None]:

@@ -56,14 +56,14 @@ class View:
     def selected(self) -> str | None:
         """A box that no op owns is selected by its own key."""
         key = self.state.sel
-        if thing := key and self.subject.find(key):
-            return self.element_of(thing)
+        if item := key and self.subject.find(key):
+            return self.element_of(item)
         return next((shape.id for shape in self._shapes.all if key and shape.box and shape.box.key == key), None)
 
-    def elements_of(self, thing: OpOrArg) -> list[str]:
+    def elements_of(self, item: OpOrArg) -> list[str]:
         """The ids of the nodes, pins, badges or groups that show an op or argument, in each call that is open."""
-        shapes, thing = self._shapes, self.subject.latest(thing)
-        versions = {"after": thing, "before": self.subject.earlier(thing)}
+        shapes, item = self._shapes, self.subject.latest(item)
+        versions = {"after": item, "before": self.subject.earlier(item)}
         found: dict[str, str] = {}
         for trace, graph in shapes.graph_of.items():
             if own := versions[trace.side]:
@@ -73,12 +73,12 @@ class View:
         call = self.state.call
         return sorted(found, key=lambda id: not (call and found[id].startswith(call)))
 
-    def element_of(self, thing: OpOrArg) -> str | None:
-        return next(iter(self.elements_of(thing)), None)
+    def element_of(self, item: OpOrArg) -> str | None:
+        return next(iter(self.elements_of(item)), None)
 
-    def plumbing_beside(self, thing: OpOrArg) -> list[tuple[str, list[OpOrArg]]]:
+    def plumbing_beside(self, item: OpOrArg) -> list[tuple[str, list[OpOrArg]]]:
         """For each pin that stands for the op or argument, its title and all that it stands for."""
-        ids = set(self.elements_of(thing))
+        ids = set(self.elements_of(item))
         pins = (
             (shape, shape.vertex) for shape in self._shapes.all if shape.id in ids and isinstance(shape.vertex, Pin)
         )
@@ -204,20 +204,20 @@ def build_view(subject: Subject, state: ViewState) -> View:
 
 def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
     """The state with the op selected and in sight: in this view if it is there, else in that of its own function."""
-    thing = subject.find(key)
-    if thing is None:
+    item = subject.find(key)
+    if item is None:
         return state
-    if state.group != "structure" and isinstance(thing, Operation) and _is_only_a_box(subject, thing):
+    if state.group != "structure" and isinstance(item, Operation) and _is_only_a_box(subject, item):
         state = replace(state, group="structure", open=(), closed=(), at=None)
     view = build_view(subject, replace(state, sel=None))
-    way = _way_in_view(view, thing) if state.show != "calls" else None
+    way = _way_in_view(view, item) if state.show != "calls" else None
     if way is None:
-        state, function = view.state, subject.home_of(thing) or view.state.fn
+        state, function = view.state, subject.home_of(item) or view.state.fn
         if function != state.fn or state.show == "calls":
             state = replace(state, open=(), closed=(), at=None)
         show = "partitions" if subject.partitions else "graph"
         view = build_view(subject, replace(state, fn=function, show=show, focus=None, of=None, to=None))
-        way = _way_in_view(view, thing) or []
+        way = _way_in_view(view, item) or []
     opened, closed = with_open(view.state.open, view.state.closed, [one for one in way if not view.groups().get(one)])
     return replace(view.state, sel=key, open=opened, closed=closed)
 
@@ -239,37 +239,37 @@ def _is_only_a_box(subject: Subject, op: Operation) -> bool:
     return wrapper in dataflow.forwarders and not dataflow.sole_op(wrapper) and wrapper.traits.wrapper != "graph"
 
 
-def _way_in_view(view: View, thing: OpOrArg) -> list[str] | None:
+def _way_in_view(view: View, item: OpOrArg) -> list[str] | None:
     """The keys of the groups around the op, if it lies in this function or in a call that is open."""
     tree = view.tree
     calls = sorted((box for box in view._opening.boxes if box.callees), key=lambda box: box.key != view.state.call)
     with tree.lock:
-        ways = (_boxes_on_way(tree, thing, start) for start in (tree.root, *calls))
+        ways = (_boxes_on_way(tree, item, start) for start in (tree.root, *calls))
         return next(([box.key for box in way] for way in ways if way is not None), None)
 
 
-def _boxes_on_way(tree: Tree, thing: OpOrArg, start: Box) -> list[Box] | None:
+def _boxes_on_way(tree: Tree, item: OpOrArg, start: Box) -> list[Box] | None:
     """An op of a fusion is reached through the fusion's own op."""
-    way = tree.way_to(thing, start)
-    fusion = tree.root.graph.subject.fusion_of(thing)
+    way = tree.way_to(item, start)
+    fusion = tree.root.graph.subject.fusion_of(item)
     if way is not None or fusion is None or (way := _boxes_on_way(tree, fusion, start)) is None:
         return way
     call = next((box for box in tree.groups_in(way[-1] if way else start) if box.owner is fusion), None)
-    return [*way, call, *(tree.way_to(thing, call) or ())] if call else None
+    return [*way, call, *(tree.way_to(item, call) or ())] if call else None
 
 
 def _with_function(subject: Subject, state: ViewState) -> ViewState:
     """A link's selection decides the function when its name is missing or means nothing here."""
     if state.focus and not subject.partitions:
         # The ops of a focus may have been chosen in a callee that was open in place.
-        things = [subject.find(key) for key in (state.of, state.to if state.focus == "path" else None) if key]
-        homes = {subject.function_of(thing) for thing in things if thing}
+        items = [subject.find(key) for key in (state.of, state.to if state.focus == "path" else None) if key]
+        homes = {subject.function_of(item) for item in items if item}
         if len(homes) == 1 and (home := homes.pop()):
             return replace(state, fn=home)
     if state.fn in subject.versions:
         return state
-    thing = subject.find(key) if (key := state.of or state.sel) else None
-    return replace(state, fn=(thing and subject.home_of(thing)) or subject.first_function)
+    item = subject.find(key) if (key := state.of or state.sel) else None
+    return replace(state, fn=(item and subject.home_of(item)) or subject.first_function)
 
 
 def _tree(subject: Subject, state: ViewState) -> Tree:

@@ -42,14 +42,14 @@ def changes(document: Document, scene: View) -> Json | None:
 
 
 def _line(scene: View, line: SummaryLine) -> Json:
-    things = list(dict.fromkeys(_visible(scene.subject, op) for op in (*line.after, *line.before)))
+    items = list(dict.fromkeys(_visible(scene.subject, op) for op in (*line.after, *line.before)))
     return {
         "text": line.text,
         "kind": _LINE_KINDS.get(line.kind, "changed"),
         "counts": vars(line.counts),
-        "total": len(things),
-        "refs": some_refs(scene.subject, things)[0],
-        "elements": list(dict.fromkeys(filter(None, map(scene.element_of, things)))),
+        "total": len(items),
+        "refs": some_refs(scene.subject, items)[0],
+        "elements": list(dict.fromkeys(filter(None, map(scene.element_of, items)))),
     }
 
 

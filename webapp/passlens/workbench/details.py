@@ -29,24 +29,24 @@ _LINE_WIDTH = 40
 _FLOAT = re.compile(r"^\d+\.\d+(?:[eE][-+]?\d+)?$")
 
 
-def details(document: Document, view: View, thing: OpOrArg, side: str = "both") -> Json:
+def details(document: Document, view: View, item: OpOrArg, side: str = "both") -> Json:
     """In a comparison, of the op as it is on that side."""
     subject = view.subject
-    status, changes = subject.status(thing) or None, _changes(subject, thing)
-    thing = on_side(subject, thing, side)
-    module, facts = subject.module_of(thing), list_facts(document, subject, thing)
-    op = thing if isinstance(thing, Operation) else None
+    status, changes = subject.status(item) or None, _changes(subject, item)
+    item = on_side(subject, item, side)
+    module, facts = subject.module_of(item), list_facts(document, subject, item)
+    op = item if isinstance(item, Operation) else None
     callees = module.derived(Calls).callees.get(op, []) if op else []
     lit = (id for fact in facts if fact.lit for other in fact.links for id in view.elements_of(other))
     return {
-        **ref(subject, thing),
+        **ref(subject, item),
         "status": status,
-        "bookmark": bookmark(document, subject, view.state.base, thing) if op and document.has_passes else None,
-        "facts": [_fact(subject, fact) for fact in (*_pins(view, thing), *facts)],
+        "bookmark": bookmark(document, subject, view.state.base, item) if op and document.has_passes else None,
+        "facts": [_fact(subject, fact) for fact in (*_pins(view, item), *facts)],
         "changes": changes,
         "inputs": _inputs(subject, module, op) if op else [],
-        "results": _results(subject, module, thing),
-        "attributes": _attributes(module, thing.attributes),
+        "results": _results(subject, module, item),
+        "attributes": _attributes(module, item.attributes),
         "callees": [{"role": one.role, "name": name} for one in callees if (name := subject.name_of(one.function))],
         "location": _location(module, op) if op else None,
         "related": list(dict.fromkeys(filter(None, lit))),
@@ -60,9 +60,9 @@ def _location(module: Module, op: Operation) -> str | None:
     return cut(module.resolve(op.location), _LONGEST_VALUE)[0]
 
 
-def _pins(view: View, thing: OpOrArg) -> Iterator[Fact]:
+def _pins(view: View, item: OpOrArg) -> Iterator[Fact]:
     """A pin is one node for all the ops and arguments that carry a value into, around or out of a box."""
-    for title, members in view.plumbing_beside(thing):
+    for title, members in view.plumbing_beside(item):
         if len(members) > 1:
             yield Fact("Pin", title, f"stands for these {len(members)}", members)
 
@@ -87,11 +87,11 @@ def _inputs(subject: Subject, module: Module, op: Operation) -> list[Json]:
     return ports
 
 
-def _results(subject: Subject, module: Module, thing: OpOrArg) -> list[Json]:
+def _results(subject: Subject, module: Module, item: OpOrArg) -> list[Json]:
     dataflow = module.derived(Dataflow)
-    values = list(thing.results) if isinstance(thing, Operation) else [thing]
-    if isinstance(thing, Operation) and thing.parent and dataflow.sole_op(thing.parent) is thing:
-        values += [value for value in thing.parent.results if value.control and value not in dataflow.forwarded]
+    values = list(item.results) if isinstance(item, Operation) else [item]
+    if isinstance(item, Operation) and item.parent and dataflow.sole_op(item.parent) is item:
+        values += [value for value in item.parent.results if value.control and value not in dataflow.forwarded]
     ports = []
     for value in values:
         source = dataflow.source(value)

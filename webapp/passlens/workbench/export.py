@@ -146,29 +146,29 @@ class _Packer:
     @collector_paused()
     def pack(self, scenes: list[View]) -> str:
         subject = scenes[0].subject
-        things = list(dict.fromkeys(subject.latest(thing) for module in subject.modules for thing in _things(module)))
-        pages = [self._page(scene, things) for scene in scenes]
+        items = list(dict.fromkeys(subject.latest(item) for module in subject.modules for item in _things(module)))
+        pages = [self._page(scene, items) for scene in scenes]
         homes = {scene.state.fn: scene for scene in scenes if scene.state.show != "calls"}
-        held = {thing: homes.get(subject.function_of(thing) or scenes[0].state.fn) for thing in things}
-        held |= {thing: scenes[0] for thing in things if scenes[0].element_of(thing)}
-        known = {thing: scene for thing, scene in held.items() if scene}
+        held = {item: homes.get(subject.function_of(item) or scenes[0].state.fn) for item in items}
+        held |= {item: scenes[0] for item in items if scenes[0].element_of(item)}
+        known = {item: scene for item, scene in held.items() if scene}
         texts = ("diff", "before", "after") if subject.diff else ("after",)
         bundle = {
             "pages": pages,
-            "details": {subject.key(thing): details(self._document, scene, thing) for thing, scene in known.items()},
+            "details": {subject.key(item): details(self._document, scene, item) for item, scene in known.items()},
             "details_before": {
-                subject.key(thing): details(self._document, scene, thing, "before")
-                for thing, scene in known.items()
-                if subject.diff and thing in subject.diff.changes
+                subject.key(item): details(self._document, scene, item, "before")
+                for item, scene in known.items()
+                if subject.diff and item in subject.diff.changes
             },
             "searchable": list(searchable(subject)),
             "texts": {text: listing(subject, text, scenes[0].state.fn).page(0, sys.maxsize) for text in texts},
-            "identities": {subject.key(thing): own for thing, own in self._identities(subject, things).items()},
+            "identities": {subject.key(item): own for item, own in self._identities(subject, items).items()},
         }
         return base64.b64encode(gzip.compress(orjson.dumps(bundle), 6, mtime=0)).decode()
 
-    def _page(self, scene: View, things: list[OpOrArg]) -> Json:
-        elements = {scene.subject.key(thing): element for thing in things if (element := scene.element_of(thing))}
+    def _page(self, scene: View, items: list[OpOrArg]) -> Json:
+        elements = {scene.subject.key(item): element for item in items if (element := scene.element_of(item))}
         view = describe_view(self._document, scene)
         view["notices"] = [notice for notice in view["notices"] if notice["level"] != "info"]
         offered = offered_tables(self._document, scene.subject, scene.state)["tables"]
@@ -181,19 +181,17 @@ class _Packer:
         summary = changes(self._document, scene)
         return {"view": view, "elements": elements, "changes": summary, "tables": tables, "lineage": lineage}
 
-    def _identities(self, subject: Subject, things: list[OpOrArg]) -> dict[OpOrArg, list[int]]:
+    def _identities(self, subject: Subject, items: list[OpOrArg]) -> dict[OpOrArg, list[int]]:
         """Numbers by which the file finds an op again in another pass. An op hands its own on to what it becomes."""
         if not self._document.has_passes:
             return {}
-        numbers: dict[OpOrArg, list[int]] = {thing: [] for thing in things}
+        numbers: dict[OpOrArg, list[int]] = {item: [] for item in items}
         if self._packed:
             neighbour, theirs = min(self._packed, key=lambda packed: abs(packed[0].dump - subject.dump))
-            for thing, other in zip(
-                theirs, counterparts(self._document, neighbour, list(theirs), subject), strict=True
-            ):
+            for item, other in zip(theirs, counterparts(self._document, neighbour, list(theirs), subject), strict=True):
                 if other is not None and other in numbers:
-                    numbers[other] += theirs[thing]
-        numbers = {thing: own or [next(self._numbers)] for thing, own in numbers.items()}
+                    numbers[other] += theirs[item]
+        numbers = {item: own or [next(self._numbers)] for item, own in numbers.items()}
         ordered = sorted([*self._packed, (subject, numbers)], key=lambda packed: packed[0].dump)
         self._packed = [ordered[0], ordered[-1]]
         return numbers

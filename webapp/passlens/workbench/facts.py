@@ -26,41 +26,41 @@ _ACCESS_TERMS = {"read": "Read by", "write": "Written by", "use": "Passed to"}
 _KINDS_NAMED = 6
 
 
-def list_facts(document: Document, subject: Subject, thing: OpOrArg) -> list[Fact]:
+def list_facts(document: Document, subject: Subject, item: OpOrArg) -> list[Fact]:
     """The core's facts, then those of plugins."""
-    module = subject.module_of(thing)
-    op = thing if isinstance(thing, Operation) else thing.owner
+    module = subject.module_of(item)
+    op = item if isinstance(item, Operation) else item.owner
     shown = Shown(document, module, module.function_of(op) if op else None, subject.data)
     return [
-        *_Facts(subject, thing).listed(),
-        *(fact for more in (data_facts, *FACTS.values()) for fact in more(shown, thing)),
+        *_Facts(subject, item).listed(),
+        *(fact for more in (data_facts, *FACTS.values()) for fact in more(shown, item)),
     ]
 
 
 class _Facts:
-    def __init__(self, subject: Subject, thing: OpOrArg) -> None:
+    def __init__(self, subject: Subject, item: OpOrArg) -> None:
         self._subject = subject
-        self._thing = thing
-        self._module = subject.module_of(thing)
+        self._item = item
+        self._module = subject.module_of(item)
 
     def listed(self) -> Iterator[Fact]:
-        thing = self._thing
+        item = self._item
         yield from self._placement()
-        if isinstance(thing, Operation):
+        if isinstance(item, Operation):
             for more in (self._surroundings, self._contents, self._ties, self._replacements):
-                yield from more(thing)
-        accessed = accesses(self._module, thing)
+                yield from more(item)
+        accessed = accesses(self._module, item)
         for access, term in _ACCESS_TERMS.items():
             if ops := [op for how, op in accessed if how == access]:
                 yield Fact(term, links=ops, lit=True)
-        line, function = line_of(self._module, thing), self._subject.function_of(thing)
+        line, function = line_of(self._module, item), self._subject.function_of(item)
         if place := [*([function] if function and function != TOP_LEVEL else []), *([f"line {line}"] if line else [])]:
             yield Fact("Source" if line else "Function", ", ".join(place))
 
     def _placement(self) -> Iterator[Fact]:
         placements = self._module.derived(Placements)
-        placement = placements.of(self._thing)
-        holds_ops = isinstance(self._thing, Operation) and self._thing.regions
+        placement = placements.of(self._item)
+        holds_ops = isinstance(self._item, Operation) and self._item.regions
         if placement.devices:
             yield Fact("Device", "\n".join(placement.devices), placement.describe())
         elif placement.pending or (placements.devices and not holds_ops):

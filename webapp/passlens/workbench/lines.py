@@ -57,16 +57,16 @@ class SourceRows:
             "rows": [{"status": "same", "cells": [self.cell(line)]} for line in numbers],
         }
 
-    def row_of(self, thing: OpOrArg) -> int | None:
-        line = self.line_of(thing)
+    def row_of(self, item: OpOrArg) -> int | None:
+        line = self.line_of(item)
         return None if line is None else line - self.positions.source.first_line
 
-    def line_of(self, thing: OpOrArg) -> int | None:
+    def line_of(self, item: OpOrArg) -> int | None:
         """Where this module has the thing, if it does. An op that the text only implies is on its parent's line."""
-        own: OpOrArg | None = thing
-        if self._subject.module_of(thing) is not self._module:
+        own: OpOrArg | None = item
+        if self._subject.module_of(item) is not self._module:
             diff = self._subject.diff
-            own = self._subject.earlier(thing) if diff and self._module is diff.before else None
+            own = self._subject.earlier(item) if diff and self._module is diff.before else None
         while own and (offset := offset_of(self._module, own)) is None:
             own = own.parent if isinstance(own, Operation) else own.owner
         return self.positions.source.position(offset)[0] if own and offset is not None else None
@@ -86,15 +86,15 @@ class SourceRows:
         main = next((op for op in ops if op.start >= start), ops[-1] if ops else None)
         parts: list[tuple[str, str | None]] = []
         done = 0
-        for begin, finish, thing in sorted(self._links(text, start, ops), key=lambda link: link[0]):
+        for begin, finish, item in sorted(self._links(text, start, ops), key=lambda link: link[0]):
             if begin >= done:
-                parts += [(text[done:begin], None), (text[begin:finish], self._key(thing))]
+                parts += [(text[done:begin], None), (text[begin:finish], self._key(item))]
                 done = finish
         parts.append((text[done:], None))
         return {"line": line, "key": main and self._key(main), "parts": parts, "omitted": omitted}
 
-    def _key_of(self, thing: OpOrArg) -> str | None:
-        drawn = as_drawn(self._module, thing)
+    def _key_of(self, item: OpOrArg) -> str | None:
+        drawn = as_drawn(self._module, item)
         return self._subject.key(drawn) if self._subject.function_of(drawn) else None
 
     def _links(self, text: str, offset: int, ops: list[Operation]) -> Iterator[tuple[int, int, OpOrArg]]:
@@ -156,8 +156,8 @@ class TextDiff:
             old["differs"], new["differs"] = differing_words(self._diff, row, *texts)
         return {"status": row.status, "cells": [old, new]}
 
-    def row_of(self, thing: OpOrArg) -> int | None:
-        after, before = self._after.line_of(thing), self._before.line_of(thing)
+    def row_of(self, item: OpOrArg) -> int | None:
+        after, before = self._after.line_of(item), self._before.line_of(item)
         return self._alignment.after.get(after) if after else self._alignment.before.get(before or 0)
 
 

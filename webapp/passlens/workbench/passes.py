@@ -37,10 +37,10 @@ def timeline(document: Document, finish: bool = False) -> Json:
     return {"runs": runs, "skipped": len(document.skipped), "progress": progress}
 
 
-def op_history(document: Document, subject: Subject, thing: OpOrArg) -> Json:
-    if not isinstance(thing, Operation):
+def op_history(document: Document, subject: Subject, item: OpOrArg) -> Json:
+    if not isinstance(item, Operation):
         return {"events": [], "complete": True, "source": []}
-    return vars(history(document, subject.module_of(thing), thing, _HISTORY_SECONDS))
+    return vars(history(document, subject.module_of(item), item, _HISTORY_SECONDS))
 
 
 def measure(document: Document, name: str) -> Json | None:

@@ -31,12 +31,12 @@ _MOST_ROWS = 1000
 
 def _details(document: Document, state: ViewState, extra: Extra) -> Json:
     scene = view_of(document, state)
-    return details(document, scene, _thing(scene.subject, extra), state.side)
+    return details(document, scene, _item(scene.subject, extra), state.side)
 
 
 def _excerpt(document: Document, state: ViewState, extra: Extra) -> Json:
     subject = choose_subject(document, state)
-    op = on_side(subject, _thing(subject, extra), state.side)
+    op = on_side(subject, _item(subject, extra), state.side)
     if not isinstance(op, Operation):
         raise PasslensError("Only an op can be copied with its inputs.")
     return {"text": with_inputs(subject.module_of(op), op)}
@@ -59,23 +59,23 @@ def _lines(document: Document, state: ViewState, extra: Extra) -> Json:
 
 def _locate(document: Document, state: ViewState, extra: Extra) -> Json:
     subject = choose_subject(document, state)
-    thing = _thing(subject, extra)
-    holders = (str(dump) for dump, partition in subject.partitions.items() if partition is subject.module_of(thing))
+    item = _item(subject, extra)
+    holders = (str(dump) for dump, partition in subject.partitions.items() if partition is subject.module_of(item))
     text = next(holders, extra.get("text"))
-    return {"text": text, "row": listing(subject, text, state.fn).row_of(thing)}
+    return {"text": text, "row": listing(subject, text, state.fn).row_of(item)}
 
 
 def _history(document: Document, state: ViewState, extra: Extra) -> Json:
     subject = choose_subject(document, state)
-    return passes.op_history(document, subject, _thing(subject, extra))
+    return passes.op_history(document, subject, _item(subject, extra))
 
 
-def _thing(subject: Subject, extra: Extra) -> OpOrArg:
+def _item(subject: Subject, extra: Extra) -> OpOrArg:
     key = extra.get("key", "")
-    thing = subject.find(key)
-    if thing is None:
+    item = subject.find(key)
+    if item is None:
         raise NotFoundError(f"There is no op {key} here. Search for it by its name.")
-    return thing
+    return item
 
 
 def _number(extra: Extra, name: str) -> int:

@@ -22,22 +22,22 @@ def modules_on(subject: Subject, side: str) -> list[Module]:
     return subject.modules
 
 
-def on_side(subject: Subject, thing: OpOrArg, side: str) -> OpOrArg:
+def on_side(subject: Subject, item: OpOrArg, side: str) -> OpOrArg:
     """The version of it that is drawn while that side of a comparison is chosen."""
-    return (subject.earlier(thing) or thing) if side == "before" else thing
+    return (subject.earlier(item) or item) if side == "before" else item
 
 
-def name_and_label(module: Module, thing: OpOrArg) -> tuple[str, str | None]:
-    return thing.name or "argument", given_name(module, thing)
+def name_and_label(module: Module, item: OpOrArg) -> tuple[str, str | None]:
+    return item.name or "argument", given_name(module, item)
 
 
-def ref(subject: Subject, thing: OpOrArg) -> Json:
+def ref(subject: Subject, item: OpOrArg) -> Json:
     """With its result's name and its line, since many ops have no name and their kind does not tell them apart."""
-    module = subject.module_of(thing)
-    name, label = name_and_label(module, thing)
-    result = thing.results[0].name if isinstance(thing, Operation) and thing.results and not thing.label else None
+    module = subject.module_of(item)
+    name, label = name_and_label(module, item)
+    result = item.results[0].name if isinstance(item, Operation) and item.results and not item.label else None
     label = None if label == name else label
-    return {"key": subject.key(thing), "name": name, "label": label, "value": result, "line": line_of(module, thing)}
+    return {"key": subject.key(item), "name": name, "label": label, "value": result, "line": line_of(module, item)}
 
 
 def producer_ref(subject: Subject, value: Value) -> Json:
@@ -47,15 +47,15 @@ def producer_ref(subject: Subject, value: Value) -> Json:
     return link | {"value": value.name} if link["value"] and value.owner is producer else link
 
 
-def some_refs(subject: Subject, things: Iterable[OpOrArg]) -> tuple[list[Json], int]:
+def some_refs(subject: Subject, items: Iterable[OpOrArg]) -> tuple[list[Json], int]:
     """Links to the first of the things, and how many more there are."""
-    distinct = list(dict.fromkeys(things))
-    return [ref(subject, thing) for thing in distinct[:MOST_LINKS]], max(0, len(distinct) - MOST_LINKS)
+    distinct = list(dict.fromkeys(items))
+    return [ref(subject, item) for item in distinct[:MOST_LINKS]], max(0, len(distinct) - MOST_LINKS)
 
 
-def as_drawn(module: Module, thing: OpOrArg) -> OpOrArg:
+def as_drawn(module: Module, item: OpOrArg) -> OpOrArg:
     """An island of one op is drawn as that op."""
-    return (module.derived(Dataflow).sole_op(thing) or thing) if isinstance(thing, Operation) else thing
+    return (module.derived(Dataflow).sole_op(item) or item) if isinstance(item, Operation) else item
 
 
 def cut(text: str, length: int) -> tuple[str, int]:

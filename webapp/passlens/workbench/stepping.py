@@ -60,15 +60,15 @@ def describe_followed(document: Document, view: View) -> str | None:
 
 
 def counterparts(
-    document: Document, old: Subject, things: Sequence[OpOrArg], new: Subject, seconds: float = PATIENCE_SECONDS
+    document: Document, old: Subject, items: Sequence[OpOrArg], new: Subject, seconds: float = PATIENCE_SECONDS
 ) -> list[OpOrArg | None]:
     """What each op or argument is in another pass, be it only on the before side of that pass's diff."""
-    return [found.item if found else None for found in _counterparts(document, old, things, new, seconds)]
+    return [found.item if found else None for found in _counterparts(document, old, items, new, seconds)]
 
 
 def carry_key(document: Document, old: Subject, key: str | None, new: Subject) -> str | None:
-    thing = old.find(key) if key else None
-    other = thing and counterparts(document, old, [thing], new, _GLANCE_SECONDS)[0]
+    item = old.find(key) if key else None
+    other = item and counterparts(document, old, [item], new, _GLANCE_SECONDS)[0]
     return new.key(other) if other else None
 
 
@@ -80,9 +80,9 @@ class _Counterpart(NamedTuple):
 
 
 def _counterparts(
-    document: Document, old: Subject, things: Sequence[OpOrArg], new: Subject, seconds: float = PATIENCE_SECONDS
+    document: Document, old: Subject, items: Sequence[OpOrArg], new: Subject, seconds: float = PATIENCE_SECONDS
 ) -> list[_Counterpart | None]:
-    owners = [thing if isinstance(thing, Operation) else thing.owner for thing in things]
+    owners = [item if isinstance(item, Operation) else item.owner for item in items]
     found: dict[Operation | None, Successor] = {}
     for target in new.modules:
         for module in old.modules:
@@ -90,12 +90,12 @@ def _counterparts(
             followed = successors(document, module, ops, target, seconds) if ops else []
             found |= {op: other for op, other in zip(ops, followed, strict=True) if other}
 
-    def counterpart(thing: OpOrArg, successor: Successor | None) -> _Counterpart | None:
-        if successor is None or (same := _same_place(thing, successor.op)) is None:
+    def counterpart(item: OpOrArg, successor: Successor | None) -> _Counterpart | None:
+        if successor is None or (same := _same_place(item, successor.op)) is None:
             return None
         return _Counterpart(new.latest(as_drawn(new.module_of(same), same)), successor.note, successor.certain)
 
-    return [counterpart(thing, found.get(op)) for thing, op in zip(things, owners, strict=True)]
+    return [counterpart(item, found.get(op)) for item, op in zip(items, owners, strict=True)]
 
 
 def _remark(picked: OpOrArg, selected: OpOrArg | None, found: _Counterpart | None) -> str | None:
@@ -137,11 +137,11 @@ def _carry(document: Document, scene: View, new: Subject, state: ViewState) -> V
     return build_view(new, replace(carried.state, open=still_open, closed=tuple(shut))) if shut else carried
 
 
-def _same_place(thing: OpOrArg, owner: Operation) -> OpOrArg | None:
-    if not isinstance(thing, Value):
+def _same_place(item: OpOrArg, owner: Operation) -> OpOrArg | None:
+    if not isinstance(item, Value):
         return owner
     blocks = (block for region in owner.regions for block in region.blocks)
-    place = _place(thing)
+    place = _place(item)
     return next((argument for block in blocks for argument in block.arguments if _place(argument) == place), None)
 
 
@@ -161,4 +161,4 @@ def _groups(scene: View) -> list[tuple[str, bool, set[OpOrArg]]]:
 
 
 def _holds(ops: set[OpOrArg], sample: list[OpOrArg]) -> bool:
-    return bool(sample) and sum(thing in ops for thing in sample) >= _SHARE * len(sample)
+    return bool(sample) and sum(item in ops for item in sample) >= _SHARE * len(sample)

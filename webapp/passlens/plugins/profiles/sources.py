@@ -17,7 +17,7 @@ _ROUNDING = 0.002
 
 
 @dataclass
-class _Run:
+class _Execution:
     op: str
     module: str
     start: float
@@ -32,7 +32,7 @@ def read_trace(name: str, content: Any) -> DataSet | None:
         events is content and not any(isinstance(one, dict) and "ph" in one for one in events[:10])
     ):
         return None
-    threads: dict[str, list[_Run]] = defaultdict(list)
+    threads: dict[str, list[_Execution]] = defaultdict(list)
     for event in events:
         if run := _run_of(event):
             threads[f"{event.get('pid')} {event.get('tid')}"].append(run)
@@ -47,7 +47,7 @@ def read_trace(name: str, content: Any) -> DataSet | None:
     return DataSet(name, _TRACE_COLUMNS, rows)
 
 
-def _run_of(event: Any) -> _Run | None:
+def _run_of(event: Any) -> _Execution | None:
     match event:
         case {"dur": float(time) | int(time), "args": {"hlo_op": str(op), **args}}:
             module = str(args.get("hlo_module", ""))
@@ -56,12 +56,12 @@ def _run_of(event: Any) -> _Run | None:
         case _:
             return None
     start = stated if isinstance(stated := event.get("ts"), int | float) else math.nan
-    return _Run(op, module, start, start + time, time)
+    return _Execution(op, module, start, start + time, time)
 
 
-def _take_out_nested(runs: list[_Run]) -> None:
+def _take_out_nested(runs: list[_Execution]) -> None:
     """A loop's event spans those of its body on the same thread, which would then count twice in every total."""
-    around: list[_Run] = []
+    around: list[_Execution] = []
     for run in sorted(runs, key=lambda run: (run.start, -run.end)):
         while around and not (run.start < around[-1].end and run.end <= around[-1].end + _ROUNDING):
             around.pop()

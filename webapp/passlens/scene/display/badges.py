@@ -167,13 +167,13 @@ def _label(labels: Labels, shape: Shape, trace: Trace, named: Named) -> Label:
 
 
 def _text(trace: Trace, vertex: Vertex) -> str:
-    thing = op_of(vertex)
-    if isinstance(thing, Operation) and _kind(thing) == "constant":
-        giver = trace.producer(thing.operands[0]) if thing.traits.broadcasts else thing
-        return f"const {constant_text(giver if isinstance(giver, Operation) else thing, like=thing)}".strip()
-    if isinstance(thing, Operation) and thing.traits.loads:
-        holder, source = origin(trace, thing.operands[0])
+    item = op_of(vertex)
+    if isinstance(item, Operation) and _kind(item) == "constant":
+        giver = trace.producer(item.operands[0]) if item.traits.broadcasts else item
+        return f"const {constant_text(giver if isinstance(giver, Operation) else item, like=item)}".strip()
+    if isinstance(item, Operation) and item.traits.loads:
+        holder, source = origin(trace, item.operands[0])
         variable = op_of(holder.producer(source))
-        name = distinct_name(holder.module, variable) or name_of(trace.module, thing) or thing.operands[0].name
+        name = distinct_name(holder.module, variable) or name_of(trace.module, item) or item.operands[0].name
         return f"read {tail(name, WIDEST - 6)}"
-    return tail(distinct_name(trace.module, thing) or thing.name, WIDEST)
+    return tail(distinct_name(trace.module, item) or item.name, WIDEST)

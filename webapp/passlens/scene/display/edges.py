@@ -107,9 +107,9 @@ def _mark(palette: Palette, links: list[Link]) -> str:
 
 def make_outside(subject: Subject, wiring: Wiring) -> Iterator[Outside]:
     for (shape, outgoing), far in wiring.outside.items():
-        things = list(dict.fromkeys(subject.latest(op_of(vertex)) for _, vertex in far))
-        names = tuple(thing.name if isinstance(thing, Operation) else "an argument" for thing in things)
-        yield Outside(shape.id, outgoing, names, subject.key(things[0]))
+        items = list(dict.fromkeys(subject.latest(op_of(vertex)) for _, vertex in far))
+        names = tuple(item.name if isinstance(item, Operation) else "an argument" for item in items)
+        yield Outside(shape.id, outgoing, names, subject.key(items[0]))
 
 
 def op_of(vertex: Vertex) -> OpOrArg:

@@ -155,9 +155,9 @@ class Elements:
         remarks = remarks_on(self._subject, vertex) if isinstance(vertex, Operation) and not graph.names else ()
         both = contrast_titles(labels) if is_pin else contrast(labels, remarks, self._nothing)
         label, by_side = combine(labels, both if status else None)
-        thing, function = op_of(vertex), graph.names.get(vertex)
+        item, function = op_of(vertex), graph.names.get(vertex)
         kind: Any = "function" if function else "pin" if is_pin else _kind(shape)
-        name = function or name_of(self._subject.module_of(thing), thing)
+        name = function or name_of(self._subject.module_of(item), item)
         return Node(
             label=label,
             sides=by_side,
@@ -165,8 +165,8 @@ class Elements:
             side=side,
             kind=kind,
             pin=_place(shape) if is_pin else "",
-            op_name=thing.name if isinstance(thing, Operation) else "argument",
-            name=name or (None if isinstance(thing, Operation) else thing.name),
+            op_name=item.name if isinstance(item, Operation) else "argument",
+            name=name or (None if isinstance(item, Operation) else item.name),
             function=function,
             **shared,
         )

@@ -21,7 +21,7 @@ from passlens.scene.folding.scopes import common
 from passlens.scene.folding.titles import describe
 from passlens.scene.graph.boxes import Box, reducer_word
 from passlens.scene.graph.naming import constant_value, distinct_name, name_of, op_title
-from passlens.scene.graph.sides import journey
+from passlens.scene.graph.sides import move_between_functions
 from passlens.scene.graph.trace import Pin, Trace, Vertex
 from passlens.scene.model import Label
 from passlens.scene.subject import OpOrArg, Subject
@@ -55,37 +55,37 @@ class Labels:
         self.categories: set[str] = set()
         """All that any label was coloured for, so that the legend explains each."""
 
-    def coloured(self, label: Label, trace: Trace, thing: OpOrArg) -> Label:
-        categories = self._palette.categories(trace.module, thing)
+    def coloured(self, label: Label, trace: Trace, item: OpOrArg) -> Label:
+        categories = self._palette.categories(trace.module, item)
         self.categories.update(categories)
         return replace(label, colour=self._palette.colour(categories[0]), legend=tuple(map(legend_key, categories)))
 
-    def node(self, shape: Shape, trace: Trace, thing: OpOrArg, scope: tuple[str, ...]) -> Label:
+    def node(self, shape: Shape, trace: Trace, item: OpOrArg, scope: tuple[str, ...]) -> Label:
         """`scope` is the part of its name that its neighbours share."""
-        name, placement = name_of(trace.module, thing), trace.placements.of(thing)
-        if isinstance(thing, Operation) and thing.traits.parameter and thing.results and trace.pins:
-            name = trace.module.derived(Names).of_argument(thing.results[0]) or name
-            label = Label(tail(name or thing.name, 40), left=_results(thing))
-        elif isinstance(thing, Value):
-            is_enough = trace.pins and name == distinct_name(trace.module, thing)
-            prefix = f"{thing.name} " if name and name != thing.name and len(thing.name) < 10 and not is_enough else ""
-            lines: tuple[str, ...] = ("not defined in this input",) if thing.owner is None else ()
-            label = Label(tail(name or thing.name, 40), prefix, lines, short_type(thing.type))
+        name, placement = name_of(trace.module, item), trace.placements.of(item)
+        if isinstance(item, Operation) and item.traits.parameter and item.results and trace.pins:
+            name = trace.module.derived(Names).of_argument(item.results[0]) or name
+            label = Label(tail(name or item.name, 40), left=_results(item))
+        elif isinstance(item, Value):
+            is_enough = trace.pins and name == distinct_name(trace.module, item)
+            prefix = f"{item.name} " if name and name != item.name and len(item.name) < 10 and not is_enough else ""
+            lines: tuple[str, ...] = ("not defined in this input",) if item.owner is None else ()
+            label = Label(tail(name or item.name, 40), prefix, lines, short_type(item.type))
         else:
-            prefix, title = op_title(thing)
+            prefix, title = op_title(item)
             prefix = "" if prefix == self._understood else prefix
-            shown = _short_name(trace, thing, name, scope)
-            lines = (*([shown] if shown and shown != title else ()), *self._remarks(shape, trace, thing))
-            label = Label(head(title, 40), prefix, lines, _results(thing))
-        added = (NODE_LINES[key](trace.module, thing) for key in NODE_LINES)
+            shown = _short_name(trace, item, name, scope)
+            lines = (*([shown] if shown and shown != title else ()), *self._remarks(shape, trace, item))
+            label = Label(head(title, 40), prefix, lines, _results(item))
+        added = (NODE_LINES[key](trace.module, item) for key in NODE_LINES)
         lines = _at_most([*label.lines, *(head(line, 56) for line in added if line)])
         box = shape.parent and shape.parent.box
         is_said_by_box = box and (box.kind == "device" or (placement.origin != "function" and placement.holder))
-        right = self._amount(trace, [thing]) or ("" if is_said_by_box else self._palette.device_text(placement))
-        island = isinstance(thing, Operation) and trace.island_of(thing) and "an island of one op"
-        facts = (f"{thing.name} {name or ''}".strip(), main_type(thing), ", ".join(placement.devices), island)
+        right = self._amount(trace, [item]) or ("" if is_said_by_box else self._palette.device_text(placement))
+        island = isinstance(item, Operation) and trace.island_of(item) and "an island of one op"
+        facts = (f"{item.name} {name or ''}".strip(), main_type(item), ", ".join(placement.devices), island)
         label = replace(label, lines=lines, right=head(right, WIDEST), tooltip=_tooltip(*facts))
-        return self.coloured(label, trace, thing)
+        return self.coloured(label, trace, item)
 
     def pin(self, shape: Shape, trace: Trace, pin: Pin, plumbing: Iterable[tuple[Trace, Vertex]]) -> Label:
         """It names its device only if its ops do not all lie on one, or if no box says which."""
@@ -116,10 +116,10 @@ class Labels:
         changes = f"{subject.changes[name]:,} differ" if subject.changes[name] else ""
         return Label(tail(name, 48), left=counted(function.size, "op"), right=changes, tooltip=name, colour=NEUTRAL)
 
-    def badge(self, trace: Trace, thing: OpOrArg, title: str) -> Label:
-        devices = ", ".join(trace.placements.of(thing).devices)
-        tooltip = _tooltip(thing.name, name_of(trace.module, thing), main_type(thing), devices)
-        return self.coloured(Label(title, right=self._amount(trace, [thing]), tooltip=tooltip), trace, thing)
+    def badge(self, trace: Trace, item: OpOrArg, title: str) -> Label:
+        devices = ", ".join(trace.placements.of(item).devices)
+        tooltip = _tooltip(item.name, name_of(trace.module, item), main_type(item), devices)
+        return self.coloured(Label(title, right=self._amount(trace, [item]), tooltip=tooltip), trace, item)
 
     def closed_op(self, shape: Shape, trace: Trace, op: Operation, count: int, scope: tuple[str, ...]) -> Label:
         """A call, or an op with regions, looks like its node while it is closed."""
@@ -200,9 +200,9 @@ class Labels:
         unplaced = [f"{entry.count:,} unplaced" for entry in entries if entry.colour == NEUTRAL and placed]
         return ", ".join([*(placed if len(placed) <= most else [f"{len(placed)} devices"]), *unplaced])
 
-    def _amount(self, trace: Trace, things: list[OpOrArg]) -> str:
+    def _amount(self, trace: Trace, items: list[OpOrArg]) -> str:
         palette = self._palette
-        return palette.amount(palette.tally(trace.module, things)) if palette.colouring.scale else ""
+        return palette.amount(palette.tally(trace.module, items)) if palette.colouring.scale else ""
 
     def _remarks(self, shape: Shape, trace: Trace, op: Operation) -> Iterator[str]:
         module, names = trace.module, trace.module.derived(Names)
@@ -217,7 +217,7 @@ class Labels:
                 yield symbol(callee.name)
         if trace.placements.of(op).disagrees:
             yield "not its launch's device"
-        if moved := journey(shape.graph, trace, op):
+        if moved := move_between_functions(shape.graph, trace, op):
             yield f"moved {moved[0]} {symbol(moved[1])}"
         if op.traits.terminator and trace.function and trace.function.op is op.parent:
             named = [(index, name) for index, name in enumerate(names.of_results(trace.function)) if name]

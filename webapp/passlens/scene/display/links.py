@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from passlens.analysis.placement import crosses
 from passlens.ir import Operation
-from passlens.scene.display.shapes import Origin, Shape, Shapes
+from passlens.scene.display.shapes import Producer, Shape, Shapes
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 from passlens.scene.model import Edge, EdgeKind
 
@@ -20,7 +20,7 @@ _BYTES_PER_LINK = 400
 class Link:
     """One use of a value, on one side of a diff."""
 
-    origin: Origin
+    origin: Producer
     source: Vertex
     """As the graph has it, so the same on both sides."""
     trace: Trace
@@ -186,7 +186,7 @@ def _links(shapes: Shapes, trace: Trace, user: Vertex, use: Use, target: Shape) 
         yield Link(origin, graph.latest(origin.vertex), trace, user, target, use.kind, use.user, devices)
 
 
-def _devices_behind(shapes: Shapes, start: Origin) -> Iterator[tuple[str, ...]]:
+def _devices_behind(shapes: Shapes, start: Producer) -> Iterator[tuple[str, ...]]:
     """A pin with no device of its own has those of the ops that give it its values."""
     pins = [(start.trace, start.vertex)]
     for trace, pin in pins:

@@ -31,26 +31,26 @@ _SEQUENCES = {"CPU": "0947523186", "GPU": "1234597860", "TPU": "3421597860"}
 """The colours of a type's devices 0, 1, 2 and so on. Neighbours differ clearly."""
 
 
-def main_type(thing: OpOrArg) -> str | None:
+def main_type(item: OpOrArg) -> str | None:
     """The type of an argument or of an op's first result; for an op with none, that of what it is given."""
-    if isinstance(thing, Value):
-        return thing.type
-    values = data_only(thing.results) or data_only(thing.operands)[-1:]
+    if isinstance(item, Value):
+        return item.type
+    values = data_only(item.results) or data_only(item.operands)[-1:]
     return values[0].type if values else None
 
 
 def _devices(module: Module) -> ValueOf:
     placement_of = module.derived(Placements).of
 
-    def value(thing: OpOrArg) -> tuple[str, ...] | str | None:
-        placement = placement_of(thing)
+    def value(item: OpOrArg) -> tuple[str, ...] | str | None:
+        placement = placement_of(item)
         return placement.devices or (placement.pending and placement.pending + _PENDING)
 
     return value
 
 
-def _kind(thing: OpOrArg) -> str:
-    return kind_of(thing) if isinstance(thing, Operation) else "input or constant"
+def _kind(item: OpOrArg) -> str:
+    return kind_of(item) if isinstance(item, Operation) else "input or constant"
 
 
 _KINDS = ("elementwise", "matrix or convolution", "control flow", "reduction", "quantization", "input or constant")
@@ -66,7 +66,7 @@ _BUILT_IN = {
     ),
     "type": Colouring(
         "element type",
-        lambda _: lambda thing: parse_type(main_type(thing)).element,
+        lambda _: lambda item: parse_type(main_type(item)).element,
         colours={element: at for at, element in enumerate(_TYPES)},
         neutral="no type",
     ),
@@ -118,9 +118,9 @@ class Palette:
     def is_by_device(self) -> bool:
         return self.colouring is DEVICE
 
-    def categories(self, module: Module, thing: OpOrArg) -> tuple[str, ...]:
+    def categories(self, module: Module, item: OpOrArg) -> tuple[str, ...]:
         """What it is coloured for. A replicated op is on several devices."""
-        return self._categories(self._values[module](thing))
+        return self._categories(self._values[module](item))
 
     def category_of_device(self, device: str) -> str:
         return self._fullest.get(device, device)

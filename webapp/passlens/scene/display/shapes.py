@@ -62,7 +62,7 @@ class Loose(NamedTuple):
     box: Shape | None
 
 
-class Origin(NamedTuple):
+class Producer(NamedTuple):
     """Where an input comes from, past the plumbing that has no node."""
 
     trace: Trace
@@ -128,7 +128,7 @@ class Shapes:
         assert isinstance(first, Box)
         return next((trace for trace in first.graph.traces if trace.side == side), None)
 
-    def origins(self, use: Use) -> Iterator[Origin]:
+    def origins(self, use: Use) -> Iterator[Producer]:
         pending, seen = [(use, tuple[tuple[Trace, Vertex], ...]())], set()
         while pending:
             (trace, source, *_), through = pending.pop()
@@ -143,9 +143,9 @@ class Shapes:
                 pending += [(one, (*through, (trace, vertex))) for one in reversed(onward)]
             elif shape is None and vertex in trace.plumbing:
                 shapes = self.stand_ins(trace, vertex)
-                yield Origin(trace, vertex, value, shapes[0] if shapes else None, through)
+                yield Producer(trace, vertex, value, shapes[0] if shapes else None, through)
             else:
-                yield Origin(trace, vertex, value, shape, through)
+                yield Producer(trace, vertex, value, shape, through)
 
     def stand_ins(self, trace: Trace, own: Vertex, depth: int = 0) -> list[Shape]:
         """The shapes that show plumbing: its pins, else the op or the box that it serves."""
@@ -168,7 +168,7 @@ class Shapes:
             found = next(filter(None, sources), [])[:1]
         return list(dict.fromkeys(found)) or list(filter(None, [box]))
 
-    def _pins_giving(self, use: Use) -> Iterator[Origin]:
+    def _pins_giving(self, use: Use) -> Iterator[Producer]:
         """The pin of a result, if its loop or branch is open."""
         assert isinstance(use.source, Value)
         value = use.trace.dataflow.source(use.source)
@@ -176,7 +176,7 @@ class Shapes:
         giver = (shape and self.pins_of(shape, use.trace.side)) or use.trace
         for onward in giver.onward.get(value, ()):
             if isinstance(onward.source, Pin):
-                yield Origin(onward.trace, onward.source, value, self.holder(onward.trace, onward.source), ())
+                yield Producer(onward.trace, onward.source, value, self.holder(onward.trace, onward.source), ())
 
     def _take_predicate(self, pin: Shape) -> None:
         """Unless one of its ops differs, or lies in another box than the branch."""

@@ -96,11 +96,11 @@ class Tree:
             self.weight += 200 * len(outer)
         return self._inputs[box, trace]
 
-    def way_to(self, thing: OpOrArg, start: Box | None = None) -> list[Box] | None:
+    def way_to(self, item: OpOrArg, start: Box | None = None) -> list[Box] | None:
         """The groups that must be open for an op or argument to be seen, outermost first. Calls are not entered."""
         start = start or self.root
         for root in [start, *(child for child in self.contents(start) if isinstance(child, Box))]:
-            vertex = _vertex_in(root.graph, thing) if root is root.graph.root else None
+            vertex = _vertex_in(root.graph, item) if root is root.graph.root else None
             if vertex is not None and vertex in root.members:
                 return self._descend(root, _shown_by(root.graph, vertex))
         return None
@@ -108,8 +108,8 @@ class Tree:
     def resolve(self, key: str) -> str:
         """The key of the fold that an older link means. Folds change as passlens learns to draw with less."""
         match = _FOLD_KEY.fullmatch(key)
-        thing = match and self.root.graph.subject.find(match[3])
-        way = self.way_to(thing) if thing else None
+        item = match and self.root.graph.subject.find(match[3])
+        way = self.way_to(item) if item else None
         if not match or not way or any(box.key == key for box in way):
             return key
         size, alike = int(match[2]), [box for box in way if (box.tag or box.kind) == match[1]]
@@ -126,9 +126,9 @@ class Tree:
             way.append(box := found)
 
 
-def _vertex_in(graph: Graph, thing: OpOrArg) -> Vertex | None:
+def _vertex_in(graph: Graph, item: OpOrArg) -> Vertex | None:
     for trace in graph.traces:
-        own = graph.subject.earlier(thing) if trace.side == "before" else thing
+        own = graph.subject.earlier(item) if trace.side == "before" else item
         if own is not None and graph.version(trace, vertex := graph.latest(trace.vertex_of(own))):
             return vertex
     return None

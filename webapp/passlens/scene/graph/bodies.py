@@ -208,11 +208,11 @@ class Bodies:
             inputs += [use for use in sources if use not in inputs]
             trace.onward[argument] = sources
 
-    def _holding(self, thing: Value | Operation) -> list[Trace]:
+    def _holding(self, item: Value | Operation) -> list[Trace]:
         """The traces of the bodies that hold an argument or a terminator. One function may be several bodies."""
         if self._own is self._outer:
             return [self._own]
-        block = thing.block or (thing.owner.block if isinstance(thing, Value) and thing.owner else None)
+        block = item.block or (item.owner.block if isinstance(item, Value) and item.owner else None)
         return [trace for region, trace in self._bodies if block and block.region is region]
 
 

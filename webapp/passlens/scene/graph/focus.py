@@ -30,7 +30,7 @@ class Focus(NamedTuple):
 
 def narrow(graphs: list[Graph], focus: Focus, notes: list[str]) -> set[Vertex] | None:
     """The vertices in focus, or None if the focus means nothing here. Sets each graph's `neighbours`."""
-    starts, ends = (_vertices_for(graphs, things, notes) for things in (focus.starts, focus.ends))
+    starts, ends = (_vertices_for(graphs, items, notes) for items in (focus.starts, focus.ends))
     if not starts or (focus.mode == "path" and not ends):
         notes.append("An op of the focus is not in this function or in what it calls, so all of it is shown.")
         return None
@@ -46,9 +46,9 @@ def narrow(graphs: list[Graph], focus: Focus, notes: list[str]) -> set[Vertex] |
     elif focus.mode in ("near", "inputs", "users") and (name := _called_function(graphs[0])):
         notes.append(f"This stops at the borders of @{name}; its callers are not followed.")
     for graph in graphs:
-        for thing in (*focus.starts, *focus.ends):
-            if any(own in trace.badges for trace, own in graph.sides_of(thing)) and thing in minor:
-                graph.show(thing)
+        for item in (*focus.starts, *focus.ends):
+            if any(own in trace.badges for trace, own in graph.sides_of(item)) and item in minor:
+                graph.show(item)
         for trace in graph.traces:
             kept |= {graph.latest(own) for own in _belonging(graph, trace, kept)}
     outside = {user for side in sides for user in _next_outside(side, kept, minor)}
@@ -59,18 +59,18 @@ def narrow(graphs: list[Graph], focus: Focus, notes: list[str]) -> set[Vertex] |
     return kept
 
 
-def _vertices_for(graphs: list[Graph], things: tuple[OpOrArg, ...], notes: list[str]) -> set[Vertex]:
+def _vertices_for(graphs: list[Graph], items: tuple[OpOrArg, ...], notes: list[str]) -> set[Vertex]:
     """An op with regions stands for all that it holds. One in another function is stood for by the calls to there."""
     found: set[Vertex] = set()
     for graph in graphs:
         subject = graph.subject
         for trace in graph.traces:
             held, calls = set(trace.vertices), trace.module.derived(Calls)
-            for thing in things:
-                own = subject.earlier(thing) if trace.side == "before" else thing
+            for item in items:
+                own = subject.earlier(item) if trace.side == "before" else item
                 inside = [own, *_held_by(own)] if own else []
                 vertices = [vertex for one in inside if (vertex := trace.vertex_of(one)) in held]
-                home = subject.function_of(thing)
+                home = subject.function_of(item)
                 if not vertices and home and home != subject.name_of(trace.function):
                     vertices = [
                         op for op in trace.notable if op in calls.callees and home in _reached(graph, trace, op)
@@ -83,8 +83,8 @@ def _vertices_for(graphs: list[Graph], things: tuple[OpOrArg, ...], notes: list[
     return found
 
 
-def _held_by(thing: OpOrArg) -> Iterator[OpOrArg]:
-    for op in walk([thing]) if isinstance(thing, Operation) else ():
+def _held_by(item: OpOrArg) -> Iterator[OpOrArg]:
+    for op in walk([item]) if isinstance(item, Operation) else ():
         yield op
         yield from (argument for region in op.regions for block in region.blocks for argument in block.arguments)
 

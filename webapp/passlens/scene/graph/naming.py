@@ -33,9 +33,9 @@ _SAYS_NOTHING = re.compile(r"%?((\w*_)?placeholder|identity|args?|param|paramete
 _COUNTERS = "ijklmn"
 
 
-def name_of(module: Module, thing: OpOrArg) -> str | None:
+def name_of(module: Module, item: OpOrArg) -> str | None:
     names = module.derived(Names)
-    return names.of_argument(thing) if isinstance(thing, Value) else names.of(thing) or variable_name(thing)
+    return names.of_argument(item) if isinstance(item, Value) else names.of(item) or variable_name(item)
 
 
 def op_title(op: Operation) -> tuple[str, str]:
@@ -47,15 +47,15 @@ def op_title(op: Operation) -> tuple[str, str]:
     return (head(dialect, 16) + dot, rest) if rest else ("", op.name)
 
 
-def distinct_name(module: Module, thing: OpOrArg) -> str | None:
+def distinct_name(module: Module, item: OpOrArg) -> str | None:
     """An argument that shares its name with another, or has only a number for one, goes by how it is written."""
-    name = name_of(module, thing)
-    if not (name and isinstance(thing, Value) and thing.block):
+    name = name_of(module, item)
+    if not (name and isinstance(item, Value) and item.block):
         return name
     counts = module.derived(_argument_names)
-    if thing.block not in counts:
-        counts[thing.block] = Counter(name_of(module, argument) for argument in thing.block.arguments)
-    return name if counts[thing.block][name] == 1 and not name.isdecimal() else thing.name
+    if item.block not in counts:
+        counts[item.block] = Counter(name_of(module, argument) for argument in item.block.arguments)
+    return name if counts[item.block][name] == 1 and not name.isdecimal() else item.name
 
 
 def _argument_names(_: Module) -> dict[Block, Counter[str | None]]:

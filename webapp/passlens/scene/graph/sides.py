@@ -32,7 +32,7 @@ def merge_sides(graph: Graph) -> None:
                 shown.add(graph.latest(own))
 
 
-def journey(graph: Graph, trace: Trace, op: Operation) -> tuple[str, str] | None:
+def move_between_functions(graph: Graph, trace: Trace, op: Operation) -> tuple[str, str] | None:
     """For an op that went from one function to another: `to` or `from`, and the other function's name."""
     subject, diff = graph.subject, graph.subject.diff
     if diff is None:
@@ -49,7 +49,7 @@ def _status(graph: Graph, trace: Trace, own: Operation | Value) -> Status:
     status = graph.subject.status(own)
     if isinstance(own, Value) or status in ("added", "removed"):
         return status
-    if journey(graph, trace, own):
+    if move_between_functions(graph, trace, own):
         return "moved" if trace.side == "before" else status or "moved"
     if status != "changed" and trace.island_of(own):
         around = set(map(graph.subject.status, trace.parts(own)[1:])) - {""}

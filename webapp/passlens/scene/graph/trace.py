@@ -150,13 +150,13 @@ class Trace:
             source = definer(self.dataflow.source(source))
         return self.dataflow.sole_op(source) or source if isinstance(source, Operation) else source
 
-    def vertex_of(self, thing: OpOrArg) -> Vertex:
+    def vertex_of(self, item: OpOrArg) -> Vertex:
         """A wrapper's terminator is a part of the wrapper, and an island of one op is a part of that op."""
-        if isinstance(thing, Value):
-            return thing
-        if thing.parent and thing in self.dataflow.ends and thing not in self.inputs:
-            thing = thing.parent
-        return self.dataflow.sole_op(thing) or thing
+        if isinstance(item, Value):
+            return item
+        if item.parent and item in self.dataflow.ends and item not in self.inputs:
+            item = item.parent
+        return self.dataflow.sole_op(item) or item
 
     def parts(self, vertex: Vertex) -> list[OpOrArg]:
         """The inverse of `vertex_of`."""
