@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from passlens.cli.opening import describe_skipped
+from passlens.cli.skipped import describe_skipped
 from passlens.pipeline.capture import plan_capture
 
 FAILED = Path(__file__).with_name("failed.log")

@@ -31,17 +31,17 @@ _LONGEST_PART = 60
 @click.option(
     "-o",
     "--output",
-    "target",
+    "destination",
     type=click.Path(),
     help="A new or empty directory; for one dump, a file.  [default: one dump to stdout]",
 )
-def extract_command(path: str, indices: tuple[int, ...], changed: bool, whole: bool, target: str | None) -> None:
+def extract_command(path: str, indices: tuple[int, ...], changed: bool, whole: bool, destination: str | None) -> None:
     """Write one dump, or all, as files that the compiler's own tools can read."""
     document = open_and_warn([path])
     numbers = (index + len(document.dumps) if -len(document.dumps) <= index < 0 else index for index in indices)
     dumps = [document.dump(index) for index in dict.fromkeys(numbers)] or document.dumps
-    output = Path(target) if target else None
-    if len(dumps) == 1 and not (target and (target.endswith(("/", os.sep)) or Path(target).is_dir())):
+    output = Path(destination) if destination else None
+    if len(dumps) == 1 and not (destination and (destination.endswith(("/", os.sep)) or Path(destination).is_dir())):
         _write_one(_bytes_of(document, dumps[0], whole), output)
         return
     if output is None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 
 from passlens.cli.terminal import say
@@ -22,15 +21,6 @@ def warn_about(document: Document) -> Document:
     for warning in document.warnings:
         say(f"warning: {warning}", err=True)
     return document
-
-
-def describe_skipped(skipped: Sequence[tuple[str, str]]) -> list[str]:
-    """A few lines about the files that are no input. Many with one reason share a line."""
-    times = Counter(reason for _, reason in skipped)
-    named = [f"{name}: {reason}" for name, reason in skipped if times[reason] <= _MOST_NAMED]
-    more = [counted(len(named) - _MOST_NAMED, "more file")] if len(named) > _MOST_NAMED else []
-    alike = [f"{count:,} files: each {reason}" for reason, count in times.items() if count > _MOST_NAMED]
-    return [*named[:_MOST_NAMED], *more, *alike]
 
 
 def open_for_diff(before: str, after: str) -> tuple[Document, Document, bool]:

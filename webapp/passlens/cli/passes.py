@@ -7,8 +7,9 @@ from itertools import groupby
 
 import click
 
-from passlens.cli.opening import describe_skipped, open_and_warn
+from passlens.cli.opening import open_and_warn
 from passlens.cli.progress import progress
+from passlens.cli.skipped import describe_skipped
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document, Dump
 from passlens.pipeline.states.runs import Run

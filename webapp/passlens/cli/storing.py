@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from passlens.cli.data import report_matches
-from passlens.cli.opening import describe_skipped
 from passlens.cli.progress import progress
+from passlens.cli.skipped import describe_skipped
 from passlens.cli.terminal import say
 from passlens.data.model import DataSet
 from passlens.inputs import gather, title_of

@@ -73,7 +73,7 @@ class Subject:
         return self.module
 
     def latest(self, item: OpOrArg) -> OpOrArg:
-        """What the thing became, or the thing itself if it is not one of `before` that lives on."""
+        """What the item became, or the item itself if it is not one of `before` that lives on."""
         if self.diff is None:
             return item
         if isinstance(item, Operation):
@@ -149,7 +149,7 @@ class Subject:
         return self._names.get(function)
 
     def function_of(self, item: OpOrArg) -> str | None:
-        """The name of the function whose view shows the thing."""
+        """The name of the function whose view shows the item."""
         module = self.module_of(item)
         if isinstance(item, Value) and item.owner is None:
             op = next((op for op in module.operations if item in op.operands), None)

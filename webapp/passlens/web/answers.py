@@ -18,7 +18,7 @@ from passlens.scene.state import ViewState
 from passlens.store import Store, Upload
 from passlens.web.data import default_data
 from passlens.web.documents import document_of
-from passlens.web.dump_numbers import is_earlier_link, names_for_the_page, numbering, with_numbers
+from passlens.web.dump_numbers import names_for_the_page, numbering, with_numbers
 from passlens.web.jobs import BOOT, DUMP_PARAMETERS, FIRST_VIEW, Question, is_large
 from passlens.workbench.page import boot
 from passlens.workbench.refs import Json
@@ -71,8 +71,7 @@ def _answer(store: Store, upload: Upload, document: Document, question: Question
     number = numbering(store, upload, document)
     if question.name == BOOT:
         dumps = [pair for pair in question.query if pair[0] in DUMP_PARAMETERS]
-        link = {"is_earlier_link": is_earlier_link(upload, dumps)}
-        return boot(document) | names_for_the_page(document, dumps, number) | link
+        return boot(document) | names_for_the_page(upload, document, dumps, number)
     is_link = question.name in (FIRST_VIEW, ".html", *_FILES)
     state = ViewState.from_query(with_numbers(question.query, number) if is_link else question.query)
     if question.name == FIRST_VIEW:

@@ -39,18 +39,17 @@ def with_numbers(query: Query, number: Callable[[str], str]) -> tuple[tuple[str,
     return tuple((name, number(text) if name in DUMP_PARAMETERS else text) for name, text in query)
 
 
-def names_for_the_page(document: Document, query: Query, number: Callable[[str], str]) -> dict[str, object]:
+def names_for_the_page(
+    upload: Upload, document: Document, query: Query, number: Callable[[str], str]
+) -> dict[str, object]:
     """The name of each dump, and what the page's own link means. The first view reports a dump that is not there."""
     given = {text: str(len(document.dumps)) for _, text in query}
     for text in given:
         with suppress(NotFoundError):
             given[text] = number(text)
-    return {"dump_names": document.names.all, "linked_dumps": given}
-
-
-def is_earlier_link(upload: Upload, query: Query) -> bool:
-    """Whether an earlier release wrote the link. Its viewport is then a place in a drawing that is made no more."""
-    return str(upload.format) in NUMBERINGS and all(text.isdecimal() for _, text in query)
+    # The viewport of an earlier release's link is a place in a drawing that is made no more.
+    is_earlier = str(upload.format) in NUMBERINGS and all(text.isdecimal() for text in given)
+    return {"dump_names": document.names.all, "linked_dumps": given, "is_earlier_link": is_earlier}
 
 
 def _old_numbers(_: Document) -> list[Dump]:

@@ -55,7 +55,7 @@ def take_in(store: Store, submission: Submission, upload_id: str) -> Receipt:
         for file, stored in zip(files, (file for side in store.sides(upload.id) for file in side), strict=True):
             file.contents = file.contents if fits and isinstance(file.contents, bytes) else stored.contents
         document = document_of(store, upload, document)
-        page = boot(document) | names_for_the_page(document, (), str)
+        page = boot(document) | names_for_the_page(upload, document, (), str)
         # So that the page's frame need not wait for the first job.
         store.cache.put(upload.id, Question(BOOT).key(upload), orjson.dumps(page))
     return receipt

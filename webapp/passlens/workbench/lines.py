@@ -62,7 +62,7 @@ class SourceRows:
         return None if line is None else line - self.positions.source.first_line
 
     def line_of(self, item: OpOrArg) -> int | None:
-        """Where this module has the thing, if it does. An op that the text only implies is on its parent's line."""
+        """Where this module has the item, if it does. An op that the text only implies is on its parent's line."""
         own: OpOrArg | None = item
         if self._subject.module_of(item) is not self._module:
             diff = self._subject.diff

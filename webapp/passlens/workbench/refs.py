@@ -48,7 +48,7 @@ def producer_ref(subject: Subject, value: Value) -> Json:
 
 
 def some_refs(subject: Subject, items: Iterable[OpOrArg]) -> tuple[list[Json], int]:
-    """Links to the first of the things, and how many more there are."""
+    """Links to the first of the items, and how many more there are."""
     distinct = list(dict.fromkeys(items))
     return [ref(subject, item) for item in distinct[:MOST_LINKS]], max(0, len(distinct) - MOST_LINKS)
 
