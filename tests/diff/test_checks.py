@@ -172,3 +172,11 @@ def test_a_module_against_a_run_says_that_other_programs_were_not_compared(tmp_p
         )
     paths = [str(tmp_path / "module_0000.f.cpu_after_optimizations.txt"), str(tmp_path)]
     assert "Not compared: 1 other program of the run." in CliRunner().invoke(diff_command, paths).stdout
+
+
+def test_one_more_call_of_a_function_brings_its_ops_again(run):
+    gather = function('%r = "t.all_gather"(%x) : (f32) -> f32', "gather", "private")
+    call = "func.call @gather(%x, %y) : (f32, f32) -> f32"
+    once, twice = (gather + function(body) for body in (f"%r = {call}", f"%a = {call}\n%r = {call}"))
+    assert run(once, twice, "--fail-on", "op:all_gather").exit_code == 1
+    assert run(twice, once, "--fail-on", "op:all_gather").exit_code == 0

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from passlens.activity import activity
+from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow
 from passlens.diff import compare
 from passlens.diff.comparing.fields import FieldChange, changed_fields
@@ -116,7 +118,7 @@ class Comparison:
         check_strictly(query)
         found = []
         for _, diff in self.parts:
-            touched = {*diff.added, *diff.changes}
+            touched = {*diff.added, *diff.changes, *_run_more_often(diff)}
             # A search finds the op in an island of one, but its control inputs are the island's.
             touched.update(filter(None, map(diff.after.derived(Dataflow).sole_op, diff.changes)))
             found += [match for match in find_matches(diff.after, query) if match.item in touched]
@@ -160,3 +162,18 @@ def _namesakes(first: list[Dump], second: list[Dump]) -> Iterator[tuple[Dump, Du
     taken = set(partners.values())
     rest = (dump for dump in first if dump not in taken)
     return ((partners.get(dump) or next(rest), dump) for dump in second)
+
+
+def _run_more_often(diff: Diff) -> Iterator[Operation]:
+    """The ops of the functions that have gained a call. They are as new as if they were written out there."""
+    calls = diff.after.derived(Calls)
+    gained = _call_sites(diff.after)
+    gained.subtract({diff.functions.get(name, ""): count for name, count in _call_sites(diff.before).items()})
+    called = {callee.function for op in diff.added for callee in calls.callees.get(op, ())}
+    reached = {one for start in called if start and gained[start.name] > 0 for one in calls.reached_from(start)}
+    return (op for function in reached for op in function.walk())
+
+
+def _call_sites(module: Module) -> Counter[str]:
+    callees = (callee for named in module.derived(Calls).callees.values() for callee in named)
+    return Counter(callee.function.name for callee in callees if callee.function)
