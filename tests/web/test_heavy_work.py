@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import resource
 import socket
 import threading
@@ -143,6 +144,16 @@ def test_after_a_restart_a_link_needs_no_work_and_another_dump_only_its_own_piec
     assert (client.get(f"{upload['url']}.svg?dump=5").data, unpacked) == (drawing, set())
     assert "x.op30" in client.get(f"{upload['url']}.svg?dump=30").text
     assert 0 < len(unpacked) < 8
+
+
+def test_a_reload_of_a_large_upload_gets_the_whole_drawing_after_a_partial_one(client):
+    url = post(client, {"large.mlir": LARGE}).json["url"]
+    token = client.get(f"{url}/view").json["token"]
+    update = client.get(f"{url}/view?sel=2.8&have={token}").json
+    assert "data-kept" in update["svg"]
+    name = json.loads(re.search(r'<script id="boot"[^>]*>(.*?)</script>', client.get(url).text)[1])["dump_names"][0]
+    page = client.get(url, query_string={**dict(update["drawing"]["state"]), "dump": name}).text
+    assert ("data-kept" in page, 'data-op="2.8"' in page) == (False, True)
 
 
 def test_an_unfinished_answer_is_not_kept(client, monkeypatch):

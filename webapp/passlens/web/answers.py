@@ -44,9 +44,9 @@ def answer(store: Store, upload: Upload, question: Question) -> bytes:
     data = found if isinstance(found, bytes) else orjson.dumps(found)
     if ENGINE.failures == failures and _is_final(found):
         store.cache.put(upload.id, question.key(upload), data)
-        if isinstance(found, dict) and question.name in (FIRST_VIEW, "view") and is_large(upload.size):
-            plain = orjson.dumps(found | {"anchor": None, "remark": None})
-            store.cache.put(upload.id, _reloading(document, question, found).key(upload), plain)
+        # Later views are of no use to a reload, as they leave out what the page has.
+        if isinstance(found, dict) and question.name == FIRST_VIEW and is_large(upload.size):
+            store.cache.put(upload.id, _reloading(document, question, found).key(upload), data)
     return data
 
 
