@@ -12,6 +12,7 @@ const FIXED_BOXES = "Boxes stay as they were exported. Search still finds what i
 export class Unreachable extends Error {}
 
 export class Session {
+  #preparing = new AbortController();
   /** @type {View | null} */
   view = null;
   /** @type {Arrival} */
@@ -182,15 +183,30 @@ export class Session {
    * @param {DrawnGroup} group
    * @param {Point} point Where in the drawing it was clicked.
    */
-  toggle({ id, key, open }, point) {
+  toggle(group, point) {
+    const { id, key } = group;
     if (!this.backend.live) return this.#refuseToOpen(id);
+    return this.go(this.#toggled(group), { arrival: { toggled: { key, point, selected: id === this.cursor } } });
+  }
+
+  /**
+   * Has the server draw what toggling the group would show, so that the click finds it done.
+   * @param {DrawnGroup} group
+   */
+  prepare(group) {
+    if (!this.backend.live || this.pending) return;
+    this.#preparing.abort();
+    this.#preparing = new AbortController();
+    const state = { ...this.state, ...this.#toggled(group) };
+    this.backend.ask("view", state, { have: this.view?.token }, this.#preparing.signal).catch(() => null);
+  }
+
+  /** @param {DrawnGroup} group */
+  #toggled({ key, open }) {
     const state = this.pending?.state ?? this.state;
     const [opened, closed] = [state.open, state.closed].map((keys) => (keys ?? []).filter((other) => other !== key));
     (open ? closed : opened).push(key);
-    return this.go(
-      { open: opened, closed, sel: this.state.sel },
-      { arrival: { toggled: { key, point, selected: id === this.cursor } } },
-    );
+    return { open: opened, closed, sel: this.state.sel };
   }
 
   /**

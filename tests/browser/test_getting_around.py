@@ -28,6 +28,16 @@ def test_a_box_opens_and_closes_under_the_pointer(large, page):
         assert [box.bounding_box()[side] for side in "xy"] == pytest.approx([corner["x"], corner["y"]], abs=2)
 
 
+def test_a_resting_pointer_asks_for_just_what_the_click_will(large, page):
+    card = page.locator(".pane .group.closed").first
+    with page.expect_request("**/view?*") as ahead:
+        card.hover()
+    with page.expect_request("**/view?*") as clicked:
+        card.click()
+    assert "open=" in clicked.value.url
+    assert ahead.value.url == clicked.value.url
+
+
 def test_reset_gives_the_first_view_back(large, page):
     drawn = page.locator(".pane .node, .pane .group")
     first = drawn.count()

@@ -112,6 +112,8 @@ export class Canvas {
     const { toggled } = this.session.arrival;
     if (toggled?.selected) this.session.cursor ??= drawing.groups.find(({ key }) => key === toggled.key)?.id ?? null;
     const transition = new Transition(this.camera, [...before.values()]);
+    // Measuring once the drawing has changed would lay it out twice. Opening a group changes no panel later on.
+    if (toggled) this.makeRoom();
     this.items = new Map([...drawing.groups, ...drawing.nodes].map((item) => [item.id, item]));
     this.camera.world = { width: drawing.width || 1, height: drawing.height || 1 };
     const svg = typeof view.svg === "string" ? parseSvg(view.svg) : view.svg;
@@ -127,7 +129,7 @@ export class Canvas {
     this.#unlettered = new Set([...this.items.values()].filter(({ id }) => !before.has(id) || this.#isUnlettered(id)));
     for (const { id } of this.#unlettered) pane.elements.get(id)?.classList.add("unlettered");
     this.#takeSides();
-    this.makeRoom();
+    if (!toggled) this.makeRoom();
     this.#aim(view, before);
     this.#follow();
     pane.stage.hidden = false;

@@ -8,12 +8,15 @@ import { byId } from "viewer/widgets/dom.js";
 /** @import { Session } from "viewer/session.js" */
 /** @import { Point } from "viewer/types.js" */
 
+const REST_MS = 80;
+
 /**
  * @param {Session} session
  * @param {Canvas} canvas
  * @param {(ends: string[]) => unknown} offer Goes to the first of several elements.
  */
 export function addPicking(session, canvas, offer) {
+  prepareUnderPointer(session, canvas);
   byId("panes").addEventListener("click", (event) => {
     const target = /** @type {Element} */ (event.target);
     const named = canvas.items.get(target.getAttribute("data-box") ?? "");
@@ -39,6 +42,26 @@ export function addPicking(session, canvas, offer) {
     session.select(id, op);
     if (toggles || event.detail > 1) activate(session, canvas, id, point);
   });
+}
+
+/**
+ * A pointer that rests on a closed group is likely to open it.
+ * @param {Session} session
+ * @param {Canvas} canvas
+ */
+function prepareUnderPointer(session, canvas) {
+  let timer = 0;
+  /** @type {Element | null} */
+  let card = null;
+  byId("panes").addEventListener("pointerover", ({ target, buttons }) => {
+    const under = /** @type {Element} */ (target).closest(".group.closed:not([data-op])");
+    if (under === card) return;
+    card = under;
+    clearTimeout(timer);
+    const group = canvas.items.get(under?.getAttribute("data-id") ?? "");
+    if (group && "open" in group && !buttons) timer = setTimeout(() => session.prepare(group), REST_MS);
+  });
+  for (const type of ["click", "pointerleave"]) byId("panes").addEventListener(type, () => clearTimeout(timer));
 }
 
 /**

@@ -13,6 +13,7 @@ from passlens.output.template_cache import TemplateCache
 from passlens.web import access, errors, headers, limits, start, uploads, viewer
 from passlens.web.receiving import UploadRequest
 from passlens.web.site import Site
+from passlens.workbench.assets import logo_url
 
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
@@ -25,6 +26,7 @@ def create_app(site: Site | None = None) -> Flask:
         mimetypes.add_type(media_type, extension)
     app = Flask(__name__, static_folder=STATIC, static_url_path="/static", template_folder=TEMPLATES)
     app.jinja_options = {"bytecode_cache": TemplateCache()}
+    app.jinja_env.globals["logo"] = logo_url()
     app.extensions["passlens"] = site
     app.request_class = UploadRequest
     app.config.update(

@@ -43,13 +43,18 @@ def inlined_assets() -> dict[str, str]:
     }
     entry = modules.pop("viewer/export/exported.js")
     import_map = json.dumps({"imports": modules})
-    logo = _data_url("image/svg+xml", (STATIC / "logo.svg").read_bytes())
+    logo = logo_url()
     styles = f':root {{ --logo: url("{logo}") }}\n' + (STATIC / "base.css").read_text("utf-8") + viewer_styles()
     policy = (
         f"default-src 'none'; script-src data: {csp_hash(import_map)}; style-src {csp_hash(styles)}; img-src data:; "
         "base-uri 'none'; form-action 'none'"
     )
     return {"entry": entry, "import_map": import_map, "logo": logo, "styles": styles, "policy": policy}
+
+
+def logo_url() -> str:
+    """Inline, as a browser fetches a page's icon again whenever its address changes."""
+    return _data_url("image/svg+xml", (STATIC / "logo.svg").read_bytes())
 
 
 def csp_hash(text: str) -> str:
