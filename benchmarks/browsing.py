@@ -21,6 +21,8 @@ from benchmarks.generated import executor_layers, training_graph
 from benchmarks.measuring import PASSLENS
 
 CLICKS = 100
+SETTLING_MS = 2500
+"""A browser that has just started keeps a core busy for about this long, which is no viewer's doing."""
 CLOSED = "svg.graph .group.closed"
 # Timed in the page, from the click to the frame after the new drawing is in place.
 TIME_NEXT_DRAWING = """(card) => { window.timed = new Promise((done) => {
@@ -56,7 +58,9 @@ def chromium_page() -> Iterator[Page]:
     switches = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=switches)
-        yield browser.new_page(viewport={"width": 1400, "height": 900})
+        page = browser.new_page(viewport={"width": 1400, "height": 900})
+        page.wait_for_timeout(SETTLING_MS)
+        yield page
 
 
 @contextmanager
