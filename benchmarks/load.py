@@ -10,12 +10,12 @@ import statistics
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.generated import training_graph
+from benchmarks.generated import executor_layers, training_graph
 from benchmarks.live_server import BEARER, LiveServer, fetch, serving
 from passlens.examples import EXAMPLES
 
@@ -41,13 +41,16 @@ def small_views(server: LiveServer) -> list[str]:
     return [f"{server.url}/v/{id}{view}" for id, view in itertools.product(ids, VIEWS)]
 
 
-def browse(urls: Sequence[str], until: float, pause: float) -> list[Answer]:
-    """Each request has a viewport of its own, so that none is answered from the server's memory of an earlier one."""
+def afresh(url: str) -> str:
+    """With a viewport of its own, a file is drawn again and not found in the cache."""
+    return f"{url}{'&' if '?' in url else '?'}at={random.randrange(10**6)},0,1"
+
+
+def browse(choose: Callable[[], str], until: float, pause: float) -> list[Answer]:
     answers = []
     while time.monotonic() < until:
         time.sleep(random.uniform(0, 2 * pause))
-        url = random.choice(urls)
-        answers.append(timed(f"{url}{'&' if '?' in url else '?'}at={random.randrange(10**6)},0,1"))
+        answers.append(timed(choose()))
     return answers
 
 
@@ -76,6 +79,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--pause", type=float, default=2, help="a client's mean seconds between requests")
     parser.add_argument("--every", type=float, default=0, help="seconds from one large graph to the next")
+    parser.add_argument("--redraw", action="store_true", help="ask only for the examples, and have their files redrawn")
     args = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -83,15 +87,22 @@ def main() -> None:
         ThreadPoolExecutor(args.clients) as pool,
     ):
         urls = small_views(server)
+        small = f"{server.url}/v/{server.upload('small.mlir', executor_layers(40).encode())}.svg"
         if args.large is None:
             args.large = Path(scratch, "large.pb")
             args.large.write_bytes(training_graph())
 
+        def choose() -> str:
+            """Half of the requests are for a graph of 40 ops that must be drawn, and half for links to the examples."""
+            if args.redraw:
+                return afresh(random.choice(urls))
+            return afresh(small) if random.random() < 0.5 else random.choice(urls)
+
         def crowd(until: float) -> list[Answer]:
-            clients = [pool.submit(browse, urls, until, args.pause) for _ in range(args.clients - 1)]
+            clients = [pool.submit(browse, choose, until, args.pause) for _ in range(args.clients - 1)]
             return [answer for client in clients for answer in client.result()]
 
-        first = [timed(url) for url in urls]
+        first = [timed(url) for url in (*urls, small)]
         calm = crowd(time.monotonic() + args.seconds / 6)
         until = time.monotonic() + args.seconds
         opening = pool.submit(open_large, server, args.large, until, args.every)

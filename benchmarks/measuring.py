@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -23,16 +21,19 @@ class Cost(NamedTuple):
     """The peak of its largest process."""
 
 
+# A process starts with its parent's peak of memory as its own, so a small one stands between.
+_MEASURE = """import resource, subprocess, sys, time
+began = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(code, time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
 def cost(command: Command) -> Cost:
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
-        assert run.stderr
-        errors = run.stderr.read()
-        _, status, usage = os.wait4(run.pid, 0)
-    code = os.waitstatus_to_exitcode(status)
-    if code not in ((0, 1) if command[1] == "diff" else (0,)) or "Traceback" in errors:
-        raise SystemExit(f"{' '.join(map(str, command))} exited with {code}\n{errors}")
-    return Cost(time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    run = subprocess.run([sys.executable, "-c", _MEASURE, *command], capture_output=True, text=True, check=True)
+    code, seconds, peak = map(float, run.stdout.split())
+    if code not in ((0, 1) if command[1] == "diff" else (0,)) or "Traceback" in run.stderr:
+        raise SystemExit(f"{' '.join(map(str, command))} exited with {code:g}\n{run.stderr}")
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def median_seconds(runs: int, *commands: Command) -> list[float]:

@@ -18,6 +18,7 @@ from passlens.cli.terminal import say, say_json
 from passlens.errors import PasslensError
 from passlens.inputs.files import printable
 from passlens.ir import Module, Problem, Value
+from passlens.ir.collector import collector_paused
 from passlens.ir.keys import Keys
 from passlens.pipeline import open_paths
 
@@ -44,10 +45,13 @@ def inspect_command(files: tuple[str, ...], as_json: bool) -> None:
             if module.error:
                 faulty = True
                 say(module.error.describe(module.file), err=True)
-            if as_json:
-                say_json(_record(file, index, module.error, list(op_records(module))) | {"warnings": _warnings(module)})
-            else:
-                say("\n".join(report(module, f"{file} [{index}] {dump.title}" if len(document.dumps) > 1 else file)))
+            heading = f"{file} [{index}] {dump.title}" if len(document.dumps) > 1 else file
+            with collector_paused():
+                if as_json:
+                    ops = list(op_records(module))
+                    say_json(_record(file, index, module.error, ops) | {"warnings": _warnings(module)})
+                else:
+                    say("\n".join(report(module, heading)))
     sys.exit(2 if not usable else int(faulty))
 
 

@@ -17,6 +17,7 @@ from passlens.diff.ignoring import NOTHING, Ignored
 from passlens.diff.result import Diff
 from passlens.errors import InputError
 from passlens.ir import Module, Operation
+from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document, Dump, join_sides
 from passlens.pipeline.states.programs import program_at
 from passlens.pipeline.states.versions import Version
@@ -149,7 +150,8 @@ def _module_by_module(first: Document, second: Document, ignored: Ignored) -> It
             "Give one module or one pipeline on each side, or use `passlens passes` to see what each pass of a log did"
         )
     for old, new in _namesakes(first.dumps, second.dumps):
-        with activity(f"Comparing {new.title}"):
+        # One pause for all three steps, or the collector would walk both modules before they are compared.
+        with activity(f"Comparing {new.title}"), collector_paused():
             diff = compare(first.module(old.index), second.module(new.index), ignored)
         title = f"{old.title} → {new.title}" if new.origin == "file" and old.title != new.title else new.title
         yield Part(f"[{new.index}] {title}" if count > 1 else "", diff)
