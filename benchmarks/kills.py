@@ -46,7 +46,11 @@ def main() -> None:
         for kill in range(kills):
             with serving(directory) as server, ThreadPoolExecutor(UPLOADERS) as pool:
                 uploaders = [pool.submit(upload_until_killed, server, f"{kill}-{n}") for n in range(UPLOADERS)]
-                time.sleep(random.uniform(0.2, 1))
+                # Few random moments fall inside a write, so every other kill waits for one.
+                deadline = time.monotonic() + 30
+                time.sleep(random.uniform(0.2, 1.5))
+                while kill % 2 and not any(directory.glob("*-journal")) and time.monotonic() < deadline:
+                    time.sleep(0.001)
                 server.process.kill()
             during_writes += any(directory.glob("*-journal"))
             for uploader in uploaders:
@@ -64,7 +68,8 @@ def main() -> None:
 
     print(f"{kills} kills, {during_writes} of them inside a write; {len(acknowledged)} uploads acknowledged")
     print(f"{lost} lost, {damaged} damaged, {unopened} do not open, {strays} stray blobs; integrity: {integrity}")
-    raise SystemExit(bool(lost or damaged or unopened or strays or integrity != "ok" or not acknowledged))
+    was_tried = acknowledged and during_writes
+    raise SystemExit(bool(lost or damaged or unopened or strays or integrity != "ok" or not was_tried))
 
 
 if __name__ == "__main__":
