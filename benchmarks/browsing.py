@@ -78,7 +78,7 @@ def launched(page: Page, file: Path, data_dir: Path) -> Iterator[tuple[float, ps
             server.terminate()
 
 
-def open_groups(page: Page, server: psutil.Process) -> tuple[dict[str, list[float]], str]:
+def open_groups(page: Page, server: psutil.Process, rest_ms: int) -> tuple[dict[str, list[float]], str]:
     """The milliseconds that each took by several clocks, and the link of the largest view on the way."""
     choose, largest = random.Random(0), (0, page.url)
     times: dict[str, list[float]] = defaultdict(list)
@@ -98,6 +98,9 @@ def open_groups(page: Page, server: psutil.Process) -> tuple[dict[str, list[floa
         handle = card.locator(".handle").element_handle()
         card.evaluate(TIME_NEXT_DRAWING)
         before = cpu_seconds()
+        if rest_ms:
+            handle.dispatch_event("pointerover")
+            page.wait_for_timeout(rest_ms)
         handle.evaluate("(one) => one.dispatchEvent(new MouseEvent('click', { bubbles: true }))")
         times["click to frame"].append(page.evaluate("window.timed"))
         in_server, in_page = (1000 * (now - then) for then, now in zip(before, cpu_seconds(), strict=True))
@@ -116,6 +119,7 @@ def spread(milliseconds: list[float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph", nargs="?", type=Path, help="a large graph (default: a generated one)")
+    parser.add_argument("--rest", type=int, default=0, metavar="MS", help="rest the pointer on each group first")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory, chromium_page() as page:
         small, large = Path(directory, "small.mlir"), args.graph or Path(directory, "large.pb")
@@ -127,7 +131,7 @@ def main() -> None:
         with launched(page, large, Path(directory, "large")) as (seconds, server):
             print(f"first drawing: {seconds:.2f} s, {seconds / baseline:.1f}× that of a graph of 100 ops")
             page.wait_for_selector("body[data-ready]")
-            times, link = open_groups(page, server)
+            times, link = open_groups(page, server, args.rest)
             times["the request"] = page.evaluate(REQUEST_TIMES)
             for clock, milliseconds in times.items():
                 if len(milliseconds) > 1:
