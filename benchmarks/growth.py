@@ -7,9 +7,10 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.generated import executor_layers, some_layers, stablehlo_layers
-from benchmarks.measuring import PASSLENS, cost, within
+from benchmarks.measuring import PASSLENS, Command, Cost, cost, within
 
 TARGET = 11.0
 EDITS = 20
@@ -22,12 +23,15 @@ INPUTS: dict[str, tuple[int, Callable[[int, int], str]]] = {
 
 def grows_in_step(name: str, files: list[Path], picture: Path) -> bool:
     """The files are the small before and after, then the large ones."""
-    costs = {
-        "render": [cost([PASSLENS, "render", file, "-o", picture]) for file in files[::2]],
-        "diff": [cost([PASSLENS, "diff", *pair]) for pair in (files[:2], files[2:])],
+    commands: dict[str, list[Command]] = {
+        "render": [[PASSLENS, "render", file, "-o", picture] for file in files[::2]],
+        "diff": [[PASSLENS, "diff", *pair] for pair in (files[:2], files[2:])],
     }
     met = []
-    for command, (small, large) in costs.items():
+    for command, (on_small, on_large) in commands.items():
+        # The machine's speed drifts, so the short run is repeated on both sides of the long one, and averaged.
+        first, second, large, third = map(cost, (on_small, on_small, on_large, on_small))
+        small = Cost(fmean(one.seconds for one in (first, second, third)), first.megabytes)
         met.append(within(TARGET, f"{name}, {command}", large.seconds, small.seconds))
         met.append(within(TARGET, f"{name}, {command}", large.megabytes, small.megabytes, "MB"))
     return all(met)

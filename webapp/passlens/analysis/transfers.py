@@ -120,11 +120,13 @@ class _Crossings:
     def _seen_through(self, op: Operation, calls: Stack) -> Passing | None:
         """A call is one op if it is recursive, or if it has a device and nothing that it runs has its own."""
         passing = self._bindings.of(op)
-        functions = [body.function for body in passing.bodies if body.function] if passing else []
+        if passing is None:
+            return None
+        functions = [body.function for body in passing.bodies if body.function]
         placed_inside = map(self._module.derived(DevicesReached).of, functions)
         if functions and self._placements.of(op).devices and not any(placed_inside):
             return None
-        return None if op in calls or not (passing and (passing.bindings or functions)) else passing
+        return None if op in calls or not (passing.bindings or functions) else passing
 
     def _bind(self, passing: Passing, outer: Stack, inner: Stack) -> None:
         for source, target, step, _ in passing.bindings:
@@ -205,7 +207,7 @@ class _Crossings:
         return [(user, self._place(value, place.calls), op) for value in op.operands if not value.control]
 
     def _named(self, devices: Devices) -> Devices:
-        return tuple(self._fullest.get(name, name) for name in devices)
+        return tuple(map(self._fullest.get, devices, devices))
 
 
 def _in_text(tensor: SentTensor) -> tuple[int, int]:

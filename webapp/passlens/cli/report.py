@@ -68,6 +68,8 @@ def _devices(module: Module) -> str:
 
 
 def _shardings(module: Module) -> str:
+    if not module.derived(Shardings).any:
+        return ""
     arguments = [argument for function in module.functions.values() for argument in function.arguments]
     stated = [module.derived(Shardings).all_of(item) for items in (arguments, module.operations) for item in items]
     counts = Counter(short for shardings in stated for short in {sharding.short for sharding in shardings})

@@ -39,9 +39,10 @@ def run(before: Module, after: Module, ignored: Ignored) -> Diff:
     implied = implied_ops(pairs)
     moved = reordered(before, after, pairs.ops)
     differences = Differences(pairs, implied, moved)
-    after_of = {old: pairs.ops[old] for old in before.operations if old in pairs.ops}
+    after_of = {old: new for old in before.operations if (new := pairs.ops.get(old))}
     removed, added = (
-        [op for op in module.operations if not pairs.is_matched(op) and op not in implied] for module in (before, after)
+        [op for op in pairs.unmatched(module.operations, side) if op not in implied]
+        for side, module in enumerate((before, after))
     )
     unsure = [(old, new) for old, new in after_of.items() if old not in lockstep.unchanged or new in moved]
     return Diff(

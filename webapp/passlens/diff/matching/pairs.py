@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import filterfalse
 
 from passlens.analysis.dataflow import terminator
 from passlens.diff.side import Side
@@ -33,6 +34,10 @@ class Pairs:
 
     def is_matched(self, op: Operation) -> bool:
         return op in self.ops or op in self._taken
+
+    def unmatched(self, ops: Iterable[Operation], side: int) -> Iterator[Operation]:
+        """Of one side's ops, which may be a million."""
+        return filterfalse((self._taken if side else self.ops).__contains__, ops)
 
     def match_wrappers(self, members: Iterable[tuple[Operation, Operation]]) -> None:
         """Two wrappers are one if most of the given ops in each are in the other."""
