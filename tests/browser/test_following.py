@@ -80,7 +80,7 @@ def test_what_came_of_an_op_is_lit_or_alone_in_any_dump(link, page):
     viewer.pick("dot")
     viewer.click("What came of it")
     viewer.click("Finish")
-    expect(page.locator("#lineage")).to_contain_text("2 ops came of hi.dot of Import")
+    expect(page.locator("#lineage")).to_contain_text("2 ops came of hi.dot as of Import")
     expect(page.locator(".pane .node.lit")).to_contain_text(["memset", "matmul"])
     viewer.click("Alone")
     viewer = Viewer(page, page.evaluate("location.href"))

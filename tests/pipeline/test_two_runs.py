@@ -10,6 +10,7 @@ from passlens.cli.diff import diff_command
 from passlens.inputs import InputFile
 from passlens.pipeline import open_document, open_paths
 from passlens.pipeline.alignment.ends import arose, ends
+from uploading import EXAMPLES
 
 HERE = Path(__file__).parent
 
@@ -208,3 +209,10 @@ def test_two_processes_of_tensorflow_differ_only_if_their_graphs_do():
 
     assert verdict(runs(dumps("Sin", 17), dumps("Sin", 923))) == ("never", True)
     assert verdict(runs(dumps("Sin", 17), dumps("Cos", 923))) == (None, False)
+
+
+def test_the_timeline_turns_where_the_verdict_does_and_says_what_differs(upload, client):
+    url = upload(EXAMPLES / "tile4.log.gz", EXAMPLES / "tile2.log.gz")
+    rows = client.get(f"{url}/timeline").json["runs"]
+    assert [(row["title"], turn) for row in rows if (turn := row["step"]["turn"])] == [("AffineLoopTiling", "parts")]
+    assert "affine.for changed: 4 → 2" in client.get(f"{url}/changes").json["lines"][0]["text"]

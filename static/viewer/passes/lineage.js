@@ -44,7 +44,7 @@ function closeButton(session) {
 
 /** @param {Lineage} lineage */
 function sentence({ op, title, earlier, certain, possible, elsewhere }) {
-  const relation = `${earlier ? "went into" : "came of"} ${op.name} of ${title}`;
+  const relation = `${earlier ? "went into" : "came of"} ${op.name} as of ${title}`;
   if (!certain && !possible) return `Nothing here ${relation}`;
   const doubt = certain && possible ? `, and ${number(possible)} more may have` : "";
   const counted = certain

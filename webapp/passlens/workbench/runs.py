@@ -19,10 +19,12 @@ def list_steps(document: Document) -> list[Json]:
     """In the shape of a pipeline's rows, with a lane for each run."""
     rows: list[Json] = []
     previous: Step | None = None
+    was_alike = True
     for step in document.alignment.steps:
         opens = previous is None or previous.stream != step.stream
-        was_alike = previous.alike if previous and not opens else True
+        was_alike = was_alike or opens
         turn = None if step.alike in (None, was_alike) else "joins" if step.alike else "parts"
+        was_alike = was_alike if step.alike is None else step.alike
         lanes = [_lane(document, step.a, step.changed_a), _lane(document, step.b, step.changed_b)]
         statuses = {lane["status"] for lane in lanes if lane}
         status = next((one for one in ("failed", "cut off", "changed", "unknown") if one in statuses), "unchanged")
@@ -43,7 +45,7 @@ def list_steps(document: Document) -> list[Json]:
                 "step": {"lanes": lanes, "alike": step.alike, "turn": turn},
             }
         )
-        previous = step if step.alike is not None or opens else previous
+        previous = step
     return rows
 
 

@@ -20,6 +20,7 @@ from passlens.ir.model import INLINE
 from passlens.ir.module import is_function
 
 _ORDER: tuple[Change, ...] = ("op", "device", "parent", "order", "attributes", "types", "operands")
+_MOST_VALUES = 2
 
 
 class _Remark(NamedTuple):
@@ -28,7 +29,7 @@ class _Remark(NamedTuple):
     head: str
     tail: str
     values: tuple[str | None, str | None] | None = None
-    """Old and new, which the line shows if all of its ops agree on them."""
+    """Old and new, which the line shows if its ops have only a few such pairs."""
     deviation: Deviation | None = None
 
 
@@ -67,14 +68,14 @@ class _Changes:
     def _line(self, kind: Change, remarks: dict[Operation, _Remark]) -> SummaryLine:
         news = list(remarks)
         olds = [self._diff.before_of[new] for new in news]
-        head, tail, values, _ = remarks[news[0]]
+        head, tail, *_ = remarks[news[0]]
         text = f"{head}{subject(olds)}{tail}"
         if amounts := [remark.deviation for remark in remarks.values() if remark.deviation]:
             text += f": {_together(amounts).describe()}"
-        elif values and all(remark.values == values for remark in remarks.values()):
-            shown = [value for value in values if value is not None]
-            if all(brief(value) == value for value in shown) and shown != ["unit"]:
-                text += f": {' → '.join(shown)}"
+        elif len(pairs := dict.fromkeys(remark.values for remark in remarks.values())) <= _MOST_VALUES:
+            shown = [[value for value in pair or () if value is not None] for pair in pairs]
+            if all(pair and pair != ["unit"] and all(brief(value) == value for value in pair) for pair in shown):
+                text += f": {'; '.join(map(' → '.join, shown))}"
         return SummaryLine(text, kind, olds, news)
 
     def _op(self, old: Operation, new: Operation) -> Iterator[_Remark]:
