@@ -1,6 +1,6 @@
-// What the server sends. workbench/ builds these, apart from Drawing, which render/ does.
+// What the server sends. workbench/ builds these, apart from Drawing, which output/ does.
 
-/** The query parameters of a link, as view/state.py defines them. */
+/** The query parameters of a link, as scene/state.py defines them. */
 export interface State {
   dump?: string;
   base?: string;
