@@ -51,11 +51,10 @@ def test_after_a_restart_the_address_bar_of_a_large_upload_opens_without_work(
     server, site, page, tmp_path, monkeypatch
 ):
     (tmp_path / "large.mlir").write_text(PLACED.read_text() + "// padding\n" * 100_000)
-    viewer = Viewer(page, server.upload(tmp_path / "large.mlir"))
-    viewer.press("g")
+    Viewer(page, f"{server.upload(tmp_path / 'large.mlir')}?group=device")
     address = f"{page.url}&at=1,2,1"
     page.goto("about:blank")
     jobs, run = [], site.scheduler.run
     monkeypatch.setattr(site.scheduler, "run", lambda *args: jobs.append(args[2].key) or run(*args))
-    assert ("group=device" in address, "data-op" in get(address)[1]) == (True, True)
+    assert ("&fn=main&group=device" in address, "data-op" in get(address)[1]) == (True, True)
     assert [key for key in jobs if FIRST_VIEW in key] == []
