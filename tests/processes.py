@@ -52,8 +52,9 @@ def serving(*args, command=PASSLENS, flags=("--port", "0", "--no-browser"), **op
             assert url, process.stderr.read()
             yield Running(process, url)
         finally:
-            watchdog.cancel()
             process.terminate()
+            process.wait()
+            watchdog.cancel()
 
 
 def get(url, data=None, opener=None):

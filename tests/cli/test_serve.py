@@ -8,6 +8,7 @@ from urllib.error import HTTPError
 
 import pytest
 
+from passlens.cli.serving import _signals_put_off
 from passlens.store import Store
 from passlens.web import address
 from processes import get, run, serving
@@ -104,3 +105,12 @@ def test_the_browsers_command_line_holds_neither_token_nor_link(model, tmp_path)
         with pytest.raises(HTTPError, match="403") as caught:
             get(launch)
         caught.value.close()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_the_server_loads_waits_for_the_end_of_that(number):
+    steps = []
+    with pytest.raises(KeyboardInterrupt), _signals_put_off():
+        signal.raise_signal(number)
+        steps.append("loaded")
+    assert steps == ["loaded"]

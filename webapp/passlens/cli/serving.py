@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlencode
@@ -59,19 +59,34 @@ class Server:
     def run(self, upload: Upload | None) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
-            _announce(self.site, self._port, f"/v/{upload.id}" if upload else "/", self._open_browser)
-            for note in _notes(self.site, self._port, self._moved):
-                say(note, err=True)
-            if upload:
-                threading.Thread(target=_read_ahead, args=[self.site, upload], daemon=True).start()
-            # Only now, so that Flask loads while the browser does. Its request waits at the open port.
-            with collector_paused():
+            with _signals_put_off(), collector_paused():
+                _announce(self.site, self._port, f"/v/{upload.id}" if upload else "/", self._open_browser)
+                for note in _notes(self.site, self._port, self._moved):
+                    say(note, err=True)
+                if upload:
+                    threading.Thread(target=_read_ahead, args=[self.site, upload], daemon=True).start()
+                # Only now, so that Flask loads while the browser does. Its request waits at the open port.
                 from passlens.web.server import make_server
 
                 server = make_server(_app_with_progress(self.site), self._listener)
             # A small request waits this long after each system call while another thread parses; the default is 5 ms.
             sys.setswitchinterval(0.001)
             server.run()
+
+
+@contextmanager
+def _signals_put_off() -> Iterator[None]:
+    """An interrupt in the middle of an import can be swallowed, and leave Python's import lock held for good."""
+    caught: list[int] = []
+    numbers = signal.SIGINT, signal.SIGTERM
+    handlers = {one: signal.signal(one, lambda number, _: caught.append(number)) for one in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if caught:
+        raise KeyboardInterrupt
 
 
 def _announce(site: Site, port: int, target: str, open_browser: bool) -> None:
