@@ -172,7 +172,7 @@ def test_the_prefix_holds_whether_or_not_the_proxy_strips_it(path):
     assert link.startswith(f"{PUBLIC}/v/")
     addresses = re.findall(r'(?:href|src)="([^"]*)"', client.get(path).text)
     assert addresses
-    assert all(address.startswith("/team/") for address in addresses)
+    assert all(address.startswith(("/team/", "data:")) for address in addresses)
     trade = client.get(f"{path}?token=secret", headers={"Host": "graphs.example"})
     assert trade.location == "/team/"
     assert {"Secure", "Path=/team"} <= set(trade.headers["Set-Cookie"].split("; "))

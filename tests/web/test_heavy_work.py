@@ -29,7 +29,8 @@ LARGE = graph() + b"// padding\n" * 100_000
 
 
 @pytest.fixture
-def scheduler():
+def scheduler(monkeypatch):
+    monkeypatch.setattr(CACHE, "budget", 1 << 40)  # What earlier tests left in the cache must not end a worker.
     yield (scheduler := Scheduler())
     scheduler.close()
 
