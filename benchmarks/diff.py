@@ -12,7 +12,7 @@ from benchmarks.generated import executor_layers
 from benchmarks.measuring import within
 from passlens.diff import compare
 from passlens.diff.result import Diff
-from passlens.diff.summary.lines import summarize
+from passlens.diff.summary import summarize
 from passlens.ir import Module
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import open_paths

@@ -6,7 +6,7 @@ from comparing import changes, diff_of, edit, function
 from passlens.diff import compare
 from passlens.diff.comparing.fields import changed_fields
 from passlens.diff.comparing.text import aligned_rows
-from passlens.diff.summary.lines import summarize
+from passlens.diff.summary import summarize
 from passlens.plugins.tensorflow.graphdef import read_binary, read_text
 
 HERE = Path(__file__).parent

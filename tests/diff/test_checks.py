@@ -16,7 +16,7 @@ from comparing import diff_of, function
 from dumps import after
 from dumps import function as chain
 from passlens.cli.diff import diff_command
-from passlens.diff.summary.lines import summarize
+from passlens.diff.summary import summarize
 from passlens.plugins.tensorflow.graphdef.attributes import Attribute
 from viewing import PLACED
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from comparing import diff_of, function
 from passlens.cli.main import cli
-from passlens.diff.summary.lines import doubts
+from passlens.diff.summary import doubts
 
 TESTS = Path(__file__).parents[1]
 ELIDED = function("%w = arith.constant dense_resource<__elided__> : tensor<99xf32>\n%r = arith.addf %x, %y : f32")

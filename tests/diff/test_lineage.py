@@ -7,7 +7,7 @@ import pytest
 from comparing import diff_of, function
 from passlens.diff.counts import count_changes
 from passlens.diff.matching import lockstep
-from passlens.diff.summary.lines import summarize
+from passlens.diff.summary import summarize
 
 T, WIDE = "tensor<4x8xf32>", "tensor<4x16xf32>"
 

@@ -8,7 +8,7 @@ import pytest
 from passlens.diff import compare
 from passlens.diff.comparing.fields import changed_fields
 from passlens.diff.comparing.text import aligned_rows
-from passlens.diff.summary.lines import summarize
+from passlens.diff.summary import summarize
 from passlens.plugins.mlir.reader import read_mlir
 from programs import TENSOR, Printed, Step, edited, program, rewired
 

@@ -6,7 +6,7 @@ from comparing import changes, diff_of, edit, function
 from passlens.diff.comparing.fields import changed_fields
 from passlens.diff.comparing.text import aligned_rows, differing_words
 from passlens.diff.counts import count_changes
-from passlens.diff.summary.lines import summarize
+from passlens.diff.summary import summarize
 
 HERE = Path(__file__).parent
 

@@ -4,7 +4,7 @@ import pytest
 
 from dumps import after, function, graph, module, opened
 from passlens.pipeline import open_paths
-from passlens.pipeline.diagnostics import locate
+from passlens.pipeline.diagnosed_ops import locate
 
 HERE = Path(__file__).parent
 LOCATED = """module {

@@ -2,7 +2,7 @@ import random
 from itertools import product
 
 from passlens.scene.folding import sequence
-from passlens.scene.folding.opening import BUDGET
+from passlens.scene.folding.open_groups import BUDGET
 from passlens.scene.view import build_view
 from scenes import F32, badges, changed, closed_groups, edges, function, layers, named, op, subject_of, toggled, view_of
 

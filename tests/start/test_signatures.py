@@ -3,7 +3,7 @@ from pathlib import Path
 
 from passlens.errors import InputError
 from passlens.inputs import gather
-from passlens.inputs.kinds import SIGNATURES
+from passlens.inputs.signatures import SIGNATURES
 from passlens.inputs.text import decode
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.indexing.scanning import scan

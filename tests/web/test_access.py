@@ -7,7 +7,7 @@ import pytest
 from passlens.errors import PasslensError
 from passlens.web import tickets
 from passlens.web.app import create_app
-from passlens.web.links import public_url
+from passlens.web.current import public_url
 from passlens.web.site import Site
 from uploading import post
 

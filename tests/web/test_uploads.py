@@ -19,7 +19,7 @@ from passlens.examples import EXAMPLES
 from passlens.inputs import InputFile, gathering
 from passlens.inputs.converters import Converter
 from passlens.store import Store
-from passlens.web import receiving, uploads
+from passlens.web import upload_form, uploads
 from passlens.web.app import create_app
 from processes import get
 from uploading import graph, post
@@ -105,9 +105,9 @@ def test_the_unpacked_limit_is_for_all_parts_together(monkeypatch):
 
 
 def test_uploads_beyond_the_limit_wait_and_are_then_told_to_retry(client, monkeypatch):
-    monkeypatch.setattr(receiving, "_upload_slots", threading.BoundedSemaphore(1))
-    monkeypatch.setattr(receiving, "_PATIENCE_SECONDS", 0.01)
-    with receiving.upload_slot():
+    monkeypatch.setattr(upload_form, "_upload_slots", threading.BoundedSemaphore(1))
+    monkeypatch.setattr(upload_form, "_PATIENCE_SECONDS", 0.01)
+    with upload_form.upload_slot():
         response = post(client)
     assert (response.status_code, response.headers["Retry-After"]) == (503, "60")
     assert post(client).status_code == 201

@@ -2,7 +2,7 @@ import pytest
 
 from hlo_reading import read
 from passlens.diff import compare
-from passlens.diff.summary.lines import summarize
+from passlens.diff.summary import summarize
 
 
 def lines(before, after):

@@ -6,7 +6,7 @@ from hlo_reading import named, read
 from passlens.analysis.collectives import Collectives, done_of, start_of
 from passlens.analysis.sharding import Shardings
 from passlens.diff import compare
-from passlens.diff.summary.lines import summarize
+from passlens.diff.summary import summarize
 from passlens.search.index import find
 
 MESH = 'HloModule m, frontend_attributes={xla.sdy.meshes={mesh = #sdy.mesh<["data"=2, "model"=4]>}}\n'

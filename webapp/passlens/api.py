@@ -109,8 +109,8 @@ class Module:
 
     def history(self, op: Match | Operation | int | str) -> History:
         """An op's way through all the passes. Give a match of `find`, an op, its line in the file, or its name."""
-        from passlens.pipeline.history.naming import op_named, op_on_line
         from passlens.pipeline.history.op_history import history
+        from passlens.pipeline.history.op_lookup import op_named, op_on_line
 
         item: object
         if isinstance(op, int):

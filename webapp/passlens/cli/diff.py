@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 import click
 
-from passlens.cli.opening import open_for_diff
+from passlens.cli.paths import open_for_diff
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.diff.ignoring import KINDS, Ignored

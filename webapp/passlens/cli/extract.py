@@ -10,9 +10,9 @@ from pathlib import Path
 
 import click
 
-from passlens.cli.opening import open_and_warn
+from passlens.cli.output_files import write_whole
+from passlens.cli.paths import open_and_warn
 from passlens.cli.terminal import say
-from passlens.cli.writing import write_whole
 from passlens.errors import PasslensError
 from passlens.pipeline import Document, Dump
 from passlens.pipeline.formats import FORMATS

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from passlens.cli.opening import open_and_warn
+from passlens.cli.paths import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.ir.module import TOP_LEVEL

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 import click
 
 from passlens.analysis.origins import is_library
-from passlens.cli.opening import open_and_warn
+from passlens.cli.paths import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document
 from passlens.pipeline.history.events import Branch, Event
-from passlens.pipeline.history.naming import op_named, op_on_line
 from passlens.pipeline.history.op_history import HistoryBuilder
+from passlens.pipeline.history.op_lookup import op_named, op_on_line
 
 _BRANCHES_FOLLOWED = 6
 _QUIET_SECONDS = 1.5

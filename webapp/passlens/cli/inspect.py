@@ -12,8 +12,8 @@ from passlens.analysis.control_flow import ControlFlow
 from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
 from passlens.analysis.sharding import Shardings
+from passlens.cli.module_summary import report
 from passlens.cli.progress import progress
-from passlens.cli.report import report
 from passlens.cli.terminal import say, say_json
 from passlens.errors import PasslensError
 from passlens.inputs.files import printable

@@ -7,12 +7,12 @@ from itertools import groupby
 
 import click
 
-from passlens.cli.opening import open_and_warn
+from passlens.cli.paths import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.skipped import describe_skipped
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document, Dump
-from passlens.pipeline.states.runs import Run
+from passlens.pipeline.states.pass_runs import Run
 from passlens.pipeline.timeline import status_of
 from passlens.wording import counted
 

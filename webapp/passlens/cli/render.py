@@ -11,18 +11,18 @@ from urllib.parse import parse_qsl
 import click
 import orjson
 
-from passlens.cli.data import data_option
-from passlens.cli.opening import open_and_warn
+from passlens.cli.options import data_option
+from passlens.cli.output_files import write_whole
+from passlens.cli.paths import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
-from passlens.cli.writing import write_whole
 from passlens.data.matching import describe_matches
 from passlens.data.model import DataSet
 from passlens.errors import NotFoundError
 from passlens.layout.engine import warm_up
 from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
-from passlens.scene.data import data_sets
+from passlens.scene.data_colourings import data_sets
 from passlens.scene.state import CHOICES, ViewState
 from passlens.scene.view import View
 from passlens.workbench.resolving import view_of

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from passlens.cli.data import data_option
-from passlens.cli.options import data_dir_option, database_option
+from passlens.cli.options import data_dir_option, data_option, database_option
 from passlens.web.address import DEFAULT_HOST, DEFAULT_PORT
 from passlens.web.limits import LARGE_BYTES, PRELOAD
 from passlens.workers import Worker

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import click
 
-from passlens.cli.data import data_option, report_matches
-from passlens.cli.options import data_dir_option, database_option
+from passlens.cli.options import data_dir_option, data_option, database_option
 from passlens.cli.progress import progress
-from passlens.cli.storing import gather_paths, report, store
+from passlens.cli.storing import gather_paths, report, report_matches, store
 from passlens.cli.terminal import say
 from passlens.data.model import DataSet
 from passlens.errors import PasslensError

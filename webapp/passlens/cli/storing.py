@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
-from passlens.cli.data import report_matches
 from passlens.cli.progress import progress
 from passlens.cli.skipped import describe_skipped
 from passlens.cli.terminal import say
@@ -14,6 +14,9 @@ from passlens.data.model import DataSet
 from passlens.inputs import gather, title_of
 from passlens.web.jobs import Receipt, Submission, is_large, submit
 from passlens.web.site import Site
+
+if TYPE_CHECKING:
+    from passlens.pipeline import Document
 
 
 def gather_paths(paths: Sequence[str], lifetime: timedelta | None = None) -> Submission:
@@ -38,7 +41,7 @@ def store(site: Site, submission: Submission, to_serve: bool, data: DataSet | No
         receipt = submit(site, submission, in_worker=to_serve and in_memory and is_large(submission.size))
     report(receipt.skipped, receipt.warnings)
     if data:
-        from passlens.web.data import attach_data
+        from passlens.web.attached_data import attach_data
         from passlens.web.documents import document_of
 
         attach_data(site.store, receipt.upload.id, data, to_every_link=True)
@@ -52,3 +55,14 @@ def report(skipped: list[tuple[str, str]], warnings: list[str]) -> None:
         say(f"warning: {warning}", err=True)
     for line in describe_skipped(skipped):
         say(f"Left out {line}", err=True)
+
+
+def report_matches(data: DataSet, document: Document) -> None:
+    """For the view that opens first."""
+    from passlens.data.matching import describe_matches
+    from passlens.scene.data_colourings import dump_for
+    from passlens.scene.state import ViewState
+    from passlens.scene.subject import choose_subject
+
+    subject = choose_subject(document, ViewState(dump=dump_for(data, document)))
+    say(describe_matches(data, subject.modules), err=True)

@@ -11,12 +11,11 @@ from passlens.diff.comparing.order import reordered
 from passlens.diff.comparing.weights import WeightNumbers
 from passlens.diff.ignoring import Ignored
 from passlens.diff.lineage.derivation import Derivation
-from passlens.diff.matching.duplicates import settle_duplicates
 from passlens.diff.matching.functions import pair_by_ops, pair_functions
 from passlens.diff.matching.graph import NONE, MatchGraph
 from passlens.diff.matching.implied import implied_ops
 from passlens.diff.matching.lockstep import Lockstep, walk_in_step
-from passlens.diff.matching.merges import settle_merges
+from passlens.diff.matching.merges import settle_duplicates, settle_merges
 from passlens.diff.matching.pairs import Pairs
 from passlens.diff.matching.stages import Matching
 from passlens.diff.result import Diff

@@ -15,7 +15,7 @@ from typing import IO, Any, NamedTuple, cast
 
 from passlens.errors import InputError
 from passlens.inputs.files import Buffer, InputFile
-from passlens.inputs.kinds import packing
+from passlens.inputs.signatures import packing
 from passlens.inputs.zstandard import zstd
 
 _BLOCK = 1 << 20

@@ -12,7 +12,7 @@ from typing import IO
 from passlens.errors import NO_ROOM, InputError, LimitError, ToolsRefusedError
 from passlens.inputs.converters import CONVERTERS, HEAD_BYTES
 from passlens.inputs.files import CUT_OFF, InputFile, Spool, blocks_of, printable
-from passlens.inputs.kinds import not_input_beside, packing
+from passlens.inputs.signatures import not_input_beside, packing
 
 MAX_UNPACKED_BYTES = 8 << 30
 MAX_FILES = 100_000

@@ -2,6 +2,6 @@
 
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.indexing.opening import join_sides, open_document, open_paths
+from passlens.pipeline.opening import join_sides, open_document, open_paths
 
 __all__ = ["Document", "Dump", "join_sides", "open_document", "open_paths"]

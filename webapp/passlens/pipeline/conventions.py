@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from passlens.inputs import InputFile
-from passlens.inputs.marks import Marker
+from passlens.inputs.log_marks import Marker
 from passlens.pipeline.dump import Dump
 from passlens.registry import Seam
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from passlens.inputs.files import CUT_OFF
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.states.runs import Run, Runs
+from passlens.pipeline.states.pass_runs import Run, Runs
 
 _MOST_NAMED = 5
 

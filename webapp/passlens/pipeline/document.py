@@ -18,9 +18,9 @@ from passlens.ir import Module
 from passlens.ir.traits import Channel
 from passlens.pipeline.cut_off import warnings_about
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.names import DumpNames
+from passlens.pipeline.dump_names import DumpNames
+from passlens.pipeline.states.pass_runs import Run, Runs
 from passlens.pipeline.states.programs import Program, program_at, side_by_side
-from passlens.pipeline.states.runs import Run, Runs
 from passlens.pipeline.states.sameness import same_text
 from passlens.pipeline.states.versions import Version
 

@@ -12,7 +12,7 @@ from passlens.pipeline.background import BackgroundJob
 from passlens.pipeline.document import Document
 from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.totals import Totals
-from passlens.pipeline.states.runs import Run
+from passlens.pipeline.states.pass_runs import Run
 
 Status = Literal["changed", "unchanged", "unknown", "failed", "cut off", "pending"]
 _PATIENCE_SECONDS = 0.25

@@ -21,7 +21,7 @@ from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document, Dump, join_sides
 from passlens.pipeline.states.programs import program_at
 from passlens.pipeline.states.versions import Version
-from passlens.reports.runs import last_states
+from passlens.reports.two_runs import last_states
 from passlens.search.matches import Match, find_matches
 from passlens.search.query import check_strictly
 

@@ -6,10 +6,10 @@ from collections import defaultdict
 
 from passlens.diff.comparing.fields import excerpts
 from passlens.diff.result import Diff
-from passlens.diff.summary.lines import doubts
+from passlens.diff.summary import doubts
 from passlens.ir import Module
 from passlens.reports.comparison import Comparison
-from passlens.reports.runs import runs_record
+from passlens.reports.two_runs import runs_record
 
 Record = dict[str, object]
 

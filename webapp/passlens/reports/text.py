@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from passlens.diff.comparing.fields import changed_fields
 from passlens.diff.counts import Counts, count_changes
 from passlens.diff.result import Diff
-from passlens.diff.summary.lines import SummaryLine, doubts, summarize
+from passlens.diff.summary import SummaryLine, doubts, summarize
 from passlens.ir import Module, Operation
 from passlens.reports.comparison import Comparison
-from passlens.reports.runs import runs_report
+from passlens.reports.two_runs import runs_report
 from passlens.search.matches import Match
 from passlens.wording import counted, head
 

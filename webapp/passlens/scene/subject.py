@@ -17,7 +17,7 @@ from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
 from passlens.pipeline import Document
 from passlens.scene.colouring import Colouring
-from passlens.scene.data import data_colourings, data_sets, dump_for
+from passlens.scene.data_colourings import data_colourings, data_sets, dump_for
 from passlens.scene.model import Status
 from passlens.scene.state import ViewState
 

@@ -23,7 +23,14 @@ from passlens.scene.display.palette import Palette, colourings
 from passlens.scene.display.shapes import Shape, Shapes
 from passlens.scene.display.summary import list_notes, list_transfers, top_traces, undrawn_keys
 from passlens.scene.display.wiring import Wiring, wire
-from passlens.scene.folding.opening import Opening, apply_choices, is_folded, open_by_default, open_within, with_open
+from passlens.scene.folding.open_groups import (
+    Opening,
+    apply_choices,
+    is_folded,
+    open_by_default,
+    open_within,
+    with_open,
+)
 from passlens.scene.folding.tree import Tree
 from passlens.scene.graph.boxes import Box, Graph
 from passlens.scene.graph.call_graph import call_graph

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from passlens.inputs import Buffer, InputFile
-from passlens.inputs.marks import find_marks
+from passlens.inputs.log_marks import find_marks
 from passlens.inputs.zstandard import zstd
 
 _WITH_CHECKSUM: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}

@@ -13,10 +13,10 @@ from passlens.layout.engine import ENGINE
 from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
 from passlens.pipeline.background import foreground
-from passlens.scene.data import data_sets
+from passlens.scene.data_colourings import data_sets
 from passlens.scene.state import ViewState
 from passlens.store import Store, Upload
-from passlens.web.data import default_data
+from passlens.web.attached_data import default_data
 from passlens.web.documents import document_of
 from passlens.web.dump_numbers import names_for_the_page, numbering, with_numbers
 from passlens.web.jobs import BOOT, DUMP_PARAMETERS, FIRST_VIEW, Question, is_large

@@ -11,8 +11,8 @@ from werkzeug import Response
 from passlens.assets import STATIC, TEMPLATES
 from passlens.output.template_cache import TemplateCache
 from passlens.web import access, errors, headers, limits, start, uploads, viewer
-from passlens.web.receiving import UploadRequest
 from passlens.web.site import Site
+from passlens.web.upload_form import UploadRequest
 from passlens.workbench.assets import logo_url
 
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}

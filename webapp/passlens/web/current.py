@@ -1,4 +1,4 @@
-"""The site and the client of the request in hand. The rest of the work does without Flask, which is slow to load."""
+"""The site, the client and the links of the current request. Other work does without Flask, which loads slowly."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from functools import partial
 
 from flask import current_app, request
 
+from passlens.web.address import host_name, is_loopback
 from passlens.web.scheduler import IsWanted, always
 from passlens.web.site import Site
 
@@ -34,3 +35,20 @@ def _is_open(connection: socket.socket) -> bool:
         return not poll.poll(0) or socket.socket.recv(connection, 1, socket.MSG_PEEK) != b""
     except OSError:
         return False
+
+
+def public_url(upload_id: str) -> str | None:
+    """The link that others can open; None if only this machine can reach the server."""
+    address = current_site().address
+    if address.public_url:
+        return f"{address.public_url}/v/{upload_id}"
+    if is_loopback(address.host):
+        return None
+    if is_loopback(host_name(request.host)):
+        return f"{address.direct_url(int(request.environ['SERVER_PORT']))}/v/{upload_id}"
+    return link(upload_id)
+
+
+def link(upload_id: str) -> str:
+    """The link for whoever sent this request."""
+    return f"{current_site().address.public_url or request.root_url.rstrip('/')}/v/{upload_id}"

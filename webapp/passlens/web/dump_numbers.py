@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from passlens.errors import NotFoundError
 from passlens.pipeline import Document, Dump
-from passlens.pipeline.names import NUMBERINGS
+from passlens.pipeline.dump_names import NUMBERINGS
 from passlens.store import Store, Upload
 from passlens.web.jobs import DUMP_PARAMETERS
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from flask import Blueprint, abort, render_template, request, url_for
 
 from passlens.examples import EXAMPLES
-from passlens.inputs.kinds import MAY_BE_NOTES, SIGNATURES, SOURCE_OR_DOCUMENT
-from passlens.inputs.marks import LOG_MARKERS
+from passlens.inputs.log_marks import LOG_MARKERS
+from passlens.inputs.signatures import MAY_BE_NOTES, SIGNATURES, SOURCE_OR_DOCUMENT
 from passlens.web.current import current_site
 from passlens.web.jobs import Submission, submit
 from passlens.web.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES

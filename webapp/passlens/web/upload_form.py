@@ -1,20 +1,29 @@
-"""Reading the multipart form of an upload."""
+"""Receiving the multipart form of an upload. Uploads are held in memory, a few at a time."""
 
 from __future__ import annotations
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from io import BytesIO
+from typing import IO
 
 import orjson
-from flask import abort, request
+from flask import Request, abort, request
+from werkzeug.exceptions import ServiceUnavailable
 
 from passlens.errors import LimitError
 from passlens.inputs import InputFile, title_of, unpack_sides
 from passlens.store.lifetimes import parse_lifetime
 from passlens.web.current import current_site
 from passlens.web.jobs import Submission
-from passlens.web.limits import LARGE_BYTES, MAX_UPLOAD_FILES
+from passlens.web.limits import LARGE_BYTES, MAX_UPLOAD_FILES, UPLOADS_AT_ONCE
 
 _MANIFEST = 'The manifest must be a JSON list with one {"name", "side", "mtime"} for each file part.'
+_PATIENCE_SECONDS = 60
+
+_upload_slots = threading.BoundedSemaphore(UPLOADS_AT_ONCE)
 
 
 def read_upload_form() -> Submission:
@@ -70,3 +79,20 @@ def _by_manifest(files: list[InputFile], manifest: str) -> list[list[InputFile]]
             case _:
                 abort(400, _MANIFEST)
     return [sides[side] for side in sorted(sides)]
+
+
+class UploadRequest(Request):
+    def _get_file_stream(self, *args: object, **kwargs: object) -> IO[bytes]:
+        """Files are read whole anyway, and a temporary file for each would run a large folder out of descriptors."""
+        return BytesIO()
+
+
+@contextmanager
+def upload_slot() -> Iterator[None]:
+    """Each upload in progress is held in memory, so they take turns."""
+    if not _upload_slots.acquire(timeout=_PATIENCE_SECONDS):
+        raise ServiceUnavailable("The server is busy with other uploads. Try again in a minute.", retry_after=60)
+    try:
+        yield
+    finally:
+        _upload_slots.release()

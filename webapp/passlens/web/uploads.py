@@ -8,11 +8,9 @@ from passlens.errors import PasslensError
 from passlens.inputs import InputFile
 from passlens.inputs.gathering import unpack
 from passlens.store import Upload
-from passlens.web.current import client_is_there, current_site
+from passlens.web.current import client_is_there, current_site, link
 from passlens.web.jobs import is_large, submit
-from passlens.web.links import link
-from passlens.web.receiving import upload_slot
-from passlens.web.upload_form import read_upload_form
+from passlens.web.upload_form import read_upload_form, upload_slot
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/api/uploads")
 
@@ -32,7 +30,7 @@ def add() -> tuple[dict[str, object], int]:
 def add_data(upload_id: str) -> tuple[dict[str, str], int]:
     """Values for its ops, from the part `file`. With `every_link`, they show in links that name no data too."""
     from passlens.data.reading import MAX_DATA_BYTES, read_data
-    from passlens.web.data import attach_data
+    from passlens.web.attached_data import attach_data
 
     request.max_content_length = MAX_DATA_BYTES
     with upload_slot():

@@ -12,8 +12,8 @@ from flask import Blueprint, Response, abort, current_app, render_template, requ
 from passlens.errors import PasslensError, StoreError
 from passlens.scene.state import ViewState
 from passlens.store import Upload
-from passlens.web import access, errors, links
-from passlens.web.current import client_is_there, current_site
+from passlens.web import access, errors
+from passlens.web.current import client_is_there, current_site, public_url
 from passlens.web.jobs import BOOT, DUMP_PARAMETERS, FIRST_VIEW, Question, ask
 from passlens.workbench.assets import FIRST_MODULES, SERVED_IMPORT_MAP, inlined_assets, viewer_styles
 
@@ -33,7 +33,7 @@ def page(upload_id: str) -> Response:
     boot = orjson.loads(ask(current_site(), upload, Question(BOOT, dumps), client_is_there()))
     frame, _, ending = render_template(
         "viewer.html",
-        boot=boot | {"public_url": links.public_url(upload_id)},
+        boot=boot | {"public_url": public_url(upload_id)},
         home=url_for("start.page") if access.has_token() else None,
         import_map=SERVED_IMPORT_MAP,
         preloaded=FIRST_MODULES,

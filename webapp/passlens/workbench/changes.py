@@ -14,7 +14,7 @@ from passlens.scene.view import View
 from passlens.workbench.refs import Json, as_drawn, some_refs
 
 if TYPE_CHECKING:
-    from passlens.diff.summary.lines import SummaryLine
+    from passlens.diff.summary import SummaryLine
 
 _LINE_KINDS = {"added": "added", "removed": "removed", "error": "removed"} | dict.fromkeys(
     [*MOVES, "regrouped"], "moved"
@@ -23,7 +23,7 @@ _summaries: WeakKeyDictionary[Diff, tuple[list[SummaryLine], list[str]]] = WeakK
 
 
 def changes(document: Document, scene: View) -> Json | None:
-    from passlens.diff.summary.lines import doubts, summarize
+    from passlens.diff.summary import doubts, summarize
 
     subject, diff = scene.subject, scene.subject.diff
     if diff is None:

@@ -26,15 +26,15 @@ from passlens.workbench.assets import inlined_assets
 from passlens.workbench.changes import changes
 from passlens.workbench.details import details
 from passlens.workbench.lineage import describe_lineage
-from passlens.workbench.lines import listing
 from passlens.workbench.page import EXPORT_LIMIT, EXPORTED_FUNCTIONS, boot
 from passlens.workbench.passes import timeline
 from passlens.workbench.refs import Json
 from passlens.workbench.resolving import view_of
-from passlens.workbench.runs import describe_ends
 from passlens.workbench.search import describe_fields, searchable
+from passlens.workbench.source_pane import listing
 from passlens.workbench.stepping import counterparts
 from passlens.workbench.tables import offered_tables, table
+from passlens.workbench.two_runs import describe_ends
 from passlens.workbench.views import describe_view
 
 _UNCHANGED_FUNCTIONS = 6

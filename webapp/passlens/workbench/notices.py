@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from passlens.pipeline import Document
-from passlens.pipeline.diagnostics import Message, locate
+from passlens.pipeline.diagnosed_ops import Message, locate
 from passlens.pipeline.dump import Dump
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.wording import counted, head

@@ -14,7 +14,7 @@ from passlens.scene.subject import OpOrArg, Subject
 from passlens.search.index import find
 from passlens.search.query import parse
 from passlens.workbench.refs import Json
-from passlens.workbench.runs import list_steps
+from passlens.workbench.two_runs import list_steps
 
 _HISTORY_SECONDS = 0.15
 """Questions about one upload wait for each other, so a long history comes in pieces."""

@@ -16,12 +16,12 @@ from passlens.workbench.details import details
 from passlens.workbench.excerpts import with_inputs
 from passlens.workbench.functions import list_modules
 from passlens.workbench.lineage import describe_lineage
-from passlens.workbench.lines import listing
 from passlens.workbench.refs import Json, on_side
 from passlens.workbench.resolving import view_of
-from passlens.workbench.runs import describe_ends, where_it_arose
 from passlens.workbench.search import describe_fields, search
+from passlens.workbench.source_pane import listing
 from passlens.workbench.tables import offered_tables, table
+from passlens.workbench.two_runs import describe_ends, where_it_arose
 from passlens.workbench.views import navigate
 
 Extra = Mapping[str, str]

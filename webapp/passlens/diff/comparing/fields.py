@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 from passlens.analysis.dataflow import data_only, port
+from passlens.diff.comparing.as_written import as_written
 from passlens.diff.comparing.differences import ChangedText
-from passlens.diff.comparing.words import as_written
 from passlens.diff.matching.graph import awaited
 from passlens.diff.result import Change, Diff
 from passlens.diff.side import Side

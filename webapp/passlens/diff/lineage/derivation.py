@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from passlens.diff.lineage.absorption import Absorption
-from passlens.diff.lineage.alignment import BeamSearch, Hints, Source
+from passlens.diff.lineage.beam_search import BeamSearch, Hints, Source
 from passlens.diff.lineage.copies import clones, function_copies, inlined_copies
 from passlens.diff.lineage.duplicates import find_duplicates
 from passlens.diff.lineage.fit import Habits, Replaced
-from passlens.diff.lineage.heirs import main_first
-from passlens.diff.lineage.likeness import name_likeness
+from passlens.diff.lineage.likeness import main_first, name_likeness
 from passlens.diff.lineage.locations import Namesakes
 from passlens.diff.lineage.stretches import RewriteSite, Stretch, replaced_operands, stretches_in_text, upstream
 from passlens.diff.lineage.unmatched import Producer, computes, is_leaf, unmatched

@@ -1,14 +1,20 @@
-"""What two ops of different dialects or formats have in common, from 0 for nothing to 1."""
+"""What two ops have in common, also across dialects and formats. Scores go from 0 for nothing to 1."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
+from passlens.analysis.kinds import kind_of
+from passlens.diff.lineage.unmatched import computes
+from passlens.ir import Operation
 from passlens.ir.types import parse_type
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SHORTEST = 3
+_WEIGHTY = ("matrix or convolution", "reduction")
+_CARRYING = ("input or constant", "transfer", "variable or memory", "shape or layout")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -51,3 +57,26 @@ def type_likeness(old: str | None, new: str | None) -> float | None:
     ):
         return 0.0
     return 0.9 if one.element == other.element else 0.5
+
+
+def main_first(op: Operation, relatives: Sequence[Operation]) -> list[Operation]:
+    """The outermost ones that compute; among those, by kind and by name, or else the one that gives the result."""
+    members, kind = set(relatives), kind_of(op)
+
+    def rank(other: Operation) -> tuple[object, ...]:
+        likeness = max(name_likeness(op.name, one.name) for one in (other, *other.children()[:1]))
+        return (
+            computes(other),
+            other.parent not in members,
+            bool(op.regions and other.regions),
+            kind_of(other) == kind and kind in _WEIGHTY,
+            likeness > 0.5,
+            kind_of(other) == kind != "other",
+            kind_of(other) in _WEIGHTY,
+            kind in _CARRYING or kind_of(other) not in _CARRYING,
+            likeness,
+            bool(other.regions),
+            other.id,
+        )
+
+    return sorted(relatives, key=rank, reverse=True) if len(relatives) > 1 else list(relatives)

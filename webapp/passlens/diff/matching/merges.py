@@ -1,10 +1,13 @@
-"""Ops of one kind that became one, such as two transposes in a row or fused loops.
+"""Chooses which op lives on where several became one.
 
-The result shares its inputs with the first of them and its users with the last. It gives the value that the last gave,
-so it is the last that lives on.
+Of identical ops it is the first, so that no move is invented. Of other ops of one kind, such as two transposes in a row
+or fused loops, it is the last, as the result gives the value that the last gave.
 """
 
 from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cache
 
 from passlens.analysis.dataflow import terminator
 from passlens.diff.matching.graph import CONTROL, NONE, MatchGraph
@@ -98,3 +101,29 @@ def _hand_over(graph: MatchGraph, partner: list[int], first: int, last: int) -> 
 def _move(partner: list[int], old: int, heir: int) -> None:
     new = partner[old]
     partner[old], partner[heir], partner[new] = NONE, new, heir
+
+
+def settle_duplicates(graph: MatchGraph, partner: list[int]) -> None:
+    if NONE not in partner[: graph.split]:
+        return
+    first_like = _first_alike(graph)
+    readers = cache(lambda new: {user for user, _, _ in graph.users[new]})
+    for node in reversed(range(graph.split)):  # Users first: their choice decides that of their inputs.
+        first, new = first_like[node], partner[node]
+        could_swap = new != NONE and partner[first] == NONE and graph.is_anonymous(node)
+        if could_swap and any(partner[user] in readers(new) for user, _, _ in graph.users[first]):
+            partner[node], partner[first], partner[new] = NONE, new, first
+
+
+def _first_alike(graph: MatchGraph) -> list[int]:
+    """For each node of `before`, the first in its holder that computes the same from the same."""
+    first_like = list(range(graph.split))
+    seen: dict[Hashable, int] = {}
+    for node in range(graph.split):
+        if graph.kind[node] != graph.argument and node not in graph.members and node not in graph.wrappers:
+            inputs = [
+                (first_like[producer], output) for producer, slot, output in graph.inputs[node] if slot != CONTROL
+            ]
+            meaning = graph.key[node], graph.holder[node], *inputs
+            first_like[node] = seen.setdefault(meaning, node)
+    return first_like

@@ -10,7 +10,7 @@ from passlens.analysis.names import Names
 from passlens.diff.matching.evidence import ENOUGH
 from passlens.diff.matching.fingerprints import Fingerprints
 from passlens.diff.matching.graph import NONE, MatchGraph
-from passlens.diff.matching.neighbours import Spread
+from passlens.diff.matching.propagation import Spread
 from passlens.diff.matching.sequences import common_stretches
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value

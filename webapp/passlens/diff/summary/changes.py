@@ -14,7 +14,7 @@ from passlens.diff.comparing.differences import CONTROL_INPUT, NAME, ChangedText
 from passlens.diff.comparing.fields import changed_attributes
 from passlens.diff.comparing.weights import Deviation
 from passlens.diff.result import Change, Diff
-from passlens.diff.summary.wording import SummaryLine, brief, some, subject
+from passlens.diff.summary.phrases import SummaryLine, brief, some, subject
 from passlens.ir import Block, Operation, Value
 from passlens.ir.model import INLINE
 from passlens.ir.module import is_function

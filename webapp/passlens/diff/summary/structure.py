@@ -9,7 +9,7 @@ from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, terminator
 from passlens.diff.counts import countable
 from passlens.diff.result import Diff
-from passlens.diff.summary.wording import SummaryLine, listed, mixture, some, subject, times
+from passlens.diff.summary.phrases import SummaryLine, listed, mixture, some, subject, times
 from passlens.ir import Module, Operation
 from passlens.ir.model import walk
 from passlens.wording import counted

@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from passlens.pipeline.alignment.fingerprints import ProgramHashes, State
+from passlens.pipeline.alignment.program_hashes import ProgramHashes, State
 from passlens.pipeline.dump import Dump
+from passlens.pipeline.states.pass_runs import Run, Runs
 from passlens.pipeline.states.programs import Program
-from passlens.pipeline.states.runs import Run, Runs
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from passlens.pipeline.alignment.compilations import Compilation, PassResult, compilations, is_input, paired
-from passlens.pipeline.alignment.fingerprints import Fingerprint, ProgramHashes, State
 from passlens.pipeline.alignment.interleaving import interleave
+from passlens.pipeline.alignment.program_hashes import Fingerprint, ProgramHashes, State
 from passlens.pipeline.cut_off import breaks_off
 from passlens.pipeline.states.programs import Program, side_by_side
 from passlens.pipeline.states.versions import Version

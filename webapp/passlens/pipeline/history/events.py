@@ -11,11 +11,11 @@ from passlens.ir.keys import Keys
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.history.addresses import Addresses, OpAddress
+from passlens.pipeline.history.descriptions import EventKind, describe
 from passlens.pipeline.history.hops import Hop, Position
 from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.routes import PARTITION
-from passlens.pipeline.history.wording import EventKind, describe
-from passlens.pipeline.states.runs import Run
+from passlens.pipeline.states.pass_runs import Run
 from passlens.pipeline.states.versions import Version
 
 _MOST_BRANCHES = 12

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from passlens.diff.counts import Counts, count_changes
-from passlens.diff.lineage.heirs import main_first
+from passlens.diff.lineage.likeness import main_first
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation
 from passlens.pipeline.document import Document

@@ -11,7 +11,7 @@ from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.history.addresses import OpAddress
-from passlens.pipeline.states.runs import lane_of
+from passlens.pipeline.states.pass_runs import lane_of
 from passlens.pipeline.states.versions import Version
 
 PARTITION = "partition"

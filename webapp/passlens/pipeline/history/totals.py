@@ -9,7 +9,7 @@ from passlens.ir import Module
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.history.pass_diffs import PassDiffs
-from passlens.pipeline.states.runs import Run, lane_of
+from passlens.pipeline.states.pass_runs import Run, lane_of
 from passlens.pipeline.states.versions import Version
 
 Measure = Callable[[Module], int]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from passlens.inputs.marks import LOG_LINE
+from passlens.inputs.log_marks import LOG_LINE
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from passlens.errors import InputError
 from passlens.inputs import InputFile
-from passlens.inputs.kinds import SOURCE_OR_DOCUMENT, not_input_beside
+from passlens.inputs.signatures import SOURCE_OR_DOCUMENT, not_input_beside
 from passlens.pipeline.conventions import CONVENTIONS, Folder, natural_key
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import FORMATS

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from passlens.inputs import Buffer, InputFile
-from passlens.inputs.marks import Mark
+from passlens.inputs.log_marks import Mark
 from passlens.inputs.text import decode, margin_like, without_margin
 from passlens.ir import Problem
 from passlens.pipeline.conventions import LOG_CONVENTIONS

@@ -10,8 +10,8 @@ from functools import partial
 from passlens.errors import WHAT_TO_GIVE, InputError
 from passlens.inputs import Buffer, InputFile
 from passlens.inputs.files import CUT_OFF
-from passlens.inputs.kinds import MAY_BE_NOTES, SIGNATURES, packing
-from passlens.inputs.marks import LOG_MARKERS, find_marks
+from passlens.inputs.log_marks import LOG_MARKERS, find_marks
+from passlens.inputs.signatures import MAY_BE_NOTES, SIGNATURES, packing
 from passlens.inputs.text import decode
 from passlens.pipeline.dump import Content, Dump, check_size
 from passlens.pipeline.formats import FORMATS, UNREAD_FORMATS, Sample

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.states.runs import Runs, lane_of
+from passlens.pipeline.states.pass_runs import Runs, lane_of
 from passlens.pipeline.states.sameness import same_text
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path, Unit

@@ -11,14 +11,14 @@ from dataclasses import replace
 
 from passlens.errors import InputError
 from passlens.inputs import InputFile
-from passlens.inputs.kinds import not_input_beside
+from passlens.inputs.signatures import not_input_beside
 from passlens.inputs.text import decode
 from passlens.pipeline.conventions import Folder, natural_key
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.indexing.directory import common_root
 from passlens.pipeline.indexing.embedded import embedded_dumps
-from passlens.pipeline.indexing.opening import as_sides
 from passlens.pipeline.indexing.scanning import NoIRError, sample_of, scan
+from passlens.pipeline.opening import as_sides
 from passlens.plugins.mlir.dumps.files import functions_together
 from passlens.plugins.mlir.dumps.headers import arrange_tree
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir

@@ -8,9 +8,8 @@ from itertools import groupby, pairwise
 
 from passlens.scene.folding import sequence
 from passlens.scene.folding.row import Row
-from passlens.scene.folding.scopes import split_by_scope
+from passlens.scene.folding.scopes import split_by_scope, split_by_word
 from passlens.scene.folding.titles import CONTROL_FLOW, describe, tell_apart
-from passlens.scene.folding.words import split_by_word
 from passlens.scene.graph.boxes import FOLDS, Box, Child, Graph, is_drawn_as_pin, members_of
 from passlens.scene.graph.trace import Pin
 

@@ -1,14 +1,18 @@
-"""Folding by name scope: the `a/b` of a node called `a/b/c`."""
+"""Folding by name: the scope `a/b` of a node `a/b/c`, or the first word of a flat name such as `stage2_relu`."""
 
 from __future__ import annotations
 
-from itertools import takewhile
+import re
+from itertools import groupby, takewhile
+from operator import itemgetter
 
 from passlens.analysis.names import Names
 from passlens.ir import Module, Operation, Value
 from passlens.scene.graph.boxes import Box, Child, Graph, members_of
 
 Path = tuple[str, ...]
+_WORD = re.compile(r"[^_]+(?:_[0-9]+(?![^_]))*_*")
+"""With its number, if one follows, and its underscore."""
 
 
 def split_by_scope(box: Box, children: list[Child], adopt: bool) -> list[Child]:
@@ -78,3 +82,28 @@ def _path(graph: Graph, child: Child) -> Path:
         own = _path(graph, child.owner) if child.owner and not child.owner.traits.wrapper else ()
         return own or common([path for vertex in child.members if (path := _path(graph, vertex))])
     return scope_path(graph.subject.module_of(child), child) if isinstance(child, Operation) else ()
+
+
+def split_by_word(box: Box, children: list[Child]) -> list[Child] | None:
+    """The children are in the order of the flow. None unless each word is one stretch of it, and most lie in those."""
+    names = [_words(box, child) for child in children]
+    depth = len(common(list(filter(None, names))))
+    stems = ["".join(name[: depth + 1]) if len(name) > depth + 1 else "" for name in names]
+    split: list[Child] = []
+    folds: list[Box] = []
+    for stem, pairs in groupby(zip(stems, children, strict=True), itemgetter(0)):
+        run = [child for _, child in pairs]
+        if stem and len(run) > 1:
+            folds.append(Box(box.graph, "scope", f"{stem}*", parent=box, children=run, scope=box.scope))
+            run = [folds[-1]]
+        split += run
+    is_tidy = len({fold.title for fold in folds}) == len(folds) > 1
+    return split if is_tidy and sum(len(fold.children) for fold in folds) > 0.8 * len(children) else None
+
+
+def _words(box: Box, child: Child) -> Path:
+    """Of its name in this box."""
+    path = child.scope if isinstance(child, Box) else ()
+    if isinstance(child, Operation):
+        path = scope_path(box.graph.subject.module_of(child), child)
+    return tuple(_WORD.findall(path[len(box.scope)])) if len(path) > len(box.scope) else ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from passlens.inputs.marks import LOG_LINE
+from passlens.inputs.log_marks import LOG_LINE
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import Printed, leaves_braces_open
 from passlens.pipeline.indexing.diagnostics import FATAL, MESSAGE, without_echoes, worth_showing

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from passlens.inputs.marks import LOG_LINE
+from passlens.inputs.log_marks import LOG_LINE
 from passlens.ir.attributes import STRING
 from passlens.pipeline.formats import Printed, leaves_braces_open
 from passlens.plugins.mlir.dumps.outline import ALIAS_VALUE, line_end

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from passlens.inputs.marks import LOG_LINE
+from passlens.inputs.log_marks import LOG_LINE
 from passlens.pipeline.conventions import LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.sameness import overlap
