@@ -5,8 +5,8 @@ from __future__ import annotations
 import random
 from collections.abc import Collection, Iterator
 
+from passlens.inputs.wire import SIZED, tag, varint
 from passlens.plugins.tensorflow.graphdef.text import Translation
-from passlens.plugins.tensorflow.graphdef.wire import SIZED, tag, varint
 
 PASSES = ("Canonicalizer (canonicalize)", "CSE (cse)", "SymbolDCE (symbol-dce)", "SCCP (sccp)")
 TENSOR = "tensor<8x8xf32>"

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from passlens.errors import InputError
+from passlens.inputs.wire import SIZED, tag, varint
 from passlens.plugins.tensorflow.graphdef import builder, looks_like_text_proto, read_binary, read_text
-from passlens.plugins.tensorflow.graphdef.wire import SIZED, tag, varint
 
 HERE = Path(__file__).parent
 

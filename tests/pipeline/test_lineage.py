@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from dumps import after, before, function, module, names, opened
 from passlens.cli.history import history_command
 from passlens.pipeline import Document
-from passlens.pipeline.history import hops
+from passlens.pipeline.history import follower
 from passlens.pipeline.history.op_history import history
 from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.search import Searches
@@ -132,7 +132,7 @@ def long_log():
 def test_skimming_the_text_finds_the_same_history_with_fewer_comparisons(monkeypatch, index):
     expected = story(opened(long_log()), index, "t.watched")
     assert [title for _, title, _ in expected] == ["P0", "P3", "P8"]
-    monkeypatch.setattr(hops, "WORTHWHILE_BYTES", 0)
+    monkeypatch.setattr(follower, "WORTHWHILE_BYTES", 0)
     document = opened(long_log())
     assert story(document, index, "t.watched") == expected
     runs = document.runs.all[1:]

@@ -3,7 +3,7 @@
 import pytest
 
 from dumps import after, opened
-from passlens.pipeline.history import hops
+from passlens.pipeline.history import follower
 from passlens.pipeline.history.op_history import history
 from passlens.pipeline.history.pass_diffs import PassDiffs
 
@@ -26,5 +26,5 @@ def test_a_new_op_of_the_same_kind_is_compared_only_if_it_may_be_a_copy(monkeypa
     line = f"  %new = t.watched {operand} : i32"
     expected, _ = followed(line)
     assert len(expected) == 1 + is_copy
-    monkeypatch.setattr(hops, "WORTHWHILE_BYTES", 0)
+    monkeypatch.setattr(follower, "WORTHWHILE_BYTES", 0)
     assert followed(line) == (expected, is_copy)

@@ -42,7 +42,7 @@ def read_first(readers: Readers[T], attributes: Mapping[str, str]) -> T | None:
     return None
 
 
-def says(op: Operation, choose: Callable[[AttributeTraits], Callable[[str], T] | None]) -> T | None:
+def read_trait(op: Operation, choose: Callable[[AttributeTraits], Callable[[str], T] | None]) -> T | None:
     """For one op. Over a whole module, `readers` is faster."""
     found = {name: read for name in ATTRIBUTES if name in op.attributes and (read := choose(ATTRIBUTES[name]))}
     return read_first(found, op.attributes)

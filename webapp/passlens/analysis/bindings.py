@@ -49,7 +49,7 @@ class LoopVariable:
 
 
 @dataclass
-class Passing:
+class OpBindings:
     """All that one op hands over."""
 
     flow: Flow | None
@@ -68,9 +68,9 @@ class Passing:
 class Bindings:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._known: dict[Operation, Passing | None] = {}
+        self._known: dict[Operation, OpBindings | None] = {}
 
-    def of(self, op: Operation) -> Passing | None:
+    def of(self, op: Operation) -> OpBindings | None:
         """None for an op that hands nothing over, or of which it is not known how it does."""
         if not (op.traits.flow or op.successors or op.traits.replicas or op.traits.calls_by_name):
             return None
@@ -101,7 +101,7 @@ def _filled(region: Region) -> Region | None:
 class _Binder:
     def __init__(self, module: Module, op: Operation) -> None:
         self._module, self._op = module, op
-        self._found = Passing(module.derived(Calls).flow(op))
+        self._found = OpBindings(module.derived(Calls).flow(op))
         self._tuples = module.derived(Tuples)
         self._operands = data_only(op.operands)
         results = data_only(op.results)
@@ -110,7 +110,7 @@ class _Binder:
         by_port = module.named and leaves == results
         self._results = {port(value): value for value in results} if by_port else dict(enumerate(leaves))
 
-    def passing(self) -> Passing | None:
+    def passing(self) -> OpBindings | None:
         op, found = self._op, self._found
         if found.flow:
             found.bodies = self._bodies(found.flow)

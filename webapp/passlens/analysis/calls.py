@@ -68,7 +68,11 @@ class Calls:
         found: dict[Function, list[str]] = {}
         for signature in module.signatures:
             nodes = {module.derived(Keys).find(tensor.partition(":")[0]) for tensor in signature.outputs.values()}
-            if len(nodes) == 1 and isinstance(node := nodes.pop(), Operation) and (function := self._worker(node)):
+            if (
+                len(nodes) == 1
+                and isinstance(node := nodes.pop(), Operation)
+                and (function := self._function_behind(node))
+            ):
                 found.setdefault(function, []).append(signature.name)
         exported = readers(module, lambda traits: traits.exported_as)
         for function in module.functions.values():
@@ -126,7 +130,7 @@ class Calls:
             pending += fresh
         return list(reached)
 
-    def _worker(self, call: Operation) -> Function | None:
+    def _function_behind(self, call: Operation) -> Function | None:
         """The function that does a call's work, past wrappers that only pass it on."""
         passed: list[Function] = []
         ops = [call]

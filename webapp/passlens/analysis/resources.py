@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from passlens.analysis.attributes import says
+from passlens.analysis.attributes import read_trait
 from passlens.analysis.bindings import Bindings
 from passlens.analysis.dataflow import Dataflow, data_only, definer, port
 from passlens.ir import Module, Operation, Value
@@ -56,7 +56,7 @@ def accesses(module: Module, variable: Operation | Value) -> list[tuple[Access, 
 
 def colocated_with(op: Operation) -> Sequence[str]:
     """The names of the ops that must share its device."""
-    return says(op, lambda traits: traits.colocation) or ()
+    return read_trait(op, lambda traits: traits.colocation) or ()
 
 
 def _identity(handle: Operation) -> tuple[str, ...]:

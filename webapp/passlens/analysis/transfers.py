@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from passlens.analysis.bindings import Bindings, Passing
+from passlens.analysis.bindings import Bindings, OpBindings
 from passlens.analysis.calls import DevicesReached
 from passlens.analysis.dataflow import Dataflow, definer
 from passlens.analysis.devices import fullest_names
@@ -117,7 +117,7 @@ class _Crossings:
                 operands = passing.controls if passing else op.operands
                 self._uses += [(devices, op, self._place(value, calls)) for value in operands if not value.control]
 
-    def _seen_through(self, op: Operation, calls: Stack) -> Passing | None:
+    def _seen_through(self, op: Operation, calls: Stack) -> OpBindings | None:
         """A call is one op if it is recursive, or if it has a device and nothing that it runs has its own."""
         passing = self._bindings.of(op)
         if passing is None:
@@ -128,7 +128,7 @@ class _Crossings:
             return None
         return None if op in calls or not (passing.bindings or functions) else passing
 
-    def _bind(self, passing: Passing, outer: Stack, inner: Stack) -> None:
+    def _bind(self, passing: OpBindings, outer: Stack, inner: Stack) -> None:
         for source, target, step, _ in passing.bindings:
             given = self._place(source, outer if step == "enter" else inner)
             self._bound.setdefault(_Place(target, outer if step == "exit" else inner), []).append(given)

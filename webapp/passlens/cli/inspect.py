@@ -16,7 +16,7 @@ from passlens.cli.module_summary import report
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.errors import PasslensError
-from passlens.inputs.files import printable
+from passlens.inputs.files import valid_name
 from passlens.ir import Module, Problem, Value
 from passlens.ir.collector import collector_paused
 from passlens.ir.keys import Keys
@@ -60,7 +60,7 @@ def _record(file: str, index: int, error: Problem | None, ops: list[dict[str, ob
 
 
 def _problem(problem: Problem) -> dict[str, object]:
-    return {"line": problem.line, "column": problem.column, "message": printable(problem.message)}
+    return {"line": problem.line, "column": problem.column, "message": valid_name(problem.message)}
 
 
 def _warnings(module: Module) -> list[dict[str, object]]:

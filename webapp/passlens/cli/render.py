@@ -67,42 +67,42 @@ def _view_options(command: Command) -> Command:
 @click.option(
     "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write."
 )
-@click.option("--view", default="", help="A viewer link, or its query, to take the view from.")
+@click.option("--view", "link", default="", help="A viewer link, or its query, to take the view from.")
 @_view_options
 @data_option
 def render_command(
-    path: str, after: str | None, output: Path, view: str, data: DataSet | None, **options: str | None
+    path: str, after: str | None, output: Path, link: str, data: DataSet | None, **options: str | None
 ) -> None:
     """Draw a graph, or the diff of two, as .svg, .png, .dot, .json or self-contained .html."""
     write = _FORMATS.get(output.suffix.lower())
     if write is None:
         raise click.BadParameter(f"{output.name} must end in one of {', '.join(_FORMATS)}", param_hint="--output")
     warm_up()
-    pairs = [*parse_qsl(view.rpartition("?")[2]), *((name, value) for name, value in options.items() if value)]
+    pairs = [*parse_qsl(link.rpartition("?")[2]), *((name, value) for name, value in options.items() if value)]
     state = replace(ViewState.from_query(pairs), data="file" if data else None)
     with progress(f"Drawing {path}"):
         document = open_and_warn([path, after] if after else [path])
         if data:
             document.derived(data_sets)["file"] = data
-        scene = view_of(document, state)
-        _check_names(scene, state)
-        drawing = picture(scene, document)
+        view = view_of(document, state)
+        _check_names(view, state)
+        drawing = picture(view, document)
         write_whole(output, write(document, drawing))
     if data:
-        say(describe_matches(data, scene.subject.modules), err=True)
-    for module in scene.subject.modules:
+        say(describe_matches(data, view.subject.modules), err=True)
+    for module in view.subject.modules:
         if module.error:
             say(module.error.describe(module.file), err=True)
     if drawing.layout.failure:
         say(drawing.notes[-1], err=True)
 
 
-def _check_names(scene: View, state: ViewState) -> None:
+def _check_names(view: View, state: ViewState) -> None:
     """A page passes over names that it cannot find, as it shows what it fell back on. A script would not notice."""
-    subject = scene.subject
+    subject = view.subject
     if state.fn and state.fn not in subject.versions:
         raise NotFoundError(f"there is no function {state.fn!r}; try one of: {', '.join(list(subject.versions)[:10])}")
-    for key in filter(None, (None if scene.selected else state.sel, state.of, state.to)):
+    for key in filter(None, (None if view.selected else state.sel, state.of, state.to)):
         if subject.find(key) is None:
             raise NotFoundError(f"there is no op {key!r}; give LINE.COLUMN of an MLIR op's name, or a node's name")
     if state.focus not in (None, "lineage") and not (state.of and (state.to or state.focus != "path")):

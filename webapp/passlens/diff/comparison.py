@@ -81,7 +81,7 @@ def _match(
     lockstep = walk_in_step(*sides, functions)
     graph = MatchGraph(*sides, functions, lockstep.needed)
     partner = Matching(graph, sides, functions, lockstep.pairs).partner
-    _part_other_forms(graph, partner, sides)
+    _unpair_other_forms(graph, partner, sides)
     settle_merges(graph, partner)
     settle_duplicates(graph, partner)
     pairs = Pairs(*sides, functions, lockstep.pairs)
@@ -110,7 +110,7 @@ def _complete(pairs: Pairs, graph: MatchGraph, partner: list[int]) -> Derivation
     return lineage
 
 
-def _part_other_forms(graph: MatchGraph, partner: list[int], sides: tuple[Side, Side]) -> None:
+def _unpair_other_forms(graph: MatchGraph, partner: list[int], sides: tuple[Side, Side]) -> None:
     """Two forms of one construct were paired to find what they hold, but one replaces the other."""
     for old in range(graph.split):
         new = partner[old]

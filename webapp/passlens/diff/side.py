@@ -56,7 +56,7 @@ class Side:
         self.forwarded = self.dataflow.forwarded
         self.detours = {value for value, given in self.forwarded.items() if _only_passes(value, given)}
         """The results of wrappers that were made outside them."""
-        self._said: dict[int, dict[str, str]] = {}
+        self._normalized: dict[int, dict[str, str]] = {}
         self._filters = {name: keep for rules in self.rules for name, keep in rules.attributes.items()}
         self._respell = next((rules.respell for rules in self.rules if rules.respell), None)
         self._origins: dict[str | None, frozenset[Origin]] = {None: frozenset()}
@@ -137,16 +137,16 @@ class Side:
         function = module.function_of(op)
         return bool(function and function.op and function.op.traits.unordered)
 
-    def says(self, attributes: Mapping[str, str]) -> dict[str, str]:
+    def normalized(self, attributes: Mapping[str, str]) -> dict[str, str]:
         """The attributes that count, in their reduced spelling. Devices and a function's type are compared apart."""
-        said = self._said.get(id(attributes))
-        if said is None:
-            said = self._said[id(attributes)] = {}
+        found = self._normalized.get(id(attributes))
+        if found is None:
+            found = self._normalized[id(attributes)] = {}
             for name in attributes:
                 counts = name != SIGNATURE and name not in self.device_attributes and not self.ignored.covers(name)
                 if counts and (value := self._reduced(attributes, name)) is not None:
-                    said[self.conversion.attribute_name(name) if self.conversion else name] = value
-        return said
+                    found[self.conversion.attribute_name(name) if self.conversion else name] = value
+        return found
 
     def _reduced(self, attributes: Mapping[str, str], name: str) -> str | None:
         weight = deferred(attributes, name)

@@ -36,7 +36,7 @@ class Contents(Protocol):
 
 class InputFile:
     def __init__(self, name: str, contents: bytes | Contents, mtime: float | None = None) -> None:
-        self.name = printable(name)
+        self.name = valid_name(name)
         """As given, or relative inside a directory or archive. A label only: never a path to open."""
         self.contents = contents
         self.mtime = mtime
@@ -62,7 +62,7 @@ class InputFile:
         return f"<InputFile {self.name}>"
 
 
-def printable(name: str) -> str:
+def valid_name(name: str) -> str:
     """Python hands over the bytes of a name that the locale cannot decode as surrogates, which nothing can print."""
     return name.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "\ufffd")
 

@@ -11,7 +11,7 @@ from typing import IO
 
 from passlens.errors import NO_ROOM, InputError, LimitError, ToolsRefusedError
 from passlens.inputs.converters import CONVERTERS, HEAD_BYTES
-from passlens.inputs.files import CUT_OFF, InputFile, Spool, blocks_of, printable
+from passlens.inputs.files import CUT_OFF, InputFile, Spool, blocks_of, valid_name
 from passlens.inputs.signatures import not_input_beside, packing
 
 MAX_UNPACKED_BYTES = 8 << 30
@@ -60,7 +60,7 @@ def unpack_sides(
 
 
 def title_of(paths: Sequence[str]) -> str:
-    names = ["standard input" if path == "-" else PurePath(printable(path)).name or path for path in paths]
+    names = ["standard input" if path == "-" else PurePath(valid_name(path)).name or path for path in paths]
     return " → ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
 
 

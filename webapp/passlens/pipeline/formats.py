@@ -112,7 +112,7 @@ class Format:
         """The outermost op, with the functions and modules in it."""
         return Unit("", None, 0, len(text))
 
-    def detacher(self, text: str) -> Callable[[str], str]:
+    def alias_expander(self, text: str) -> Callable[[str], str]:
         """A function that makes a piece of this text readable without the rest, such as by expanding aliases."""
         return str
 

@@ -24,7 +24,7 @@ from passlens.scene.display.shapes import Shape, Shapes
 from passlens.scene.display.summary import list_notes, list_transfers, top_traces, undrawn_keys
 from passlens.scene.display.wiring import Wiring, wire
 from passlens.scene.folding.open_groups import (
-    Opening,
+    OpenGroups,
     apply_choices,
     is_folded,
     open_by_default,
@@ -48,11 +48,11 @@ _GROUPINGS = {"structure": "structure", "device": "device", "scope": "name scope
 class View:
     """Each part is worked out when it is first asked for, so a question about ops costs no labels."""
 
-    def __init__(self, subject: Subject, state: ViewState, tree: Tree, opening: Opening) -> None:
+    def __init__(self, subject: Subject, state: ViewState, tree: Tree, open_groups: OpenGroups) -> None:
         self.subject = subject
         self.state = state
         """As asked for, with the function named and the way to the selection open."""
-        self.tree, self._opening = tree, opening
+        self.tree, self._open_groups = tree, open_groups
 
     @cached_property
     def scene(self) -> Scene:
@@ -107,7 +107,7 @@ class View:
 
     def groups(self) -> dict[str, bool]:
         """The key of each group in view, and whether it is open."""
-        return {box.key: box in self._opening.boxes for box in self._boxes.values()}
+        return {box.key: box in self._open_groups.boxes for box in self._boxes.values()}
 
     def members(self, group_key: str) -> list[Operation]:
         """The ops in a group that is in view."""
@@ -118,14 +118,16 @@ class View:
     def _boxes(self) -> dict[str, Box]:
         with self.tree.lock:
             return {
-                box.key: box for parent in (self.tree.root, *self._opening.boxes) for box in self.tree.groups_in(parent)
+                box.key: box
+                for parent in (self.tree.root, *self._open_groups.boxes)
+                for box in self.tree.groups_in(parent)
             }
 
     @cached_property
     def _shapes(self) -> Shapes:
         selected = self.subject.find(self.state.sel) if self.state.sel else None
         with self.tree.lock, collector_paused():
-            return Shapes(self.tree, set(self._opening.boxes), {selected} if selected else ())
+            return Shapes(self.tree, set(self._open_groups.boxes), {selected} if selected else ())
 
     @cached_property
     def _wiring(self) -> Wiring:
@@ -181,7 +183,7 @@ class View:
         is_unplaced = self.tree.root.children and state.show != "calls" and not _is_placed(self.tree)
         if is_unplaced and palette.name == ("kind" if state.color is None else "device"):
             yield "No op is placed on a device" + ("." if state.color else ", so colours show the kind of op.")
-        if evicted := len(self._opening.evicted):
+        if evicted := len(self._open_groups.evicted):
             yield f"Closed {counted(evicted, 'group')} that had been open longest, to keep the view quick."
 
 
@@ -190,23 +192,23 @@ def build_view(subject: Subject, state: ViewState) -> View:
     state = _with_function(subject, state)
     tree = _tree(subject, state)
     with tree.lock:
-        opening = apply_choices(tree, state.open, state.closed)
-        known = {box.key for parent in (tree.root, *opening.boxes) for box in tree.groups_in(parent)}
+        open_groups = apply_choices(tree, state.open, state.closed)
+        known = {box.key for parent in (tree.root, *open_groups.boxes) for box in tree.groups_in(parent)}
         opened, closed = (
             tuple(key if key in known else tree.resolve(key) for key in keys) for keys in (state.open, state.closed)
         )
         selected = subject.find(state.sel) if state.sel else None
         way = [box.key for box in (selected and _boxes_on_way(tree, selected, tree.root)) or ()]
-        shut = [key for key in way if key not in {box.key for box in opening.boxes}]
+        shut = [key for key in way if key not in {box.key for box in open_groups.boxes}]
         if shut and not set(way) & set(closed):
             opened, closed = with_open(opened, closed, shut)
         if (opened, closed) != (state.open, state.closed):
             state = replace(state, open=opened, closed=closed)
-            opening = apply_choices(tree, opened, closed)
-        if evicted := [box.key for box in opening.evicted]:
-            closed += tuple(box.key for box in opening.evicted if box in open_by_default(tree))
+            open_groups = apply_choices(tree, opened, closed)
+        if evicted := [box.key for box in open_groups.evicted]:
+            closed += tuple(box.key for box in open_groups.evicted if box in open_by_default(tree))
             state = replace(state, open=tuple(key for key in opened if key not in evicted), closed=closed)
-    return View(subject, state, tree, opening)
+    return View(subject, state, tree, open_groups)
 
 
 def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
@@ -249,7 +251,7 @@ def _is_only_a_box(subject: Subject, op: Operation) -> bool:
 def _way_in_view(view: View, item: OpOrArg) -> list[str] | None:
     """The keys of the groups around the op, if it lies in this function or in a call that is open."""
     tree = view.tree
-    calls = sorted((box for box in view._opening.boxes if box.callees), key=lambda box: box.key != view.state.call)
+    calls = sorted((box for box in view._open_groups.boxes if box.callees), key=lambda box: box.key != view.state.call)
     with tree.lock:
         ways = (_boxes_on_way(tree, item, start) for start in (tree.root, *calls))
         return next(([box.key for box in way] for way in ways if way is not None), None)

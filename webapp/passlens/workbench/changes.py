@@ -22,10 +22,10 @@ _LINE_KINDS = {"added": "added", "removed": "removed", "error": "removed"} | dic
 _summaries: WeakKeyDictionary[Diff, tuple[list[SummaryLine], list[str]]] = WeakKeyDictionary()
 
 
-def changes(document: Document, scene: View) -> Json | None:
+def changes(document: Document, view: View) -> Json | None:
     from passlens.diff.summary import doubts, summarize
 
-    subject, diff = scene.subject, scene.subject.diff
+    subject, diff = view.subject, view.subject.diff
     if diff is None:
         return None
     if diff not in _summaries:
@@ -35,21 +35,21 @@ def changes(document: Document, scene: View) -> Json | None:
     lines, steps = _summaries[diff]
     return {
         "counts": vars(count_changes(diff)),
-        "lines": [_line(scene, line) for line in lines],
+        "lines": [_line(view, line) for line in lines],
         "doubts": doubts(diff),
         "steps": steps,
     }
 
 
-def _line(scene: View, line: SummaryLine) -> Json:
-    items = list(dict.fromkeys(_visible(scene.subject, op) for op in (*line.after, *line.before)))
+def _line(view: View, line: SummaryLine) -> Json:
+    items = list(dict.fromkeys(_visible(view.subject, op) for op in (*line.after, *line.before)))
     return {
         "text": line.text,
         "kind": _LINE_KINDS.get(line.kind, "changed"),
         "counts": vars(line.counts),
         "total": len(items),
-        "refs": some_refs(scene.subject, items)[0],
-        "elements": list(dict.fromkeys(filter(None, map(scene.element_of, items)))),
+        "refs": some_refs(view.subject, items)[0],
+        "elements": list(dict.fromkeys(filter(None, map(view.element_of, items)))),
     }
 
 

@@ -104,11 +104,11 @@ def _styled_like(state: ViewState) -> ViewState:
     )
 
 
-def _with_other_functions(scene: View, unchanged: int) -> list[View]:
+def _with_other_functions(view: View, unchanged: int) -> list[View]:
     """The view, the call graph, the functions that the pass changed, and up to `unchanged` more."""
-    subject, state = scene.subject, scene.state
+    subject, state = view.subject, view.state
     if subject.partitions:
-        return [scene, *([build_view(subject, replace(state, focus=None, of=None, to=None))] if state.focus else [])]
+        return [view, *([build_view(subject, replace(state, focus=None, of=None, to=None))] if state.focus else [])]
     plain = replace(_styled_like(state), dump=state.dump, base=state.base)
     others = [name for name in subject.versions if name != state.fn]
     changed = [name for name in others if subject.changes[name]]
@@ -118,12 +118,12 @@ def _with_other_functions(scene: View, unchanged: int) -> list[View]:
         states.insert(0, replace(plain, fn=state.fn))
     if others and state.show != "calls":
         states.append(replace(plain, show="calls"))
-    return [scene, *(build_view(subject, one) for one in states)]
+    return [view, *(build_view(subject, one) for one in states)]
 
 
-def _statement(document: Document, scenes: list[View], passes: int, wanted: int, limit: int) -> str:
-    subject = scenes[0].subject
-    drawn = len({scene.state.fn for scene in scenes if scene.state.show != "calls"})
+def _statement(document: Document, views: list[View], passes: int, wanted: int, limit: int) -> str:
+    subject = views[0].subject
+    drawn = len({view.state.fn for view in views if view.state.show != "calls"})
     text = (
         f"This file holds {drawn:,} of {counted(len(subject.versions), 'function')} of {document.title} as drawn, "
         f"the details of their ops, and the whole text of {'both sides' if subject.diff else 'the module'}."
@@ -144,42 +144,41 @@ class _Packer:
         """The earliest and the latest pass so far, with the numbers of their ops."""
 
     @collector_paused()
-    def pack(self, scenes: list[View]) -> str:
-        subject = scenes[0].subject
+    def pack(self, views: list[View]) -> str:
+        subject = views[0].subject
         items = list(dict.fromkeys(subject.latest(item) for module in subject.modules for item in _things(module)))
-        pages = [self._page(scene, items) for scene in scenes]
-        homes = {scene.state.fn: scene for scene in scenes if scene.state.show != "calls"}
-        held = {item: homes.get(subject.function_of(item) or scenes[0].state.fn) for item in items}
-        held |= {item: scenes[0] for item in items if scenes[0].element_of(item)}
-        known = {item: scene for item, scene in held.items() if scene}
+        pages = [self._page(view, items) for view in views]
+        homes = {view.state.fn: view for view in views if view.state.show != "calls"}
+        held = {item: homes.get(subject.function_of(item) or views[0].state.fn) for item in items}
+        held |= {item: views[0] for item in items if views[0].element_of(item)}
+        known = {item: view for item, view in held.items() if view}
         texts = ("diff", "before", "after") if subject.diff else ("after",)
         bundle = {
             "pages": pages,
-            "details": {subject.key(item): details(self._document, scene, item) for item, scene in known.items()},
+            "details": {subject.key(item): details(self._document, view, item) for item, view in known.items()},
             "details_before": {
-                subject.key(item): details(self._document, scene, item, "before")
-                for item, scene in known.items()
+                subject.key(item): details(self._document, view, item, "before")
+                for item, view in known.items()
                 if subject.diff and item in subject.diff.changes
             },
             "searchable": list(searchable(subject)),
-            "texts": {text: listing(subject, text, scenes[0].state.fn).page(0, sys.maxsize) for text in texts},
+            "texts": {text: listing(subject, text, views[0].state.fn).page(0, sys.maxsize) for text in texts},
             "identities": {subject.key(item): own for item, own in self._identities(subject, items).items()},
         }
         return base64.b64encode(gzip.compress(orjson.dumps(bundle), 6, mtime=0)).decode()
 
-    def _page(self, scene: View, items: list[OpOrArg]) -> Json:
-        elements = {scene.subject.key(item): element for item in items if (element := scene.element_of(item))}
-        view = describe_view(self._document, scene)
-        view["notices"] = [notice for notice in view["notices"] if notice["level"] != "info"]
-        offered = offered_tables(self._document, scene.subject, scene.state)["tables"]
-        sides = ("both", "before", "after") if scene.subject.diff else ("both",)
+    def _page(self, view: View, items: list[OpOrArg]) -> Json:
+        elements = {view.subject.key(item): element for item in items if (element := view.element_of(item))}
+        described = describe_view(self._document, view)
+        described["notices"] = [notice for notice in described["notices"] if notice["level"] != "info"]
+        offered = offered_tables(self._document, view.subject, view.state)["tables"]
+        sides = ("both", "before", "after") if view.subject.diff else ("both",)
         tables = [
-            one | {"sides": {side: table(self._document, scene, one["name"], side) for side in sides}}
-            for one in offered
+            one | {"sides": {side: table(self._document, view, one["name"], side) for side in sides}} for one in offered
         ]
-        lineage = describe_lineage(self._document, scene, float("inf")) if scene.state.lineage else None
-        summary = changes(self._document, scene)
-        return {"view": view, "elements": elements, "changes": summary, "tables": tables, "lineage": lineage}
+        lineage = describe_lineage(self._document, view, float("inf")) if view.state.lineage else None
+        summary = changes(self._document, view)
+        return {"view": described, "elements": elements, "changes": summary, "tables": tables, "lineage": lineage}
 
     def _identities(self, subject: Subject, items: list[OpOrArg]) -> dict[OpOrArg, list[int]]:
         """Numbers by which the file finds an op again in another pass. An op hands its own on to what it becomes."""

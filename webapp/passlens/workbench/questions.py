@@ -30,8 +30,8 @@ _MOST_ROWS = 1000
 
 
 def _details(document: Document, state: ViewState, extra: Extra) -> Json:
-    scene = view_of(document, state)
-    return details(document, scene, _item(scene.subject, extra), state.side)
+    view = view_of(document, state)
+    return details(document, view, _item(view.subject, extra), state.side)
 
 
 def _excerpt(document: Document, state: ViewState, extra: Extra) -> Json:

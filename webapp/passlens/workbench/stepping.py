@@ -109,9 +109,9 @@ def _remark(picked: OpOrArg, selected: OpOrArg | None, found: _Counterpart | Non
     return f"{found.note}." if is_news else None
 
 
-def _carry(document: Document, scene: View, new: Subject, state: ViewState) -> View:
+def _carry(document: Document, view: View, new: Subject, state: ViewState) -> View:
     """`state` is the old view's own, with the new dump and the selection already in it."""
-    of, to = (carry_key(document, scene.subject, key, new) for key in (state.of, state.to))
+    of, to = (carry_key(document, view.subject, key, new) for key in (state.of, state.to))
     focus = state.focus if state.focus == "lineage" or (of and (to or state.focus != "path")) else None
     # With no op to stay on, a pass opens where it changed something.
     stays = not (state.sel or focus) and (new.changes[state.fn] or not any(map(new.changes.get, new.versions)))
@@ -120,7 +120,7 @@ def _carry(document: Document, scene: View, new: Subject, state: ViewState) -> V
     if focus == "lineage":
         new, bare = with_lineage(document, new, bare)
     carried = build_view(new, bare)
-    opened, closed = ([_sample(document, scene, key, new) for key in keys] for keys in (state.open, state.closed))
+    opened, closed = ([_sample(document, view, key, new) for key in keys] for keys in (state.open, state.closed))
     for _ in range(_DEEPEST):
         keys = [
             key for key, is_open, ops in _groups(carried) if not is_open and any(_holds(ops, one) for one in opened)
@@ -130,7 +130,7 @@ def _carry(document: Document, scene: View, new: Subject, state: ViewState) -> V
         carried = build_view(new, replace(carried.state, open=(*carried.state.open, *keys)))
     shut = []
     for key, sample in zip(state.closed, closed, strict=True):
-        size = len(scene.members(key))
+        size = len(view.members(key))
         alike = [(abs(len(ops) - size), other) for other, _, ops in _groups(carried) if _holds(ops, sample)]
         shut += [other for difference, other in sorted(alike)[:1] if difference <= size]
     still_open = tuple(key for key in carried.state.open if key not in shut)
@@ -150,14 +150,14 @@ def _place(argument: Value) -> tuple[int | None, ...]:
     return (block.region.index, block.index, argument.index) if block and block.region else ()
 
 
-def _sample(document: Document, scene: View, key: str, new: Subject) -> list[OpOrArg]:
-    members = scene.members(key)
+def _sample(document: Document, view: View, key: str, new: Subject) -> list[OpOrArg]:
+    members = view.members(key)
     spread = members[:: max(1, len(members) // _SAMPLE)]
-    return list(filter(None, counterparts(document, scene.subject, spread, new, _GLANCE_SECONDS)))
+    return list(filter(None, counterparts(document, view.subject, spread, new, _GLANCE_SECONDS)))
 
 
-def _groups(scene: View) -> list[tuple[str, bool, set[OpOrArg]]]:
-    return [(key, is_open, set(scene.members(key))) for key, is_open in scene.groups().items()]
+def _groups(view: View) -> list[tuple[str, bool, set[OpOrArg]]]:
+    return [(key, is_open, set(view.members(key))) for key, is_open in view.groups().items()]
 
 
 def _holds(ops: set[OpOrArg], sample: list[OpOrArg]) -> bool:

@@ -104,7 +104,7 @@ class Differences:
         return found
 
     def _entries(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[ChangedText]:
-        olds, news = self.before.says(old), self.after.says(new)
+        olds, news = self.before.normalized(old), self.after.normalized(new)
         names = [] if olds == news else [name for name in olds | news if olds.get(name) != news.get(name)]
         if self.before.spelling.has_identities and not self._conversion:
             names += [name for name in olds if name not in names and not self._same_identities(old, new, name)]

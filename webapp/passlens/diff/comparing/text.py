@@ -52,7 +52,7 @@ def differing_words(diff: Diff, row: LinePair, old_text: str, new_text: str) -> 
                 names.update([value.name, value.name.removesuffix("#0")] if isinstance(value, Value) else [])
     words = list(_words(old_text)), list(_words(new_text))
     olds, news = (
-        [(side, word[0]) if word[0] in rewired[side] else _gist(word) for word in words[side]] for side in (0, 1)
+        [(side, word[0]) if word[0] in rewired[side] else _skeleton(word) for word in words[side]] for side in (0, 1)
     )
     spans: tuple[list[Span], list[Span]] = [], []
     for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, olds, news, False).get_opcodes():
@@ -75,7 +75,7 @@ def _words(line: str) -> Iterator[re.Match[str]]:
             yield word
 
 
-def _gist(word: re.Match[str]) -> str:
+def _skeleton(word: re.Match[str]) -> str:
     """The word without what passes renumber."""
     return word[0][0] if word.lastgroup else word[0]
 
@@ -110,8 +110,8 @@ class _Lines:
         start, end = self.source.line_span(number)
         return self.source.text[start:end]
 
-    def gist(self, number: int) -> str:
-        return " ".join(map(_gist, _words(self.text(number))))
+    def skeleton(self, number: int) -> str:
+        return " ".join(map(_skeleton, _words(self.text(number))))
 
 
 class _Alignment:
@@ -133,7 +133,7 @@ class _Alignment:
         if len(olds) == len(news) and (len(olds) == 1 or self._same_text(olds, news)):
             self._old_line.update(zip(news, olds, strict=True))
             return
-        was, now = [self._before.gist(line) for line in olds], [self._after.gist(line) for line in news]
+        was, now = [self._before.skeleton(line) for line in olds], [self._after.skeleton(line) for line in news]
         stretches = [(0, len(olds), 0, len(news))]
         if max(len(olds), len(news)) <= _MAX_SEARCHED:
             stretches = [step[1:] for step in SequenceMatcher(None, was, now, autojunk=False).get_opcodes()]
@@ -152,9 +152,9 @@ class _Alignment:
         """Aliases, comments and resources, by their text."""
         waiting: dict[str, deque[int]] = defaultdict(deque)
         for line in self._before.of_op[None]:
-            waiting[self._before.gist(line)].append(line)
+            waiting[self._before.skeleton(line)].append(line)
         for line in self._after.of_op[None]:
-            if equal := waiting.get(self._after.gist(line)):
+            if equal := waiting.get(self._after.skeleton(line)):
                 self._old_line[line] = equal.popleft()
 
     def rows(self) -> Iterator[LinePair]:
@@ -189,10 +189,10 @@ class _Alignment:
             return bool(lines.text(line).strip()) and self._diff.differs
         if op in self._lone or (new and set(self._diff.changes.get(new, ())) - MOVES):
             return True
-        return self._shows_spelling and bool(lines.gist(line))
+        return self._shows_spelling and bool(lines.skeleton(line))
 
     def _reads_otherwise(self, old: int, new: int) -> bool:
-        return not self._same_text([old], [new]) and self._before.gist(old) != self._after.gist(new)
+        return not self._same_text([old], [new]) and self._before.skeleton(old) != self._after.skeleton(new)
 
     def _status(self, old: int, line: int) -> Status:
         changes, owner = self._diff.changes, self._after.owner.get(line)

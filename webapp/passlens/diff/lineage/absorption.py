@@ -16,7 +16,7 @@ _WORD = re.compile(r"[A-Za-z]{3,}")
 _SHORT_VALUE = 80
 
 
-class Host(NamedTuple):
+class Absorber(NamedTuple):
     op: Operation
     """Of `after`."""
     shown: bool
@@ -25,45 +25,53 @@ class Host(NamedTuple):
 
 class Absorption:
     def __init__(
-        self, dropped: Iterable[Operation], before: Unmatched, after: Unmatched, heirs: Mapping[Operation, Operation]
+        self,
+        dropped: Iterable[Operation],
+        before: Unmatched,
+        after: Unmatched,
+        successors: Mapping[Operation, Operation],
     ) -> None:
-        """`heirs` has the main added op for each removed op that left some."""
+        """`successors` has the main added op for each removed op that left some."""
         self._dropped = dict.fromkeys(dropped)
-        self._before, self._after, self._heirs = before, after, heirs
-        self.hosts = {op: host for op in self._dropped if (host := self._by_body(op) or self._by_dataflow(op))}
+        self._before, self._after, self._successors = before, after, successors
+        self.absorbers = {
+            op: absorber for op in self._dropped if (absorber := self._by_body(op) or self._by_dataflow(op))
+        }
 
-    def _by_body(self, op: Operation) -> Host | None:
+    def _by_body(self, op: Operation) -> Absorber | None:
         """Its body now lies in another op of its kind, as after loops were fused."""
         for inner in op.children():
             now = self._before.partners.get(inner)
             if isinstance(now, Operation) and not is_leaf(now):
-                return next((Host(holder, True) for holder in now.ancestors() if holder.name == op.name), None)
+                return next((Absorber(holder, True) for holder in now.ancestors() if holder.name == op.name), None)
         return None
 
-    def _by_dataflow(self, op: Operation) -> Host | None:
+    def _by_dataflow(self, op: Operation) -> Absorber | None:
         if op.traits.identity or (op.parent in self._before.ops and op.parent and not op.parent.traits.function):
             return None
         users = list(self._nearest(op, lambda one: self._before.users.get(one, ())))
         if not users:
             return None
         producers = list(self._nearest(op, self._before.producers))
-        hosts = [(old, new) for old in (*users, *producers) if (new := self._now(old))]
-        shown = next((new for old, new in hosts if self._shows(new, old, op)), None)
+        absorbers = [(old, new) for old in (*users, *producers) if (new := self._now(old))]
+        shown = next((new for old, new in absorbers if self._shows(new, old, op)), None)
         if shown:
-            return Host(shown, True)
+            return Absorber(shown, True)
         # A rewrite mostly takes in what feeds it; it takes in its user only if nothing else can have.
-        plain = [(old, new) for old, new in hosts if old in users and (old in self._heirs or old.name == op.name)]
-        plain = plain or [(old, new) for old, new in hosts if old in self._heirs and self._gives(new, users)]
-        return Host(plain[0][1], False) if plain else self._by_weights(op, producers, users)
+        plain = [
+            (old, new) for old, new in absorbers if old in users and (old in self._successors or old.name == op.name)
+        ]
+        plain = plain or [(old, new) for old, new in absorbers if old in self._successors and self._gives(new, users)]
+        return Absorber(plain[0][1], False) if plain else self._by_weights(op, producers, users)
 
-    def _by_weights(self, op: Operation, producers: list[Operation], users: list[Operation]) -> Host | None:
+    def _by_weights(self, op: Operation, producers: list[Operation], users: list[Operation]) -> Absorber | None:
         """Its constant was folded into those of the op that feeds it, as a bias or a scale is into a convolution."""
         for old in producers if _constants(op, self._before) else ():
             new = self._before.partners.get(old)
             if isinstance(new, Operation) and _constants(old, self._before) != _constants(new, self._after):
                 readers = (one for one in map(self._before.partners.get, users) if isinstance(one, Operation))
                 if any(new in self._after.producers(reader) for reader in readers):
-                    return Host(new, True)
+                    return Absorber(new, True)
         return None
 
     def _nearest(self, op: Operation, neighbours: Callable[[Operation], Sequence[Producer]]) -> Iterator[Operation]:
@@ -75,11 +83,11 @@ class Absorption:
         return (one for one in reached if one not in self._dropped)
 
     def _now(self, old: Operation) -> Operation | None:
-        """Its heir, or the op itself if it says something else now."""
+        """Its successor, or the op itself if it says something else now."""
         new = self._before.partners.get(old)
         if not isinstance(new, Operation):
-            return self._heirs.get(old)
-        same = self._before.side.says(old.attributes) == self._after.side.says(new.attributes)
+            return self._successors.get(old)
+        same = self._before.side.normalized(old.attributes) == self._after.side.normalized(new.attributes)
         same = same and old.name == new.name and len(old.operands) == len(new.operands)
         return None if (same and len(old.children()) == len(new.children())) or new.traits.terminator else new
 
@@ -103,4 +111,6 @@ class Absorption:
 def _constants(op: Operation, side: Unmatched) -> list[dict[str, str]]:
     """What each of the constants says that the op reads."""
     producers = side.producers(op)
-    return [side.side.says(one.attributes) for one in producers if isinstance(one, Operation) and one.traits.constant]
+    return [
+        side.side.normalized(one.attributes) for one in producers if isinstance(one, Operation) and one.traits.constant
+    ]

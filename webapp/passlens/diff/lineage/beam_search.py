@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from passlens.diff.lineage.fit import Habits, Replaced
-from passlens.diff.lineage.locations import Namesakes
+from passlens.diff.lineage.fit import Replaced, RewritePatterns
+from passlens.diff.lineage.shared_origins import SharedOrigins
 from passlens.diff.lineage.stretches import Stretch
 from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
 from passlens.ir import Operation
@@ -39,12 +39,12 @@ class Hints:
     before: Unmatched
     after: Unmatched
     replaced: Callable[[Operation], Replaced]
-    namesakes: Namesakes
+    origins: SharedOrigins
     stated: dict[Operation, set[Operation]]
     """The sources that are known already."""
     sources: dict[Operation, Operation]
     """The likeliest source of each added op that has been settled."""
-    habits: Habits
+    patterns: RewritePatterns
 
 
 class _Run(NamedTuple):
@@ -79,10 +79,10 @@ class _Split:
 
 
 class BeamSearch:
-    def __init__(self, stretch: Stretch, evidence: Hints) -> None:
+    def __init__(self, stretch: Stretch, hints: Hints) -> None:
         self._slots, self._added = stretch
-        self._evidence = evidence
-        self._olds = [evidence.replaced(slot.op) for slot in self._slots]
+        self._hints = hints
+        self._olds = [hints.replaced(slot.op) for slot in self._slots]
         drops = (0.0 if slot.closing else old.if_dropped() for slot, old in zip(self._slots, self._olds, strict=True))
         self._dropped = [0.0, *accumulate(drops)]
         self._readers: dict[Producer, list[int]] = defaultdict(list)
@@ -143,7 +143,7 @@ class BeamSearch:
         return list(best.values())
 
     def _extended(self, splits: list[_Split], op: Operation) -> Iterator[_Split]:
-        after = self._evidence.after
+        after = self._hints.after
         producers = after.producers(op)
         holder = next(iter(after.holders(op)), None)
         readers, held = self._readers_before(op), self._held_before(op)
@@ -167,38 +167,38 @@ class BeamSearch:
 
     def _source(self, producer: Producer, recent: tuple[Source, ...]) -> Producer | None:
         """What stood for an added op's input in `before`."""
-        evidence = self._evidence
-        if not isinstance(producer, Operation) or producer not in evidence.after.ops:
-            was = evidence.after.partners.get(producer)
+        hints = self._hints
+        if not isinstance(producer, Operation) or producer not in hints.after.ops:
+            was = hints.after.partners.get(producer)
             owner = was and not isinstance(was, Operation) and was.owner
-            return owner if owner and owner in evidence.before.ops and not owner.traits.function else was
+            return owner if owner and owner in hints.before.ops and not owner.traits.function else was
         place = self._places.get(producer)
         if place is None:
-            return evidence.sources.get(producer)
+            return hints.sources.get(producer)
         settled = len(self._settled)
         return self._settled[place] if place < settled else next(iter(recent[place - settled :]), None)
 
     def _readers_before(self, op: Operation) -> list[Replaced]:
         """The matched ops that read it, as they were."""
-        after = self._evidence.after
+        after = self._hints.after
         olds = (after.partners.get(user) for user in after.users.get(op, ())[:_AHEAD])
-        return [self._evidence.replaced(old) for old in olds if isinstance(old, Operation)]
+        return [self._hints.replaced(old) for old in olds if isinstance(old, Operation)]
 
     def _held_before(self, op: Operation) -> list[Operation] | None:
         """The removed ops that held the first matched op in its body."""
-        partners = self._evidence.after.partners
+        partners = self._hints.after.partners
         olds = (partners.get(inner) for inner in walk(op.children()) if not is_leaf(inner))
         old = next((old for old in olds if isinstance(old, Operation)), None)
-        return (old and self._evidence.before.holders(old)) or None
+        return (old and self._hints.before.holders(old)) or None
 
     def _read_afar(self, old: Replaced, readers: list[Replaced]) -> float:
         return 0.0 if any(old.op in one.behind or old.op in one.holders for one in readers) else _FOREIGN / 2
 
     def _next_slots(self, slot: int, op: Operation, inputs: list[tuple[Producer, bool]]) -> list[int]:
         """The same slot, the next few, and the next one further on that reads the same."""
-        stated = self._evidence.stated.get(op)
-        namesakes = self._evidence.namesakes
-        allowed = stated or namesakes.possible.get(op)
+        stated = self._hints.stated.get(op)
+        origins = self._hints.origins
+        allowed = stated or origins.possible.get(op)
         found = list(range(max(slot, 0), self._reach(slot) + 1))
         lists = [self._readers.get(producer) for producer, leaf in inputs if not leaf]
         lists += [self._slots_of.get(old) for old in allowed] if allowed and len(allowed) < _LAG else []
@@ -206,7 +206,7 @@ class BeamSearch:
             at = bisect_right(slots, self._reach(slot))
             found += [one for one in slots[at : at + 1] if one not in found]
         olds = ((one, self._slots[one].op) for one in found)
-        return [one for one, old in olds if (old in stated if stated else not namesakes.rule_out(old, op))]
+        return [one for one, old in olds if (old in stated if stated else not origins.rule_out(old, op))]
 
     def _reach(self, slot: int) -> int:
         """The ends of blocks do not count among the next few, as a nest of loops ends in many."""
@@ -223,7 +223,7 @@ class BeamSearch:
     ) -> tuple[float, _Run]:
         """`outer` is the source of the added op around it."""
         old, used = self._olds[run.slot], run.used
-        score = self._evidence.habits.of(self._habit(run), run.previous, op.name)
+        score = self._hints.patterns.of(self._pattern_key(run), run.previous, op.name)
         for producer, leaf in inputs:
             if bit := old.operands.get(producer, 0):
                 score += 0.0 if used & bit else 0.5 if leaf else 1.0
@@ -239,7 +239,7 @@ class BeamSearch:
         if op.name == run.first and outer is not old.op and following and following[0].op.name == old.op.name:
             score -= 0.5  # The next removed op is of the same kind, so its run will begin as this one did.
         likeness = max(run.likeness, 0.0 if self._slots[run.slot].closing else old.by_name(op))
-        users = self._evidence.after.users
+        users = self._hints.after.users
         given = tuple(one for one in (*run.given, op) if one in users and users[one][-1].id > op.id)
         if outer is old.op:
             given = given[:-1] if given and given[-1] is op else given
@@ -252,13 +252,13 @@ class BeamSearch:
         if run.slot < 0:
             return 0.0
         old = self._olds[run.slot]
-        score = self._evidence.habits.of(self._habit(run), run.previous, "")
+        score = self._hints.patterns.of(self._pattern_key(run), run.previous, "")
         if self._slots[run.slot].closing:
             return score - 0.25 * (not old.keeps_body)
         score -= 3.0 * (old.op.traits.identity and not run.likeness)
         return score + old.by_outcome(run.used, run.given, run.last)
 
-    def _habit(self, run: _Run) -> str:
+    def _pattern_key(self, run: _Run) -> str:
         slot = self._slots[run.slot]
         return "" if slot.closing else slot.op.name
 

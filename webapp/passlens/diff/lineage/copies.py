@@ -81,7 +81,7 @@ def clones(
         alike = [
             old
             for old in min(pools, key=len, default=[])[: 2 * _MAX_DEPTH]
-            if before.side.says(old.attributes) == after.side.says(new.attributes)
+            if before.side.normalized(old.attributes) == after.side.normalized(new.attributes)
             and len(olds := before.producers(old)) == len(inputs)
             and all(one in (None, other) for one, other in zip(inputs, olds, strict=True))
         ]

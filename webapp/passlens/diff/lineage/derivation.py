@@ -10,9 +10,9 @@ from passlens.diff.lineage.absorption import Absorption
 from passlens.diff.lineage.beam_search import BeamSearch, Hints, Source
 from passlens.diff.lineage.copies import clones, function_copies, inlined_copies
 from passlens.diff.lineage.duplicates import find_duplicates
-from passlens.diff.lineage.fit import Habits, Replaced
+from passlens.diff.lineage.fit import Replaced, RewritePatterns
 from passlens.diff.lineage.likeness import main_first, name_likeness
-from passlens.diff.lineage.locations import Namesakes
+from passlens.diff.lineage.shared_origins import SharedOrigins
 from passlens.diff.lineage.stretches import RewriteSite, Stretch, replaced_operands, stretches_in_text, upstream
 from passlens.diff.lineage.unmatched import Producer, computes, is_leaf, unmatched
 from passlens.diff.matching.pairs import Pairs
@@ -39,16 +39,16 @@ class Derivation:
                 side.ops.pop(op, None)
         for side in () if before.side.names_identify else (before, after):  # They stand for arguments.
             side.ops = {op: None for op in side.ops if not op.traits.parameter}
-        self._namesakes = namesakes = Namesakes(before, after)
+        self._origins = origins = SharedOrigins(before, after)
         replaced = cache(lambda op: Replaced(op, before))
-        self._evidence = Hints(before, after, replaced, namesakes, {}, {}, Habits([]))
-        self.derived |= namesakes.exact
+        self._hints = Hints(before, after, replaced, origins, {}, {}, RewritePatterns([]))
+        self.derived |= origins.exact
         if conversion := before.side.conversion:
             self.derived |= {new: [old] for new, old in conversion.sources() if new in after.ops}
         self._by_labels()
         self._by_bodies()
         for new, olds in self.derived.items():
-            self._evidence.sources[new], self._evidence.stated[new] = olds[-1], set(olds)
+            self._hints.sources[new], self._hints.stated[new] = olds[-1], set(olds)
         self._by_text()
         self._by_dataflow()
         self._by_origins()
@@ -58,12 +58,12 @@ class Derivation:
         self._find_absorbed()
 
     def _unexplained(self) -> list[Operation]:
-        return [op for op in self._after.ops if op not in self._evidence.sources and op not in self.copies]
+        return [op for op in self._after.ops if op not in self._hints.sources and op not in self.copies]
 
-    def _state(self, new: Operation, olds: list[Operation], certain: bool = True) -> None:
+    def _record(self, new: Operation, olds: list[Operation], certain: bool = True) -> None:
         if olds and new not in self.derived:
             (self.derived if certain else self.candidates)[new] = olds[:_MAX_CANDIDATES]
-            self._evidence.sources[new] = olds[0]
+            self._hints.sources[new] = olds[0]
 
     def _by_labels(self) -> None:
         """A symbol or a named node that is another kind of op now."""
@@ -76,7 +76,7 @@ class Derivation:
         for new in self._after.ops if named and self._after.side.names_identify else ():
             function = after.function_of(new)
             if len(olds := named.get((new.label, function.name if function else None), [])) == 1:
-                self._state(new, olds)
+                self._record(new, olds)
 
     def _by_bodies(self) -> None:
         """A loop, region or fusion that was put around ops which stay comes from the op whose value it gives."""
@@ -88,7 +88,7 @@ class Derivation:
                 held = [op for op in olds if computes(op) and not is_leaf(op)]
                 if held and not any(before.holders(olds[op]) for op in held):
                     given = [op for op in held if body[-1].traits.terminator and op in after.producers(body[-1])]
-                    self._state(new, [olds[(given or held)[-1]]])
+                    self._record(new, [olds[(given or held)[-1]]])
 
     def _by_text(self) -> None:
         before, after = self._before, self._after
@@ -98,13 +98,13 @@ class Derivation:
 
     def _by_dataflow(self) -> None:
         """Where the text has no order, or a pass put new ops elsewhere: upstream from the ops that stay."""
-        sources = self._evidence.sources
+        sources = self._hints.sources
         taken = {*sources, *sources.values()}
         stretches = []
         for old, new in replaced_operands(self._before, self._after):
             if new.traits.constant or old.traits.constant:
                 if new not in sources and len(self._after.users[new]) <= len(self._before.users[old]):
-                    self._state(new, [old])
+                    self._record(new, [old])
             elif old not in taken and new not in taken:
                 olds, news = upstream(old, self._before, taken), upstream(new, self._after, taken)
                 stretches.append(Stretch([RewriteSite(op) for op in olds], news))
@@ -112,41 +112,41 @@ class Derivation:
 
     def _align(self, stretches: list[Stretch]) -> None:
         """Twice: the second time with what the first taught about the pass."""
-        evidence = self._evidence
-        fixed = dict(evidence.sources)
+        hints = self._hints
+        fixed = dict(hints.sources)
         found = self._aligned(stretches, fixed)
         if hard := [stretch for stretch in stretches if len(stretch.slots) > 1]:
-            evidence.habits = Habits(_plain_runs(found))
+            hints.patterns = RewritePatterns(_plain_runs(found))
             found |= self._aligned(hard, fixed)
         for new, sources in found.items():
             olds = [source for source in sources if source]
             if sources[0]:
-                self._state(new, olds, certain=len(sources) == 1)
+                self._record(new, olds, certain=len(sources) == 1)
 
     def _aligned(
         self, stretches: Iterable[Stretch], fixed: Mapping[Operation, Operation]
     ) -> dict[Operation, list[Source]]:
         found: dict[Operation, list[Source]] = {}
         for stretch in stretches:
-            solved = BeamSearch(stretch, self._evidence).solve()
+            solved = BeamSearch(stretch, self._hints).solve()
             found |= solved
             for new, (source, *_) in solved.items():
                 if source := fixed.get(new, source):
-                    self._evidence.sources[new] = source
+                    self._hints.sources[new] = source
                 else:
-                    self._evidence.sources.pop(new, None)
+                    self._hints.sources.pop(new, None)
         return found
 
     def _by_origins(self) -> None:
         """Of several ops that had its origin: the one that it is next to, or else one that is gone or much like it."""
         for new in filter(computes, self._unexplained()):
-            possible = self._namesakes.possible.get(new, set())
+            possible = self._origins.possible.get(new, set())
             olds = sorted(possible, key=lambda op: op.id)
             outermost = [old for old in olds if old.parent not in possible]
             alike = [old for old in olds if old.name == new.name]
             gone = [old for old in outermost if old in self._before.ops]
             likeliest = (possible and self._next_to(new, possible)) or alike or gone or outermost
-            self._state(new, likeliest, certain=len(likeliest) == 1)
+            self._record(new, likeliest, certain=len(likeliest) == 1)
 
     def _next_to(self, new: Operation, possible: set[Operation]) -> list[Operation]:
         """Those that it feeds or else reads, by way of other added ops of the same origin."""
@@ -159,7 +159,7 @@ class Derivation:
             read += producers
             for near in (*users, *producers):
                 if isinstance(near, Operation) and near not in reached and len(reached) < _MAX_CANDIDATES:
-                    reached += [near] if self._namesakes.possible.get(near) is possible else []
+                    reached += [near] if self._origins.possible.get(near) is possible else []
         olds = (
             [old for old in dict.fromkeys(map(after.partners.get, near)) if old in possible] for near in (fed, read)
         )
@@ -167,7 +167,7 @@ class Derivation:
 
     def _by_borders(self) -> None:
         """One op in the place of many, with their inputs and their user, as when a softmax is recognized."""
-        before, after, sources = self._before, self._after, self._evidence.sources
+        before, after, sources = self._before, self._after, self._hints.sources
         taken = set(sources.values())
         for old, new in replaced_operands(before, after):
             if new not in sources and computes(new) and not old.traits.identity:
@@ -175,7 +175,7 @@ class Derivation:
                 read = {before.partners.get(one) for op in region for one in before.producers(op)}
                 inputs = [one for one in after.producers(new) if not is_leaf(one)]
                 if len(region) > 1 and inputs and read.issuperset(inputs):
-                    self._state(new, [old])
+                    self._record(new, [old])
 
     def _find_copies(self) -> None:
         for old, made in self._made().items():
@@ -194,19 +194,19 @@ class Derivation:
             users = after.users.get(new, ())
             if users and all(user in self.derived for user in users):
                 olds = list(dict.fromkeys(old for user in users for old in self.derived[user]))
-                self._state(new, olds, certain=len(olds) == len(self.derived[users[0]]))
+                self._record(new, olds, certain=len(olds) == len(self.derived[users[0]]))
             elif new.regions and new not in functions and functions.keys().isdisjoint(new.children()):
                 held = (after.partners.get(op) for op in walk(new.children()) if computes(op) and not is_leaf(op))
                 if isinstance(old := next(filter(None, held), None), Operation):
-                    self._state(new, before.holders(old)[-1:])
+                    self._record(new, before.holders(old)[-1:])
         ends = {old.parent: old for old in before.ops if old.traits.terminator}
         for new in self._unexplained():
             holder = new.parent
             if holder in functions:
                 end = ends.get(functions[holder])
-                self._state(new, [end] if end and new.traits.terminator and not new.successors else [])
+                self._record(new, [end] if end and new.traits.terminator and not new.successors else [])
             elif holder and holder in after.ops and not new.traits.function:
-                self._state(new, self.derived.get(holder) or self.candidates.get(holder, []), holder in self.derived)
+                self._record(new, self.derived.get(holder) or self.candidates.get(holder, []), holder in self.derived)
 
     def _made(self) -> dict[Operation, list[Operation]]:
         """The added ops whose likeliest source each op is, in order."""
@@ -219,20 +219,22 @@ class Derivation:
     def _find_absorbed(self) -> None:
         made = self._made()
         folded = {olds[0]: new for new, olds in self.derived.items() if new.traits.constant}
-        heirs = folded | {old: main_first(old, news)[0] for old, news in made.items()}
+        successors = folded | {old: main_first(old, news)[0] for old, news in made.items()}
         copied = set(self.copies.values())
-        dropped = [op for op in self._before.ops if op not in heirs and op not in copied and computes(op)]
+        dropped = [op for op in self._before.ops if op not in successors and op not in copied and computes(op)]
         alone = {
-            heirs[old]: old for old, news in made.items() if len([op for op in _outermost(news) if op.operands]) == 1
+            successors[old]: old
+            for old, news in made.items()
+            if len([op for op in _outermost(news) if op.operands]) == 1
         }
-        for old, (host, shown) in Absorption(dropped, self._before, self._after, heirs).hosts.items():
-            source = alone.get(host)
-            if source and (shown or name_likeness(source.name, host.name) < 1):  # Several ops became this one.
-                olds = self.derived.get(host) or [source]
-                self.derived[host] = sorted([*olds, old], key=lambda op: op.id)
-                self.candidates.pop(host, None)
+        for old, (absorber, shown) in Absorption(dropped, self._before, self._after, successors).absorbers.items():
+            source = alone.get(absorber)
+            if source and (shown or name_likeness(source.name, absorber.name) < 1):  # Several ops became this one.
+                olds = self.derived.get(absorber) or [source]
+                self.derived[absorber] = sorted([*olds, old], key=lambda op: op.id)
+                self.candidates.pop(absorber, None)
             else:
-                self.absorbed[old] = host
+                self.absorbed[old] = absorber
 
 
 def _outermost(ops: list[Operation]) -> list[Operation]:

@@ -40,6 +40,7 @@ def find_duplicates(before: Unmatched, after: Unmatched) -> dict[Operation, Oper
 def _content(op: Operation, side: Side) -> object:
     """All that the op and its body say of themselves."""
     said = [
-        (one.name, len(one.operands), side.says(one.attributes), [v.type for v in one.results]) for one in walk([op])
+        (one.name, len(one.operands), side.normalized(one.attributes), [v.type for v in one.results])
+        for one in walk([op])
     ]
     return said, side.placements.of(op).devices

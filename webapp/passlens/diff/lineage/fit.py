@@ -77,7 +77,7 @@ class Replaced:
         return score
 
 
-class Habits:
+class RewritePatterns:
     """What a pass turns each kind of op into, learnt from the cases that were plain. It treats equal ops alike."""
 
     def __init__(self, runs: Iterable[tuple[Operation, list[Operation]]]) -> None:

@@ -81,7 +81,7 @@ class MatchGraph:
 
     def _attribute_names(self, side: Side) -> set[tuple[str, str]]:
         kinds = {(side.kind(op), id(op.attributes)): op for op in side.module.operations}
-        return {(kind, name) for (kind, _), op in kinds.items() for name in side.says(op.attributes)}
+        return {(kind, name) for (kind, _), op in kinds.items() for name in side.normalized(op.attributes)}
 
     def _add(self, side: Side, ops: Sequence[Operation], scopes: dict[Function, int]) -> None:
         first, module, wrappers, ends = len(self.items), side.module, side.wrappers, side.ends
@@ -99,7 +99,7 @@ class MatchGraph:
                 scope = self._scope(side, function, scopes)
             if op not in wrappers and op not in ends and not (conversion and conversion.is_scaffolding(op, side)):
                 types = [value.type for value in op.results] if side.lists_all_results else ()
-                sort = op.name, id(side.says(op.attributes)), side.placements.of(op).devices, *types
+                sort = op.name, id(side.normalized(op.attributes)), side.placements.of(op).devices, *types
                 parts = described.get(sort) or described.setdefault(sort, self._describe(side, op, types))
                 if function and function.op:  # Functions are paired already, or not at all.
                     parts = self._number((parts[0], paired.get(function, function))), *parts[1:]
@@ -139,7 +139,7 @@ class MatchGraph:
         return scopes[function]
 
     def _describe(self, side: Side, op: Operation, types: list[str | None] | tuple[()]) -> tuple[int, int, int, int]:
-        kind, said = side.family(op), side.says(op.attributes).items()
+        kind, said = side.family(op), side.normalized(op.attributes).items()
         if side.conversion and side.conversion.parameter(op) is not None:
             return self.argument, NONE, NONE, NONE
         attributes = frozenset(entry for entry in said if not self._mixed or (kind, entry[0]) in self._shared)

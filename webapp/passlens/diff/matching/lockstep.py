@@ -62,7 +62,7 @@ def _signatures(side: Side, numbers: dict[Hashable, int]) -> list[int]:
         attributes = op.attributes
         if id(attributes) not in said:
             devices = (attributes.get(name) for name in side.device_attributes)
-            said[id(attributes)] = numbers.setdefault((*side.says(attributes).items(), *devices), len(numbers))
+            said[id(attributes)] = numbers.setdefault((*side.normalized(attributes).items(), *devices), len(numbers))
         stem = op.label and side.stem(op)
         key = op.name, stem, said[id(attributes)], is_placed and placement(op).devices, *[v.type for v in op.results]
         found.append(numbers.setdefault(key, len(numbers)))

@@ -98,9 +98,9 @@ def _hand_over(graph: MatchGraph, partner: list[int], first: int, last: int) -> 
     _move(partner, first, last)
 
 
-def _move(partner: list[int], old: int, heir: int) -> None:
+def _move(partner: list[int], old: int, successor: int) -> None:
     new = partner[old]
-    partner[old], partner[heir], partner[new] = NONE, new, heir
+    partner[old], partner[successor], partner[new] = NONE, new, successor
 
 
 def settle_duplicates(graph: MatchGraph, partner: list[int]) -> None:

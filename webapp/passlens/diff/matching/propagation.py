@@ -21,7 +21,9 @@ _REACH, _MAX_REACHED = 4, 32
 Group = tuple[list[int], list[int]]
 
 
-class Spread:
+class Matcher:
+    """Holds the matching so far. Each new pair leads it to propose pairs among their neighbours."""
+
     def __init__(self, graph: MatchGraph) -> None:
         self.graph = graph
         self.partner = [NONE] * len(graph.items)

@@ -10,7 +10,7 @@ from passlens.analysis.names import Names
 from passlens.diff.matching.evidence import ENOUGH
 from passlens.diff.matching.fingerprints import Fingerprints
 from passlens.diff.matching.graph import NONE, MatchGraph
-from passlens.diff.matching.propagation import Spread
+from passlens.diff.matching.propagation import Matcher
 from passlens.diff.matching.sequences import common_stretches
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value
@@ -28,8 +28,8 @@ class Matching:
         known: Mapping[Operation, Operation],
     ) -> None:
         self._graph, self._sides = graph, sides
-        self._spread = spread = Spread(graph)
-        self.partner = spread.partner
+        self._matcher = matcher = Matcher(graph)
+        self.partner = matcher.partner
         for old, new in functions.items():
             self._match_functions(old, new)
         for item in graph.items[: graph.split] if known else ():
@@ -39,12 +39,12 @@ class Matching:
         self._by_callees(functions)
         self._by_order_of_writes()
         own = [hash((key, graph.content.get(node, 0))) for node, key in enumerate(graph.key)]
-        if origins := self._spread.evidence.origins:
+        if origins := self._matcher.evidence.origins:
             self._by_fingerprints([hash((key, origins.get(node))) for node, key in enumerate(own)], False)
         for labels, with_control in ((own, False), (own, True), (graph.kind, False)):
             self._by_fingerprints(labels, with_control)
         self._by_surroundings()
-        spread.settle(with_doubts=True)
+        matcher.settle(with_doubts=True)
         self._by_order(own)
 
     def _unmatched(self) -> list[int]:
@@ -55,7 +55,7 @@ class Matching:
     def _match_items(self, old: Operation | Value | None, new: Operation | Value | None) -> None:
         graph = self._graph
         if old in graph.node and new in graph.node and graph.kind[graph.node[old]] == graph.kind[graph.node[new]]:
-            self._spread.match(graph.node[old], graph.node[new])
+            self._matcher.match(graph.node[old], graph.node[new])
 
     def _match_functions(self, old: Function, new: Function) -> None:
         self._match_items(old.op, new.op)
@@ -72,7 +72,7 @@ class Matching:
 
     def _unique(self, nodes: list[int], signature: Callable[[int], Hashable]) -> list[tuple[int, int]]:
         return [
-            (olds[0], news[0]) for olds, news in self._spread.groups(nodes, signature) if len(olds) == 1 == len(news)
+            (olds[0], news[0]) for olds, news in self._matcher.groups(nodes, signature) if len(olds) == 1 == len(news)
         ]
 
     def _by_labels(self) -> None:
@@ -91,9 +91,9 @@ class Matching:
             self._match_if_consistent(self._unique(list(labels), lambda node: (labels[node], graph.scope[node])))
             return
         for pair in self._unique(list(labels), lambda node: (labels[node], self._holder(node), graph.scope[node])):
-            self._spread.match(*pair)
+            self._matcher.match(*pair)
         for pair in self._unique(list(labels), lambda node: (labels[node], graph.kind[node], graph.scope[node])):
-            self._spread.propose(*pair, hint=2.0)
+            self._matcher.propose(*pair, hint=2.0)
 
     def _by_locations(self) -> None:
         graph = self._graph
@@ -102,7 +102,7 @@ class Matching:
         ops = {node: op for node in self._unmatched() if isinstance(op := graph.items[node], Operation)}
         places = {node: origins for node, op in ops.items() if (origins := self._side(node).origins(op))}
         if self._match_if_consistent(self._unique(list(places), lambda node: (places[node], graph.kind[node]))):
-            self._spread.evidence.origins = places
+            self._matcher.evidence.origins = places
         names = {node: name for node, op in ops.items() if (name := self._side(node).module.derived(Names).of(op))}
         self._match_if_consistent(self._unique(list(names), lambda n: (names[n], graph.kind[n], graph.scope[n])))
 
@@ -119,8 +119,8 @@ class Matching:
         if not pairs or any(sum(checks) < _TRUSTED * len(checks) for checks in (edges_kept, agreed)):
             return False
         for pair in pairs:
-            self._spread.propose(*pair, hint=2.0)
-        self._spread.settle(with_doubts=False)
+            self._matcher.propose(*pair, hint=2.0)
+        self._matcher.settle(with_doubts=False)
         return True
 
     def _by_callees(self, functions: Mapping[Function, Function]) -> None:
@@ -134,48 +134,48 @@ class Matching:
                     )
         for old, new in self._unique(list(runs), lambda node: (runs[node], graph.kind[node], graph.scope[node])):
             if runs[old]:
-                self._spread.match(old, new)
+                self._matcher.match(old, new)
 
     def _by_order_of_writes(self) -> None:
         """Ops that come to write to buffers lose the edges between them, but keep their order."""
         graph = self._graph
         ops = [node for node in self._unmatched() if isinstance(graph.items[node], Operation)]
-        for olds, news in self._spread.groups(ops, lambda node: (graph.kind[node], graph.scope[node])):
+        for olds, news in self._matcher.groups(ops, lambda node: (graph.kind[node], graph.scope[node])):
             if all(graph.op(old).results for old in olds) and not any(graph.op(new).results for new in news):
                 was, now = ([(graph.attributes[node], graph.content.get(node)) for node in one] for one in (olds, news))
                 for old, new, size in common_stretches(was, now) or ():
                     for pair in zip(olds[old : old + size], news[new : new + size], strict=True):
-                        self._spread.match(*pair)
+                        self._matcher.match(*pair)
 
     def _by_fingerprints(self, labels: list[int], with_control: bool) -> None:
-        graph, spread = self._graph, self._spread
+        graph, matcher = self._graph, self._matcher
         if not self._unmatched():
             return
         prints = Fingerprints(graph, self.partner, labels, with_control)
-        up, down, scope, shape = prints.up, prints.down, graph.scope, spread.evidence.shape
-        spread.evidence.prints.append(prints)
+        up, down, scope, shape = prints.up, prints.down, graph.scope, matcher.evidence.shape
+        matcher.evidence.prints.append(prints)
         exact = labels is not graph.kind
         for old, new in self._unique(prints.nodes, lambda node: (up[node], down[node], scope[node])):
             if exact or (graph.inputs[old] and graph.users[old]):
-                spread.match(old, new)
+                matcher.match(old, new)
             else:
-                spread.propose(old, new, hint=0.5)
+                matcher.propose(old, new, hint=0.5)
         ups = self._unique(prints.nodes, lambda node: (up[node], scope[node]))
         downs = self._unique(prints.nodes, lambda node: (down[node], scope[node]))
         claimed = dict(downs) | {new: old for old, new in downs}
         for old, new in ups:
             agreed = claimed.get(old, new) == new and claimed.get(new, old) == old
             if exact and agreed and graph.inputs[old] and shape(old) == shape(new):
-                spread.match(old, new)
+                matcher.match(old, new)
         for old, new in ups + downs:
             if self.partner[old] == NONE == self.partner[new]:
-                spread.propose(old, new, hint=0.5)
-        spread.settle(with_doubts=False)
+                matcher.propose(old, new, hint=0.5)
+        matcher.settle(with_doubts=False)
 
     def _by_surroundings(self) -> None:
         """Starts for the parts that no edge ties to what is matched."""
-        graph, spread = self._graph, self._spread
-        shape, nodes = spread.evidence.shape, self._unmatched()
+        graph, matcher = self._graph, self._matcher
+        shape, nodes = matcher.evidence.shape, self._unmatched()
         signatures: list[Callable[[int], Hashable]] = [
             lambda node: (graph.key[node], shape(node)),
             lambda node: (graph.key[node], shape(node), graph.scope[node]),
@@ -185,15 +185,15 @@ class Matching:
         ]
         for signature in signatures:
             for old, new in self._unique(nodes, signature):
-                spread.propose(old, new, hint=0.5)
-            spread.settle(with_doubts=False)
+                matcher.propose(old, new, hint=0.5)
+            matcher.settle(with_doubts=False)
 
     def _by_order(self, labels: list[int]) -> None:
         """Among nodes that nothing tells apart, the first with the first; what follows from that, and so on."""
-        graph, spread, partner = self._graph, self._spread, self.partner
+        graph, matcher, partner = self._graph, self._matcher, self.partner
         if not self._unmatched():
             return
-        prints, evidence = Fingerprints(graph, partner, labels, with_control=True), spread.evidence
+        prints, evidence = Fingerprints(graph, partner, labels, with_control=True), matcher.evidence
         signatures: list[Callable[[int], Hashable]] = [
             lambda node: (prints.up[node], prints.down[node], evidence.region(node), self._holder(node)),
             lambda node: (prints.up[node], prints.down[node]),
@@ -204,22 +204,22 @@ class Matching:
         for signature in signatures:
             self._in_order(prints.nodes, signature)
         # As many of a kind went as came: most likely they are the same, with all their neighbours changed.
-        for olds, news in spread.groups(prints.nodes, lambda node: (graph.kind[node], graph.scope[node])):
+        for olds, news in matcher.groups(prints.nodes, lambda node: (graph.kind[node], graph.scope[node])):
             for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
                 if partner[old] == NONE == partner[new]:
-                    spread.propose(old, new, hint=1.5 if len(olds) > 1 else 1.0)
-                    spread.settle(with_doubts=True)
+                    matcher.propose(old, new, hint=1.5 if len(olds) > 1 else 1.0)
+                    matcher.settle(with_doubts=True)
 
     def _in_order(self, nodes: list[int], signature: Callable[[int], Hashable]) -> None:
-        spread, partner, scope = self._spread, self.partner, self._graph.scope
-        for olds, news in spread.groups(nodes, lambda node: (signature(node), scope[node])):
+        matcher, partner, scope = self._matcher, self.partner, self._graph.scope
+        for olds, news in matcher.groups(nodes, lambda node: (signature(node), scope[node])):
             waiting = news[::-1]
             for old in olds:
                 while waiting and partner[waiting[-1]] != NONE:
                     waiting.pop()
-                if waiting and partner[old] == NONE and spread.score(old, waiting[-1]) >= ENOUGH:
-                    spread.match(old, waiting[-1])
-                    spread.settle(with_doubts=True)
+                if waiting and partner[old] == NONE and matcher.score(old, waiting[-1]) >= ENOUGH:
+                    matcher.match(old, waiting[-1])
+                    matcher.settle(with_doubts=True)
 
     def _holder(self, node: int) -> int:
         """The same number for matched holders, and a number of its own for an unmatched one."""

@@ -44,10 +44,10 @@ def _of_text(version: Version) -> dict[Path, Fingerprint]:
     if content.binary or content.parse:
         return {(): Fingerprint(hash(content.digest), 0)}
     format, source = FORMATS[content.format], version.source()
-    detach = format.detacher(source)
+    expand = format.alias_expander(source)
 
     def plain(text: str) -> str:
-        return format.normalized(detach(format.comparable(text))).strip()
+        return format.normalized(expand(format.comparable(text))).strip()
 
     top = version.top
     span = (top.start, top.end) if version.unit else (0, len(source))

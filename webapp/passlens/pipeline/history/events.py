@@ -12,9 +12,9 @@ from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.history.addresses import Addresses, OpAddress
 from passlens.pipeline.history.descriptions import EventKind, describe
-from passlens.pipeline.history.hops import Hop, Position
+from passlens.pipeline.history.follower import Effect, Position
 from passlens.pipeline.history.pass_diffs import PassDiffs
-from passlens.pipeline.history.routes import PARTITION
+from passlens.pipeline.history.transitions import PARTITION
 from passlens.pipeline.states.pass_runs import Run
 from passlens.pipeline.states.versions import Version
 
@@ -75,28 +75,31 @@ class Events:
             event.key, event.op, event.function = module.derived(Keys).of(op), op.name, _function_name(module, op)
         return event, module, op
 
-    def of(self, hop: Hop) -> tuple[Event, list[tuple[Branch, Position]]]:
+    def of(self, effect: Effect) -> tuple[Event, list[tuple[Branch, Position]]]:
         """With the place at which each of its branches starts."""
-        leg, forward = hop.leg, hop.forward
-        diff = self._diffs.in_full(leg.before, leg.after, keep=True)
+        transition, forward = effect.transition, effect.forward
+        diff = self._diffs.in_full(transition.before, transition.after, keep=True)
         near, far = (side.derived(Addresses) for side in (diff.before, diff.after)[:: 1 if forward else -1])
-        op = near.find(hop.address)
+        op = near.find(effect.address)
         assert op
-        relatives = [(other, link) for link in hop.links if (other := far.find(link.address))]
-        main = (hop.links[0].address, relatives[0][0]) if relatives else (None, None)
-        (old_at, old), (new_at, new) = ((hop.address, op), main)[:: 1 if forward else -1]
+        relatives = [(other, link) for link in effect.links if (other := far.find(link.address))]
+        main = (effect.links[0].address, relatives[0][0]) if relatives else (None, None)
+        (old_at, old), (new_at, new) = ((effect.address, op), main)[:: 1 if forward else -1]
         kind, detail = describe(diff, op, [(other, link.relation) for other, link in relatives], forward)
         if diff.partial and not relatives:
             kind, detail = "lost", "this dump or the one before it cannot be read to its end"
-        if leg.border and kind in ("changed", "moved"):
+        if transition.boundary and kind in ("changed", "moved"):
             kind, detail = "moved", ""
-        if leg.border == PARTITION:
-            detail = f"in {_partition_name(leg.after.dump)}"
-        view = self._view(hop, old_at, new_at)
+        if transition.boundary == PARTITION:
+            detail = f"in {_partition_name(transition.after.dump)}"
+        view = self._view(effect, old_at, new_at)
         read = self._document.read
-        modules = read(view.after, keep=False), read(view.before, keep=False) if old_at and not leg.border else None
+        modules = (
+            read(view.after, keep=False),
+            read(view.before, keep=False) if old_at and not transition.boundary else None,
+        )
         key = _key(modules[0], new_at) if new_at else _key(modules[1], old_at, "-")
-        certain = not hop.links or hop.links[0].relation != "possible"
+        certain = not effect.links or effect.links[0].relation != "possible"
         function = _function_name(diff.after, new) if new else _function_name(diff.before, op)
         event = Event(kind, view.title, detail, view.dump, key, view.base, (new or old or op).name, function, certain)
         starts = []
@@ -104,16 +107,16 @@ class Events:
         for other, link in others[:_MOST_BRANCHES]:
             key = _key(modules[0], link.address) if forward else _key(modules[1], link.address, "-")
             event.branches.append(Branch(other.name, view.dump, key, view.base, link.relation != "possible"))
-            starts.append((event.branches[-1], hop.position(link)))
+            starts.append((event.branches[-1], effect.position(link)))
         return event, starts
 
-    def _view(self, hop: Hop, old: OpAddress | None, new: OpAddress | None) -> _Comparison:
-        document, (before, after, border) = self._document, hop.leg
+    def _view(self, effect: Effect, old: OpAddress | None, new: OpAddress | None) -> _Comparison:
+        document, (before, after, boundary) = self._document, effect.transition
         dump = after.dump
-        if border:
-            return _Comparison(border, dump.index, dump.index, before, after)
+        if boundary:
+            return _Comparison(boundary, dump.index, dump.index, before, after)
         earlier = self._diffs.source_of(before, old).dump if old else _last_dump_of(before, new)
-        run = self._culprit(earlier, dump)
+        run = self._responsible_run(earlier, dump)
         if run and run.input and run.output:
             side, address = (run.output, new) if new else (run.input, old)
             if address and self._diffs.holds(side, address):
@@ -122,7 +125,7 @@ class Events:
         title = run.last.title if run else f"between {earlier.title} and {dump.title}"
         return _Comparison(title, dump.index, earlier.index, *document.common_ground(earlier, dump))
 
-    def _culprit(self, earlier: Dump, dump: Dump) -> Run | None:
+    def _responsible_run(self, earlier: Dump, dump: Dump) -> Run | None:
         """A change that first shows in a before dump was made by an earlier pass, or by one around both."""
         runs = self._document.runs
         run, last = runs.of[dump], runs.of[earlier]

@@ -13,7 +13,7 @@ from passlens.ir.locations import SourceFrame
 from passlens.pipeline.document import Document
 from passlens.pipeline.history.addresses import Addresses
 from passlens.pipeline.history.events import Branch, Event, Events
-from passlens.pipeline.history.hops import Follower, Hop, Position, first_state
+from passlens.pipeline.history.follower import Effect, Follower, Position, first_state
 from passlens.pipeline.history.pass_diffs import PassDiffs
 
 _KEPT = 16
@@ -53,12 +53,12 @@ class HistoryBuilder:
     def earlier(self) -> Iterator[Event | None]:
         """Latest first."""
         follower = Follower(self._document, self.start, forward=False)
-        for hop in follower.hops():
-            yield self._events.of(hop)[0] if hop else None
-            if hop:
-                module = self._document.derived(PassDiffs).read(hop.leg.after)
-                self._note_origin(module, module.derived(Addresses).find(hop.address))
-                if not hop.links:
+        for effect in follower.effects():
+            yield self._events.of(effect)[0] if effect else None
+            if effect:
+                module = self._document.derived(PassDiffs).read(effect.transition.after)
+                self._note_origin(module, module.derived(Addresses).find(effect.address))
+                if not effect.links:
                     return
         position = follower.position
         event, module, op = self._events.first_seen(first_state(self._document, position), position.address)
@@ -71,36 +71,36 @@ class HistoryBuilder:
     def later(self, start: Position | None = None) -> Iterator[Event | None]:
         """From the op, or from a branch up to where that joins a line that has been given."""
         is_main, spares = start is None, list[tuple[Branch, Position]]()
-        hops = Follower(self._document, start or self.start, forward=True).hops()
-        while (hop := next(hops, False)) is not False:
-            if not isinstance(hop, Hop):
+        effects = Follower(self._document, start or self.start, forward=True).effects()
+        while (effect := next(effects, False)) is not False:
+            if not isinstance(effect, Effect):
                 yield None
                 continue
-            event, branches = self._events.of(hop)
-            if is_main and event.kind == "removed" and (spare := (yield from self._survivor(spares, hop))):
+            event, branches = self._events.of(effect)
+            if is_main and event.kind == "removed" and (spare := (yield from self._surviving_branch(spares, effect))):
                 event.kind, event.detail = "replaced", f"by the {spare[0].op} that dump {spare[0].dump} made of it"
-                hops = Follower(self._document, spare[1], forward=True).hops()
+                effects = Follower(self._document, spare[1], forward=True).effects()
             spares += reversed(branches)
             self.branches += branches
             yield event
-            if hop.links:
-                if (reached := hop.position(hop.links[0])) in self._seen:
+            if effect.links:
+                if (reached := effect.position(effect.links[0])) in self._seen:
                     return
                 self._seen.add(reached)
 
-    def _survivor(
-        self, spares: list[tuple[Branch, Position]], end: Hop
+    def _surviving_branch(
+        self, spares: list[tuple[Branch, Position]], end: Effect
     ) -> Generator[None, None, tuple[Branch, Position] | None]:
         """The main line has ended. The latest branch that outlives it takes over, as an inlined copy does."""
         for _ in range(min(len(spares), _MOST_TRIED)):
             entry = spares.pop()
             position: Position | None = entry[1]
-            for hop in Follower(self._document, entry[1], forward=True).hops():
+            for effect in Follower(self._document, entry[1], forward=True).effects():
                 yield None
-                if hop and hop.leg.after.dump.index > end.leg.after.dump.index:
+                if effect and effect.transition.after.dump.index > end.transition.after.dump.index:
                     break
-                if hop:
-                    position = hop.position(hop.links[0]) if hop.links else None
+                if effect:
+                    position = effect.position(effect.links[0]) if effect.links else None
             if position and entry[0].certain:
                 self.branches.remove(entry)
                 return entry[0], position

@@ -65,7 +65,7 @@ class PassDiffs:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._known: dict[Hashable, PassDiff] = {}
-        self._twins: dict[Hashable, Version] = {}
+        self._by_text: dict[Hashable, Version] = {}
         self._numberings: dict[Hashable, Numbering] = {}
         self._held: deque[Module] = deque(maxlen=2)
         self._latest: Diff | None = None
@@ -81,13 +81,13 @@ class PassDiffs:
 
     def in_full(self, before: Version, after: Version, keep: bool = False) -> Diff:
         """Of modules with the versions' texts, though perhaps from other lines of the log."""
-        diff = self._latest = self._document.compare(self._twin(before), self._twin(after), keep)
+        diff = self._latest = self._document.compare(self._with_same_text(before), self._with_same_text(after), keep)
         self._held += diff.before, diff.after
         return diff
 
     def read(self, version: Version) -> Module:
         """A module with the version's text, though perhaps from other lines of the log."""
-        module = self._document.read(self._twin(version), keep=False)
+        module = self._document.read(self._with_same_text(version), keep=False)
         if module not in self._held:
             self._held.append(module)
         return module
@@ -102,9 +102,9 @@ class PassDiffs:
         *inner, outer = version.parts()
         return next((part for part in inner if self.holds(part, address)), outer)
 
-    def _twin(self, version: Version) -> Version:
+    def _with_same_text(self, version: Version) -> Version:
         """One pass's output is the next one's input, in another dump. This way it is parsed once."""
-        return self._twins.setdefault(version.key, version)
+        return self._by_text.setdefault(version.key, version)
 
 
 def _relations(diff: Diff) -> Iterator[tuple[Relation, Operation, Operation]]:

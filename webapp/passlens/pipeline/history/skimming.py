@@ -24,7 +24,7 @@ _ALIAS_NUMBER = re.compile(r"#(?:[a-z_]+\d*)(?![\w.<])")
 class _Text(NamedTuple):
     whole: str
     lines: list[str]
-    gists: list[str]
+    skeletons: list[str]
     """The lines without the names that passes renumber."""
 
 
@@ -62,7 +62,7 @@ class Skimmer:
     def advance(self, version: Version) -> bool:
         """Goes on to the version if the op is surely the same there."""
         was, now = self._text, _text(version)
-        stretches = common_stretches(was.gists, now.gists) or []
+        stretches = common_stretches(was.skeletons, now.skeletons) or []
         first, last = self._own
         shifts = [_shift(stretches, first - MARGIN, last + MARGIN, len(was.lines))]
         shifts += [_shift(stretches, line, line, len(was.lines)) for line in self._context]
@@ -80,24 +80,26 @@ class Skimmer:
 
     def _may_be_copied(self, now: _Text, own: int, context: list[int], stretches: list[Common]) -> bool:
         """A new line like the op's may be a copy if it reads the same values or copies of them, or if it is inlined."""
-        gaps = (now.gists[one.new + one.size : other.new] for one, other in pairwise(stretches))
-        fresh, gist = {line.strip() for gap in gaps for line in gap}, now.gists[own].strip()
-        if gist not in fresh:
+        gaps = (now.skeletons[one.new + one.size : other.new] for one, other in pairwise(stretches))
+        fresh, skeleton = {line.strip() for gap in gaps for line in gap}, now.skeletons[own].strip()
+        if skeleton not in fresh:
             return False
-        if self._function is None or any(now.gists[line].strip() in fresh for line in context):
+        if self._function is None or any(now.skeletons[line].strip() in fresh for line in context):
             return True
         name = re.escape(self._function)  # A pattern that starts with plain text is found many times faster.
         if len(re.findall(rf"{name}(?<=[@%]{name})(?![\w$.-])", self._text.whole)) != 1:
             return True
         inputs = _inputs(now.lines[own])
-        alike = (now.lines[line] for line, other in enumerate(now.gists) if line != own and other.strip() == gist)
+        alike = (
+            now.lines[line] for line, other in enumerate(now.skeletons) if line != own and other.strip() == skeleton
+        )
         return any(not inputs.isdisjoint(_inputs(line)) for line in alike)
 
     def _meaning(self, text: _Text, own: tuple[int, int], context: list[int]) -> str:
         """The lines with their aliases expanded, and their values numbered in the order in which they come."""
         lines = "\n".join([*text.lines[own[0] : own[1] + 1], *(text.lines[line] for line in context)])
         if "#" in lines or "!" in lines:
-            lines = FORMATS[self.version.dump.format].detacher(text.whole)(lines)
+            lines = FORMATS[self.version.dump.format].alias_expander(text.whole)(lines)
         numbers: dict[str, str] = {}
         return _VALUE.sub(lambda name: numbers.setdefault(name[0], f"%{len(numbers)}"), lines)
 

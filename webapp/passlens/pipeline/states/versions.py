@@ -129,7 +129,7 @@ class _Piece(NamedTuple):
             yield from [InputLine(self.dump.file, number, self.shift)] * (self._expanded(line).count("\n") + 1)
 
     def _expanded(self, text: str) -> str:
-        return FORMATS[self.dump.format].detacher(self.source)(text) if self.expand else text
+        return FORMATS[self.dump.format].alias_expander(self.source)(text) if self.expand else text
 
 
 @lru_cache(maxsize=2)

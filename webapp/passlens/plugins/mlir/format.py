@@ -11,7 +11,7 @@ from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import Format, Mention, Printed, Sample
 from passlens.pipeline.indexing.diagnostics import without_echoes
 from passlens.pipeline.units import Unit
-from passlens.plugins.mlir.dumps import files, likeness, printed
+from passlens.plugins.mlir.dumps import files, printed, text_comparison
 from passlens.plugins.mlir.dumps.errors import NOTE
 from passlens.plugins.mlir.dumps.outline import outline
 
@@ -41,10 +41,10 @@ class Mlir(Format):
         return printed.is_complete(text)
 
     def normalized(self, text: str) -> str:
-        return likeness.normalized(text)
+        return text_comparison.normalized(text)
 
     def comparable(self, text: str) -> str:
-        return likeness.comparable(text)
+        return text_comparison.comparable(text)
 
     def split_printed(self, text: str, headed: bool) -> Printed:
         return printed.split_printed(text, headed)
@@ -64,11 +64,11 @@ class Mlir(Format):
     def outline(self, text: str) -> Unit:
         return outline(text)
 
-    def detacher(self, text: str) -> Callable[[str], str]:
-        return likeness.alias_expander(text)
+    def alias_expander(self, text: str) -> Callable[[str], str]:
+        return text_comparison.alias_expander(text)
 
     def unrelated(self, first: str, second: str) -> bool:
-        return likeness.unrelated(first, second)
+        return text_comparison.unrelated(first, second)
 
 
 FORMAT = Mlir()

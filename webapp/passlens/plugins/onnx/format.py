@@ -7,11 +7,10 @@ from importlib.util import find_spec
 from itertools import islice
 
 from passlens.errors import InputError
-from passlens.inputs import Buffer, InputFile
+from passlens.inputs import Buffer, InputFile, wire
+from passlens.inputs.wire import SIZED, VARINT
 from passlens.ir import Module
 from passlens.pipeline.formats import Format, Sample
-from passlens.plugins.tensorflow.graphdef import wire
-from passlens.plugins.tensorflow.graphdef.wire import SIZED, VARINT
 
 _IR_VERSION, _GRAPH = 1, 7
 _FIELDS = {_IR_VERSION: VARINT, 5: VARINT, **dict.fromkeys((2, 3, 4, 6, _GRAPH, 8, 14, 20, 25, 26), SIZED)}

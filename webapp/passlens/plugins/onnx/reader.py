@@ -15,7 +15,7 @@ from passlens.ir import Block, Module, Operation, Problem, Value
 from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
 from passlens.ir.collector import collector_paused
 from passlens.ir.traits import Flow, Traits
-from passlens.plugins.mlir.building import ModuleBuilder, set_results
+from passlens.plugins.mlir.module_builder import ModuleBuilder, set_results
 from passlens.plugins.onnx.inference import inferred
 from passlens.plugins.onnx.values import Literals, sparse, type_of, type_of_tensor
 from passlens.plugins.onnx.weights import Stripped

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import onnx
-from passlens.inputs import Buffer
-from passlens.plugins.tensorflow.graphdef import wire
+from passlens.inputs import Buffer, wire
 
 IN_THIS_FILE = "(offsets)"
 """The key, among a tensor's `external_data`, of where its whole encoding starts and ends in the model's file."""

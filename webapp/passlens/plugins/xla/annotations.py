@@ -9,7 +9,7 @@ from passlens.analysis.collectives import Collectives, done_of, start_of
 from passlens.ir import Module, Operation, Value
 from passlens.ir.types import parse_type
 from passlens.panels.model import Fact, Shown
-from passlens.plugins.xla.reasons import reasons
+from passlens.plugins.xla.collective_reasons import reasons
 from passlens.wording import counted
 
 

@@ -8,7 +8,7 @@ from passlens.analysis.collectives import Exchange
 from passlens.analysis.meshes import partitioning
 from passlens.ir import Module, Operation
 from passlens.plugins.xla.devices import device_list, read_axes, read_mesh
-from passlens.plugins.xla.hlo.lexis import numbers
+from passlens.plugins.xla.hlo.tokens import numbers
 
 Groups = tuple[tuple[int, ...], ...]
 _INNERMOST = re.compile(r"[{\[]([-\d,\s]+)[}\]]")

@@ -9,7 +9,7 @@ from itertools import product
 from passlens.analysis.meshes import MOST_DEVICES, Axis, Mesh, Partitioning
 from passlens.ir import Module
 from passlens.plugins.xla.dumps.directory import INHERITED_MESHES
-from passlens.plugins.xla.hlo.lexis import numbers
+from passlens.plugins.xla.hlo.tokens import numbers
 
 _QUOTED = r"""(?:\\22|\\?["'])([^"'\\]*+)(?:\\22|\\?["'])"""
 """A name in either kind of quotes, which are escaped if the whole stands in a string."""

@@ -11,7 +11,7 @@ from passlens.analysis.meshes import Mesh
 from passlens.analysis.sharding import Sharding, Split
 from passlens.ir.attributes import items, unquote_bytes
 from passlens.plugins.xla.devices import device_list, read_axes, read_mesh
-from passlens.plugins.xla.hlo.lexis import STRING, numbers
+from passlens.plugins.xla.hlo.tokens import STRING, numbers
 
 _NOISE = re.compile(rf"/\*.*?\*/|metadata=\{{(?:{STRING}|[^{{}}\"]++|\{{(?:{STRING}|[^{{}}\"])*+\}})*+\}}")
 _TILES = re.compile(r"devices\s*=\s*\[([\d, ]*)\]\s*(?:<=\s*(\[[^]]*\](?:T\([^)]*\))?)|([\d, ]*))")

@@ -26,7 +26,7 @@ _LITTLE = 30
 
 
 @dataclass
-class Opening:
+class OpenGroups:
     boxes: list[Box]
     """The open groups, each ahead of those inside it."""
     evicted: list[Box] = field(default_factory=list)
@@ -152,14 +152,14 @@ def _overview(tree: Tree) -> set[Box]:
     return opened
 
 
-def apply_choices(tree: Tree, opened: tuple[str, ...], closed: tuple[str, ...]) -> Opening:
+def apply_choices(tree: Tree, opened: tuple[str, ...], closed: tuple[str, ...]) -> OpenGroups:
     """Over budget, the groups that were opened longest ago close first; the way to the newest stays open."""
     defaults, age, shut = open_by_default(tree), {key: number for number, key in enumerate(opened)}, set(closed)
     boxes = _in_order(tree, lambda box: box.key not in shut and (box in defaults or box.key in age))
     shown = sum(len(tree.shown_in(box)) for box in (tree.root, *boxes))
     budget = _FOLDED_BUDGET if is_folded(tree) else BUDGET
     if shown <= budget or not boxes:
-        return Opening(boxes)
+        return OpenGroups(boxes)
     newest = max(boxes, key=lambda box: age.get(box.key, -1))
     way = [newest, *tree.ancestors(newest)]
     others = [box for box in boxes if box not in way]
@@ -174,7 +174,7 @@ def apply_choices(tree: Tree, opened: tuple[str, ...], closed: tuple[str, ...]) 
             still_open.remove(inner := pending.pop())
             shown -= len(tree.shown_in(inner))
             pending += [child for child in tree.groups_in(inner) if child in still_open]
-    return Opening([box for box in boxes if box in still_open], evicted)
+    return OpenGroups([box for box in boxes if box in still_open], evicted)
 
 
 def open_within(
@@ -185,8 +185,8 @@ def open_within(
     level = tops
     for _ in range(_DEEPEST):
         wanted = [*keys, *(box.key for box in level)]
-        opening = apply_choices(tree, *with_open(opened, closed, wanted))
-        if not level or not set(wanted) <= {box.key for box in opening.boxes}:
+        open_groups = apply_choices(tree, *with_open(opened, closed, wanted))
+        if not level or not set(wanted) <= {box.key for box in open_groups.boxes}:
             break
         keys, level = wanted, [child for box in level for child in tree.groups_in(box)]
     return keys, not level

@@ -136,5 +136,7 @@ def _vertex_in(graph: Graph, item: OpOrArg) -> Vertex | None:
 
 def _shown_by(graph: Graph, vertex: Vertex) -> Vertex:
     """A badge is seen on its user, even if that lies in another box."""
-    wearers = (user for trace, own in graph.sides_of(vertex) if own in trace.badges for user in trace.wearers(own))
-    return graph.latest(next(wearers, vertex))
+    badge_users = (
+        user for trace, own in graph.sides_of(vertex) if own in trace.badges for user in trace.badge_users(own)
+    )
+    return graph.latest(next(badge_users, vertex))

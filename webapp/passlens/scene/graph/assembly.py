@@ -92,7 +92,7 @@ class _Assembly:
                 graph.show(vertex)
                 return False
         else:
-            hosts = trace.wearers(own)
+            hosts = trace.badge_users(own)
         for host in hosts:
             is_node = host not in trace.plumbing and host not in trace.badges
             if is_node and self._is_kept(host) and self._home(host) is home:

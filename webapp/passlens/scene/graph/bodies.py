@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from passlens.analysis.bindings import Binding, LoopVariable, Passing, arguments_of
+from passlens.analysis.bindings import Binding, LoopVariable, OpBindings, arguments_of
 from passlens.analysis.dataflow import data_only, port, terminator
 from passlens.analysis.names import Names
 from passlens.analysis.tuples import Tuples
@@ -20,7 +20,7 @@ _MOST_RESULT_PINS = 24
 class Bodies:
     """`outer` holds the op, `own` gets its pins, and `inner` has a trace for each body. For regions all are one."""
 
-    def __init__(self, op: Operation, passing: Passing, outer: Trace, own: Trace, inner: list[Trace]) -> None:
+    def __init__(self, op: Operation, passing: OpBindings, outer: Trace, own: Trace, inner: list[Trace]) -> None:
         self._op, self._passing, self._outer, self._own = op, passing, outer, own
         self._bodies = [
             (body.region, trace) for body, trace in zip(passing.bodies, inner, strict=True) if body.region is not None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from passlens.analysis.bindings import Passing
+from passlens.analysis.bindings import OpBindings
 from passlens.analysis.dataflow import data_only
 from passlens.ir import Operation, Value
 from passlens.ir.types import parse_type
@@ -74,7 +74,7 @@ def _serves_only(trace: Trace, op: Operation, others: list[Operation]) -> bool:
     return len(users) == 1 and users[0] in others and not trace.waiters.get(op) and not needs_node
 
 
-def range_text(trace: Trace, op: Operation, passing: Passing) -> str:
+def range_text(trace: Trace, op: Operation, passing: OpBindings) -> str:
     """A counted loop's counters and bounds, as its own syntax writes them where it has any."""
     counters = [counter.name for counter in passing.counters]
     bounds = [value_name(trace, value) for value in data_only(passing.controls)]

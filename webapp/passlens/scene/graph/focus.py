@@ -192,7 +192,7 @@ def _belonging(graph: Graph, trace: Trace, kept: set[Vertex]) -> Iterator[Vertex
         if any(isinstance(use.source, Pin) and graph.latest(use.source) in kept for use in uses):
             yield own
     for own in trace.badges:
-        if any(graph.latest(user) in kept for user in trace.wearers(own)):
+        if any(graph.latest(user) in kept for user in trace.badge_users(own)):
             yield own
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from passlens.analysis.bindings import Bindings, Passing
+from passlens.analysis.bindings import Bindings, OpBindings
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import terminator
 from passlens.analysis.devices import short_names
@@ -113,7 +113,9 @@ class Tracer:
             absorb_copies(trace, callers_pins)
         make_badges(trace)
 
-    def _wire(self, op: Operation, passing: Passing, outer: Trace, own: Trace, inner: list[Trace], loops: int) -> bool:
+    def _wire(
+        self, op: Operation, passing: OpBindings, outer: Trace, own: Trace, inner: list[Trace], loops: int
+    ) -> bool:
         """Returns whether it got pins."""
         flow, bodies = passing.flow, Bodies(op, passing, outer, own, inner)
         regions = [

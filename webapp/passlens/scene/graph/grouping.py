@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from passlens.analysis import devices
-from passlens.analysis.attributes import known_attributes, says
+from passlens.analysis.attributes import known_attributes, read_trait
 from passlens.ir import Operation
 from passlens.ir.attributes import string_attribute
 from passlens.scene.annotations import GROUPINGS
@@ -99,7 +99,9 @@ def _wrap(parent: Box, marks: dict[Child, str | None], noun: str) -> list[Box]:
             children.append(child)
             continue
         if mark not in boxes:
-            meant_for = says(child, lambda traits: traits.pending_device) if isinstance(child, Operation) else None
+            meant_for = (
+                read_trait(child, lambda traits: traits.pending_device) if isinstance(child, Operation) else None
+            )
             note = f"for {meant_for}, by attribute" if meant_for else "by attribute"
             boxes[mark] = Box(parent.graph, "marked", f"{noun} {mark}", note, tag=noun.split()[0], parent=parent)
             children.append(boxes[mark])

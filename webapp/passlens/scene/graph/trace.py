@@ -131,7 +131,7 @@ class Trace:
         sources = (self.producer(use.source) for use in self.uses(vertex))
         return [vertex, *(source for source in sources if source in self.badges)]
 
-    def wearers(self, badge: Vertex) -> list[Operation]:
+    def badge_users(self, badge: Vertex) -> list[Operation]:
         """The ops that a badge is written on."""
         users = self.users[badge]
         if self.badges.keys().isdisjoint(users):

@@ -11,8 +11,8 @@ from passlens.pipeline.conventions import Folder, LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.indexing.diagnostics import FATAL
 from passlens.plugins.mlir.dumps.errors import failed_pass
-from passlens.plugins.mlir.dumps.likeness import op_names
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir
+from passlens.plugins.mlir.dumps.text_comparison import op_names
 
 _HEADER_STARTS = ("// -----// IR Dump After ", "// -----// IR Dump Before ")
 _MOST_SELECTED = 4

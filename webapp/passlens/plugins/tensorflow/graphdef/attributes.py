@@ -6,9 +6,10 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from passlens.inputs import wire
 from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
 from passlens.plugins.mlir.literals import ELIDED
-from passlens.plugins.tensorflow.graphdef import tensors, wire
+from passlens.plugins.tensorflow.graphdef import tensors
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode
 
 UNKNOWN = "(unknown fields)"

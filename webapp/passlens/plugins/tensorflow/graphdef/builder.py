@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from passlens.inputs import Buffer
+from passlens.inputs import Buffer, wire
 from passlens.ir import Block, Module, Operation, Region, Value
 from passlens.ir.attributes import quote
 from passlens.ir.traits import Flow, Traits, traits_of
-from passlens.plugins.tensorflow.graphdef import declarations, wire
+from passlens.plugins.tensorflow.graphdef import declarations
 from passlens.plugins.tensorflow.graphdef.attributes import (
     UNKNOWN,
     Attribute,

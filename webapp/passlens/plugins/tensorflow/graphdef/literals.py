@@ -6,7 +6,7 @@ import math
 import re
 import struct
 
-from passlens.plugins.tensorflow.graphdef import wire
+from passlens.inputs import wire
 from passlens.plugins.tensorflow.graphdef.schema import ENUMS, Field
 
 STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""

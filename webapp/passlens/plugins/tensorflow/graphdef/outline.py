@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from passlens.inputs import Buffer
-from passlens.plugins.tensorflow.graphdef import wire
+from passlens.inputs import Buffer, wire
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode, message_class
 
 # The fields on the way from the outermost message to the nodes, each with the type of message that it holds.

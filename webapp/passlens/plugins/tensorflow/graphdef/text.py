@@ -9,7 +9,7 @@ import dataclasses
 import re
 from dataclasses import dataclass
 
-from passlens.plugins.tensorflow.graphdef import wire
+from passlens.inputs import wire
 from passlens.plugins.tensorflow.graphdef.literals import STRING, UnknownNameError, encode_scalar, unescape
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Field
 

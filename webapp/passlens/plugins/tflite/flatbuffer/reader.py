@@ -12,8 +12,8 @@ from passlens.ir import Block, Module, Operation, Problem, Value
 from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
 from passlens.ir.collector import collector_paused
 from passlens.ir.traits import Flow, Traits
-from passlens.plugins.mlir.building import ModuleBuilder, set_results
 from passlens.plugins.mlir.literals import ELIDED, dense
+from passlens.plugins.mlir.module_builder import ModuleBuilder, set_results
 from passlens.plugins.tflite.flatbuffer.access import DAMAGE, Access, Table, names_of
 from passlens.plugins.tflite.flatbuffer.options import builtin_options, custom_options, flex_options
 from passlens.plugins.tflite.flatbuffer.tensors import Tensor, read_tensor, stored_bytes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from passlens.plugins.xla.hlo.lexis import ARRAY_SHAPE, GAP, NAME, SHALLOW_GROUP, STRING, TextError, group_end
+from passlens.plugins.xla.hlo.tokens import ARRAY_SHAPE, GAP, NAME, SHALLOW_GROUP, STRING, TextError, group_end
 
 _WORD = r"""[^][(){}"\s,/]++"""
 _ATTRIBUTE = re.compile(rf"{GAP},{GAP}({NAME}){GAP}={GAP}((?:{_WORD}|{STRING}|{SHALLOW_GROUP})*+)([ \t]*+\{{|[(\[\"])?")

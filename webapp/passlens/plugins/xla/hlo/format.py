@@ -12,7 +12,7 @@ from passlens.ir import Module
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import Format, Printed, Sample
 from passlens.pipeline.indexing.embedded import embedded_dumps
-from passlens.plugins.xla.hlo.lexis import ELEMENT_TYPE, GAP, NAME, STRING
+from passlens.plugins.xla.hlo.tokens import ELEMENT_TYPE, GAP, NAME, STRING
 from passlens.plugins.xla.protos.detection import is_text_proto, module_extent
 
 _INSTRUCTION = rf"(?:ROOT\s++)?%?{NAME}\s*+=\s*+[(\s]*+{ELEMENT_TYPE}\[[^\n]*?[])}}]\s++[a-z][\w-]*+\("

@@ -9,9 +9,9 @@ from typing import Any
 
 from passlens.ir import Block, Module, Operation, Value
 from passlens.plugins.xla.hlo.attributes import read_attributes
-from passlens.plugins.xla.hlo.lexis import ARRAY_SHAPE, GAP, NAME, SHALLOW_GROUP, TextError, group_end
 from passlens.plugins.xla.hlo.metadata import location
 from passlens.plugins.xla.hlo.shapes import tuple_members
+from passlens.plugins.xla.hlo.tokens import ARRAY_SHAPE, GAP, NAME, SHALLOW_GROUP, TextError, group_end
 from passlens.plugins.xla.hlo.traits import ModuleTraits, as_if
 
 CALLEE_ATTRIBUTES = frozenset(

@@ -6,7 +6,7 @@ import re
 
 from passlens.ir.attributes import quote
 from passlens.ir.locations import SourceFrame, spell_frame
-from passlens.plugins.xla.hlo.lexis import GAP, STRING, unescape
+from passlens.plugins.xla.hlo.tokens import GAP, STRING, unescape
 
 _TITLE = re.compile(rf"{GAP}(FileNames|FunctionNames|FileLocations|StackFrames)\b(?!\s*[({{])")
 _ROW = re.compile(rf"{GAP}(\d{{1,9}})\s*+({STRING}|\{{[^{{}}]*+\}})")

@@ -12,8 +12,8 @@ from passlens.ir.collector import collector_paused
 from passlens.ir.traits import Traits
 from passlens.plugins.xla.hlo.attributes import read_attributes
 from passlens.plugins.xla.hlo.instructions import InstructionReader, starts_instruction
-from passlens.plugins.xla.hlo.lexis import GAP, NAME, TextError, group_end
 from passlens.plugins.xla.hlo.metadata import read_frames
+from passlens.plugins.xla.hlo.tokens import GAP, NAME, TextError, group_end
 
 _MOST_WARNINGS = 100
 _GAP = re.compile(GAP)

@@ -12,7 +12,7 @@ from itertools import islice
 from passlens.analysis.kinds import kind_of
 from passlens.ir import Operation
 from passlens.ir.traits import Flow, Kind, Traits, traits_of
-from passlens.plugins.xla.hlo.lexis import numbers, unescape
+from passlens.plugins.xla.hlo.tokens import numbers, unescape
 
 Computations = Mapping[str, Operation]
 _MOST_IN_TITLE = 3

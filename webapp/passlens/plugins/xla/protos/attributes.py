@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from passlens.inputs.schemas import Message
-from passlens.plugins.xla.hlo.lexis import TextError, group_end
+from passlens.plugins.xla.hlo.tokens import TextError, group_end
 from passlens.plugins.xla.protos import spelling
 from passlens.plugins.xla.protos.schema import enum_name
 from passlens.plugins.xla.protos.spelling import braced, joined, quoted

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from passlens.inputs import Buffer
-from passlens.plugins.tensorflow.graphdef import wire
+from passlens.inputs import Buffer, wire
 
 _NAME = re.compile(rb"[\w.<>()-][ -~]*")
 _TEXT = r'(?:\s++|#.*+)*+(?:hlo_module\s*:?\s*\{|name: "[^"\n]*"\s+(?:entry_computation_name:|computations\s*\{))'

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from google.protobuf import text_format
 from google.protobuf.message import DecodeError
 
+from passlens.inputs import wire
 from passlens.inputs.schemas import Message
 from passlens.ir import Module, Problem
-from passlens.plugins.tensorflow.graphdef import wire
 from passlens.plugins.xla.hlo.parser import read_hlo
 from passlens.plugins.xla.protos import spelling
 from passlens.plugins.xla.protos.attributes import UNKNOWN, attributes, string_map

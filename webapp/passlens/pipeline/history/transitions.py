@@ -1,4 +1,4 @@
-"""The way from one dump to the next: within a lane, and over the borders between formats and streams."""
+"""What leads from one dump to the next: a pass within a lane, or a boundary between formats or streams."""
 
 from __future__ import annotations
 
@@ -17,33 +17,33 @@ from passlens.pipeline.states.versions import Version
 PARTITION = "partition"
 
 
-class Leg(NamedTuple):
+class Transition(NamedTuple):
     """Two states that follow each other."""
 
     before: Version
     after: Version
-    border: str = ""
+    boundary: str = ""
     """What to call the step, if it leads into another lane."""
 
     def ends(self, forward: bool) -> tuple[Version, Version]:
-        """The one that is left, and the one that is reached."""
+        """The state that it starts from in that direction, and the state that it reaches."""
         return (self.before, self.after) if forward else (self.after, self.before)
 
-    def passes_by(self, address: OpAddress) -> bool:
+    def skips(self, address: OpAddress) -> bool:
         """A pass on another function need not be read."""
         dump = self.after.dump
-        if self.border or dump.whole:
+        if self.boundary or dump.whole:
             return False
         return dump.content.root.is_function and dump.content.root.symbol != address.owner.symbol
 
 
-class Routes:
-    """Get one with `document.derived(Routes)`."""
+class Transitions:
+    """Get one with `document.derived(Transitions)`."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._out: dict[Dump, list[Leg]] = defaultdict(list)
-        self._in: dict[Dump, list[Leg]] = defaultdict(list)
+        self._out: dict[Dump, list[Transition]] = defaultdict(list)
+        self._in: dict[Dump, list[Transition]] = defaultdict(list)
         streams: dict[str | None, list[Dump]] = defaultdict(list)
         for dump in document.dumps:
             if dump.content.complete and dump.origin != "chunk":
@@ -62,19 +62,19 @@ class Routes:
                     self._join(last, first, f"import to {FORMATS[first.format].title}")
 
     def _join(self, one: Dump, other: Dump, title: str) -> None:
-        leg = Leg(Version(one), Version(other), title)
-        self._out[one].append(leg)
-        self._in[other].append(leg)
+        transition = Transition(Version(one), Version(other), title)
+        self._out[one].append(transition)
+        self._in[other].append(transition)
 
-    def legs(self, start: Dump, forward: bool, *via: Dump) -> Iterator[Leg]:
-        """Each change of the IR to the end of the dump's lane, and each border on the way."""
+    def starting_at(self, start: Dump, forward: bool, *via: Dump) -> Iterator[Transition]:
+        """Each change of the IR to the end of the dump's lane, and each boundary on the way."""
         lane, previous = self._document.runs.route(start, *via)
         at = lane.index(start)
         for dump in lane[at:] if forward else lane[at::-1]:
             yield from () if forward else self._in.get(dump, ())
             before = previous.get(dump)
             if before and not (forward and dump is start) and self._differs(before, dump):
-                yield Leg(before, Version(dump))
+                yield Transition(before, Version(dump))
             yield from self._out.get(dump, ()) if forward else ()
 
     def _differs(self, before: Version, dump: Dump) -> bool:
@@ -88,39 +88,41 @@ class Routes:
         lane, previous = self._document.runs.route(start)
         return (dump for dump in lane[lane.index(start) :: -1] if dump not in previous or previous[dump].assumed)
 
-    def between(self, start: Dump, end: Dump) -> tuple[list[Leg], bool] | None:
-        """The legs from one dump to another, and whether they lead forward. None if no way joins the two."""
+    def between(self, start: Dump, end: Dump) -> tuple[list[Transition], bool] | None:
+        """The transitions from one dump to another, and whether they lead forward. None if no way joins the two."""
         for forward in (True, False):
-            borders = self._borders(*((start, end) if forward else (end, start)))
-            if borders is not None:
+            boundaries = self._boundaries(*((start, end) if forward else (end, start)))
+            if boundaries is not None:
                 first, last = (start, end) if forward else (end, start)
-                legs: list[Leg] = []
-                for border in borders:
-                    legs += [*self._within(first, border.before.dump), border]
-                    first = border.after.dump
-                legs += self._within(first, last)
-                return (legs if forward else legs[::-1]), forward
+                transitions: list[Transition] = []
+                for boundary in boundaries:
+                    transitions += [*self._within(first, boundary.before.dump), boundary]
+                    first = boundary.after.dump
+                transitions += self._within(first, last)
+                return (transitions if forward else transitions[::-1]), forward
         return None
 
-    def _within(self, first: Dump, last: Dump) -> Iterator[Leg]:
-        for leg in self.legs(first, True, last):
-            if not leg.border:
-                if leg.after.dump.index > last.index:
+    def _within(self, first: Dump, last: Dump) -> Iterator[Transition]:
+        for transition in self.starting_at(first, True, last):
+            if not transition.boundary:
+                if transition.after.dump.index > last.index:
                     return
-                yield leg
+                yield transition
 
-    def _borders(self, first: Dump, last: Dump) -> list[Leg] | None:
+    def _boundaries(self, first: Dump, last: Dump) -> list[Transition] | None:
         """The fewest that lead from one dump on to the other."""
-        ways: dict[Dump, list[Leg]] = {first: []}
+        ways: dict[Dump, list[Transition]] = {first: []}
         reached = [first]
         for dump in reached:
             if lane_of(dump) == lane_of(last) and dump.index <= last.index:
                 return ways[dump]
-            for source, legs in self._out.items():
-                for leg in legs if lane_of(source) == lane_of(dump) and source.index >= dump.index else ():
-                    if leg.after.dump not in ways:
-                        ways[leg.after.dump] = [*ways[dump], leg]
-                        reached.append(leg.after.dump)
+            for source, transitions in self._out.items():
+                for transition in (
+                    transitions if lane_of(source) == lane_of(dump) and source.index >= dump.index else ()
+                ):
+                    if transition.after.dump not in ways:
+                        ways[transition.after.dump] = [*ways[dump], transition]
+                        reached.append(transition.after.dump)
         return None
 
 

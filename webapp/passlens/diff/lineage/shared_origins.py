@@ -9,7 +9,7 @@ from passlens.diff.lineage.unmatched import Unmatched, computes
 from passlens.ir import Operation
 
 
-class Namesakes:
+class SharedOrigins:
     """The ops of `before` that have the same origin as an added op."""
 
     def __init__(self, before: Unmatched, after: Unmatched) -> None:
