@@ -25,6 +25,9 @@ LINES = [
     "x.jump %A ^next",
     f"x.continued %A : {T}\n      to i8",
     f"x.nested %A {{\n  %inner = stablehlo.add %A, %B : {T}\n  %again = stablehlo.add %inner, %A : {T}\n  }}",
+    f"stablehlo.reduce(%A init: %B) applies stablehlo.add across dimensions = [0] : ({T}, {T}) -> {T}",
+    f"x.lists(%A, %B)[%A] : {T}",
+    f"x.lists(%A)[%B, %A] : {T}",
     f"tensor.insert %A into %B[] : {T}",
 ]
 
@@ -77,3 +80,29 @@ def test_an_op_that_sorts_its_operands_is_read_the_same_alone_and_after_its_like
 
     assert read(loads) == [read([line])[0] for line in loads]
     assert [operands for operands, _ in read(loads)[2:]] == [["%m", "%i", "%j"], ["%m", "%i"]]
+
+
+def test_generic_ops_that_share_attributes_or_types_are_read_the_same_alone_and_after_their_like():
+    attributes = ["", '{note = "a: (b"} ', "<{size = 1}> ", "<{size = 1}> {size = 2, to = @f} ", '{sym_name = "n"} ']
+    types = [": () -> i1", ": () -> (i1)", ": () -> !x.y<a: () -> i1>", ": () -> i8 loc(#loc1)"]
+    regions = ["", '({\n"x.end"() : () -> ()\n}) ']
+    lines = [
+        f'%0 = "x.op"() {region}{attribute}{type}\n'
+        for region in regions
+        for attribute in attributes
+        for type in types
+        if not (region and attribute.startswith("<"))
+    ]
+
+    def read(text):
+        ops = read_mlir(text, "test.mlir").operations
+        return [(dict(op.attributes), op.symbols, op.label, op.location, [v.type for v in op.results]) for op in ops]
+
+    assert read("".join(lines * 2)) == [op for line in lines * 2 for op in read(line)]
+
+
+def test_a_run_of_locations_is_read_like_each_alone():
+    locations = ['loc("a.py":1:2 to :9)', 'loc("f(x)"(#loc0))', "loc(callsite(#loc0 at #loc1))", 'loc("\\")"("b":1:1))']
+    text = "".join(f"#loc{number} = {location}\n" for number, location in enumerate(locations * 2))
+    assert list(read_mlir(text, "test.mlir").aliases.values()) == locations * 2
+    assert "already defined" in read_mlir(f"{text}#loc8 = loc(unknown)\n#loc1 = loc(unknown)", "a.mlir").error.message

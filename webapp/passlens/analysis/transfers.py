@@ -114,8 +114,20 @@ class _Crossings:
             if op.traits.terminator or op.traits.replicas:
                 continue
             for devices in filter(None, (self._placements.of(op).devices, self._receiver(op))):
-                operands = passing.controls if passing else op.operands
-                self._uses += [(devices, op, self._place(value, calls)) for value in operands if not value.control]
+                for value in passing.controls if passing else op.operands:
+                    if not value.control and not self._is_made_on(devices, op, value):
+                        self._uses.append((devices, op, self._place(value, calls)))
+
+    def _is_made_on(self, devices: Devices, user: Operation, operand: Value) -> bool:
+        """A shortcut for most uses: a plain op on the same devices makes the value, so nothing can cross."""
+        value = self._dataflow.source(operand)
+        producer = value.owner
+        return (
+            producer is not None
+            and not (value.block or user.traits.sends)
+            and self._placements.of(producer).devices == devices
+            and not (producer.regions or self._bindings.of(producer))
+        )
 
     def _seen_through(self, op: Operation, calls: Stack) -> OpBindings | None:
         """A call is one op if it is recursive, or if it has a device and nothing that it runs has its own."""

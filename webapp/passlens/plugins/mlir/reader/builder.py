@@ -99,7 +99,8 @@ class MlirBuilder:
                 if operand.type != type:
                     self._apply_operand_types(op, operand_types)
                     break
-        self.define_results(op, results, types)
+        if results or types:
+            self.define_results(op, results, types)
         if op.traits.refined:
             op.traits = combined(op.traits, op.traits.refined(op))
         op.end = end
@@ -126,10 +127,12 @@ class MlirBuilder:
         """`%a, %b:2` gives `%a`, `%b#0` and `%b#1`."""
         if not written:
             return []
-        if _PRINTED_NAMES.fullmatch(written):
-            return written.split(", ")
+        if written[1:].isalnum():
+            return [written]
         if written.endswith(":2") and written[1:-2].isdecimal():  # most islands
             return [f"{written[:-2]}#0", f"{written[:-2]}#1"]
+        if _PRINTED_NAMES.fullmatch(written):
+            return written.split(", ")
         names: list[str] = []
         for name, count in _RESULT_GROUP.findall(written):
             if len(count) > 9 or len(names) + int(count or 1) > MAX_RESULTS:

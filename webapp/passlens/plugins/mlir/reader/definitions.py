@@ -18,6 +18,7 @@ from passlens.plugins.mlir.reader.tokens import (
 )
 
 _DEFINITION = re.compile(rf"({ALIAS}){SPACE}={SPACE}(?:type\s++)?")
+_PRINTED_LOCATION = re.compile(r'\n(#loc\d++) = (loc\((?:"[^"\\\n]*+"|[\w :]++|\([#\w ]*+\))*+\))')
 _ATOM = re.compile(rf"(?:{ALIAS}|[-+@:\w$.]*[\w$.])?+")
 _JOINER = re.compile(rf"{SPACE}(?::|->){SPACE}")
 _SECTION_ENTRY = re.compile(rf"{SPACE}(?:([\w$.-]++|{STRING}){SPACE}:{SPACE}(\{{)?|(\}})|,)")
@@ -44,6 +45,9 @@ class Definitions:
         if earlier is not None and earlier != self.aliases[name]:
             self.aliases[name] = earlier
             raise ParseError(pos, f"{name} is already defined; put a `// -----` line between separate modules")
+        # A large module ends with a location for every op or two.
+        while (printed := _PRINTED_LOCATION.match(self._text, end)) and printed[1] not in self.aliases:
+            self.aliases[printed[1]], end = printed[2], printed.end()
         return end
 
     def _read_alias(self, name: str, start: int) -> int:

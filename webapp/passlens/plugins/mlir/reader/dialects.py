@@ -23,6 +23,7 @@ def dialect_named(name: str) -> Dialect:
     return next(reversed(SYNTAX.every(name)), _NO_TABLE)
 
 
+@lru_cache(maxsize=4096)
 def is_control(type: str | None) -> bool:
     return type is not None and type[:1] == "!" and type in dialect_named(type[1:64].partition(".")[0]).control_types
 

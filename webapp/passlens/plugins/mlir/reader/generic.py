@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 
 from passlens.ir import Block, Operation, Value
 from passlens.ir.attributes import items, unquote
@@ -10,14 +11,25 @@ from passlens.plugins.mlir.reader.builder import BranchTarget, MlirBuilder, Pend
 from passlens.plugins.mlir.reader.declarations import normalize_function
 from passlens.plugins.mlir.reader.dialects import syntax_of
 from passlens.plugins.mlir.reader.terms import OpFields, merged
-from passlens.plugins.mlir.reader.tokens import LABEL, SPACE, USE, expected, rest_of_line, skip_space, skip_token
+from passlens.plugins.mlir.reader.tokens import (
+    LABEL,
+    LONGEST_REMEMBERED,
+    SPACE,
+    USE,
+    expected,
+    rest_of_line,
+    skip_space,
+    skip_token,
+)
 
-_PRINTED_OPERANDS = re.compile(rf"\(({USE}(?:, {USE})*+)?\)")
+_PRINTED_OPERANDS = re.compile(rf"\(({USE}(?:, {USE})*+)\)")
 _USE = re.compile(rf"{SPACE}({USE}){SPACE}(,)?")
 _SUCCESSOR = re.compile(rf"{SPACE}({LABEL}){SPACE}(,)?")
 _FIRST_REGION = re.compile(rf"{SPACE}\({SPACE}\{{")
 _AFTER_REGION = re.compile(rf"{SPACE}(?:\)|(,){SPACE}\{{)")
+_Attributes = tuple[Mapping[str, str], Sequence[tuple[str, str]], str | None]
 _FunctionType = tuple[list[str], list[str]]
+"""The two halves of `OpFields`."""
 
 
 class GenericReader:
@@ -28,9 +40,9 @@ class GenericReader:
         self._terms = builder.terms
         self._text = builder.terms.text
         self._names: dict[str, str] = {}
+        self._attributes: dict[str, _Attributes] = {}
+        """By the text from the operands or regions to the type. Most ops of a dump repeat another's."""
         self._function_types: dict[str, _FunctionType] = {}
-        self._known_fields: dict[str, OpFields] = {}
-        """By the text from the operands or regions to the end of the line. Most lines of a dump repeat another's."""
 
     def read(self, quoted: str, results: list[str], start: int, pos: int, block: Block) -> int | Steps:
         """Reads the op whose name ends at `pos`. Gives its end, or the steps that are left."""
@@ -39,16 +51,15 @@ class GenericReader:
         op.operands, pos = self.read_operands(op, pos)
         if self._text.startswith(" ({", pos):
             return self._read_regions(op, results, pos + 3, {})
-        line = rest_of_line(self._text, pos)
-        fields = self._known_fields.get(line)
-        if fields is None:
-            return self._read_rest(op, results, pos, line)
-        return self._complete(op, fields, results, pos + len(line))
+        return self._complete_from_memory(op, results, pos) or self._read_rest(op, results, pos)
 
     def read_operands(self, op: Operation, pos: int) -> tuple[list[Value], int]:
         text, use = self._text, self._builder.use
+        if text.startswith("()", pos):
+            return [], pos + 2
         if printed := _PRINTED_OPERANDS.match(text, pos):
-            return [use(op, name) for name in printed[1].split(", ")] if printed[1] else [], printed.end()
+            uses = printed[1]
+            return [use(op, name) for name in uses.split(", ")] if "," in uses else [use(op, uses)], printed.end()
         operands = []
         pos = skip_token(text, pos, "(")
         while match := _USE.match(text, pos):
@@ -58,7 +69,7 @@ class GenericReader:
                 break
         return operands, skip_token(text, pos, ")")
 
-    def _read_rest(self, op: Operation, results: list[str], start: int, line: str) -> int | Steps:
+    def _read_rest(self, op: Operation, results: list[str], start: int) -> int | Steps:
         text = self._text
         properties: dict[str, str] = {}
         pos = skip_space(text, start)
@@ -70,10 +81,7 @@ class GenericReader:
             pos = skip_token(text, pos, ">")
         if region := _FIRST_REGION.match(text, pos):
             return self._read_regions(op, results, region.end(), properties)
-        fields, end = self._read_fields(properties, pos)
-        if end == start + len(line) and not jumps:
-            self._known_fields[line] = fields
-        return self._complete(op, fields, results, end)
+        return self._read_fields(op, results, properties, pos, None if jumps else start)
 
     def _read_regions(self, op: Operation, results: list[str], pos: int, properties: dict[str, str]) -> Steps:
         if properties:  # an op whose regions are cut off keeps these
@@ -86,8 +94,10 @@ class GenericReader:
             pos = after.end()
             if not after[1]:
                 break
-        fields, end = self._read_fields(properties, pos) if properties else self._recall_fields(pos)
-        end = self._complete(op, fields, results, end)
+        if properties:
+            end = self._read_fields(op, results, properties, pos, None)
+        else:
+            end = self._complete_from_memory(op, results, pos) or self._read_fields(op, results, {}, pos, pos)
         if op.label is not None:
             normalize_function(op)
         return end
@@ -100,25 +110,32 @@ class GenericReader:
         self._builder.scope.jumps.append((op, jumps))
         return skip_token(self._text, pos, "]")
 
-    def _recall_fields(self, pos: int) -> tuple[OpFields, int]:
+    def _complete_from_memory(self, op: Operation, results: list[str], pos: int) -> int | None:
+        """The op's end, if earlier ops had the attributes and the type that the rest of its line states."""
         line = rest_of_line(self._text, pos)
-        if line in self._known_fields:
-            return self._known_fields[line], pos + len(line)
-        fields, end = self._read_fields({}, pos)
-        if end == pos + len(line):
-            self._known_fields[line] = fields
-        return fields, end
+        colon = line.rfind(": (")
+        attributes, types = self._attributes.get(line[:colon]), self._function_types.get(line[colon + 1 :])
+        if colon >= 0 and attributes and types:
+            return self._complete(op, OpFields._make(attributes + types), results, pos + len(line))
+        return None
 
-    def _read_fields(self, properties: dict[str, str], pos: int) -> tuple[OpFields, int]:
-        brace = skip_space(self._text, pos)
-        attributes, pos = self._terms.read_dictionary(brace) if self._text.startswith("{", brace) else ({}, pos)
-        line = rest_of_line(self._text, pos)
+    def _read_fields(
+        self, op: Operation, results: list[str], properties: dict[str, str], pos: int, start: int | None
+    ) -> int:
+        """`start` is where the op's properties and attributes begin, if nothing else stands among them."""
+        text, brace = self._text, skip_space(self._text, pos)
+        attributes, pos = self._terms.read_dictionary(brace) if text.startswith("{", brace) else ({}, pos)
+        pos = skip_token(text, pos, ":")
+        line = rest_of_line(text, pos)
         types, end = self._function_types.get(line), pos + len(line)
         if types is None:
-            types, end = self._read_function_type(skip_token(self._text, pos, ":"))
+            types, end = self._read_function_type(pos)
             if end == pos + len(line):
                 self._function_types[line] = types
-        return self._terms.fields(merged(properties, attributes), *types), end
+        fields = self._terms.fields(merged(properties, attributes), *types)
+        if start is not None and pos - start < LONGEST_REMEMBERED:
+            self._attributes[text[start : pos - 1]] = fields[:3]
+        return self._complete(op, fields, results, end)
 
     def _read_function_type(self, start: int) -> tuple[_FunctionType, int]:
         text, terms = self._text, self._terms

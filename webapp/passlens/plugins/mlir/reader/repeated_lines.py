@@ -17,12 +17,13 @@ from passlens.plugins.mlir.reader.tokens import LONGEST_REMEMBERED, USE
 _WORDS = rf"[^%\n(]{{0,{LONGEST_REMEMBERED}}}+"
 _TEXT = rf"{_WORDS}(?:(?<! loc)\({_WORDS})*+"
 """Up to a value, a location's `(` or the end of the line."""
+_OPERANDS = rf"({USE}(?:, {USE})*+)({_TEXT})"
 _LINE = re.compile(
-    rf"\n *+(%\w++) = ({_TEXT})(?:({USE}(?:, {USE})*+)({_TEXT}))?+(?:(?<! loc)|\((#loc\d*+|unknown)\))"
+    rf"\n *+(%\w++) = ({_TEXT})(?:{_OPERANDS}(?:{_OPERANDS})?+)?+(?:(?<! loc)|\((#loc\d*+|unknown)\))"
     r'(?=\n *+(?:%\w++ = [A-Za-z_"]|\}))',
     re.ASCII,
 )
-"""A result, text, operands, more text and a location. The next line cannot be a part of the same op."""
+"""A result, text with up to two lists of operands in it, and a location. The next line starts another op."""
 
 
 class _Candidate(NamedTuple):
@@ -45,8 +46,8 @@ class RepeatedLines:
     def __init__(self, builder: MlirBuilder) -> None:
         self._builder = builder
         self._text = builder.terms.text
-        self._templates: defaultdict[str, dict[tuple[str, str | None], _Template]] = defaultdict(dict)
-        """By the default dialect, then by the text before and after the operands."""
+        self._templates: defaultdict[str, dict[tuple[object, ...], _Template]] = defaultdict(dict)
+        """By the default dialect, then by the text around the operands."""
         self._candidate: _Candidate | None = None
 
     def read(self, pos: int) -> int:
@@ -61,13 +62,15 @@ class RepeatedLines:
         block, values, awaited = builder.scope.block, builder.scope.values, builder.forward_uses
         templates, operations, nearby = self._templates[builder.scope.dialect], builder.module.operations, values.get
         while line:
-            result, head, uses, tail, location = line.groups()
-            template = templates.get((head, tail))
+            result, head, uses, middle, more_uses, tail, location = line.groups()
+            template = templates.get((head, middle, tail, more_uses and more_uses.count(",")))
             if template is None:
                 self._candidate = _Candidate(line, len(operations), builder.warnings)
                 break
             original, operand_types, type, control = template
             operands: list[Any] = uses.split(", ") if uses else []
+            if more_uses:
+                operands += more_uses.split(", ")
             if len(operands) != len(operand_types) or result in values or result in awaited:
                 break
             slot = 0  # Neither `enumerate` nor a comprehension: each would add a tenth to the time.
@@ -93,15 +96,15 @@ class RepeatedLines:
         operations = builder.module.operations
         if pos != line.end() or len(operations) != candidate.operations + 1 or builder.warnings != candidate.warnings:
             return
-        _, head, uses, tail, location = line.groups()
+        _, head, uses, middle, more_uses, tail, location = line.groups()
+        names = [name for listed in (uses, more_uses) if listed for name in listed.split(", ")]
         op, jumps = operations[-1], builder.scope.jumps
         if (
             (op.name_offset, op.location, op.label, len(op.results)) == (line.start(2), location, None, 1)
             and not (op.regions or op.traits.refined or syntax_of(op.name).operand_order)
             and not (jumps and jumps[-1][0] is op)
-            and list(op.operands) == [builder.find(use) for use in (uses.split(", ") if uses else ())]
+            and list(op.operands) == list(map(builder.find, names))
         ):
             result, operand_types = op.results[0], [operand.type for operand in op.operands]
-            self._templates[builder.scope.dialect][head, tail] = _Template(
-                op, operand_types, result.type, result.control
-            )
+            key = head, middle, tail, more_uses and more_uses.count(",")
+            self._templates[builder.scope.dialect][key] = _Template(op, operand_types, result.type, result.control)
