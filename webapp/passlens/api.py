@@ -119,7 +119,7 @@ class Module:
             item = op_named(self.ir, self.index, op)
         else:
             item = op if isinstance(op, Operation) else op.item
-        if not isinstance(item, Operation) or item not in self.ir.operations[item.id : item.id + 1]:
+        if not isinstance(item, Operation) or not self.ir.holds(item):
             raise NotFoundError(f"{op!r} is no op of module {self.index} of {self._document.title}")
         return history(self._document, self.ir, item)
 

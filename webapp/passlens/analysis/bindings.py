@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from passlens.analysis.calls import Calls
-from passlens.analysis.dataflow import Dataflow, data_only, port, terminator
+from passlens.analysis.dataflow import Dataflow, data_only, port, terminators
 from passlens.analysis.tuples import Tuples
 from passlens.ir import Block, Function, Module, Operation, Region, Value
 from passlens.ir.traits import Flow, Wire
@@ -91,7 +91,7 @@ def arguments_of(region: Region | None) -> list[Value]:
 
 
 def _exits(region: Region | None) -> list[Operation]:
-    return [end for block in (region.blocks if region else ()) if (end := terminator(block))]
+    return terminators(region.blocks if region else ())
 
 
 def _filled(region: Region) -> Region | None:

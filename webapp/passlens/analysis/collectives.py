@@ -128,7 +128,8 @@ class Collectives:
         """The loops around the op by way of its first caller, and its runs by way of all."""
         function = self._module.function_of(op)
         around = [outer for outer in op.ancestors() if outer.traits.flow][::-1]
-        loops, runs = tuple(filter(_is_loop, around)), _product([_trips(outer, None) for outer in around])
+        loops = tuple(outer for outer in around if outer.traits.is_loop)
+        runs = _product([_trips(outer, None) for outer in around])
         if function is None or function.op is None:
             return loops, runs
         if function.op not in self._contexts:
@@ -138,15 +139,11 @@ class Collectives:
             counts: list[int | None] = [] if callers else [None if callers is None else 1]
             for caller, role in callers or ():
                 its_loops, its_runs = self._context(caller, depth + 1)
-                outer_loops = outer_loops or (*its_loops, *filter(_is_loop, [caller]))
+                outer_loops = outer_loops or ((*its_loops, caller) if caller.traits.is_loop else its_loops)
                 counts.append(_product([its_runs, _trips(caller, role)]))
             self._contexts[function.op] = outer_loops, None if None in counts else sum(n or 0 for n in counts)
         outer_loops, outer_runs = self._contexts[function.op]
         return (*outer_loops, *loops), _product([outer_runs, runs])
-
-
-def _is_loop(op: Operation) -> bool:
-    return op.traits.flow is not None and op.traits.flow.kind == "while"
 
 
 def _trips(op: Operation, role: str | None) -> int | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from passlens.ir import Block, Module, Operation, Value
@@ -12,6 +12,10 @@ def terminator(block: Block) -> Operation | None:
     """The op that hands the block's values out; None in a block that was cut off or has no such op."""
     last = block.operations[-1] if block.operations else None
     return last if last and last.traits.terminator else None
+
+
+def terminators(blocks: Iterable[Block]) -> list[Operation]:
+    return [end for block in blocks if (end := terminator(block))]
 
 
 def data_only(values: Sequence[Value]) -> list[Value]:
@@ -65,8 +69,7 @@ class Dataflow:
 
     def inputs(self, op: Operation) -> list[Value]:
         """The op's operands as their real producers made them, then the control inputs of an island around it alone."""
-        island = op.parent
-        waits = island.operands if island and self.sole_op(island) is op else ()
+        waits = island.operands if (island := self.island_of(op)) else ()
         return [self.source(value) for value in (*op.operands, *waits)]
 
     def users(self, item: Operation | Value) -> list[tuple[Value, Operation]]:
@@ -76,6 +79,10 @@ class Dataflow:
     def sole_op(self, wrapper: Operation) -> Operation | None:
         """The op of a one-op island, which is drawn in the island's place."""
         return self._sole_ops.get(wrapper)
+
+    def island_of(self, op: Operation) -> Operation | None:
+        """The island that holds this op alone."""
+        return op.parent if op.parent and self.sole_op(op.parent) is op else None
 
     def _see_through_implied(self, op: Operation) -> bool:
         """An imported graph has an island with an implied terminator for each op. It needs none of the checks below."""

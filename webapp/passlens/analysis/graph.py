@@ -52,9 +52,8 @@ class _Builder:
         return self._stands_for.get(op, op)
 
     def _add_arguments(self, op: Operation) -> None:
-        for block in (block for region in op.regions for block in region.blocks):
-            for argument in block.arguments:
-                self._add(argument)
+        for argument in op.arguments():
+            self._add(argument)
 
     def _add(self, item: Operation | Value) -> str:
         key = self._keys.of(item)

@@ -97,8 +97,7 @@ class Placements:
     @cached_property
     def devices(self) -> list[str]:
         """Every device that the module names."""
-        arguments = (argument for function in self._module.functions.values() for argument in function.arguments)
-        placements = {*self._of_ops, *map(self.of, arguments)}
+        placements = {*self._of_ops, *map(self.of, self._module.arguments)}
         return sorted({device for placement in placements for device in placement.devices})
 
     @property

@@ -112,8 +112,7 @@ class Shardings:
     def any(self) -> bool:
         if not self.attributes:
             return False
-        arguments = (argument for function in self._module.functions.values() for argument in function.arguments)
-        return any(map(self.all_of, arguments)) or any(map(self.all_of, self._module.operations))
+        return any(map(self.all_of, self._module.arguments)) or any(map(self.all_of, self._module.operations))
 
     def read(self, attribute: str, text: str) -> Sequence[Sharding]:
         if (attribute, text) not in self._known:
@@ -130,7 +129,7 @@ class Shardings:
             return next(iter(self._stated(value.attributes)), None)
         stated = self._stated(owner.attributes)
         if value.block:  # A loop's variables are sharded as its results.
-            carried = value.block.arguments if owner.traits.flow and owner.traits.flow.kind == "while" else []
+            carried = value.block.arguments if owner.traits.is_loop else []
             return stated[carried.index(value)] if stated and len(carried) == len(stated) else None
         if len(stated) < 2:
             return stated[0] if stated else None

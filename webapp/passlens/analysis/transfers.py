@@ -66,14 +66,11 @@ class Transfer:
 
 def transfers(module: Module, function: Function) -> list[Transfer]:
     """What crosses in the function and in all that it calls, and what its sends pass on. The busiest route is first."""
-    known = module.derived(_known_transfers)
-    if function not in known:
-        known[function] = _Crossings(module, function).rows() if module.derived(Placements).devices else []
-    return known[function]
+    return module.derived(_find_transfers, function) if module.derived(Placements).devices else []
 
 
-def _known_transfers(_: Module) -> dict[Function, list[Transfer]]:
-    return {}
+def _find_transfers(module: Module, function: Function) -> list[Transfer]:
+    return _Crossings(module, function).rows()
 
 
 class _Place(NamedTuple):

@@ -34,8 +34,7 @@ def history_command(path: str, index: int, line: int | None, node: str | None, e
     document = open_and_warn([path])
     module = document.module(index)
     op = op_on_line(module, index, line) if line is not None else op_named(module, index, node or "")
-    position, function = module.position(op), module.function_of(op)
-    within = function.name if function and function.op else None
+    position, within = module.position(op), module.function_name(op)
     builder = HistoryBuilder(document, module, op)
     with progress(f"Following {op.name}"):
         if not as_json:

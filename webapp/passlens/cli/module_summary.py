@@ -70,8 +70,9 @@ def _devices(module: Module) -> str:
 def _shardings(module: Module) -> str:
     if not module.derived(Shardings).any:
         return ""
-    arguments = [argument for function in module.functions.values() for argument in function.arguments]
-    stated = [module.derived(Shardings).all_of(item) for items in (arguments, module.operations) for item in items]
+    stated = [
+        module.derived(Shardings).all_of(item) for items in (module.arguments, module.operations) for item in items
+    ]
     counts = Counter(short for shardings in stated for short in {sharding.short for sharding in shardings})
     return ", ".join(_first([f"[{short}] {count:,}" for short, count in counts.most_common()]))
 

@@ -38,8 +38,7 @@ class Keys:
         if found := self._find_op(key) or self._inputs.get(key):
             return found
         owner = self._find_op(key.rpartition("%")[0])
-        blocks = (block for region in (owner.regions if owner else ()) for block in region.blocks)
-        return next((argument for block in blocks for argument in block.arguments if self.of(argument) == key), None)
+        return next((argument for argument in owner.arguments() if self.of(argument) == key), None) if owner else None
 
     def _find_op(self, key: str) -> Operation | None:
         """Ops are nearly always in the order of their text, which saves listing the keys of a million."""

@@ -116,6 +116,14 @@ class Operation:
             yield parent
             parent = parent.parent
 
+    def blocks(self) -> list[Block]:
+        """Of all its regions."""
+        return [block for region in self.regions for block in region.blocks]
+
+    def arguments(self) -> list[Value]:
+        """Of all its blocks."""
+        return [argument for block in self.blocks() for argument in block.arguments]
+
     def children(self) -> Sequence[Operation]:
         if len(self.regions) == 1 and len(blocks := self.regions[0].blocks) == 1:
             return blocks[0].operations

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import PurePath
-from typing import Any, TypeVar
 
 from passlens.ir.attributes import STRING
+from passlens.ir.derived import KeepsDerived
 from passlens.ir.model import Block, Operation, Value, walk
 from passlens.ir.source import InputLine, Problem, Source
 
-T = TypeVar("T")
 TOP_LEVEL = "(graph)"
 """The name of the function made of the ops that lie in none: a main graph, or a pasted run of ops."""
 
@@ -58,7 +57,7 @@ class Function:
 
 
 @dataclass(eq=False)
-class Module:
+class Module(KeepsDerived):
     """One graph, chunk or dump. It does not change once its reader has returned it."""
 
     format: str
@@ -93,14 +92,6 @@ class Module:
     unread: str | None = None
     """Says what part of the program is not read, such as weights in other files. No diff can call it equal."""
     warnings: list[Problem] = field(default_factory=list, repr=False)
-    _derived: dict[Callable[[Module], Any], Any] = field(default_factory=dict, repr=False)
-
-    def derived(self, compute: Callable[[Module], T]) -> T:
-        """`compute(self)`, worked out once and kept for as long as the module lives."""
-        if compute not in self._derived:
-            self._derived.setdefault(compute, compute(self))
-        result: T = self._derived[compute]
-        return result
 
     @cached_property
     def source(self) -> Source:
@@ -171,9 +162,23 @@ class Module:
                 owners[op.id] = function
         return owners
 
-    def function_of(self, op: Operation) -> Function | None:
-        """The function that the op lies in or defines; None for a module op."""
-        return self._function_by_op[op.id]
+    def function_of(self, item: Operation | Value) -> Function | None:
+        """The function that an op or a value lies in, or that the op defines; None for a module op or an input."""
+        op = item if isinstance(item, Operation) else item.owner
+        return self._function_by_op[op.id] if op else None
+
+    def function_name(self, op: Operation) -> str | None:
+        """As `function_of`, but None at the top level too."""
+        function = self.function_of(op)
+        return function.name if function and function.op else None
+
+    @cached_property
+    def arguments(self) -> list[Value]:
+        """Of all its functions."""
+        return [argument for function in self.functions.values() for argument in function.arguments]
+
+    def holds(self, op: Operation) -> bool:
+        return op.id < len(self.operations) and self.operations[op.id] is op
 
 
 def is_function(op: Operation) -> bool:

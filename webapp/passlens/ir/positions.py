@@ -21,7 +21,7 @@ def offset_of(module: Module, item: Operation | Value) -> int | None:
     if op is None or op.name_offset < 0:
         return None
     if isinstance(item, Value) and (block := item.block):
-        blocks = [one for region in op.regions for one in region.blocks]
+        blocks = op.blocks()
         earlier = (one.operations[-1].end for one in blocks[: blocks.index(block)] if one.operations)
         start = max([op.name_offset, *earlier])
         end = next((inner.start for inner in block.operations if inner.start >= 0), op.end)

@@ -171,6 +171,14 @@ class Traits:
     writes: int = 0
     """How many of its first operands are variables that it writes. It reads any others."""
 
+    @property
+    def is_loop(self) -> bool:
+        return self.flow is not None and self.flow.kind == "while"
+
+    @property
+    def is_loop_or_branch(self) -> bool:
+        return self.flow is not None and self.flow.kind != "call"
+
     def __or__(self, other: Traits) -> Traits:
         """These traits, with all that the other states."""
         if other is NO_TRAITS or self is NO_TRAITS:

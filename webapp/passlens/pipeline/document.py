@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 from weakref import WeakKeyDictionary
 
 from passlens.activity import activity
@@ -15,6 +15,7 @@ from passlens.analysis.rendezvous import Rendezvous
 from passlens.cache import CACHE
 from passlens.errors import NotFoundError
 from passlens.ir import Module
+from passlens.ir.derived import KeepsDerived
 from passlens.ir.traits import Channel
 from passlens.pipeline.cut_off import warnings_about
 from passlens.pipeline.dump import Dump
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from passlens.diff.result import Diff
     from passlens.pipeline.alignment import Alignment, Step
 
-T = TypeVar("T")
 Kind = Literal["graph", "chunks", "pair", "pipeline", "runs"]
 _SMALL_SHARE = 10
 _NEAR = 24
@@ -37,7 +37,7 @@ _MOST_JOINED_BYTES = 16 << 20
 _BYTES_PER_OP = 1200
 
 
-class Document:
+class Document(KeepsDerived):
     """Safe to use from several threads."""
 
     def __init__(
@@ -53,14 +53,6 @@ class Document:
         self._versions: WeakKeyDictionary[Module, Version] = WeakKeyDictionary()
         self._differs: dict[Hashable, bool] = {}
         self._functions: dict[int, list[tuple[str, int | None]]] = {}
-        self._derived: dict[Callable[[Document], Any], Any] = {}
-
-    def derived(self, compute: Callable[[Document], T]) -> T:
-        """`compute(self)`, worked out once and kept for as long as the document lives."""
-        if compute not in self._derived:
-            self._derived.setdefault(compute, compute(self))
-        result: T = self._derived[compute]
-        return result
 
     def dump(self, index: int) -> Dump:
         if not 0 <= index < len(self.dumps):

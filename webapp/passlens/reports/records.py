@@ -64,9 +64,7 @@ def _records(diff: Diff) -> dict[str, list[Record]]:
 
 
 def _references(module: Module) -> list[Record]:
-    references: list[Record] = []
-    for op in module.operations:
-        place, function = module.place(op), module.function_of(op)
-        name = function.name if function and function.op else None
-        references.append({"name": op.name, "line": place and place[1], "label": op.label, "function": name})
-    return references
+    return [
+        {"name": op.name, "line": place and place[1], "label": op.label, "function": module.function_name(op)}
+        for op, place in zip(module.operations, map(module.place, module.operations), strict=True)
+    ]

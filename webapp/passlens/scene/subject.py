@@ -51,14 +51,13 @@ class Subject:
     """The function that the dump's header names."""
     data: DataSet | None = None
     """A user's values for its ops."""
+    chosen: frozenset[OpOrArg] = frozenset()
+    """The ops that `focus=lineage` shows."""
 
     @cached_property
     def colourings(self) -> Mapping[str, Colouring]:
         """One for each column of `data`, by name."""
         return data_colourings(self.data) if self.data else {}
-
-    chosen: frozenset[OpOrArg] = frozenset()
-    """The ops that `focus=lineage` shows."""
 
     @property
     def modules(self) -> list[Module]:
@@ -67,8 +66,7 @@ class Subject:
     def module_of(self, item: OpOrArg) -> Module:
         op = item if isinstance(item, Operation) else item.owner
         for module in self.modules:
-            ops = module.operations
-            if (op.id < len(ops) and ops[op.id] is op) if op else item in module.inputs:
+            if module.holds(op) if op else item in module.inputs:
                 return module
         return self.module
 

@@ -117,8 +117,7 @@ def _attributes(module: Module, item: Operation | Value) -> list[str]:
 
 
 def _function(module: Module, item: Operation | Value) -> list[str]:
-    op = item if isinstance(item, Operation) else item.owner
-    function = module.function_of(op) if op else None
+    function = module.function_of(item)
     return [f"@{function.name}"] if function else []
 
 

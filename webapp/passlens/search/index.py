@@ -18,10 +18,9 @@ class Index:
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        arguments = [argument for function in module.functions.values() for argument in function.arguments]
         written = [op for op in module.operations if not op.implied]
-        self._sole_op = module.derived(Dataflow).sole_op
-        self.items: list[Operation | Value] = [*(op for op in written if not self._sole_op(op)), *arguments]
+        self._dataflow = dataflow = module.derived(Dataflow)
+        self.items: list[Operation | Value] = [*(op for op in written if not dataflow.sole_op(op)), *module.arguments]
         self._places: dict[SearchField, dict[str, list[int]]] = {}
 
     def matching(self, terms: list[Term]) -> list[Operation | Value]:
@@ -35,8 +34,8 @@ class Index:
     def texts(self, item: Operation | Value, field: SearchField) -> list[str]:
         """A wrapper around one op is drawn as that op, so what the wrapper says counts as the op's."""
         texts = list(field.texts(self._module, item))
-        if isinstance(item, Operation) and item.parent and self._sole_op(item.parent) is item:
-            texts += field.texts(self._module, item.parent)
+        if isinstance(item, Operation) and (island := self._dataflow.island_of(item)):
+            texts += field.texts(self._module, island)
         return list(dict.fromkeys(filter(None, texts)))
 
     def _table(self, field: SearchField) -> dict[str, list[int]]:

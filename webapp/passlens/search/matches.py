@@ -37,8 +37,7 @@ def find_matches(module: Module, query: str) -> list[Match]:
         raise QueryError("The search is empty. Give a word to look for, such as op:add.")
     matches = []
     for item in module.derived(Index).matching(terms):
-        op = item if isinstance(item, Operation) else item.owner
-        function = module.function_of(op) if op else None
+        function = module.function_of(item)
         place = function.name if function else None, line_of(module, item), keys.of(item)
         matches.append(Match(item.name, given_name(module, item), *place, "".join(excerpt(module, item, terms)), item))
     return matches

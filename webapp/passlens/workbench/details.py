@@ -76,7 +76,7 @@ def _fact(subject: Subject, fact: Fact) -> Json:
 def _inputs(subject: Subject, module: Module, op: Operation) -> list[Json]:
     """Each under the name that the op's text gives it, with a link to its real producer."""
     dataflow, function = module.derived(Dataflow), module.function_of(op)
-    waits = op.parent.operands if op.parent and dataflow.sole_op(op.parent) is op else ()
+    waits = island.operands if (island := dataflow.island_of(op)) else ()
     returns = function and op.parent is function.op and terminator(op.block) is op
     names = module.derived(Names).of_results(function) if function and returns else []
     ports = []
@@ -90,8 +90,8 @@ def _inputs(subject: Subject, module: Module, op: Operation) -> list[Json]:
 def _results(subject: Subject, module: Module, item: OpOrArg) -> list[Json]:
     dataflow = module.derived(Dataflow)
     values = list(item.results) if isinstance(item, Operation) else [item]
-    if isinstance(item, Operation) and item.parent and dataflow.sole_op(item.parent) is item:
-        values += [value for value in item.parent.results if value.control and value not in dataflow.forwarded]
+    if isinstance(item, Operation) and (island := dataflow.island_of(item)):
+        values += [value for value in island.results if value.control and value not in dataflow.forwarded]
     ports = []
     for value in values:
         source = dataflow.source(value)

@@ -31,7 +31,7 @@ def with_inputs(module: Module, op: Operation) -> str:
 def _as_written(module: Module, op: Operation) -> Operation:
     """The wrapper that holds only this op, or the op whose text implies it."""
     module.source  # noqa: B018 (a binary module's ops have no offsets until its text is made)
-    while op.parent and (op.start < 0 or module.derived(Dataflow).sole_op(op.parent) is op):
+    while op.parent and (op.start < 0 or module.derived(Dataflow).island_of(op)):
         op = op.parent
     return op
 

@@ -146,7 +146,9 @@ class _Packer:
     @collector_paused()
     def pack(self, views: list[View]) -> str:
         subject = views[0].subject
-        items = list(dict.fromkeys(subject.latest(item) for module in subject.modules for item in _things(module)))
+        items = list(
+            dict.fromkeys(subject.latest(item) for module in subject.modules for item in _ops_and_arguments(module))
+        )
         pages = [self._page(view, items) for view in views]
         homes = {view.state.fn: view for view in views if view.state.show != "calls"}
         held = {item: homes.get(subject.function_of(item) or views[0].state.fn) for item in items}
@@ -196,8 +198,8 @@ class _Packer:
         return numbers
 
 
-def _things(module: Module) -> Iterator[OpOrArg]:
+def _ops_and_arguments(module: Module) -> Iterator[OpOrArg]:
     yield from module.inputs
     for op in module.operations:
         yield op
-        yield from (argument for region in op.regions for block in region.blocks for argument in block.arguments)
+        yield from op.arguments()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.control_flow import ControlFlow
-from passlens.analysis.dataflow import Dataflow, definer, terminator
+from passlens.analysis.dataflow import Dataflow, definer, terminators
 from passlens.analysis.names import Names
 from passlens.analysis.placement import Placements
 from passlens.analysis.rendezvous import Rendezvous, other_device
@@ -29,8 +29,7 @@ _KINDS_NAMED = 6
 def list_facts(document: Document, subject: Subject, item: OpOrArg) -> list[Fact]:
     """The core's facts, then those of plugins."""
     module = subject.module_of(item)
-    op = item if isinstance(item, Operation) else item.owner
-    shown = Shown(document, module, module.function_of(op) if op else None, subject.data)
+    shown = Shown(document, module, module.function_of(item), subject.data)
     return [
         *_Facts(subject, item).listed(),
         *(fact for more in (data_facts, *FACTS.values()) for fact in more(shown, item)),
@@ -76,7 +75,7 @@ class _Facts:
             yield Fact("Inside", links=holders)
 
     def _contents(self, op: Operation) -> Iterator[Fact]:
-        ends = {terminator(block) for region in op.regions for block in region.blocks}
+        ends = terminators(op.blocks())
         children = [child for child in op.children() if child not in ends]
         held = [as_drawn(self._module, child) for child in children]
         if held and not is_function(op):
@@ -84,7 +83,7 @@ class _Facts:
             named = [f"{count} × {name}" for name, count in kinds.most_common(_KINDS_NAMED)]
             note = ", ".join(named) + ", …" * (len(kinds) > _KINDS_NAMED) if len(kinds) < len(held) else ""
             # A box counts all the ops in it, however deep.
-            besides = [f"its {end.name}" for end in ends if end and end not in self._module.derived(Dataflow).ends]
+            besides = [f"its {end.name}" for end in ends if end not in self._module.derived(Dataflow).ends]
             besides = [*besides[:1], *["those inside them"] * any(child.regions for child in children)]
             text = counted(len(held), "op") + (f", besides {' and '.join(besides)}" if besides else "")
             yield Fact("Holds", text, note, held)

@@ -173,5 +173,4 @@ def listing(subject: Subject, text: str | None, function: str | None) -> SourceR
 
 def _values_by_name(op: Operation) -> dict[str, Value]:
     """Those that the op's own text can mention."""
-    arguments = (argument for region in op.regions for block in region.blocks for argument in block.arguments)
-    return {value.name: value for value in (*arguments, *op.operands)}
+    return {value.name: value for value in (*op.arguments(), *op.operands)}

@@ -140,9 +140,7 @@ def _carry(document: Document, view: View, new: Subject, state: ViewState) -> Vi
 def _same_place(item: OpOrArg, owner: Operation) -> OpOrArg | None:
     if not isinstance(item, Value):
         return owner
-    blocks = (block for region in owner.regions for block in region.blocks)
-    place = _place(item)
-    return next((argument for block in blocks for argument in block.arguments if _place(argument) == place), None)
+    return next((argument for argument in owner.arguments() if _place(argument) == _place(item)), None)
 
 
 def _place(argument: Value) -> tuple[int | None, ...]:

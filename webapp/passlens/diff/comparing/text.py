@@ -95,7 +95,7 @@ class _Lines:
                 continue
             first, last = source.position(op.start)[0], source.position(max(op.start, op.end - 1))[0]
             earlier = self.starting[first]
-            keeps_line = earlier and not (earlier[-1] is op.parent and dataflow.sole_op(earlier[-1]) is op)
+            keeps_line = earlier and earlier[-1] is not dataflow.island_of(op)
             self.owner.update(dict.fromkeys(range(first + bool(keeps_line), last + 1), op))
             earlier.append(op)
 

@@ -55,7 +55,7 @@ def _with_block_ends(roots: Iterable[Operation], removed: Collection[Operation])
         op, closing = entry = pending.pop()
         yield entry
         if op.regions and not closing:
-            for block in [block for region in op.regions for block in region.blocks][::-1]:
+            for block in reversed(op.blocks()):
                 pending += [(op, True)] if op in removed else []
                 pending += [(inner, False) for inner in reversed(block.operations)]
 

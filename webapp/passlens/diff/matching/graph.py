@@ -108,10 +108,8 @@ class MatchGraph:
                 self.wrappers.add(self._append(op, self._describe(side, op, ()), holder, scope))
             if op.regions:
                 around[op] = holder, scope
-                for region in op.regions:
-                    for block in region.blocks:
-                        for argument in block.arguments:
-                            self._add_argument(side, argument, holder, scope)
+                for argument in op.arguments():
+                    self._add_argument(side, argument, holder, scope)
         self._hand_to_callers(side)
         for node in range(first, len(self.items)):
             if node in self.wrappers:
@@ -122,8 +120,7 @@ class MatchGraph:
     def _hand_to_callers(self, side: Side) -> None:
         """A loop or branch holds the ops of functions that only this side has, as it would those of its regions."""
         for function, caller in side.callers.items():
-            flow = caller.traits.flow
-            if flow and flow.kind != "call" and caller in self.node and function.op in self.node:
+            if caller.traits.is_loop_or_branch and caller in self.node and function.op in self.node:
                 for member in self.members.pop(self.node[function.op], []):
                     self.holder[member] = self.node[caller]
                     self.members.setdefault(self.node[caller], []).append(member)

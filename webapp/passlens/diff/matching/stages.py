@@ -128,7 +128,7 @@ class Matching:
         graph, runs = self._graph, {}
         for side in self._sides:
             for op, callees in side.module.derived(Calls).callees.items():
-                if op in graph.node and op.traits.flow and op.traits.flow.kind != "call":
+                if op in graph.node and op.traits.is_loop_or_branch:
                     runs[graph.node[op]] = tuple(
                         functions.get(one.function, one.function) for one in callees if one.function
                     )

@@ -96,7 +96,7 @@ def _in_sum(document: Document, total: Total) -> Callable[[Step], bool]:
 
 def _in_op(document: Document, op: Operation, last: Step) -> Callable[[Step], bool]:
     final = _modules(document, last)
-    side = next((side for side, module in enumerate(final) if module.operations[op.id : op.id + 1] == [op]), None)
+    side = next((side for side, module in enumerate(final) if module.holds(op)), None)
     if side is None:
         raise NotFoundError("this op is not in the last step of the two runs")
 

@@ -72,7 +72,7 @@ class Events:
         op = module.derived(Addresses).find(address)
         event = Event("present", dump.title, "the first dump that holds it", dump.index, base=dump.index)
         if op:
-            event.key, event.op, event.function = module.derived(Keys).of(op), op.name, _function_name(module, op)
+            event.key, event.op, event.function = module.derived(Keys).of(op), op.name, module.function_name(op)
         return event, module, op
 
     def of(self, effect: Effect) -> tuple[Event, list[tuple[Branch, Position]]]:
@@ -100,7 +100,7 @@ class Events:
         )
         key = _key(modules[0], new_at) if new_at else _key(modules[1], old_at, "-")
         certain = not effect.links or effect.links[0].relation != "possible"
-        function = _function_name(diff.after, new) if new else _function_name(diff.before, op)
+        function = diff.after.function_name(new) if new else diff.before.function_name(op)
         event = Event(kind, view.title, detail, view.dump, key, view.base, (new or old or op).name, function, certain)
         starts = []
         others = [entry for entry in relatives[1:] if _is_worth_a_branch(entry[0], relatives[0][0])]
@@ -146,11 +146,6 @@ def _is_worth_a_branch(op: Operation, main: Operation) -> bool:
 def _key(module: Module | None, address: OpAddress | None, prefix: str = "") -> str | None:
     op = module.derived(Addresses).find(address) if module and address else None
     return prefix + module.derived(Keys).of(op) if module and op else None
-
-
-def _function_name(module: Module, op: Operation) -> str | None:
-    function = module.function_of(op)
-    return function.name if function and function.op else None
 
 
 def _partition_name(dump: Dump) -> str:

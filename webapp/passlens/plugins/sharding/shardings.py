@@ -54,9 +54,8 @@ def _by_axes(sharding: Sharding) -> str:
 
 def _categories(module: Module) -> ValueOf:
     """Where there are more shardings than colours to tell apart, those over the same axes share one."""
-    arguments = (argument for function in module.functions.values() for argument in function.arguments)
     seen: set[str] = set()
-    items: Iterator[Operation | Value] = chain(arguments, module.operations)
+    items: Iterator[Operation | Value] = chain(module.arguments, module.operations)
     for item in items:
         seen.update(_shorts(module, item))
         if len(seen) > _MOST_COLOURS:

@@ -81,8 +81,8 @@ class Import(Conversion):
     def extra_operands(self, op: Operation, side: Side) -> Sequence[Value]:
         if op in self._sinks:
             return self._sinks[op].operands[1:]
-        if op.parent and side.dataflow.sole_op(op.parent) is op:
-            return op.parent.operands
+        if island := side.dataflow.island_of(op):
+            return island.operands
         graph = op.block.operations[0]
         if op.name == "func.return" and graph.name == "tf_executor.graph" and graph in side.wrappers:
             return list(filter(is_token, side.wrappers[graph][0].operands))

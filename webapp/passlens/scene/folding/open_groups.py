@@ -108,7 +108,7 @@ def _is_worth_showing(tree: Tree, call: Box) -> bool:
     if tree.root.graph.size <= _LITTLE or _wraps_the_work(call):
         return True
     ops = (op for callee in call.callees if callee.function for op in callee.function.walk())
-    return any(op.traits.flow and op.traits.flow.kind != "call" for op in ops)
+    return any(op.traits.is_loop_or_branch for op in ops)
 
 
 def _wraps_the_work(call: Box) -> bool:

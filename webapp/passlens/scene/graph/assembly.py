@@ -109,8 +109,7 @@ class _Assembly:
         assert isinstance(op, Operation)
         assert isinstance(vertex, Operation)
         if op.regions:
-            blocks = (block for region in op.regions for block in region.blocks)
-            if not self._structure or not any(map(self._holds_something, blocks)):
+            if not self._structure or not any(map(self._holds_something, op.blocks())):
                 return False
             self._structure.box_of(op).owner = vertex
             return True

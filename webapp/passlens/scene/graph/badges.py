@@ -55,8 +55,7 @@ def _only_decides(op: Operation, user: Operation, trace: Trace) -> bool:
 def _stand_in(trace: Trace, op: Operation, takers: dict[Value, Use]) -> list[Use] | None:
     given = data_only(op.operands)[0]
     producer, users = trace.producer(given), trace.users.get(op, ())
-    flow = producer.traits.flow if isinstance(producer, Operation) else None
-    if producer in trace.plumbing or (flow and flow.kind != "call"):
+    if producer in trace.plumbing or (isinstance(producer, Operation) and producer.traits.is_loop_or_branch):
         holder, source = origin(trace, given)
         if isinstance(source, Pin):
             return [Use(holder, source)]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from passlens.analysis.bindings import Binding, LoopVariable, OpBindings, arguments_of
-from passlens.analysis.dataflow import data_only, port, terminator
+from passlens.analysis.dataflow import data_only, port, terminators
 from passlens.analysis.names import Names
 from passlens.analysis.tuples import Tuples
-from passlens.ir import Operation, Region, Value
+from passlens.ir import Operation, Value
 from passlens.scene.graph.conditions import SELECTORS, range_text, set_predicate, set_test
 from passlens.scene.graph.gates import result_title
 from passlens.scene.graph.naming import VariableNames, name_of
@@ -73,7 +73,7 @@ class Bodies:
         for number, variable in enumerate(passing.variables):
             self._add_variable(variable, number, names)
         self._pass_arguments()
-        ends = [(trace, end) for region, trace in self._bodies for end in _ends(region)]
+        ends = [(trace, end) for region, trace in self._bodies for end in terminators(region.blocks)]
         for trace, end in ends:
             if passing.condition is not None and passing.condition in trace.leaves(end.operands) and self._tests(end):
                 test = self._pin(Pin("test", "continue?", op, end), [])
@@ -214,10 +214,6 @@ class Bodies:
             return [self._own]
         block = item.block or (item.owner.block if isinstance(item, Value) and item.owner else None)
         return [trace for region, trace in self._bodies if block and block.region is region]
-
-
-def _ends(region: Region) -> list[Operation]:
-    return [end for block in region.blocks if (end := terminator(block))]
 
 
 def add_jumps(trace: Trace) -> None:

@@ -86,7 +86,7 @@ def _vertices_for(graphs: list[Graph], items: tuple[OpOrArg, ...], notes: list[s
 def _held_by(item: OpOrArg) -> Iterator[OpOrArg]:
     for op in walk([item]) if isinstance(item, Operation) else ():
         yield op
-        yield from (argument for region in op.regions for block in region.blocks for argument in block.arguments)
+        yield from op.arguments()
 
 
 def _reached(graph: Graph, trace: Trace, call: Operation) -> set[str | None]:
@@ -138,7 +138,7 @@ def _edges(trace: Trace) -> Iterator[tuple[Vertex, Vertex]]:
             yield from ((pin, vertex) for pin in vertex.follows)
     for op in (op for op in trace.notable if op.regions and op not in trace.dataflow.forwarders):
         # Where it is not known how values pass, each may reach each.
-        for block in (block for region in op.regions for block in region.blocks):
+        for block in op.blocks():
             if (end := terminator(block)) and end not in trace.plumbing:
                 yield end, op
             unwired = [one for one in block.arguments if one not in trace.plumbing and one not in trace.inputs]

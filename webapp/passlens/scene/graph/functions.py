@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from passlens.analysis.bindings import Bindings, OpBindings
 from passlens.analysis.calls import Calls
-from passlens.analysis.dataflow import terminator
+from passlens.analysis.dataflow import terminators
 from passlens.analysis.devices import short_names
 from passlens.analysis.rendezvous import Rendezvous
 from passlens.ir import Function, Module, Operation
@@ -45,7 +45,8 @@ class Tracer:
         for trace in traces:
             self._finish(trace, None, 0)
             for sender in traces:
-                _join_channels(sender, trace) if sender is not trace else None
+                if sender is not trace:
+                    _join_channels(sender, trace)
         graphs = [Graph(subject, [trace]) for trace in traces]
         top = Graph(subject, [Trace(subject.module, None, "after", self.pins)])
         kept = narrow(graphs, focus, top.notes) if focus else None
@@ -97,12 +98,13 @@ class Tracer:
         has_boxes = self.group_by == "structure"
         _join_channels(trace, trace)
         if any(op.traits.gate for op in trace.notable):
-            Gates(self.subject, trace).make_pins() if self.pins else None
+            if self.pins:
+                Gates(self.subject, trace).make_pins()
             join_halves(trace)
         bindings = trace.module.derived(Bindings)
         for op in (op for op in trace.notable if op.regions or op.successors):
             if passing := bindings.of(op):
-                depth = loops + sum(bool(one.traits.flow and one.traits.flow.kind == "while") for one in op.ancestors())
+                depth = loops + sum(one.traits.is_loop for one in op.ancestors())
                 self._wire(op, passing, trace, trace, [trace] * len(passing.bodies), depth)
         if has_boxes:
             add_jumps(trace)
@@ -123,7 +125,10 @@ class Tracer:
         ]
         has_box = self.group_by == "structure" or not op.regions
         has_pins = self.pins and has_box and flow is not None and bool(regions) and has_simple_bodies(regions)
-        bodies.make_pins(self.subject, loops) if has_pins else bodies.wire_as_written()
+        if has_pins:
+            bodies.make_pins(self.subject, loops)
+        else:
+            bodies.wire_as_written()
         return has_pins
 
     def _hide_terminators(self, trace: Trace, callers_pins: Trace | None) -> None:
@@ -132,13 +137,8 @@ class Tracer:
             if not op.traits.terminator or op in trace.plumbing or op in trace.dataflow.ends:
                 continue
             is_return = function is not None and op.parent is function.op and callers_pins is None
-            if (
-                is_return
-                and not op.operands
-                and function
-                and len(function.roots) > 1
-                and op.block is function.roots[0].block
-            ):
+            follows_others = function and len(function.roots) > 1 and op.block is function.roots[0].block
+            if is_return and follows_others and not op.operands:
                 trace.absorb(op)
             elif is_return:
                 add_return_pins(trace, op)
@@ -173,8 +173,7 @@ def _do_without_boxes(trace: Trace) -> None:
                 jump = Use(trace, op, "back" if block.index <= op.block.index else "control")
                 trace.inputs[first] = [*trace.uses(first), jump]
         if op.regions and op not in dataflow.forwarders:
-            ends = (end for region in op.regions for block in region.blocks if (end := terminator(block)))
-            trace.inputs[op] = [*trace.uses(op), *(Use(trace, end) for end in ends)]
+            trace.inputs[op] = [*trace.uses(op), *(Use(trace, end) for end in terminators(op.blocks()))]
         elif op.regions and not (dataflow.sole_op(op) or op in trace.undrawn or trace.uses(op) or op in trace.waiters):
             idle.add(op)
             trace.undrawn.append(op)

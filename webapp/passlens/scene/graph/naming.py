@@ -52,14 +52,11 @@ def distinct_name(module: Module, item: OpOrArg) -> str | None:
     name = name_of(module, item)
     if not (name and isinstance(item, Value) and item.block):
         return name
-    counts = module.derived(_argument_names)
-    if item.block not in counts:
-        counts[item.block] = Counter(name_of(module, argument) for argument in item.block.arguments)
-    return name if counts[item.block][name] == 1 and not name.isdecimal() else item.name
+    return name if module.derived(_argument_names, item.block)[name] == 1 and not name.isdecimal() else item.name
 
 
-def _argument_names(_: Module) -> dict[Block, Counter[str | None]]:
-    return {}
+def _argument_names(module: Module, block: Block) -> Counter[str | None]:
+    return Counter(name_of(module, argument) for argument in block.arguments)
 
 
 def constant_value(op: Operation) -> str | None:

@@ -168,7 +168,7 @@ class Trace:
 
     def island_of(self, op: Operation) -> Operation | None:
         """The island that holds this op alone."""
-        return op.parent if op.parent and self.dataflow.sole_op(op.parent) is op else None
+        return self.dataflow.island_of(op)
 
     def add_pin(self, pin: Pin, inputs: Iterable[Use] = ()) -> Pin:
         self.vertices.append(pin)
@@ -184,7 +184,7 @@ class Trace:
         return [self.use(value, op) for value in self.leaves(op.operands)]
 
     def _arguments(self, op: Operation | None) -> Iterator[Value]:
-        for block in (block for region in (op.regions if op else ()) for block in region.blocks):
+        for block in op.blocks() if op else ():
             for previous, argument in zip([None, *block.arguments], block.arguments, strict=False):
                 if previous and argument.control and argument.name.startswith(f"{previous.name}."):
                     self.plumbing[argument] = [Use(self, previous)]  # It is the control token of that argument.
