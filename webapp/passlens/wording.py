@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
+from passlens.patterns import lazy_pattern
 
 # XML cannot hold control characters at all, and direction overrides would rearrange the text around a name.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = lazy_pattern(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def counted(count: int, noun: str) -> str:

@@ -16,9 +16,10 @@ from passlens.analysis.calls import Calls
 from passlens.analysis.kinds import kind_of
 from passlens.ir import Module, Operation, Value
 from passlens.ir.types import parse_type
+from passlens.patterns import lazy_pattern
 from passlens.registry import Seam
 
-_TRANSCENDENTAL = re.compile(
+_TRANSCENDENTAL = lazy_pattern(
     r"(a?(sin|cos|tan)h?|sine|cosine|atan2|exp(onential|2|m1)?(minusone)?|log(2|10|1p|plusone)?|logistic|sigmoid"
     r"|r?sqrt|cbrt|pow(er|f)?|erfc?)"
 )

@@ -10,9 +10,10 @@ from itertools import zip_longest
 from passlens.analysis.attributes import Readers, read_first, readers, result_attributes
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.attributes import STRING, unquote
+from passlens.patterns import lazy_pattern
 
 # A name location is a string that no `:line` follows. One that ends in a colon only marks the op's type.
-_NAME_LOCATION = re.compile(rf"({STRING})(\s*:)?|(#[\w$.-]+)")
+_NAME_LOCATION = lazy_pattern(rf"({STRING})(\s*:)?|(#[\w$.-]+)")
 _MAX_ALIAS_DEPTH = 32
 
 

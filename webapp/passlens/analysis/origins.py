@@ -8,9 +8,10 @@ from pathlib import PureWindowsPath
 
 from passlens.ir import Module, Operation
 from passlens.ir.locations import LocationReader, Origin, SourceFrame, Stack
+from passlens.patterns import lazy_pattern
 from passlens.registry import Seam
 
-_LIBRARY = re.compile(r"[/\\](?:site|dist)-packages[/\\]|[/\\]lib[/\\]python\d|^<frozen ")
+_LIBRARY = lazy_pattern(r"[/\\](?:site|dist)-packages[/\\]|[/\\]lib[/\\]python\d|^<frozen ")
 
 STACK_ORDERS = Seam[Callable[[Stack], Stack]]("STACK_ORDERS")
 """For a tool that writes its stacks in another order, by a pattern for their last file: the stack, innermost first."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 import sys
 from pathlib import Path
 
@@ -14,12 +13,13 @@ from passlens.cli.output_files import write_whole
 from passlens.cli.paths import open_and_warn
 from passlens.cli.terminal import say
 from passlens.errors import PasslensError
+from passlens.patterns import lazy_pattern
 from passlens.pipeline import Document, Dump
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.states.programs import program_at
 from passlens.wording import counted
 
-_UNSAFE = re.compile(r"[^A-Za-z0-9_]+")
+_UNSAFE = lazy_pattern(r"[^A-Za-z0-9_]+")
 _LONGEST_PART = 60
 
 

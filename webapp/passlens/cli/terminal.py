@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from typing import TextIO
 
 import orjson
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from passlens.patterns import lazy_pattern
+
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _status = ""
 
 

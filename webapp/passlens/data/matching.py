@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -16,11 +15,12 @@ from passlens.data.model import Cell, DataRow, DataSet
 from passlens.ir import Module, Operation
 from passlens.ir.attributes import unquote
 from passlens.ir.keys import Keys
+from passlens.patterns import lazy_pattern
 from passlens.wording import counted, head
 
 T = TypeVar("T")
-_PLACE = re.compile(r"(.*?):(\d{1,9})(?::\d+)?")
-_LISTED_OUTPUTS = re.compile(r"\[(.*?)(?:, .*)?\](?::\d+)?")
+_PLACE = lazy_pattern(r"(.*?):(\d{1,9})(?::\d+)?")
+_LISTED_OUTPUTS = lazy_pattern(r"\[(.*?)(?:, .*)?\](?::\d+)?")
 """Some profilers name an op `[first output, second output]:index`."""
 _MOST_NAMED = 3
 

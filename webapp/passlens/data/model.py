@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import orjson
 
+from passlens.patterns import lazy_pattern
+
 Cell = float | str | None
 """None where the table gives no value."""
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|/s(?:ec)?\b")
-_DOES_NOT_ADD = re.compile(
+_WORD = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|/s(?:ec)?\b")
+_DOES_NOT_ADD = lazy_pattern(
     r"(abs|rel|max)?(err(or)?|diff(erence)?)|delta|ratio|rate|scale|score|accuracy|util(i[sz]ation)?|occupancy|intensity"
     r"|speedup|p?sq?nr|cos(ine)?|sim(ilarity)?|sparsity|range|norm|r?mse|mae|max(imum)?|min(imum)?|std(dev)?"
     r"|var(iance)?|rank|cdf|id|index|throughput|bandwidth|efficiency|/s(ec)?"

@@ -6,12 +6,14 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-_NUMBER = re.compile(
+from passlens.patterns import lazy_pattern
+
+_NUMBER = lazy_pattern(
     r"(?P<open>\()?(?P<sign>[-+−–])?\s?(?P<digits>\d[\d.,'\u2019\s]*?|[.,]\d+)(?P<exponent>[eE][-+−]?\d{1,3})?"
     r"\s?(?P<unit>%|[nuµm]?s|[kKMGT]?i?B)?(?(open)\))"
 )
-_MISSING = re.compile(r"|[-–—?]+|n/?a|n\.a\.|null|none|[-+]?(nan|inf(inity)?)|#[\w/]+[!?]?", re.IGNORECASE)
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:[.,'\u2019\s]\d{2})*[.,'\u2019\s]\d{3})+")
+_MISSING = lazy_pattern(r"|[-–—?]+|n/?a|n\.a\.|null|none|[-+]?(nan|inf(inity)?)|#[\w/]+[!?]?", re.IGNORECASE)
+_GROUPED = lazy_pattern(r"[1-9]\d{0,2}(?:(?:[.,'\u2019\s]\d{2})*[.,'\u2019\s]\d{3})+")
 UNITS = {
     **{unit: ("time", 1000**power) for power, units in enumerate(["ns", "us µs", "ms", "s"]) for unit in units.split()},
     **{

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, SupportsFloat
@@ -14,11 +13,12 @@ from passlens.data.tables import Line, data_set, is_key_title
 from passlens.errors import InputError, LimitError
 from passlens.inputs import InputFile
 from passlens.inputs.text import decode
+from passlens.patterns import lazy_pattern
 from passlens.registry import Seam
 
 MAX_DATA_BYTES = 256 << 20
-_JSON_START = re.compile(r'\s*+(?:(?://|```).*+\s*+)*+(?:\{\s*["}]|\[\s*[][{"])')
-_SPACE = re.compile(r"\s*")
+_JSON_START = lazy_pattern(r'\s*+(?:(?://|```).*+\s*+)*+(?:\{\s*["}]|\[\s*[][{"])')
+_SPACE = lazy_pattern(r"\s*")
 
 DATA_SOURCES = Seam[Callable[[str, Any], DataSet | None]]("DATA_SOURCES")
 """For the JSON that other tools write. Each is given a file's name and its content, and gives None for another's."""

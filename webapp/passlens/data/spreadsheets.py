@@ -12,11 +12,12 @@ from passlens.data.model import DataSet
 from passlens.data.numbers import is_missing, written_number
 from passlens.data.tables import Line, data_set, is_key_title
 from passlens.errors import InputError
+from passlens.patterns import lazy_pattern
 
 _DELIMITERS = "\t;|, "
 """Where two fit alike, the earlier wins: a comma may be a decimal mark, and a space part of a title."""
-_STATED_DELIMITER = re.compile(r'"?sep=(.)"?[^\n]*\n', re.IGNORECASE)
-_TOTAL = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
+_STATED_DELIMITER = lazy_pattern(r'"?sep=(.)"?[^\n]*\n', re.IGNORECASE)
+_TOTAL = lazy_pattern(r"(grand |sub)?totals?:?", re.IGNORECASE)
 _ROWS_SAMPLED = 200
 _Row = tuple[int, list[str]]
 """The number of a line, and its cells."""

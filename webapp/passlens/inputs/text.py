@@ -7,9 +7,10 @@ import re
 import webencodings
 
 from passlens.inputs.files import Buffer
+from passlens.patterns import lazy_pattern
 
 # Colours and cursor movement, then titles, links and Buildkite's timestamps.
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
+_ESCAPES = lazy_pattern(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
 
 
 def decode(data: Buffer) -> str:

@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from passlens.ir.model import Operation
+from passlens.patterns import lazy_pattern
 
 STRING = r'"(?:[^"\\]++|\\.)*+"'
-_STRINGS = re.compile(STRING)
-_BARE = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
-_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_STRINGS = lazy_pattern(STRING)
+_BARE = lazy_pattern(r"[A-Za-z_][\w$.]*", re.ASCII)
+_ESCAPE = lazy_pattern(rb"\\([0-9A-Fa-f]{2}|.)")
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
-_NEEDS_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f\udc80-\udcff]')
-_PUNCTUATION = re.compile(STRING + r"|->|>=|<=|[][(){}<>,]")
-_ENTRY = re.compile(rf"({STRING}|[^\s=]+)\s*(?:=\s*(.*))?", re.DOTALL)
+_NEEDS_ESCAPE = lazy_pattern(r'[\x00-\x1f"\\\x7f\udc80-\udcff]')
+_PUNCTUATION = lazy_pattern(STRING + r"|->|>=|<=|[][(){}<>,]")
+_ENTRY = lazy_pattern(rf"({STRING}|[^\s=]+)\s*(?:=\s*(.*))?", re.DOTALL)
 
 
 class Deferred(NamedTuple):

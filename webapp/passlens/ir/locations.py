@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from passlens.ir.attributes import STRING, quote, unquote
+from passlens.patterns import lazy_pattern
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"(?P<string>{STRING})\s*(?::\s*(?P<line>\d{{1,18}})(?:\s*:\s*(?P<column>\d{{1,18}}))?|(?P<wraps>\())?"
     rf"|(?P<alias>#[\w$.-]+)|(?P<callsite>callsite\s*\()|(?P<fused>fused\s*(?:<(?:{STRING}|[^\"])*?>\s*)?\[|loc\s*\()"
     r"|(?P<unknown>unknown)|[)\]]"

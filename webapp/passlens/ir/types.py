@@ -8,9 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from passlens.patterns import lazy_pattern
 from passlens.registry import Seam
 
-_BITS = re.compile(r"(?:[su]?i|u|b?f|tf|qu?int)([0-9]{1,4})(?:E\w+)?")
+_BITS = lazy_pattern(r"(?:[su]?i|u|b?f|tf|qu?int)([0-9]{1,4})(?:E\w+)?")
 _MAX_SHORT_MEMBERS = 3
 
 

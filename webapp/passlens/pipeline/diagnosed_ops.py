@@ -12,13 +12,14 @@ from typing import NamedTuple
 from passlens.analysis.origins import Origins
 from passlens.ir import Module, Operation
 from passlens.ir.locations import LocationReader, Origin, SourceFrame
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.document import Document
 from passlens.pipeline.formats import FORMATS, narrowed
 from passlens.pipeline.indexing.diagnostics import MESSAGE
 
-_PLAIN_PLACE = re.compile(r"([^\s\"(]+?):(\d{1,9})(?::(\d{1,9}))?: ")
-_WRITTEN_LOCATION = re.compile(r'(?:loc\(|callsite\(|fused[\[<]|"[^"\n]*"[:(]).*?[)\]\d"](?=: )')
-_ECHO = re.compile(r"\n(.*)\n( *)~*\^")
+_PLAIN_PLACE = lazy_pattern(r"([^\s\"(]+?):(\d{1,9})(?::(\d{1,9}))?: ")
+_WRITTEN_LOCATION = lazy_pattern(r'(?:loc\(|callsite\(|fused[\[<]|"[^"\n]*"[:(]).*?[)\]\d"](?=: )')
+_ECHO = lazy_pattern(r"\n(.*)\n( *)~*\^")
 _CALLER = "called from"
 _MOST_MESSAGES = 200
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import posixpath
-import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,13 +14,14 @@ from passlens.inputs import InputFile
 from passlens.inputs.files import CUT_OFF
 from passlens.inputs.text import decode
 from passlens.ir import Module, Problem
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.units import Unit
 
 T = TypeVar("T")
 When = Literal["before", "after"]
 MAX_MODULE_BYTES = 2 << 30
-_EXTENSION = re.compile(r"(?:\.[a-z]{2,9})?(?:\.(?:gz|bz2|xz|zst))?$")
+_EXTENSION = lazy_pattern(r"(?:\.[a-z]{2,9})?(?:\.(?:gz|bz2|xz|zst))?$")
 
 
 @dataclass(frozen=True, eq=False)

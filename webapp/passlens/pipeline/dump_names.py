@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import hashlib
 import posixpath
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -15,11 +14,12 @@ from itertools import chain
 
 from passlens.errors import NotFoundError
 from passlens.inputs import InputFile
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.registry import Seam
 
-_NAME = re.compile(r"(d[0-9a-f]{10})-(\d{1,12})(?:\.(\d{1,9}))?(?:_(\d{1,9}))?")
-_EXTENSIONS = re.compile(r"(?:\.[a-z]{2,5}){1,2}$")
+_NAME = lazy_pattern(r"(d[0-9a-f]{10})-(\d{1,12})(?:\.(\d{1,9}))?(?:_(\d{1,9}))?")
+_EXTENSIONS = lazy_pattern(r"(?:\.[a-z]{2,5}){1,2}$")
 
 NUMBERINGS = Seam[Callable[[Sequence[Sequence[InputFile]]], list[Dump]]]("NUMBERINGS")
 """By the format of the store: an input's dumps as the release that stored it numbered them."""

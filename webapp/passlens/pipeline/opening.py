@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from passlens.inputs import InputFile, gather, title_of
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.document import Document, Kind
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.indexing.directory import PassedOver, index_files
 from passlens.pipeline.indexing.scanning import scan
 
-_NAMESPACES_AND_OPTIONS = re.compile(r"(?:\w+|\(anonymous namespace\)|\{anonymous\})::|(?<=\w)\{.*")
+_NAMESPACES_AND_OPTIONS = lazy_pattern(r"(?:\w+|\(anonymous namespace\)|\{anonymous\})::|(?<=\w)\{.*")
 
 
 def open_paths(paths: Sequence[str]) -> Document:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-import re
 from functools import partial
 
 from passlens.data.matching import matches
 from passlens.data.model import DataSet
 from passlens.ir import Module, Operation
+from passlens.patterns import lazy_pattern
 from passlens.pipeline import Document
 from passlens.scene.colouring import Colouring, Scale, ValueOf
 from passlens.wording import plain_number
 
-_UNIT = re.compile(r"[([]([^\s)\]]{1,6})[)\]]$")
+_UNIT = lazy_pattern(r"[([]([^\s)\]]{1,6})[)\]]$")
 _MOST_STREAMS_TRIED = 8
 _WIDE_RANGE = 100
 """Past this ratio of the greatest value to the least, even steps would give all but a few ops one colour."""

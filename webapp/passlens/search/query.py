@@ -9,12 +9,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from passlens.errors import PasslensError
+from passlens.patterns import lazy_pattern
 from passlens.search.fields import SearchField, search_fields
 
 Span = tuple[int, int]
 
 _WORD = r'(-(?=[^\s\d]))?(?:({names}):)?(?:"([^"]*)"?|/(.+?)/(?!\S)|(\S*))'
-_LOOKS_LIKE_PATTERN = re.compile(r"\.[*+]|[|\\]|^\^|\$$")
+_LOOKS_LIKE_PATTERN = lazy_pattern(r"\.[*+]|[|\\]|^\^|\$$")
 _LONGEST_QUERY = 1000
 _MOST_REPEATS = 10_000
 _PATTERN_SECONDS = 2.0

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 import secrets
 import time
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from typing import Any
 
 from passlens.errors import NotFoundError
 from passlens.inputs import InputFile
+from passlens.patterns import lazy_pattern
 from passlens.store.database import COLUMNS, FORMAT, Connection, Database
 from passlens.store.disk_cache import DiskCache
 from passlens.store.packing import Packed, compressed
@@ -25,7 +25,7 @@ from passlens.store.writing import insert_upload, stored_digests
 
 _DESCRIBED = f"{COLUMNS}, (SELECT count(*) FROM attachments WHERE upload = uploads.id)"
 _ALIVE = "(expires IS NULL OR expires > ?)"
-_ID = re.compile(r"[0-9a-f]{32}")
+_ID = lazy_pattern(r"[0-9a-f]{32}")
 _KINDS = {"graph": "graph", "pair": "diff", "chunks": "{:,} modules", "runs": "2 runs"}
 
 

@@ -12,13 +12,14 @@ from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from passlens.errors import PasslensError
+from passlens.patterns import lazy_pattern
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 7277
 _DEFAULT_PORTS = range(DEFAULT_PORT, DEFAULT_PORT + 20)
 _HOST = r"(?P<name>[\w.-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?"
-_HOST_HEADER = re.compile(_HOST, re.ASCII | re.IGNORECASE)
-_SERVER_URL = re.compile(rf"https?://{_HOST}(?:/[\w.~@:+-]+)*", re.ASCII | re.IGNORECASE)
+_HOST_HEADER = lazy_pattern(_HOST, re.ASCII | re.IGNORECASE)
+_SERVER_URL = lazy_pattern(rf"https?://{_HOST}(?:/[\w.~@:+-]+)*", re.ASCII | re.IGNORECASE)
 
 
 def listen(host: str, port: int | None) -> socket.socket:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from difflib import SequenceMatcher
 
 from passlens.diff.comparing.differences import ChangedText
 from passlens.ir import Module, Operation
 from passlens.ir.attributes import STRING
+from passlens.patterns import lazy_pattern
 
 _LONGEST = 2000
-_PIECE = re.compile(rf"{STRING}|->|[<(\[{{]|[>)\]}}]|[\s,]+|[^<>()\[\]{{}}\s,\"]+")
-_ATOM = re.compile(r"[\w.+-]+")
-_VALUE_NAME = re.compile(r"%[\w$.#:-]*[\w$]")
+_PIECE = lazy_pattern(rf"{STRING}|->|[<(\[{{]|[>)\]}}]|[\s,]+|[^<>()\[\]{{}}\s,\"]+")
+_ATOM = lazy_pattern(r"[\w.+-]+")
+_VALUE_NAME = lazy_pattern(r"%[\w$.#:-]*[\w$]")
 
 
 def as_written(

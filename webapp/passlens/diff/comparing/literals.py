@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import re
 import struct
 
+from passlens.patterns import lazy_pattern
+
 _CODES = {"f16": "e", "f32": "f", "f64": "d", "bf16": "f"}
-_INTEGER_TYPE = re.compile(r"(?:[su]?i|![\w.]*int)(8|16|32|64)")
-_ELEMENT = re.compile(r"[^\s,()\[\]]+")
-_ELEMENT_TYPE = re.compile(r"\w+<(?:\d+x)*+(?:complex<(\w+)>|([\w!.]+))>")
+_INTEGER_TYPE = lazy_pattern(r"(?:[su]?i|![\w.]*int)(8|16|32|64)")
+_ELEMENT = lazy_pattern(r"[^\s,()\[\]]+")
+_ELEMENT_TYPE = lazy_pattern(r"\w+<(?:\d+x)*+(?:complex<(\w+)>|([\w!.]+))>")
 
 
 def digest(text: str) -> str:

@@ -9,8 +9,9 @@ from functools import cached_property
 from passlens.diff.comparing.literals import dense, digest, float_bits
 from passlens.ir import Module
 from passlens.ir.attributes import STRING, entries, items, unquote
+from passlens.patterns import lazy_pattern
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"(?P<string>{STRING})"
     r"|(?P<distinct>\bdistinct\[\d+\])"
     r"|dense_resource<\s*(?P<blob>[^<>\s]+)\s*>"
@@ -21,11 +22,11 @@ _TOKEN = re.compile(
     r"(?:\s*+:\s*+(?P<of>(?:[su]?i|b?f)\d++)\b)?"
     r"|(?P<gap>(?<=\w)\s++(?=\w))|\s++"
 )
-_ALIAS = re.compile(rf"{STRING}|([#!][\w$.-]+)")
-_BYTE_ESCAPE = re.compile(r'\\(["\\nt])|\\([0-9a-fA-F]{2})|[^\x20-\x7e]+')
+_ALIAS = lazy_pattern(rf"{STRING}|([#!][\w$.-]+)")
+_BYTE_ESCAPE = lazy_pattern(r'\\(["\\nt])|\\([0-9a-fA-F]{2})|[^\x20-\x7e]+')
 _SHORT = 2048
 _MAX_DEPTH = 6
-_DISTINCT = re.compile(rf"{STRING}|\bdistinct\[(\d+)\]")
+_DISTINCT = lazy_pattern(rf"{STRING}|\bdistinct\[(\d+)\]")
 
 
 class Spelling:

@@ -11,9 +11,10 @@ from passlens.diff.comparing.literals import dense_bytes
 from passlens.ir import Module
 from passlens.ir.attributes import deferred
 from passlens.ir.types import parse_type
+from passlens.patterns import lazy_pattern
 
-_DENSE = re.compile(r'dense(_resource)?<("0x[0-9A-Fa-f]*+"|[^<>"]*+)>\s*:\s*(.*)', re.DOTALL)
-_NUMERIC = re.compile(r"([su]?)(i|f|bf)(8|16|32|64)")
+_DENSE = lazy_pattern(r'dense(_resource)?<("0x[0-9A-Fa-f]*+"|[^<>"]*+)>\s*:\s*(.*)', re.DOTALL)
+_NUMERIC = lazy_pattern(r"([su]?)(i|f|bf)(8|16|32|64)")
 _SAMPLES = 1024
 _CHUNK = 1 << 22
 _BLOCK = 1 << 16

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,9 +9,10 @@ from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
 from passlens.ir import Operation
 from passlens.ir.attributes import briefly
+from passlens.patterns import lazy_pattern
 
 _MAX_STEPS = 32
-_WORD = re.compile(r"[A-Za-z]{3,}")
+_WORD = lazy_pattern(r"[A-Za-z]{3,}")
 _SHORT_VALUE = 80
 
 

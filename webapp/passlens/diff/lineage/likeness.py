@@ -10,8 +10,9 @@ from passlens.analysis.kinds import kind_of
 from passlens.diff.lineage.unmatched import computes
 from passlens.ir import Operation
 from passlens.ir.types import parse_type
+from passlens.patterns import lazy_pattern
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SHORTEST = 3
 _WEIGHTY = ("matrix or convolution", "reduction")
 _CARRYING = ("input or constant", "transfer", "variable or memory", "shape or layout")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
@@ -11,10 +10,11 @@ from passlens.analysis.calls import Calls
 from passlens.diff.rules import Conversion
 from passlens.ir import Function, Module, Operation
 from passlens.ir.module import TOP_LEVEL
+from passlens.patterns import lazy_pattern
 
 _SIMILAR = 0.6
 _MAX_RIVALS = 24
-_NUMBERS = re.compile(r"\d+")
+_NUMBERS = lazy_pattern(r"\d+")
 
 
 def pair_functions(before: Module, after: Module, conversion: Conversion | None) -> dict[Function, Function]:

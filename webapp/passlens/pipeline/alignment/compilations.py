@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.alignment.program_hashes import ProgramHashes, State
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.pass_runs import Run, Runs
@@ -15,7 +15,7 @@ from passlens.pipeline.states.programs import Program
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path
 
-_DIGITS = re.compile(r"\d+")
+_DIGITS = lazy_pattern(r"\d+")
 
 
 @dataclass(eq=False)

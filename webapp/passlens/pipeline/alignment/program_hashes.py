@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.states.programs import Program
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path, Unit
 
-_NAMES = re.compile(r"[%@^][\w$.-]+")
+_NAMES = lazy_pattern(r"[%@^][\w$.-]+")
 
 
 class Fingerprint(NamedTuple):

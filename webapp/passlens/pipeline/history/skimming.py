@@ -12,13 +12,14 @@ from typing import NamedTuple
 from passlens.analysis.dataflow import Dataflow
 from passlens.diff.matching.sequences import MARGIN, Common, common_stretches
 from passlens.ir import Module, Operation
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.states.versions import Version
 
 WORTHWHILE_BYTES = 50_000
-_VALUE = re.compile(r"%[\w$.-]+")
-_RESULTS = re.compile(r"^[\s\w%$.,:-]*+=")
-_ALIAS_NUMBER = re.compile(r"#(?:[a-z_]+\d*)(?![\w.<])")
+_VALUE = lazy_pattern(r"%[\w$.-]+")
+_RESULTS = lazy_pattern(r"^[\s\w%$.,:-]*+=")
+_ALIAS_NUMBER = lazy_pattern(r"#(?:[a-z_]+\d*)(?![\w.<])")
 
 
 class _Text(NamedTuple):

@@ -7,19 +7,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from passlens.inputs.log_marks import LOG_LINE
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
 
-FATAL = re.compile(r"\berror: |^F\d{4} |Stack dump|PLEASE submit a bug|LLVM ERROR|Assertion .* failed", re.MULTILINE)
-MESSAGE = re.compile(
+FATAL = lazy_pattern(r"\berror: |^F\d{4} |Stack dump|PLEASE submit a bug|LLVM ERROR|Assertion .* failed", re.MULTILINE)
+MESSAGE = lazy_pattern(
     r'^[ \t]*+(?![%}^])(?P<place>(?:[^"\n/]|/(?!/)|"[^"\n]*+"){0,2000}?)'
     r"(?<![%@$.\w-])(?P<severity>error|warning|note|remark): ",
     re.MULTILINE,
 )
 """The line that starts a diagnostic. The word does not count in a string or a comment."""
-_ECHO = re.compile(r"^.*\n(?:\S+ )?[ \t]*+~*+\^[~^]*+[ \t]*+$", re.MULTILINE)
-_NOTABLE = re.compile(r"\b(?:error|warning|remark): ")
-_ROUTINE = re.compile(
+_ECHO = lazy_pattern(r"^.*\n(?:\S+ )?[ \t]*+~*+\^[~^]*+[ \t]*+$", re.MULTILINE)
+_NOTABLE = lazy_pattern(r"\b(?:error|warning|remark): ")
+_ROUTINE = lazy_pattern(
     # An info message, which may go on for many lines.
     rf"^(?=I\d|\S+ \S+ I ){LOG_LINE}.*\n?(?:(?!{LOG_LINE}|Traceback|.*(?:{_NOTABLE.pattern}|{FATAL.pattern})).*\n)*+"
     r"|^(?:WARNING: All log messages before|To enable the following instructions).*\n?"

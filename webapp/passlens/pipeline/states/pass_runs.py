@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.tracking import Tracks, last_known_states
 from passlens.pipeline.states.versions import Version
 
-_SYMBOL = re.compile(r"@[\w$.-]+")
+_SYMBOL = lazy_pattern(r"@[\w$.-]+")
 
 
 @dataclass(eq=False)

@@ -7,11 +7,11 @@ bookkeeping gives each before dump its next known state.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
 from passlens.pipeline.states.namesakes import tell_namesakes_apart
@@ -19,7 +19,7 @@ from passlens.pipeline.states.sameness import overlap
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path, Unit
 
-_WORD = re.compile(r"(?<![%\w])@?[\w$.-]+")
+_WORD = lazy_pattern(r"(?<![%\w])@?[\w$.-]+")
 
 
 @dataclass

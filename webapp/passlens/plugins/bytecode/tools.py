@@ -16,11 +16,12 @@ from pathlib import Path
 
 from passlens.errors import InputError
 from passlens.inputs.converters import Converter
+from passlens.patterns import lazy_pattern
 
 TOOL_VARIABLE = "PASSLENS_MLIR_OPT"
 _MAGIC = b"ML\xefR"
-_ARTIFACT = re.compile(rb"ML\xefR.StableHLO_", re.DOTALL)
-_TOOL_NAME = re.compile(r"(?!(?:wasm|spirv)-)[\w.-]+-opt(?:-\d+)?(?:\.exe)?")
+_ARTIFACT = lazy_pattern(rb"ML\xefR.StableHLO_", re.DOTALL)
+_TOOL_NAME = lazy_pattern(r"(?!(?:wasm|spirv)-)[\w.-]+-opt(?:-\d+)?(?:\.exe)?")
 _SWITCHES = ["--allow-unregistered-dialect", "--mlir-print-debuginfo"]
 _SECONDS = 600
 

@@ -13,6 +13,7 @@ from passlens.errors import InputError
 from passlens.inputs import InputFile
 from passlens.inputs.signatures import not_input_beside
 from passlens.inputs.text import decode
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import Folder, natural_key
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.indexing.directory import common_root
@@ -27,8 +28,8 @@ from passlens.plugins.tensorflow.dumps import directory as tensorflow
 from passlens.plugins.tensorflow.format import FORMAT as GRAPHDEF
 from passlens.plugins.tflite import dumps as converter
 
-_FIRST_OP = re.compile(r"module (?:@|\{|attributes)|func\.func ")
-_REFUSED = re.compile(rb"....TFL3|\x08[\x03-\x10][\x12\x1a\x22\x28\x32\x3a\x42]", re.DOTALL)
+_FIRST_OP = lazy_pattern(r"module (?:@|\{|attributes)|func\.func ")
+_REFUSED = lazy_pattern(rb"....TFL3|\x08[\x03-\x10][\x12\x1a\x22\x28\x32\x3a\x42]", re.DOTALL)
 
 
 def numbering(sides: Sequence[Sequence[InputFile]]) -> list[Dump]:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from passlens.ir.attributes import STRING, items
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.syntax import (
     Clause,
     CustomForm,
@@ -27,14 +28,14 @@ from passlens.plugins.mlir.reader.syntax import (
 from passlens.plugins.mlir.reader.tokens import SYMBOL, TYPE_START
 
 TIMEPOINT = "!stream.timepoint"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"{STRING}|\{{\}}|\bawait\(|\bas %|%\[|% ?\{{(?=%)|->|=>|!stream\.resource<[^>]*> ?\{{"
     r"|\bto %|\bfor %|[][(){}<>%=:]"
 )
-_SIZES = re.compile(r" ?\{[%, ]*\}")
-_END_OF_RESULTS = re.compile(r" (?:\{\}|=)")
+_SIZES = lazy_pattern(r" ?\{[%, ]*\}")
+_END_OF_RESULTS = lazy_pattern(r" (?:\{\}|=)")
 _AFFINITY = r"\((#[\w.]+<(?:[^()]|\([^()]*\))*>)\)"
-_RESULT = re.compile(rf"(?:.* (?:as|in) |(?:to|from){_AFFINITY} )?({TYPE_START}.*?)(?: (?:to|from) ?[(#].*)?")
+_RESULT = lazy_pattern(rf"(?:.* (?:as|in) |(?:to|from){_AFFINITY} )?({TYPE_START}.*?)(?: (?:to|from) ?[(#].*)?")
 
 
 def _top_level(text: str) -> Iterator[tuple[re.Match[str], list[str]]]:

@@ -8,8 +8,9 @@ import re
 from passlens.analysis import flops
 from passlens.analysis.flops import Rule, Work, body_work, elements, shape
 from passlens.ir import Module, Operation
+from passlens.patterns import lazy_pattern
 
-_MAP = re.compile(r"affine_map<\(([^)]*)\)[^(]*-> \((.*?)\)>")
+_MAP = lazy_pattern(r"affine_map<\(([^)]*)\)[^(]*-> \((.*?)\)>")
 
 
 def _iterations(op: Operation) -> float:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import re
 import struct
 from itertools import islice
 
 from passlens.ir import Module
 from passlens.ir.types import parse_type
 from passlens.panels.notation import Notation
+from passlens.patterns import lazy_pattern
 
 _SHOWN = 12
 _READABLE_LENGTH = 80
-_HEX = re.compile(r'dense<"0x([0-9A-Fa-f]{0,512})')
-_RESOURCE = re.compile(r"dense_resource<([\w$.-]+)>")
-_BLOB = re.compile(r'"?0x[0-9A-Fa-f]{8}([0-9A-Fa-f]{0,512})')
+_HEX = lazy_pattern(r'dense<"0x([0-9A-Fa-f]{0,512})')
+_RESOURCE = lazy_pattern(r"dense_resource<([\w$.-]+)>")
+_BLOB = lazy_pattern(r'"?0x[0-9A-Fa-f]{8}([0-9A-Fa-f]{0,512})')
 """A resource's first four bytes are its alignment."""
-_ELEMENT = re.compile(r'"(?:[^"\\]|\\.){0,200}"|\([^()]*\)|[^\s,\[\]]+')
-_INTEGER = re.compile(r"(?:quant )?(?:(?P<unsigned>ui?|quint)|s?i|qint)(?P<bits>8|16|32|64)")
+_ELEMENT = lazy_pattern(r'"(?:[^"\\]|\\.){0,200}"|\([^()]*\)|[^\s,\[\]]+')
+_INTEGER = lazy_pattern(r"(?:quant )?(?:(?P<unsigned>ui?|quint)|s?i|qint)(?P<bits>8|16|32|64)")
 _FLOATS = {"f16": "e", "f32": "f", "f64": "d", "index": "q"}
 
 

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 
 from passlens.ir import Operation
 from passlens.ir.model import INLINE
+from passlens.patterns import lazy_pattern
 
-_END = re.compile(r"\s*(?:iter_args|shared_outs|reduce|->(?!\s*\([^<>]*\)>)|\{)")
-_APPLIED_MAP = re.compile(
+_END = lazy_pattern(r"\s*(?:iter_args|shared_outs|reduce|->(?!\s*\([^<>]*\)>)|\{)")
+_APPLIED_MAP = lazy_pattern(
     r"(?:(?P<choice>min|max) )?affine_map<(?P<parameters>[^>]*?) -> \((?P<results>[^>]*)\)>"
     r"(?P<arguments>\s*\([^()]*\)(?:\s*\[[^]]*\])?)"
 )
-_NAME = re.compile(r"[^\s,()[\]]+")
+_NAME = lazy_pattern(r"[^\s,()[\]]+")
 
 
 def written_range(op: Operation, counters: Sequence[str], bounds: Sequence[str]) -> str | None:

@@ -8,14 +8,15 @@ from itertools import accumulate
 
 from passlens.ir.attributes import items
 from passlens.ir.types import Quantization, Type, parse_type
+from passlens.patterns import lazy_pattern
 
-_SHAPED = re.compile(r"(tensor|memref|vector)<\s*((?:(?:[0-9]+|\?|\*|\[[0-9]+\])\s*x\s*)*)")
-_STORAGE = re.compile(r"<\s*(?:uniform<\s*)?(\w+)")
-_UNIFORM = re.compile(
+_SHAPED = lazy_pattern(r"(tensor|memref|vector)<\s*((?:(?:[0-9]+|\?|\*|\[[0-9]+\])\s*x\s*)*)")
+_STORAGE = lazy_pattern(r"<\s*(?:uniform<\s*)?(\w+)")
+_UNIFORM = lazy_pattern(
     r"!quant(?:\.|<)uniform<\s*(?P<storage>\w+)\s*(?:<\s*(?P<low>-?\d{1,20})\s*:\s*(?P<high>-?\d{1,20})\s*>)?"
     r"\s*:\s*(?P<expressed>\w+)\s*(?::\s*(?P<axis>\d{1,9}|\{[^}]*\}))?\s*,(?P<parameters>[^>]*)>"
 )
-_PARAMETER = re.compile(r"([-+\w.]+)(?:\s*:\s*(-?\d{1,20}))?")
+_PARAMETER = lazy_pattern(r"([-+\w.]+)(?:\s*:\s*(-?\d{1,20}))?")
 _MAX_NESTING = 32
 """Each level is one of recursion."""
 

@@ -15,6 +15,7 @@ from passlens.ir import Block, Module, Operation, Problem, Value
 from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
 from passlens.ir.collector import collector_paused
 from passlens.ir.traits import Flow, Traits
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.module_builder import ModuleBuilder, set_results
 from passlens.plugins.onnx.inference import inferred
 from passlens.plugins.onnx.values import Literals, sparse, type_of, type_of_tensor
@@ -22,7 +23,7 @@ from passlens.plugins.onnx.weights import Stripped
 
 _CALL = Traits(flow=Flow("call", callees={"callee": ""}), kind="control flow")
 _STANDARD_DOMAINS = ("", "ai.onnx")
-_PYTHON_FRAME = re.compile(r'File "([^"\n]+)", line (\d{1,9})|^(\S[^\n]*?)\((\d{1,9})\): \w', re.M)
+_PYTHON_FRAME = lazy_pattern(r'File "([^"\n]+)", line (\d{1,9})|^(\S[^\n]*?)\((\d{1,9})\): \w', re.M)
 """In the two forms in which PyTorch's exporters record a node's stack."""
 _MOST_FRAMES = 32
 Scope = ChainMap[str, Value]

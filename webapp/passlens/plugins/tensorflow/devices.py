@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from passlens.analysis.devices import Device
+from passlens.patterns import lazy_pattern
 
-_PART = re.compile(
+_PART = lazy_pattern(
     r"job:(?P<job>[\w.-]+|\*)|replica:(?P<replica>[0-9]{1,9}|\*)|task:(?P<task>[0-9]{1,9}|\*)"
     r"|(?:device:(?P<type>\w+|\*)|(?P<legacy>(?i:[cgt]pu)))(?::(?P<index>[0-9]{1,9}|\*))?"
 )

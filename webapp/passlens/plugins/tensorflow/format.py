@@ -9,24 +9,25 @@ from functools import partial
 from passlens.errors import InputError, LimitError
 from passlens.inputs import Buffer, InputFile
 from passlens.ir import Module, Operation
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import Format, Mention, Printed, Sample, leaves_braces_open
 from passlens.pipeline.indexing.embedded import embedded_dumps
 from passlens.plugins.tensorflow import graphdef
 
-_FIRST_NODE = re.compile(rb"\n[\x80-\xff]{0,4}[^\x80-\xff]\n[\x01-\x7f][ -~]+\x12[\x01-\x7f]\w")
-_NODE_START = re.compile(r"node \{$", re.MULTILINE)
-_PRINTED_START = re.compile(r"^(?:node|library|versions|signature) \{", re.MULTILINE)
-_PRINTED_END = re.compile(
+_FIRST_NODE = lazy_pattern(rb"\n[\x80-\xff]{0,4}[^\x80-\xff]\n[\x01-\x7f][ -~]+\x12[\x01-\x7f]\w")
+_NODE_START = lazy_pattern(r"node \{$", re.MULTILINE)
+_PRINTED_START = lazy_pattern(r"^(?:node|library|versions|signature) \{", re.MULTILINE)
+_PRINTED_END = lazy_pattern(
     r"\n(?![ \n]|\w+ \{$|\}$)"  # A foreign line,
     r"|\n(?<!\n\}\n)(?<!\n\n)(?=node \{)"  # or the next graph, after one that was cut short
     r"|\nversions \{\n(?: .*\n)*+\}(?=\n+node \{)",  # or after a whole one.
     re.MULTILINE,
 )
-_NODE_IN_ERROR = re.compile(r"\{\{node ([^\s}]+)\}\}|\b[Nn]ode '([^'\s]+)'")
-_TOP_LEVEL = re.compile(r"\n(?=\w)")
+_NODE_IN_ERROR = lazy_pattern(r"\{\{node ([^\s}]+)\}\}|\b[Nn]ode '([^'\s]+)'")
+_TOP_LEVEL = lazy_pattern(r"\n(?=\w)")
 _FUNCTION = "\n  function {"
-_FUNCTION_FIELD = re.compile(r"\n    (?=\w)")
+_FUNCTION_FIELD = lazy_pattern(r"\n    (?=\w)")
 
 
 class GraphDef(Format):

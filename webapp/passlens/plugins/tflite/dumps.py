@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import Folder, natural_key
 from passlens.pipeline.dump import Dump
 from passlens.plugins.mlir.dumps.headers import of_pass, printed_function
 
-_NAME = re.compile(r"(?P<counter>[0-9a-f]{8})\.(?:.*\.)?(?P<pass>[^.]+)_(?P<when>before|after)|(?:.*\.)?before_all")
-_TFLITE_OP = re.compile(r'= "?tfl\.')
+_NAME = lazy_pattern(r"(?P<counter>[0-9a-f]{8})\.(?:.*\.)?(?P<pass>[^.]+)_(?P<when>before|after)|(?:.*\.)?before_all")
+_TFLITE_OP = lazy_pattern(r'= "?tfl\.')
 
 
 def arrange(folder: Folder) -> list[Dump]:

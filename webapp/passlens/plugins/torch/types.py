@@ -6,8 +6,9 @@ import re
 from dataclasses import replace
 
 from passlens.ir.types import Type, parse_type
+from passlens.patterns import lazy_pattern
 
-_TENSOR = re.compile(r"!torch\.(v?)tensor(?:<\s*(?:\*|\[([^]]*)\])\s*,\s*([^,>]+(?:<[^>]*>)?)(?:,\s*(.*))?>)?")
+_TENSOR = lazy_pattern(r"!torch\.(v?)tensor(?:<\s*(?:\*|\[([^]]*)\])\s*,\s*([^,>]+(?:<[^>]*>)?)(?:,\s*(.*))?>)?")
 _SCALARS = {"int": 64, "float": 64, "bool": 1, "qint8": 8, "quint8": 8, "qint16": 16, "qint32": 32}
 
 

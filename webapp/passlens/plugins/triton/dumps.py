@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from dataclasses import replace
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.capture import Invocation, Recipe
 from passlens.pipeline.conventions import Folder, natural_key
 from passlens.pipeline.dump import Dump
 
 _STAGES = ["source", "ttir", "glir", "ttgir", "ttsharedir", "ttadapter"]
-_NAME = re.compile(rf"(.+)\.({'|'.join(_STAGES)})(?:\.mlir|\.gz)?")
+_NAME = lazy_pattern(rf"(.+)\.({'|'.join(_STAGES)})(?:\.mlir|\.gz)?")
 
 
 def arrange(folder: Folder) -> list[Dump]:

@@ -8,10 +8,11 @@ from functools import partial
 from passlens.ir import Module, Operation, Value
 from passlens.ir.attributes import entries
 from passlens.ir.types import parse_type
+from passlens.patterns import lazy_pattern
 from passlens.scene.colouring import Colouring
 from passlens.search.fields import SearchField
 
-_LAYOUT = re.compile(r"#(?:ttg|ttng|triton_gpu|triton_nvidia_gpu|amdg|amdgpu)\.(\w+)<(\{.*\})?")
+_LAYOUT = lazy_pattern(r"#(?:ttg|ttng|triton_gpu|triton_nvidia_gpu|amdg|amdgpu)\.(\w+)<(\{.*\})?")
 _CONVERSIONS = ("ttg.convert_layout", "triton_gpu.convert_layout")
 _OPS_SAMPLED = 200
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.syntax import (
     CALL,
     CustomForm,
@@ -17,7 +18,7 @@ from passlens.plugins.mlir.reader.syntax import (
     trailing,
 )
 
-_POINTER = re.compile(r"!tt\.ptr<(.*?)(?:, \d+)?>(?=$|[,>])")
+_POINTER = lazy_pattern(r"!tt\.ptr<(.*?)(?:, \d+)?>(?=$|[,>])")
 _TOKEN = "!ttg.async.token"
 
 

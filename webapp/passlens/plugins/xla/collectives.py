@@ -7,13 +7,14 @@ import re
 from passlens.analysis.collectives import Exchange
 from passlens.analysis.meshes import partitioning
 from passlens.ir import Module, Operation
+from passlens.patterns import lazy_pattern
 from passlens.plugins.xla.devices import device_list, read_axes, read_mesh
 from passlens.plugins.xla.hlo.tokens import numbers
 
 Groups = tuple[tuple[int, ...], ...]
-_INNERMOST = re.compile(r"[{\[]([-\d,\s]+)[}\]]")
-_DENSE = re.compile(r'dense<(?:"0x([0-9A-Fa-f]*)"|(-?\d+))>\s*:\s*tensor<\d{1,6}x(\d{1,6})xi64>')
-_SEND_PAIRS = re.compile(r'source_target_pairs\s*=\s*"?(\{[-\d,\s{}]*\})')
+_INNERMOST = lazy_pattern(r"[{\[]([-\d,\s]+)[}\]]")
+_DENSE = lazy_pattern(r'dense<(?:"0x([0-9A-Fa-f]*)"|(-?\d+))>\s*:\s*tensor<\d{1,6}x(\d{1,6})xi64>')
+_SEND_PAIRS = lazy_pattern(r'source_target_pairs\s*=\s*"?(\{[-\d,\s{}]*\})')
 _TENSORFLOW_KINDS = {
     "Scatter": "reduce-scatter",
     "Gather": "all-gather",
@@ -22,7 +23,7 @@ _TENSORFLOW_KINDS = {
     "Bcast": "collective-broadcast",
     "": "all-reduce",
 }
-_MESH_NAME = re.compile(r"@([\w$.-]+)")
+_MESH_NAME = lazy_pattern(r"@([\w$.-]+)")
 
 
 def read_collective(module: Module, op: Operation) -> Exchange | None:

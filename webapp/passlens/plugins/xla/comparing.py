@@ -15,12 +15,13 @@ from passlens.analysis.sharding import Shardings
 from passlens.diff.rules import Conversion, DiffRules
 from passlens.diff.side import Side
 from passlens.ir import Function, Module, Operation
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.comparing import elided_in_text
 from passlens.plugins.xla import SHARDINGS
 from passlens.plugins.xla.dumps.directory import tensorflow_function
 from passlens.plugins.xla.hlo.instructions import CALLEE_ATTRIBUTES
 
-_COUNTERS = re.compile(r"^(?:wide\.)+|\.(?:\d+|clone|sunk|remat\d*)(?=[._]|$)|_spmd(?=\.|$)")
+_COUNTERS = lazy_pattern(r"^(?:wide\.)+|\.(?:\d+|clone|sunk|remat\d*)(?=[._]|$)|_spmd(?=\.|$)")
 _HLO_NAMES = {
     "dotgeneral": "dot",
     "broadcastindim": "broadcast",

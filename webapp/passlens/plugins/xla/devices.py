@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import math
-import re
 from itertools import product
 
 from passlens.analysis.meshes import MOST_DEVICES, Axis, Mesh, Partitioning
 from passlens.ir import Module
+from passlens.patterns import lazy_pattern
 from passlens.plugins.xla.dumps.directory import INHERITED_MESHES
 from passlens.plugins.xla.hlo.tokens import numbers
 
 _QUOTED = r"""(?:\\22|\\?["'])([^"'\\]*+)(?:\\22|\\?["'])"""
 """A name in either kind of quotes, which are escaped if the whole stands in a string."""
-_SIZED_AXIS = re.compile(rf"{_QUOTED}\s*=\s*(\d{{1,18}})")
-_AXIS = re.compile(rf"{_QUOTED}(?:\s*:\s*\((\d{{1,18}})\)\s*(\d{{1,18}}))?")
-_IOTA = re.compile(r"\[([\d, ]*)\]\s*(?:T\(([\d, ]*)\))?")
-_DEVICE_IDS = re.compile(r"device_ids\s*=\s*(?:\[([\d, ]*)\]|\((\[[^]]*\](?:T\([^)]*\))?|[\d, ]*)\))")
-_NAMED_MESH = re.compile(r"([\w$.-]+)\s*=\s*#sdy\.mesh(<[^>]*>)")
+_SIZED_AXIS = lazy_pattern(rf"{_QUOTED}\s*=\s*(\d{{1,18}})")
+_AXIS = lazy_pattern(rf"{_QUOTED}(?:\s*:\s*\((\d{{1,18}})\)\s*(\d{{1,18}}))?")
+_IOTA = lazy_pattern(r"\[([\d, ]*)\]\s*(?:T\(([\d, ]*)\))?")
+_DEVICE_IDS = lazy_pattern(r"device_ids\s*=\s*(?:\[([\d, ]*)\]|\((\[[^]]*\](?:T\([^)]*\))?|[\d, ]*)\))")
+_NAMED_MESH = lazy_pattern(r"([\w$.-]+)\s*=\s*#sdy\.mesh(<[^>]*>)")
 
 
 def device_list(text: str) -> tuple[int, ...] | None:

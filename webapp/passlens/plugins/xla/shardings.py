@@ -10,17 +10,18 @@ from dataclasses import replace
 from passlens.analysis.meshes import Mesh
 from passlens.analysis.sharding import Sharding, Split
 from passlens.ir.attributes import items, unquote_bytes
+from passlens.patterns import lazy_pattern
 from passlens.plugins.xla.devices import device_list, read_axes, read_mesh
 from passlens.plugins.xla.hlo.tokens import STRING, numbers
 
-_NOISE = re.compile(rf"/\*.*?\*/|metadata=\{{(?:{STRING}|[^{{}}\"]++|\{{(?:{STRING}|[^{{}}\"])*+\}})*+\}}")
-_TILES = re.compile(r"devices\s*=\s*\[([\d, ]*)\]\s*(?:<=\s*(\[[^]]*\](?:T\([^)]*\))?)|([\d, ]*))")
-_SUBGROUPS = re.compile(r"last_tile_dims\s*=\s*\{([^}]*)\}")
-_SINGLE = re.compile(r"maximal(?:_mesh\[device_id|\s+device)\s*=\s*(-?\d{1,18})")
-_DIMENSIONS = re.compile(r",\s*\[((?:\s*+\{[^{}]*\}\s*+(?:p\d+)?\s*+,?)*+)\s*\]")
-_UNREDUCED = re.compile(r"unreduced(?:\s*=\s*\w*\s*\{([^{}]*)\})?")
-_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
-_SHARDY = re.compile(r"<\s*(?:@(?:\"([^\"]*)\"|([\w$.-]+))|(mesh<[^>]*>))([^<>]*)>")
+_NOISE = lazy_pattern(rf"/\*.*?\*/|metadata=\{{(?:{STRING}|[^{{}}\"]++|\{{(?:{STRING}|[^{{}}\"])*+\}})*+\}}")
+_TILES = lazy_pattern(r"devices\s*=\s*\[([\d, ]*)\]\s*(?:<=\s*(\[[^]]*\](?:T\([^)]*\))?)|([\d, ]*))")
+_SUBGROUPS = lazy_pattern(r"last_tile_dims\s*=\s*\{([^}]*)\}")
+_SINGLE = lazy_pattern(r"maximal(?:_mesh\[device_id|\s+device)\s*=\s*(-?\d{1,18})")
+_DIMENSIONS = lazy_pattern(r",\s*\[((?:\s*+\{[^{}]*\}\s*+(?:p\d+)?\s*+,?)*+)\s*\]")
+_UNREDUCED = lazy_pattern(r"unreduced(?:\s*=\s*\w*\s*\{([^{}]*)\})?")
+_QUOTED = lazy_pattern(r"""'[^']*'|"[^"]*\"""")
+_SHARDY = lazy_pattern(r"<\s*(?:@(?:\"([^\"]*)\"|([\w$.-]+))|(mesh<[^>]*>))([^<>]*)>")
 
 
 def read_sharding(text: str, meshes: Mapping[str, Mesh]) -> Sequence[Sharding]:

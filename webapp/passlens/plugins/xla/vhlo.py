@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from passlens.ir.traits import Traits, traits_of
 from passlens.ir.types import Type, parse_type
+from passlens.patterns import lazy_pattern
 
-_VERSIONED_TYPE = re.compile(r"!vhlo\.(\w+?)_v\d+")
+_VERSIONED_TYPE = lazy_pattern(r"!vhlo\.(\w+?)_v\d+")
 _BUILTIN_NAMES = {"bool": "i1", "unranked_tensor": "tensor", "token": "!stablehlo.token"}
 
 

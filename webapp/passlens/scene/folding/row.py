@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache, cached_property
 
 from passlens.analysis.dataflow import definer
 from passlens.ir import Operation
+from passlens.patterns import lazy_pattern
 from passlens.scene.folding import sequence
 from passlens.scene.graph.boxes import Box, Child, Graph, members_of
 
-NUMBERS = re.compile(r"[0-9]+")
+NUMBERS = lazy_pattern(r"[0-9]+")
 _LONGEST_SORTED = 40_000
 """A longer row stays in the order of its text, if that is an order in which it could run."""
 _WINDOW = 1024

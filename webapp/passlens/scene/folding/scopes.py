@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from itertools import groupby, takewhile
 from operator import itemgetter
 
 from passlens.analysis.names import Names
 from passlens.ir import Module, Operation, Value
+from passlens.patterns import lazy_pattern
 from passlens.scene.graph.boxes import Box, Child, Graph, members_of
 
 Path = tuple[str, ...]
-_WORD = re.compile(r"[^_]+(?:_[0-9]+(?![^_]))*_*")
+_WORD = lazy_pattern(r"[^_]+(?:_[0-9]+(?![^_]))*_*")
 """With its number, if one follows, and its underscore."""
 
 

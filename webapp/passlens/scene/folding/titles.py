@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from passlens.analysis.kinds import kind_of, title_of
 from passlens.ir import Operation
+from passlens.patterns import lazy_pattern
 from passlens.scene.folding.row import NUMBERS
 from passlens.scene.graph.boxes import Box, Child
 from passlens.wording import counted, head
@@ -23,7 +23,7 @@ _TELLING = {
     "input or constant": 4,
 }
 _SAMPLE = 3000
-_TIMES = re.compile(r"^[0-9,]+ × ")
+_TIMES = lazy_pattern(r"^[0-9,]+ × ")
 
 
 def describe(children: list[Child], generic: bool = False) -> str:

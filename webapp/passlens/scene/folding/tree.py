@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TypeVar, cast
 
 from passlens.ir import Operation
+from passlens.patterns import lazy_pattern
 from passlens.scene.folding.folds import Folding, choose_folding
 from passlens.scene.graph.boxes import Box, Child, Graph
 from passlens.scene.graph.functions import Tracer
@@ -19,7 +20,7 @@ ROOM = 450
 """A function of this many nodes and boxes can open fully."""
 _SHARED_ROOM = 150
 """A callee or a partition shares the page, so it is folded sooner."""
-_FOLD_KEY = re.compile(r"([A-Za-z]+)([0-9]+)\.[0-9]+:(.*)", re.DOTALL)
+_FOLD_KEY = lazy_pattern(r"([A-Za-z]+)([0-9]+)\.[0-9]+:(.*)", re.DOTALL)
 _BYTES_PER_VERTEX = 120
 
 

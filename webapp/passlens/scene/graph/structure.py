@@ -10,6 +10,7 @@ from passlens.analysis.dataflow import definer, replicas
 from passlens.analysis.frames import Construct, Context, Frames
 from passlens.analysis.names import Names
 from passlens.ir import Block, Operation, Region, Value
+from passlens.patterns import lazy_pattern
 from passlens.scene.graph.boxes import Box, Child, Graph
 from passlens.scene.graph.naming import op_title, value_name
 from passlens.scene.graph.trace import Pin, Trace, Vertex
@@ -17,9 +18,9 @@ from passlens.scene.subject import OpOrArg
 from passlens.wording import tail
 
 KEYWORDS = {"while": "while", "cond": "if", "case": "case", "call": "call"}
-_KEYWORD = re.compile(r"while(_context)?|body|cond|if|case|(branch_\d+_fun)|\w*\(.*\)|", re.IGNORECASE)
+_KEYWORD = lazy_pattern(r"while(_context)?|body|cond|if|case|(branch_\d+_fun)|\w*\(.*\)|", re.IGNORECASE)
 """Parts of a name that only say what kind of op or transformation it is."""
-_OWN_NAME = re.compile(r"(^|/)([^/]+/_[0-9]+|[^/]*)$")
+_OWN_NAME = lazy_pattern(r"(^|/)([^/]+/_[0-9]+|[^/]*)$")
 """A gate's name without its scope: `Merge_1`, or `merge/_5` where it was made by lowering an op."""
 Boxes = dict[tuple[object, ...], Box]
 """By what they stand for, so that both sides of a diff find the same one."""

@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 from passlens.inputs.text import margin_like
 from passlens.ir.attributes import STRING
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.indexing.diagnostics import MESSAGE
 
 NOTE = "see current operation:"
-_OP_START = re.compile(
+_OP_START = lazy_pattern(
     r'[#!][\w$.-]+ = |%[\w$.-]+(?::\d+)?(?:, %[\w$.-]+(?::\d+)?)* = |"[\w$]+\.[\w$.-]+"\('
     r"|(?<![\w/.:-])(?:module (?:@|\{|attributes)|[a-z_]\w*\.[\w.]+ (?=[a-z ]*[@%{(]))"
 )
-_BARE_OP = re.compile(r"[a-z_][\w.]*(?: |$)")
-_NOT_BRACKETS = re.compile(STRING + r"|[^][(){}\"]+")
-_FAILED_PASS = re.compile(r"Pipeline failed while executing \[?`([^`]+)` on '[\w$.]+' operation(?:: @([\w$.-]+))?")
-_PIPELINE = re.compile(r'mlir_reproducer: \{[^"]*?pipeline: "(.*)"')
-_LONE_PASS = re.compile(r"(?:[\w.]+\()*([\w-]+)(?:\{[^{}]*\})?\)*")
+_BARE_OP = lazy_pattern(r"[a-z_][\w.]*(?: |$)")
+_NOT_BRACKETS = lazy_pattern(STRING + r"|[^][(){}\"]+")
+_FAILED_PASS = lazy_pattern(r"Pipeline failed while executing \[?`([^`]+)` on '[\w$.]+' operation(?:: @([\w$.-]+))?")
+_PIPELINE = lazy_pattern(r'mlir_reproducer: \{[^"]*?pipeline: "(.*)"')
+_LONE_PASS = lazy_pattern(r"(?:[\w.]+\()*([\w-]+)(?:\{[^{}]*\})?\)*")
 
 
 class Quote(NamedTuple):

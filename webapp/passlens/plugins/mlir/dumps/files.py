@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from passlens.inputs.log_marks import LOG_LINE
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import Printed, leaves_braces_open
 from passlens.pipeline.indexing.diagnostics import FATAL, MESSAGE, without_echoes, worth_showing
@@ -14,17 +15,17 @@ from passlens.plugins.mlir.dumps.errors import NOTE, failed_pass, quoted_ops, re
 from passlens.plugins.mlir.dumps.headers import of_pass
 from passlens.plugins.mlir.dumps.printed import MLIR_START, past_comments, split_printed
 
-_FUNCTION = re.compile(r'^[ \t]*+"?(?:\w+\.)?func\b(?:[a-z ]*+@"?|.*?sym_name = ")([\w$.-]+)', re.MULTILINE)
-_BARE_FUNCTION = re.compile(r"(?:[#!].*\n+)*+func\.func ")
-_FIRST_OP = re.compile(r'module (?:@|\{|attributes)|"builtin\.module"\(|"?\b[a-z_]+\.func[ "]')
+_FUNCTION = lazy_pattern(r'^[ \t]*+"?(?:\w+\.)?func\b(?:[a-z ]*+@"?|.*?sym_name = ")([\w$.-]+)', re.MULTILINE)
+_BARE_FUNCTION = lazy_pattern(r"(?:[#!].*\n+)*+func\.func ")
+_FIRST_OP = lazy_pattern(r'module (?:@|\{|attributes)|"builtin\.module"\(|"?\b[a-z_]+\.func[ "]')
 _SEVERITIES = ("error: ", "warning: ", "note: ", "remark: ")
-_LOCATED = re.compile(r"\S+:\d+(?::\d+)?: |loc\(")
-_AFTER_AN_END = re.compile(
+_LOCATED = lazy_pattern(r"\S+:\d+(?::\d+)?: |loc\(")
+_AFTER_AN_END = lazy_pattern(
     # Below a closing brace or an alias, a line that could neither start an op nor go on with one.
     rf"\n[}}#].*+\s*\n(?={LOG_LINE}|(?![a-z_]*+\s*$|//|[])<>:,^#!\"-]|{MLIR_START.pattern})[^%@{{}}\s][^%@{{}}\n]*+$)",
     re.MULTILINE,
 )
-_ESCAPED_NOTE = re.compile(rf"{NOTE} ?\\n")
+_ESCAPED_NOTE = lazy_pattern(rf"{NOTE} ?\\n")
 _MOST_QUOTED_LINES = 12
 
 

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from itertools import count
 
 from passlens.ir import Module, Operation, Value
 from passlens.ir.model import Region, walk
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.formats import Mention, narrowed
 from passlens.plugins.mlir.dumps.errors import quoted_ops
 from passlens.plugins.mlir.reader import read_mlir
 
-_NAMED = re.compile(r"'([\w$]+\.[\w$.]+)' op |operation '([\w$]+\.[\w$.]+)'")
-_AT_CARET = re.compile(r"\n(.*)\n( *)\^")
-_OP_NAME = re.compile(r'"?([\w$.]+)')
-_HIDES_BODY = re.compile(r"linalg\.(?!yield|index|pack|unpack|softmax).*")
-_COPIES = re.compile("fill|copy|transpose|broadcast")
-_CONTRACTS = re.compile("mat|conv|dot|vec|contract")
+_NAMED = lazy_pattern(r"'([\w$]+\.[\w$.]+)' op |operation '([\w$]+\.[\w$.]+)'")
+_AT_CARET = lazy_pattern(r"\n(.*)\n( *)\^")
+_OP_NAME = lazy_pattern(r'"?([\w$.]+)')
+_HIDES_BODY = lazy_pattern(r"linalg\.(?!yield|index|pack|unpack|softmax).*")
+_COPIES = lazy_pattern("fill|copy|transpose|broadcast")
+_CONTRACTS = lazy_pattern("mat|conv|dot|vec|contract")
 
 
 def mentioned(module: Module, text: str, located: list[Operation]) -> Mention:

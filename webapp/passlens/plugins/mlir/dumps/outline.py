@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.units import Unit
 
 ALIAS_VALUE = r".*(?:(?<=\[)(?:\n .*)*+\n\].*)?(?:\n at .*)*+"
 """One line, unless it opens a list, as IREE's composite constants do, or is a prettily printed call stack."""
 _NAME = r'"(?:[^"\\\n]|\\.)*+"|[\w$.-]+'
-_ROOT = re.compile(r'^(?=[A-Za-z_"%])', re.MULTILINE)
-_METADATA = re.compile(r"\s*\{-#.*?#-\}", re.DOTALL)
-_HEAD = re.compile(rf' *"?([\w$.]*)"?(?: (?:[a-z_]+ ){{0,4}}@({_NAME}))?')
-_SYMBOL_ATTRIBUTE = re.compile(rf"\bsym_name = ({_NAME})")
+_ROOT = lazy_pattern(r'^(?=[A-Za-z_"%])', re.MULTILINE)
+_METADATA = lazy_pattern(r"\s*\{-#.*?#-\}", re.DOTALL)
+_HEAD = lazy_pattern(rf' *"?([\w$.]*)"?(?: (?:[a-z_]+ ){{0,4}}@({_NAME}))?')
+_SYMBOL_ATTRIBUTE = lazy_pattern(rf"\bsym_name = ({_NAME})")
 _LEAVES = ("func", "function", "initializer", "graph")
 _MAX_DEPTH = 8
 

@@ -6,28 +6,29 @@ import re
 
 from passlens.inputs.log_marks import LOG_LINE
 from passlens.ir.attributes import STRING
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.formats import Printed, leaves_braces_open
 from passlens.plugins.mlir.dumps.outline import ALIAS_VALUE, line_end
 
 _ALIAS = r"[#!][\w$.-]+ ?="
-MLIR_START = re.compile(
+MLIR_START = lazy_pattern(
     rf'{_ALIAS}|\{{-#|%[\w$.-]+[\s,:=]|\^\w|"[\w$.-]+"\s*\(|module\s*(?:@|\{{|attributes)|func[a-z\s]*@|return\s+%'
     r"|[A-Za-z_][\w$]*+(?:\.[\w$]++)++(?![.:/\\-]| *=)"
 )
 """How a file of MLIR may begin, after its comments. A diagnostic's `file.mlir:3:1` does not match."""
-_PRINTED_START = re.compile(
+_PRINTED_START = lazy_pattern(
     rf'^(?:{_ALIAS}|\{{-#|module (?:@|\{{|attributes)|"builtin\.module"|"?\w+\.(?:func|graph)[ "])', re.MULTILINE
 )
-_DEFINITIONS = re.compile(rf"(?:\s*+(?:{_ALIAS}{ALIAS_VALUE}|\{{-#(?s:.*?)#-\}}|//.*))*+")
-_TRAILING_DEFINITIONS = re.compile(rf"(?:\n at .*)*+(?:\n{_ALIAS}{ALIAS_VALUE}|\s*+\{{-#(?s:.*?)#-\}})*+")
+_DEFINITIONS = lazy_pattern(rf"(?:\s*+(?:{_ALIAS}{ALIAS_VALUE}|\{{-#(?s:.*?)#-\}}|//.*))*+")
+_TRAILING_DEFINITIONS = lazy_pattern(rf"(?:\n at .*)*+(?:\n{_ALIAS}{ALIAS_VALUE}|\s*+\{{-#(?s:.*?)#-\}})*+")
 """An alias that follows an empty line starts the tool's result."""
-_COMMENTS = re.compile(r"(?:\s++|//.*+)*+")
-_UNINDENTED = re.compile(r"\n(?=[^ \n])")
-_WHOLE_ALIAS = re.compile(r"#(?!loc)[\w$.-]+ = .|#loc\d* = (?:loc\(|[\"[<#]|.*:\d+$)")
-_LOCATION_ALIAS = re.compile(r"loc\((#loc\d*)\)")
-_DEFINED_LOCATION = re.compile(r"^(#loc\d*) =", re.MULTILINE)
-_LOGGED = re.compile(LOG_LINE + ".*")
-_STRING = re.compile(STRING + r"|->|[<>]=")
+_COMMENTS = lazy_pattern(r"(?:\s++|//.*+)*+")
+_UNINDENTED = lazy_pattern(r"\n(?=[^ \n])")
+_WHOLE_ALIAS = lazy_pattern(r"#(?!loc)[\w$.-]+ = .|#loc\d* = (?:loc\(|[\"[<#]|.*:\d+$)")
+_LOCATION_ALIAS = lazy_pattern(r"loc\((#loc\d*)\)")
+_DEFINED_LOCATION = lazy_pattern(r"^(#loc\d*) =", re.MULTILINE)
+_LOGGED = lazy_pattern(LOG_LINE + ".*")
+_STRING = lazy_pattern(STRING + r"|->|[<>]=")
 
 
 def past_comments(text: str) -> int:

@@ -8,20 +8,21 @@ from functools import cache, lru_cache, reduce
 
 from passlens.ir import Module, Source
 from passlens.ir.attributes import STRING
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.states.sameness import overlap
 from passlens.plugins.mlir.dumps.outline import ALIAS_VALUE
 
-_DEFINITION = re.compile(rf"^([#!][\w$.-]+) = ({ALIAS_VALUE})", re.MULTILINE)
-_ALIAS_USE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[#!][\w$.-]+')
-_LOCAL_NAME = re.compile(r"%[\w$.-]+")
-_LAYOUT = re.compile(r"\n *+(?:builtin\.)?")
-_DISTINCT = re.compile(r"distinct\[\d+\]")
-_ATTRIBUTE_KIND = re.compile(r"#\w++\.[\w.]++(?=<)")
+_DEFINITION = lazy_pattern(rf"^([#!][\w$.-]+) = ({ALIAS_VALUE})", re.MULTILINE)
+_ALIAS_USE = lazy_pattern(r'"(?:[^"\\\n]|\\.)*+"|[#!][\w$.-]+')
+_LOCAL_NAME = lazy_pattern(r"%[\w$.-]+")
+_LAYOUT = lazy_pattern(r"\n *+(?:builtin\.)?")
+_DISTINCT = lazy_pattern(r"distinct\[\d+\]")
+_ATTRIBUTE_KIND = lazy_pattern(r"#\w++\.[\w.]++(?=<)")
 _BRACKETED = reduce(lambda inner, _: rf'\((?:[^()"\n]++|{STRING}|{inner})*+\)', range(24), "(?!)")
 _LOCATION = f" loc{_BRACKETED}"
 """A location, nested as deeply as a call stack usually is. It is slow to compile, so that waits until it is needed."""
-_SIGNATURE = re.compile(r"func (?:\w+ )?@.*")
-_OP_NAME = re.compile(r'(?:= |wraps )"?(\w+\.[\w.]+)')
+_SIGNATURE = lazy_pattern(r"func (?:\w+ )?@.*")
+_OP_NAME = lazy_pattern(r'(?:= |wraps )"?(\w+\.[\w.]+)')
 
 
 def normalized(text: str) -> str:

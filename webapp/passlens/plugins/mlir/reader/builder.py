@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from passlens.ir import Block, Module, Operation, Problem, Region, Value
 from passlens.ir.model import BlockArgument
 from passlens.ir.module import is_function
 from passlens.ir.traits import traits_of
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.dialects import is_control
 from passlens.plugins.mlir.reader.terms import Argument, OpFields, Terms
 from passlens.plugins.mlir.reader.tokens import VALUE, ParseError
@@ -20,10 +20,10 @@ MAX_DEPTH = 1000
 MAX_RESULTS = 100_000
 _CHARACTERS_PER_VALUE = 16
 _MAX_WARNINGS = 100
-_PRINTED_NAMES = re.compile(r"%\w++(?:, %\w++)*+")
-_OF_SEVERAL_SPELLINGS = re.compile(r"#|!quant|affine_map|strided|!\w++<|!llvm")
+_PRINTED_NAMES = lazy_pattern(r"%\w++(?:, %\w++)*+")
+_OF_SEVERAL_SPELLINGS = lazy_pattern(r"#|!quant|affine_map|strided|!\w++<|!llvm")
 """Types that may be equal although their texts differ."""
-_RESULT_GROUP = re.compile(rf"//[^\n]*+|({VALUE})(?:\s*+:\s*+(\d++))?")
+_RESULT_GROUP = lazy_pattern(rf"//[^\n]*+|({VALUE})(?:\s*+:\s*+(\d++))?")
 
 
 class PendingRegion(NamedTuple):

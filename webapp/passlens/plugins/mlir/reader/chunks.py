@@ -1,8 +1,8 @@
 """The chunks of a lit test."""
 
-import re
+from passlens.patterns import lazy_pattern
 
-_MARKER = re.compile(r"//[ \xa0]-----[^\S\n]*+(?:\n|\Z)")
+_MARKER = lazy_pattern(r"//[ \xa0]-----[^\S\n]*+(?:\n|\Z)")
 
 
 def split_chunks(text: str) -> list[tuple[str, int]]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from passlens.ir import Operation
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.builder import BranchTarget, MlirBuilder, PendingRegion, Steps
 from passlens.plugins.mlir.reader.declarations import declare_symbol, normalize_function, split_bindings
 from passlens.plugins.mlir.reader.dialects import default_dialect, full_name, syntax_of
@@ -15,9 +15,9 @@ from passlens.plugins.mlir.reader.syntax import Syntax
 from passlens.plugins.mlir.reader.terms import Argument, OpFields
 from passlens.plugins.mlir.reader.tokens import RESULTS, SPACE, USE, expected, rest_of_line, skip_group
 
-_USES = re.compile(f"({USE})")
-_SURELY_ENDS = re.compile(rf"{SPACE}(?:\}}|loc\(|{RESULTS} = [A-Za-z_\"])")
-_PASSED = re.compile(r"\s*+\(")
+_USES = lazy_pattern(f"({USE})")
+_SURELY_ENDS = lazy_pattern(rf"{SPACE}(?:\}}|loc\(|{RESULTS} = [A-Za-z_\"])")
+_PASSED = lazy_pattern(r"\s*+\(")
 
 
 def _reorder_operands(op: Operation, order: Sequence[int]) -> None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from passlens.ir import Operation, attributes
 from passlens.ir.attributes import dictionary, quote
 from passlens.ir.module import is_function
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.builder import MlirBuilder
 from passlens.plugins.mlir.reader.statement import Item, Reference, Statement
 from passlens.plugins.mlir.reader.syntax import Syntax
@@ -16,13 +16,13 @@ from passlens.plugins.mlir.reader.terms import Argument, Terms, symbol_name
 from passlens.plugins.mlir.reader.tokens import LABEL, SPACE, ParseError
 
 _VISIBILITIES = ("public", "private", "nested")
-_ASSIGNED = re.compile(rf"{SPACE}=(?![=>])")
-_ASSIGNED_VALUE = re.compile(rf"{SPACE}={SPACE}%")
-_COLON = re.compile(rf"({SPACE}):(?!:)")
-_ARGUMENT_ATTRIBUTES = re.compile(r" *+\{[\w.]++(?: =|,|\})")
-_AFTER_AS = re.compile(rf"\bas{SPACE}\Z")
-_LABELLED = re.compile(rf"{SPACE}\^")
-_LABELLED_WITH_ARGUMENTS = re.compile(rf"{SPACE}{LABEL}{SPACE}\({SPACE}%")
+_ASSIGNED = lazy_pattern(rf"{SPACE}=(?![=>])")
+_ASSIGNED_VALUE = lazy_pattern(rf"{SPACE}={SPACE}%")
+_COLON = lazy_pattern(rf"({SPACE}):(?!:)")
+_ARGUMENT_ATTRIBUTES = lazy_pattern(r" *+\{[\w.]++(?: =|,|\})")
+_AFTER_AS = lazy_pattern(rf"\bas{SPACE}\Z")
+_LABELLED = lazy_pattern(rf"{SPACE}\^")
+_LABELLED_WITH_ARGUMENTS = lazy_pattern(rf"{SPACE}{LABEL}{SPACE}\({SPACE}%")
 _TYPED_USES = ("ins", "outs")
 _TYPED_ARGUMENTS = ("workgroup", "private")
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from passlens.ir.attributes import unquote
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.terms import Terms
 from passlens.plugins.mlir.reader.tokens import (
     ALIAS,
@@ -17,11 +16,11 @@ from passlens.plugins.mlir.reader.tokens import (
     skip_string,
 )
 
-_DEFINITION = re.compile(rf"({ALIAS}){SPACE}={SPACE}(?:type\s++)?")
-_PRINTED_LOCATION = re.compile(r'\n(#loc\d++) = (loc\((?:"[^"\\\n]*+"|[\w :]++|\([#\w ]*+\))*+\))')
-_ATOM = re.compile(rf"(?:{ALIAS}|[-+@:\w$.]*[\w$.])?+")
-_JOINER = re.compile(rf"{SPACE}(?::|->){SPACE}")
-_SECTION_ENTRY = re.compile(rf"{SPACE}(?:([\w$.-]++|{STRING}){SPACE}:{SPACE}(\{{)?|(\}})|,)")
+_DEFINITION = lazy_pattern(rf"({ALIAS}){SPACE}={SPACE}(?:type\s++)?")
+_PRINTED_LOCATION = lazy_pattern(r'\n(#loc\d++) = (loc\((?:"[^"\\\n]*+"|[\w :]++|\([#\w ]*+\))*+\))')
+_ATOM = lazy_pattern(rf"(?:{ALIAS}|[-+@:\w$.]*[\w$.])?+")
+_JOINER = lazy_pattern(rf"{SPACE}(?::|->){SPACE}")
+_SECTION_ENTRY = lazy_pattern(rf"{SPACE}(?:([\w$.-]++|{STRING}){SPACE}:{SPACE}(\{{)?|(\}})|,)")
 
 
 class Definitions:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 
 from passlens.ir import Block, Operation, Value
 from passlens.ir.attributes import items, unquote
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.builder import BranchTarget, MlirBuilder, PendingRegion, Steps
 from passlens.plugins.mlir.reader.declarations import normalize_function
 from passlens.plugins.mlir.reader.dialects import syntax_of
@@ -22,11 +22,11 @@ from passlens.plugins.mlir.reader.tokens import (
     skip_token,
 )
 
-_PRINTED_OPERANDS = re.compile(rf"\(({USE}(?:, {USE})*+)\)")
-_USE = re.compile(rf"{SPACE}({USE}){SPACE}(,)?")
-_SUCCESSOR = re.compile(rf"{SPACE}({LABEL}){SPACE}(,)?")
-_FIRST_REGION = re.compile(rf"{SPACE}\({SPACE}\{{")
-_AFTER_REGION = re.compile(rf"{SPACE}(?:\)|(,){SPACE}\{{)")
+_PRINTED_OPERANDS = lazy_pattern(rf"\(({USE}(?:, {USE})*+)\)")
+_USE = lazy_pattern(rf"{SPACE}({USE}){SPACE}(,)?")
+_SUCCESSOR = lazy_pattern(rf"{SPACE}({LABEL}){SPACE}(,)?")
+_FIRST_REGION = lazy_pattern(rf"{SPACE}\({SPACE}\{{")
+_AFTER_REGION = lazy_pattern(rf"{SPACE}(?:\)|(,){SPACE}\{{)")
 _Attributes = tuple[Mapping[str, str], Sequence[tuple[str, str]], str | None]
 _FunctionType = tuple[list[str], list[str]]
 """The two halves of `OpFields`."""

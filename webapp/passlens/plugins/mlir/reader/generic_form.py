@@ -7,14 +7,15 @@ from collections.abc import Sequence
 
 from passlens.ir import Operation
 from passlens.ir.model import INLINE
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.statement import Item, Statement
 from passlens.plugins.mlir.reader.syntax import TERMINATOR, CustomForm, Syntax
 from passlens.plugins.mlir.reader.terms import OpFields, Terms
 
-_WORDS = re.compile(r"[^][(){}%^,:=\s]+")
-_PLAIN_OPERANDS = re.compile(r"\(?[%, ]*\)?(?: ?\{\})?")
+_WORDS = lazy_pattern(r"[^][(){}%^,:=\s]+")
+_PLAIN_OPERANDS = lazy_pattern(r"\(?[%, ]*\)?(?: ?\{\})?")
 _OUTPUT_MARKS = ("->", "to", "into")
-_TYPED_OPERANDS = re.compile(r"(?<=%) : (?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+(?=\))")
+_TYPED_OPERANDS = lazy_pattern(r"(?<=%) : (?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+(?=\))")
 
 
 def split_types(terms: Terms, items: Sequence[Item], op: Operation, count: int) -> CustomForm:

@@ -7,6 +7,7 @@ import re
 from passlens.activity import activity
 from passlens.ir import Module, Source
 from passlens.ir.collector import collector_paused
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.builder import MlirBuilder, Steps
 from passlens.plugins.mlir.reader.custom import CustomReader
 from passlens.plugins.mlir.reader.definitions import Definitions
@@ -29,9 +30,9 @@ from passlens.plugins.mlir.reader.tokens import (
 )
 from passlens.plugins.mlir.reader.wrappers import WrapperReader
 
-_NEXT = re.compile(rf"{SPACE}()(?:(\}})|(?:({RESULTS}){SPACE}={SPACE})?+(?:({STRING})|({NAME})))")
-_LABEL = re.compile(LABEL)
-_RESULTS = re.compile(RESULTS)
+_NEXT = lazy_pattern(rf"{SPACE}()(?:(\}})|(?:({RESULTS}){SPACE}={SPACE})?+(?:({STRING})|({NAME})))")
+_LABEL = lazy_pattern(LABEL)
+_RESULTS = lazy_pattern(RESULTS)
 
 
 def read_mlir(text: str, file: str, first_line: int = 1) -> Module:

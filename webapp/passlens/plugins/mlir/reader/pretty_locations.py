@@ -16,24 +16,25 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from passlens.ir.attributes import quote
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.terms import Terms
 from passlens.plugins.mlir.reader.tokens import STRING, VALUE, ParseError, match_end, skip_group
 
 _SAMPLED = 4096
 _MAX_DEPTH = 100
 _POSITION = r":\d+:\d+(?: to \d*:\d+)?"
-_SIGN = re.compile(
+_SIGN = lazy_pattern(
     rf'^(?:#loc\d* = (?!loc\b)|\}}(?:\) : .*)? ["[<]|[^\n/]*[}})>] (?:\[unknown\]|#loc\d*|\S+{_POSITION})$)', re.M
 )
-_FILE = re.compile(rf'((?:(?:[A-Za-z]:)?[/\\][^\n":%,]*?|[^\s"%,()[\]]*?))({_POSITION})(?![\w:])')
+_FILE = lazy_pattern(rf'((?:(?:[A-Za-z]:)?[/\\][^\n":%,]*?|[^\s"%,()[\]]*?))({_POSITION})(?![\w:])')
 """Only an absolute path may hold spaces, as there is no telling where a relative one would start."""
-_WHOLE_FILE = re.compile(rf'([^\n"#[]*?)({_POSITION})$', re.M)
-_ALIAS = re.compile(r"#loc\d*\b")
-_STRING = re.compile(STRING)
-_CALLER = re.compile(r"\n? at ")
-_LINE_END = re.compile(r"[ \t]*+(?://[^\n]*+)?+$", re.M)
-_ATTRIBUTES = re.compile(r" (?=\{)")
-_CANDIDATE = re.compile(
+_WHOLE_FILE = lazy_pattern(rf'([^\n"#[]*?)({_POSITION})$', re.M)
+_ALIAS = lazy_pattern(r"#loc\d*\b")
+_STRING = lazy_pattern(STRING)
+_CALLER = lazy_pattern(r"\n? at ")
+_LINE_END = lazy_pattern(r"[ \t]*+(?://[^\n]*+)?+$", re.M)
+_ATTRIBUTES = lazy_pattern(r" (?=\{)")
+_CANDIDATE = lazy_pattern(
     rf"^(?P<alias>#loc\d*) = |^[#!][^\n]*+|\{{-#(?s:.*?)#-\}}|//[^\n]*+|{STRING}"
     rf"|(?P<argument>{VALUE} ?: )|(?P<counter>{VALUE})(?= [^\n=]*+= )|(?<=\S) ",
     re.M,

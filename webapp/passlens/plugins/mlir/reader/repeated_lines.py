@@ -10,6 +10,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from passlens.ir import Operation, Value
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.builder import MlirBuilder
 from passlens.plugins.mlir.reader.dialects import syntax_of
 from passlens.plugins.mlir.reader.tokens import LONGEST_REMEMBERED, USE
@@ -18,7 +19,7 @@ _WORDS = rf"[^%\n(]{{0,{LONGEST_REMEMBERED}}}+"
 _TEXT = rf"{_WORDS}(?:(?<! loc)\({_WORDS})*+"
 """Up to a value, a location's `(` or the end of the line."""
 _OPERANDS = rf"({USE}(?:, {USE})*+)({_TEXT})"
-_LINE = re.compile(
+_LINE = lazy_pattern(
     rf"\n *+(%\w++) = ({_TEXT})(?:{_OPERANDS}(?:{_OPERANDS})?+)?+(?:(?<! loc)|\((#loc\d*+|unknown)\))"
     r'(?=\n *+(?:%\w++ = [A-Za-z_"]|\}))',
     re.ASCII,

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.tokens import (
     ALIAS,
     LABEL,
@@ -24,9 +25,9 @@ _LONGEST_EXPANSION = 1 << 16
 _LEAST_EXPANSION_LIMIT = 1 << 27
 _EXPANSION_PER_CHARACTER = 16
 _MARK = "\ud800"  # a lone surrogate, which no decoded text holds
-_MARKED = re.compile(rf"{_MARK}(\d+)_(\d+){_MARK}")
-_ALREADY_SPELLED = re.compile(r'[\w<>?*@]++|"[^"\\]*+"|\["[^"\\]*+"\]|-?\d++ : \w++')
-_PIECE = re.compile(
+_MARKED = lazy_pattern(rf"{_MARK}(\d+)_(\d+){_MARK}")
+_ALREADY_SPELLED = lazy_pattern(r'[\w<>?*@]++|"[^"\\]*+"|\["[^"\\]*+"\]|-?\d++ : \w++')
+_PIECE = lazy_pattern(
     rf"""({SPACE})(?:
       (?P<shaped>(?:tensor|memref|vector)\s*+<(?:\s*+(?:\d++|[?*]|\[\d++\])\s*+x)*+)
     | (?P<array>array<\s*+\w++\s*+:)
@@ -38,8 +39,8 @@ _PIECE = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_SPLAT = re.compile(r"dense<\[++([-+\w.]*+)(?:\]*+, \[*+\1(?![\w.]))*+\]++>")
-_HOLDS_NUMBERS = re.compile(r"[-\d[]|\(?dense<|array<|.*!quant\.")
+_SPLAT = lazy_pattern(r"dense<\[++([-+\w.]*+)(?:\]*+, \[*+\1(?![\w.]))*+\]++>")
+_HOLDS_NUMBERS = lazy_pattern(r"[-\d[]|\(?dense<|array<|.*!quant\.")
 
 
 class Respeller:

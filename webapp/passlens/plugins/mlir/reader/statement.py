@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from passlens.ir import Operation
 from passlens.ir.attributes import entries
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.dialects import STANDARD_DEFAULTS, UNPREFIXED, dialect_named
 from passlens.plugins.mlir.reader.syntax import TERMINATORS, Syntax
 from passlens.plugins.mlir.reader.terms import Terms, merged
@@ -35,28 +35,28 @@ _NEED_MORE = frozenset({",", "=", "applies"})
 _BEFORE_TYPES = (":", "->", "to", "into")
 _MAX_OPEN_BRACKETS = 64
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"{SPACE}(?:(?P<value>{USE})|(?P<label>{LABEL})|(?P<symbol>{SYMBOL})"
     rf"|(?P<word>(?:tensor|memref|vector|tuple|complex)\s++(?=<)|{NAME}|{ALIAS})"
     r"|(?P<number>-?\d(?:[eE][-+]\d|[\w.])*+)|(?P<string>\")|(?P<group>[([{]|<(?![\s=]))"
     r"|(?P<mark>->|=>|::|[<>=]=|\.\.\.|[-,:=*+?|<>/&~])|(?P<closer>[])]))"
 )
-_REFERENCE = re.compile(rf"{STRING}|//[^\n]*+|({USE}|{LABEL})")
+_REFERENCE = lazy_pattern(rf"{STRING}|//[^\n]*+|({USE}|{LABEL})")
 _ASSIGNS_OP = rf"{SPACE}=(?![=>]){SPACE}(?:(\w++\.[A-Za-z_]|{STRING}{SPACE}\()|(?=[A-Za-z_]))"
-_RESULTS = re.compile(RESULTS + _ASSIGNS_OP)
-_LAST_RESULT = re.compile(rf"{VALUE}(?::\d++)?+{_ASSIGNS_OP}")
-_GENERIC = re.compile(rf"{STRING}{SPACE}\(")
-_ALIAS_DEFINITION = re.compile(rf"{ALIAS}{SPACE}=")
-_OPENS_REGION = re.compile(r"(?!\w++ %)[^\n{]{0,400}\{\s*\n")
+_RESULTS = lazy_pattern(RESULTS + _ASSIGNS_OP)
+_LAST_RESULT = lazy_pattern(rf"{VALUE}(?::\d++)?+{_ASSIGNS_OP}")
+_GENERIC = lazy_pattern(rf"{STRING}{SPACE}\(")
+_ALIAS_DEFINITION = lazy_pattern(rf"{ALIAS}{SPACE}=")
+_OPENS_REGION = lazy_pattern(r"(?!\w++ %)[^\n{]{0,400}\{\s*\n")
 """A keyword with a further region of the same op. A word that is followed by a value is the next op's name."""
-_CLOSED_ON_LINE = re.compile(r"\{[^\n{}]{0,400}\}")
-_VALUES_IN_BRACES = re.compile(rf"\{{{USE}(?:, {USE})*+\}}")
-_PROPERTIES = re.compile(r"<\s*+\{")
-_BRACES = re.compile(
+_CLOSED_ON_LINE = lazy_pattern(r"\{[^\n{}]{0,400}\}")
+_VALUES_IN_BRACES = lazy_pattern(rf"\{{{USE}(?:, {USE})*+\}}")
+_PROPERTIES = lazy_pattern(r"<\s*+\{")
+_BRACES = lazy_pattern(
     rf"\{{{SPACE}(?:(?P<empty>\}})|(?P<lone>{NAME}){SPACE}\}}|(?P<entry>(?:{NAME}|{STRING}){SPACE}[=,}}])"
     rf"|(?P<op>\^|{RESULTS}{SPACE}={SPACE}[A-Za-z_\"]|{STRING}\s*+\(|\w++\.[A-Za-z_]|(?:{'|'.join(UNPREFIXED)})\b))"
 )
-_STRING_OR_REGION = re.compile(
+_STRING_OR_REGION = lazy_pattern(
     rf"{STRING}|//[^\n]*+|(\{{){SPACE}"
     rf'(?:\^|{RESULTS}{SPACE}={SPACE}[A-Za-z_"]|"[\w.]++"\(|\w++\.[\w.]++(?=\s){SPACE}[^=,}}])'
 )

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from passlens.ir import Operation
 from passlens.ir.attributes import items
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.spelling import splat
 from passlens.plugins.mlir.reader.terms import Argument
 from passlens.plugins.mlir.reader.tokens import STRING, SYMBOL
 from passlens.registry import Seam
 
 TERMINATORS = frozenset({"yield", "return", "fetch", "terminator", "condition", "reduce", "in_parallel"})
-_SHAPED = re.compile(r"(tensor|memref|vector)<((?:(?:\d+|[?*]|\[\d+\])x)*)(.*)>")
+_SHAPED = lazy_pattern(r"(tensor|memref|vector)<((?:(?:\d+|[?*]|\[\d+\])x)*)(.*)>")
 
 
 @dataclass(slots=True)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from passlens.ir.attributes import items, unquote
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.spelling import Respeller
 from passlens.plugins.mlir.reader.tokens import (
     ALIAS,
@@ -25,18 +25,18 @@ from passlens.plugins.mlir.reader.tokens import (
     skip_token,
 )
 
-_TYPE = re.compile(rf"(?={TYPE_START})(?:{ALIAS}|\w++)(\s*+<)?")
-_TYPE_START = re.compile(rf"{TYPE_START}|\(")
-_KEY = re.compile(rf"{SPACE}({NAME}|{STRING}){SPACE}(={SPACE})?")
-_FLAT_DICTIONARY = re.compile(r'\{(?:[^{}"]++|"[^"\\]*+")*+\}')
-_ARGUMENT_NAME = re.compile(rf"({VALUE}){SPACE}:")
-_LOCATION = re.compile(rf"{SPACE}loc{SPACE}(\()(?:(#[\w$.]++|unknown)\))?")
-_SYMBOLS = re.compile(rf"{STRING}|({SYMBOL})")
-_SYMBOL_PART = re.compile(rf"@([\w$.]++|{STRING})")
-_INTEGER = re.compile(r"-?\d+")
+_TYPE = lazy_pattern(rf"(?={TYPE_START})(?:{ALIAS}|\w++)(\s*+<)?")
+_TYPE_START = lazy_pattern(rf"{TYPE_START}|\(")
+_KEY = lazy_pattern(rf"{SPACE}({NAME}|{STRING}){SPACE}(={SPACE})?")
+_FLAT_DICTIONARY = lazy_pattern(r'\{(?:[^{}"]++|"[^"\\]*+")*+\}')
+_ARGUMENT_NAME = lazy_pattern(rf"({VALUE}){SPACE}:")
+_LOCATION = lazy_pattern(rf"{SPACE}loc{SPACE}(\()(?:(#[\w$.]++|unknown)\))?")
+_SYMBOLS = lazy_pattern(rf"{STRING}|({SYMBOL})")
+_SYMBOL_PART = lazy_pattern(rf"@([\w$.]++|{STRING})")
+_INTEGER = lazy_pattern(r"-?\d+")
 _RENAMED = {"_mlir_device": "device", "operand_segment_sizes": "operandSegmentSizes"}
 _LABELS = ("sym_name", "_mlir_name")
-_LABEL = re.compile(rf"(?:#vhlo\.string_v\d+<)?({STRING})>?")
+_LABEL = lazy_pattern(rf"(?:#vhlo\.string_v\d+<)?({STRING})>?")
 _UNPRINTED_DEFAULTS = ("#arith.fastmath<none>", "#arith.overflow<none>")
 
 

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 
+from passlens.patterns import lazy_pattern
+
 SPACE = r"[\s\u200b\ufeff]*+(?://[^\n]*+[\s\u200b\ufeff]*+)*+"
 VALUE = r"%(?:\d\w*+|[\w$.-]++)"
 USE = rf"{VALUE}(?:#\d++)?+"
@@ -22,13 +24,13 @@ LONGEST_REMEMBERED = 4096
 
 _PLAIN = r'[^][(){}<>"/-]'
 _ATOMS = rf'"[^"\\\n]{{0,512}}+"|->?|<{_PLAIN}*+>|\[[^][(){{}}<>"/]*+\]|<=|(?<=\s)<(?=\s)|/(?!/)'
-_INSIDE_GROUP = re.compile(rf"(?:{_PLAIN}++|{_ATOMS})*+")
-_INSIDE_VALUE = re.compile(rf'(?:[^][(){{}}<>"/,=%^-]++|{_ATOMS})*+')
-_SPACE = re.compile(SPACE)
-_STRING = re.compile(STRING)
-_FOUND = re.compile(r"[%^@#!]?[\w$.]{1,40}|.", re.DOTALL)
-_DIALECT_NAME = re.compile(r"[#!][\w$.]++\Z")
-_ANGLES = re.compile(rf"{STRING}|->|[<>\n]")
+_INSIDE_GROUP = lazy_pattern(rf"(?:{_PLAIN}++|{_ATOMS})*+")
+_INSIDE_VALUE = lazy_pattern(rf'(?:[^][(){{}}<>"/,=%^-]++|{_ATOMS})*+')
+_SPACE = lazy_pattern(SPACE)
+_STRING = lazy_pattern(STRING)
+_FOUND = lazy_pattern(r"[%^@#!]?[\w$.]{1,40}|.", re.DOTALL)
+_DIALECT_NAME = lazy_pattern(r"[#!][\w$.]++\Z")
+_ANGLES = lazy_pattern(rf"{STRING}|->|[<>\n]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from passlens.ir import Operation
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.builder import MlirBuilder, Steps
 from passlens.plugins.mlir.reader.generic import GenericReader
 from passlens.plugins.mlir.reader.syntax import OneLine
 from passlens.plugins.mlir.reader.tokens import SPACE, STRING, skip_space
 
-_HEAD = re.compile(rf"{SPACE}(\([^()]*+\))?{SPACE}(\w++){SPACE}({STRING})")
-_ATTRIBUTES = re.compile(r"[^\S\n]*+\{")
+_HEAD = lazy_pattern(rf"{SPACE}(\([^()]*+\))?{SPACE}(\w++){SPACE}({STRING})")
+_ATTRIBUTES = lazy_pattern(r"[^\S\n]*+\{")
 
 
 class WrapperReader:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.syntax import (
     CustomForm,
     Dialect,
@@ -19,7 +20,7 @@ from passlens.plugins.mlir.reader.syntax import (
 )
 from passlens.plugins.mlir.syntax.loops import BRANCH, PARALLEL, loop
 
-_IDENTIFIER = re.compile(r"(symbol\(%\))|%")
+_IDENTIFIER = lazy_pattern(r"(symbol\(%\))|%")
 _Use = tuple[int, str]
 """An operand's place in the text, and its name."""
 

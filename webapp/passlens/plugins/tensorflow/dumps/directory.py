@@ -9,14 +9,15 @@ from typing import Any
 
 from passlens.inputs import InputFile
 from passlens.inputs.text import decode
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import Folder, natural_key
 from passlens.pipeline.dump import Dump, stem_of
 from passlens.pipeline.indexing.diagnostics import with_diagnostics
 from passlens.plugins.tensorflow.dumps.grappler import from_grappler, from_placer, into_functions, order_grappler_dumps
 from passlens.plugins.tensorflow.dumps.names import from_debug_name
 
-_DUMPED = re.compile(r"Dumped [\w ]+ to (.+)")
-_TOP_LEVEL_FIELD = re.compile(rb"^(\w+) \{", re.MULTILINE)
+_DUMPED = lazy_pattern(r"Dumped [\w ]+ to (.+)")
+_TOP_LEVEL_FIELD = lazy_pattern(rb"^(\w+) \{", re.MULTILINE)
 _TAIL_BYTES = 1 << 14
 Log = tuple[list[str], list[str]]
 """The files that it names, and the text around those lines."""

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.sameness import overlap, same_text
 from passlens.pipeline.states.versions import Version
 from passlens.plugins.tensorflow.dumps.names import node_names
 
-_PLACER = re.compile(r"(?P<function>.*)placer_(?P<side>input|output)(?P<use>_\d+)?")
-_GRAPPLER = re.compile(
+_PLACER = lazy_pattern(r"(?P<function>.*)placer_(?P<side>input|output)(?P<use>_\d+)?")
+_GRAPPLER = lazy_pattern(
     r"(?P<when>before|after)_MetaOptimizer(?:_iteration_(?P<iteration>\d+))?(?:_(?P<optimizer>\D.*?))?"
     r"_(?P<address>\d{6,})(?P<use>_\d+)?"
 )

@@ -6,18 +6,19 @@ import re
 from dataclasses import replace
 
 from passlens.inputs.log_marks import LOG_LINE
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.sameness import overlap
 
-_NAME = re.compile(r"(?P<function>.*)\.(?P<counter>\d{4,})\.(?P<group>[a-z]\w*)\.(?P<tag>[^/]+)")
-_TAG = re.compile(r"(before|after)_(?:opt_group_\w+?_phase_\d+_)?(.+)|(.+)_(before|after)")
-_PARTITION = re.compile(r"(.+)_partition_(_job:.+|_job_.+)")
-_NODE = re.compile(r'\n  name: (".*"\n  op: ".*")')
-_TRANSFER = re.compile(r'\n  op: "_(?:Host)?(?:Send|Recv)"')
-_NODE_DEVICE = re.compile(r'\n  device: "(.*)"')
-_GRAPH_START = re.compile(r"^(?:node|signature) \{$", re.MULTILINE)
-_ENDS_IN_GRAPH = re.compile(r"\n(?: .*|\}|[a-z_]+(?: \{?)?)\n*\Z")
+_NAME = lazy_pattern(r"(?P<function>.*)\.(?P<counter>\d{4,})\.(?P<group>[a-z]\w*)\.(?P<tag>[^/]+)")
+_TAG = lazy_pattern(r"(before|after)_(?:opt_group_\w+?_phase_\d+_)?(.+)|(.+)_(before|after)")
+_PARTITION = lazy_pattern(r"(.+)_partition_(_job:.+|_job_.+)")
+_NODE = lazy_pattern(r'\n  name: (".*"\n  op: ".*")')
+_TRANSFER = lazy_pattern(r'\n  op: "_(?:Host)?(?:Send|Recv)"')
+_NODE_DEVICE = lazy_pattern(r'\n  device: "(.*)"')
+_GRAPH_START = lazy_pattern(r"^(?:node|signature) \{$", re.MULTILINE)
+_ENDS_IN_GRAPH = lazy_pattern(r"\n(?: .*|\}|[a-z_]+(?: \{?)?)\n*\Z")
 _RECENT_GRAPHS = 16
 
 
@@ -46,7 +47,7 @@ class Footers(LogConvention):
     """With `TF_DUMP_GRAPH_PREFIX=-`, a log line follows each dump on stderr."""
 
     needle = " to (stderr"
-    pattern = re.compile(
+    pattern = lazy_pattern(
         rf"(?:{LOG_LINE})?Dumped (?P<what>[\w ]+) to \(stderr(?:; requested filename: '(?P<name>.*)')?\)"
     )
     above = False

@@ -5,12 +5,11 @@ The modules behind these functions are imported on use, as protobuf is slow to i
 
 from __future__ import annotations
 
-import re
-
 from passlens.inputs import Buffer
 from passlens.ir import Module
+from passlens.patterns import lazy_pattern
 
-_FIRST_FIELD = re.compile(
+_FIRST_FIELD = lazy_pattern(
     r"(?:\s++|#[^\n]*+)*+"
     r"(?:(?:node|library|versions|debug_info|meta_graphs|(?:meta_info|graph|signature|collection|saver)_def)"
     r"\s*+:?\s*+[{<\[]"

@@ -7,13 +7,14 @@ import re
 import struct
 
 from passlens.inputs import wire
+from passlens.patterns import lazy_pattern
 from passlens.plugins.tensorflow.graphdef.schema import ENUMS, Field
 
 STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
-_AS_IN_PYTHON = re.compile(rb"""(?:[^\\]++|\\[0-3abfnrtv"'\\])*+""")
-_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|[xX]([0-9A-Fa-f]{1,2})|(u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})|(.))", re.DOTALL)
+_AS_IN_PYTHON = lazy_pattern(rb"""(?:[^\\]++|\\[0-3abfnrtv"'\\])*+""")
+_ESCAPE = lazy_pattern(rb"\\(?:([0-7]{1,3})|[xX]([0-9A-Fa-f]{1,2})|(u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})|(.))", re.DOTALL)
 _NAMED = dict(zip(b"abfnrtv?\"'\\", b"\a\b\f\n\r\t\v?\"'\\", strict=True))
-_INTEGER = re.compile(r"(-?) *(?:0[xX]([0-9A-Fa-f]{1,16})|0([0-7]{1,22})|([0-9]{1,20}))")
+_INTEGER = lazy_pattern(r"(-?) *(?:0[xX]([0-9A-Fa-f]{1,16})|0([0-7]{1,22})|([0-9]{1,20}))")
 _TRUTHS = {"true": 1, "True": 1, "t": 1, "1": 1, "false": 0, "False": 0, "f": 0, "0": 0}
 _RANGES = {"int64": range(-(2**63), 2**63), "uint32": range(2**32), "uint64": range(2**64)}
 _INT32 = range(-(2**31), 2**31)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 from passlens.errors import WHAT_TO_GIVE, InputError
 from passlens.inputs import Buffer
 from passlens.ir import Module, Problem, Source
 from passlens.ir.collector import collector_paused
+from passlens.patterns import lazy_pattern
 from passlens.plugins.tensorflow.graphdef.attributes import UNKNOWN
 from passlens.plugins.tensorflow.graphdef.builder import GraphBuilder
 from passlens.plugins.tensorflow.graphdef.outline import GraphOutline, Outline
@@ -16,7 +15,7 @@ from passlens.plugins.tensorflow.graphdef.schema import FIELDS
 from passlens.plugins.tensorflow.graphdef.text import Translation
 
 _ROOTS = ("GraphDef", "MetaGraphDef", "SavedModel")
-_FIRST_NAME = re.compile(r"(?:\s++|#[^\n]*+)*+(\w*)")
+_FIRST_NAME = lazy_pattern(r"(?:\s++|#[^\n]*+)*+(\w*)")
 _MAX_WARNINGS = 100
 
 

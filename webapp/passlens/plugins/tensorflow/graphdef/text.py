@@ -6,10 +6,10 @@ The library's parser takes ten times as long, keeps no positions and gives nothi
 from __future__ import annotations
 
 import dataclasses
-import re
 from dataclasses import dataclass
 
 from passlens.inputs import wire
+from passlens.patterns import lazy_pattern
 from passlens.plugins.tensorflow.graphdef.literals import STRING, UnknownNameError, encode_scalar, unescape
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Field
 
@@ -18,14 +18,14 @@ MAX_DEPTH = 90
 _UNKNOWN_TAG = wire.tag(2047, wire.SIZED)
 _REMEMBERED = 4096
 _GAP = r"\s*+(?:#[^\n]*+\s*+)*+"
-_SKIP = re.compile(_GAP)
-_STEP = re.compile(
+_SKIP = lazy_pattern(_GAP)
+_STEP = lazy_pattern(
     rf"{_GAP}(?:[,;]{_GAP})?+(?:([}}>])|([A-Za-z_]\w*+|\[[\w./ -]++\]){_GAP}(:{_GAP})?+"
     rf"""(?:([{{<])|"([^"\\\n]*+)"(?!{_GAP}["']))?+)"""
 )
-_END = re.compile(rf"{_GAP}[,;]?{_GAP}")
-_STRING = re.compile(STRING)
-_WORD = re.compile(r"-?[ ]*+[\w.+-]++")
+_END = lazy_pattern(rf"{_GAP}[,;]?{_GAP}")
+_STRING = lazy_pattern(STRING)
+_WORD = lazy_pattern(r"-?[ ]*+[\w.+-]++")
 _CLOSERS = {"{": "}", "<": ">"}
 _SIZED_TAGS = {f.number: wire.tag(f.number, wire.SIZED) for fields in FIELDS.values() for f in fields.values()}
 _LOCATED = ("NodeDef", "FunctionDef")

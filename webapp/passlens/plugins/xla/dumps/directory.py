@@ -15,6 +15,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import Folder
 from passlens.pipeline.dump import Dump
 from passlens.plugins.xla.dumps.passes import PassFile, credit_passes
@@ -24,14 +25,16 @@ INHERITED_MESHES = "meshes"
 
 _MODULE = r"(?:\d+\.)?module_(?P<id>\d+)"
 _EXTENSION = r"\.(?:txt|hlo|hlo\.pb|hlo\.pbtxt|pb)(?:\.(?:gz|bz2|xz|zst))?"
-_STEP = re.compile(
+_STEP = lazy_pattern(
     rf"{_MODULE}(?:\.(?P<name>.*))?\.(?P<step>\d{{4,}})\.(?P<pipeline>.+?)\.after_(?P<after>.+?)"
     rf"(?:\.before_(?P<next>.+?))?{_EXTENSION}"
 )
-_STAGE = re.compile(rf"{_MODULE}(?:\.(?P<name>.*?))?\.(?P<stage>(?:sm_\d+\.)?[^.]*(?:before|after)_[^.]*){_EXTENSION}")
-_IN_FOLDER = re.compile(rf"(?P<folder>(?:.*?/)??)(?P<shardy>shardy/)?{_MODULE}(?:\.(?P<name>[^/]*))?/[^/]+")
-_LOWERED = re.compile(r"jax_ir\d+_(.+?)(?:_compile)?")
-_BY_PRODUCT = re.compile(
+_STAGE = lazy_pattern(
+    rf"{_MODULE}(?:\.(?P<name>.*?))?\.(?P<stage>(?:sm_\d+\.)?[^.]*(?:before|after)_[^.]*){_EXTENSION}"
+)
+_IN_FOLDER = lazy_pattern(rf"(?P<folder>(?:.*?/)??)(?P<shardy>shardy/)?{_MODULE}(?:\.(?P<name>[^/]*))?/[^/]+")
+_LOWERED = lazy_pattern(r"jax_ir\d+_(.+?)(?:_compile)?")
+_BY_PRODUCT = lazy_pattern(
     rf"(?:.*/)?{_MODULE}\b.*(?:-buffer-assignment|-live-range|-memory-usage-report|\.debug_options$|\.(?:ll|o|ptx|cubin)$"
     r"|/(?:topology|compile_options)\.\w+$|\.(?:thunk_\w+|gpu_target_config|config|autotune_results|metadata)\.\w+$)"
 )

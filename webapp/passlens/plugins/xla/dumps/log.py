@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.plugins.xla.dumps.directory import into_streams
 
-_NO_MESSAGE = re.compile(r"(?s:\*\*\* Begin module_.*?)?\*\*\* End module_.*|.*Refusing to write module_.*")
+_NO_MESSAGE = lazy_pattern(r"(?s:\*\*\* Begin module_.*?)?\*\*\* End module_.*|.*Refusing to write module_.*")
 """What XLA prints between its dumps: their last lines, and reports such as the buffer assignment."""
 
 
 class _Headers(LogConvention):
     needle = "*** Begin module_"
-    pattern = re.compile(r"\*\*\* Begin (module_\d+\..*(?:\.(?:before|after)_[^.]*|_after_optimizations)\.txt) \*\*\*")
+    pattern = lazy_pattern(
+        r"\*\*\* Begin (module_\d+\..*(?:\.(?:before|after)_[^.]*|_after_optimizations)\.txt) \*\*\*"
+    )
 
     def format_of(self, match: re.Match[str]) -> str:
         return "hlo"

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
+from passlens.patterns import lazy_pattern
 from passlens.plugins.xla.hlo.tokens import ARRAY_SHAPE, GAP, NAME, SHALLOW_GROUP, STRING, TextError, group_end
 
 _WORD = r"""[^][(){}"\s,/]++"""
-_ATTRIBUTE = re.compile(rf"{GAP},{GAP}({NAME}){GAP}={GAP}((?:{_WORD}|{STRING}|{SHALLOW_GROUP})*+)([ \t]*+\{{|[(\[\"])?")
-_WORDS = re.compile(rf"(?:{_WORD}|{STRING})*+")
-_OPENER = re.compile(r'[ \t]*+(?=\{)|(?=[(\["])')
-_SCALAR_LITERAL = re.compile(rf"{ARRAY_SHAPE}[ \t]++{_WORD}")
-_COMMA = re.compile(rf"{GAP},{GAP}")
+_ATTRIBUTE = lazy_pattern(
+    rf"{GAP},{GAP}({NAME}){GAP}={GAP}((?:{_WORD}|{STRING}|{SHALLOW_GROUP})*+)([ \t]*+\{{|[(\[\"])?"
+)
+_WORDS = lazy_pattern(rf"(?:{_WORD}|{STRING})*+")
+_OPENER = lazy_pattern(r'[ \t]*+(?=\{)|(?=[(\["])')
+_SCALAR_LITERAL = lazy_pattern(rf"{ARRAY_SHAPE}[ \t]++{_WORD}")
+_COMMA = lazy_pattern(rf"{GAP},{GAP}")
 
 
 def read_attributes(text: str, at: int, nested: bool = False) -> tuple[dict[str, str], int]:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from passlens.ir import Block, Module, Operation, Value
+from passlens.patterns import lazy_pattern
 from passlens.plugins.xla.hlo.attributes import read_attributes
 from passlens.plugins.xla.hlo.metadata import location
 from passlens.plugins.xla.hlo.shapes import tuple_members
@@ -23,23 +24,23 @@ _LITERALS = {"parameter": "parameter_number", "constant": "value"}
 _MOST_NESTED = 100
 
 _OPCODE = rf"([a-z][\w-]*+){GAP}\("
-_DEFINITION = re.compile(rf"{GAP}((ROOT\s{GAP})?+(%?({NAME})){GAP}={GAP})")
-_USUAL = re.compile(
+_DEFINITION = lazy_pattern(rf"{GAP}((ROOT\s{GAP})?+(%?({NAME})){GAP}={GAP})")
+_USUAL = lazy_pattern(
     rf"\n *+(%?({NAME})) = (\w++\[[\d,]*+\](?:\{{[\d,]*+\}})?+) ([a-z][\w-]*+)\((%?[\w.-]++(?:, %?[\w.-]++)*+)\)"
     r'(?:([^\n"]{0,200}?)(?:, metadata=(\{op_name="[^"\\\n]*+"(?: stack_frame_id=\d++)?\}))?(?=\n *+[%\w}]))?+',
     re.ASCII,
 )
 """An instruction as XLA prints most: name, shape, opcode, operands; then attributes and metadata, if simple."""
-_SHAPE_AND_OPCODE = re.compile(rf"({ARRAY_SHAPE}|(?=\(){SHALLOW_GROUP}){GAP}{_OPCODE}")
-_OPCODE_ALONE = re.compile(rf"{GAP}{_OPCODE}")
-_SHAPE = re.compile(rf"{ARRAY_SHAPE}|(?=\()|b(?=\()")
-_OPERAND = re.compile(rf"{GAP}(?:{ARRAY_SHAPE}{GAP})?+(%?({NAME}(?:#\d{{1,9}})*+)){GAP}([,)])")
-_NO_OPERANDS = re.compile(rf"{GAP}\)")
-_SEPARATOR = re.compile(rf"{GAP}([,)])?")
-_GAP = re.compile(GAP)
-_NAMES = re.compile(rf"/\*.*?\*/|({NAME}(?:#\d{{1,9}})*+)")
-_BETWEEN_MEMBERS = re.compile(r"(?<=[])}]),")
-_NOT_SHAPE = re.compile(r"/\*.*?\*/|//[^\n]*|\s+", re.DOTALL)
+_SHAPE_AND_OPCODE = lazy_pattern(rf"({ARRAY_SHAPE}|(?=\(){SHALLOW_GROUP}){GAP}{_OPCODE}")
+_OPCODE_ALONE = lazy_pattern(rf"{GAP}{_OPCODE}")
+_SHAPE = lazy_pattern(rf"{ARRAY_SHAPE}|(?=\()|b(?=\()")
+_OPERAND = lazy_pattern(rf"{GAP}(?:{ARRAY_SHAPE}{GAP})?+(%?({NAME}(?:#\d{{1,9}})*+)){GAP}([,)])")
+_NO_OPERANDS = lazy_pattern(rf"{GAP}\)")
+_SEPARATOR = lazy_pattern(rf"{GAP}([,)])?")
+_GAP = lazy_pattern(GAP)
+_NAMES = lazy_pattern(rf"/\*.*?\*/|({NAME}(?:#\d{{1,9}})*+)")
+_BETWEEN_MEMBERS = lazy_pattern(r"(?<=[])}]),")
+_NOT_SHAPE = lazy_pattern(r"/\*.*?\*/|//[^\n]*|\s+", re.DOTALL)
 
 
 def starts_instruction(text: str, at: int) -> bool:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from passlens.ir.attributes import quote
 from passlens.ir.locations import SourceFrame, spell_frame
+from passlens.patterns import lazy_pattern
 from passlens.plugins.xla.hlo.tokens import GAP, STRING, unescape
 
-_TITLE = re.compile(rf"{GAP}(FileNames|FunctionNames|FileLocations|StackFrames)\b(?!\s*[({{])")
-_ROW = re.compile(rf"{GAP}(\d{{1,9}})\s*+({STRING}|\{{[^{{}}]*+\}})")
-_FIELD = re.compile(rf"(\w++)\s*+=\s*+({STRING}|\d{{1,18}})")
-_MERGED = re.compile(r'"((?:[^:]*?/)??)\((.*:.*)\)"')
-_USUAL = re.compile(r'\{op_name=("[^"\\\n]*+")(?: stack_frame_id=(\d++))?\}')
+_TITLE = lazy_pattern(rf"{GAP}(FileNames|FunctionNames|FileLocations|StackFrames)\b(?!\s*[({{])")
+_ROW = lazy_pattern(rf"{GAP}(\d{{1,9}})\s*+({STRING}|\{{[^{{}}]*+\}})")
+_FIELD = lazy_pattern(rf"(\w++)\s*+=\s*+({STRING}|\d{{1,18}})")
+_MERGED = lazy_pattern(r'"((?:[^:]*?/)??)\((.*:.*)\)"')
+_USUAL = lazy_pattern(r'\{op_name=("[^"\\\n]*+")(?: stack_frame_id=(\d++))?\}')
 
 
 def read_frames(text: str, at: int) -> tuple[dict[str, str], int]:

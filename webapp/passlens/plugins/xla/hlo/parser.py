@@ -5,22 +5,21 @@ A computation becomes a function, with an implied `return` of its root. Its argu
 
 from __future__ import annotations
 
-import re
-
 from passlens.ir import Block, Module, Operation, Problem, Region, Source, Value
 from passlens.ir.collector import collector_paused
 from passlens.ir.traits import Traits
+from passlens.patterns import lazy_pattern
 from passlens.plugins.xla.hlo.attributes import read_attributes
 from passlens.plugins.xla.hlo.instructions import InstructionReader, starts_instruction
 from passlens.plugins.xla.hlo.metadata import read_frames
 from passlens.plugins.xla.hlo.tokens import GAP, NAME, TextError, group_end
 
 _MOST_WARNINGS = 100
-_GAP = re.compile(GAP)
-_MODULE = re.compile(rf"{GAP}HloModule\b[ \t]*+%?([^\s,]*+)")
-_COMPUTATION = re.compile(rf"{GAP}(ENTRY\b{GAP})?+%?({NAME}):?{GAP}")
-_ARRAY = re.compile(r"\w++\[[^\]]*+\]")
-_ARROW = re.compile(rf"{GAP}->{GAP}")
+_GAP = lazy_pattern(GAP)
+_MODULE = lazy_pattern(rf"{GAP}HloModule\b[ \t]*+%?([^\s,]*+)")
+_COMPUTATION = lazy_pattern(rf"{GAP}(ENTRY\b{GAP})?+%?({NAME}):?{GAP}")
+_ARRAY = lazy_pattern(r"\w++\[[^\]]*+\]")
+_ARROW = lazy_pattern(rf"{GAP}->{GAP}")
 
 
 @collector_paused()

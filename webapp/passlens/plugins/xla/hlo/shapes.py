@@ -8,10 +8,11 @@ from functools import lru_cache
 from itertools import accumulate
 
 from passlens.ir.types import Type, parse_type
+from passlens.patterns import lazy_pattern
 
-_ARRAY = re.compile(r"(\w+)\[([^\]]*)\](\{.*\})?")
-_PUNCTUATION = re.compile(r"[][(){},]")
-_WIDTH = re.compile(r"([a-z]+?)(\d{1,3})(e\w+)?")
+_ARRAY = lazy_pattern(r"(\w+)\[([^\]]*)\](\{.*\})?")
+_PUNCTUATION = lazy_pattern(r"[][(){},]")
+_WIDTH = lazy_pattern(r"([a-z]+?)(\d{1,3})(e\w+)?")
 _DEEPEST_TUPLE = 64
 
 

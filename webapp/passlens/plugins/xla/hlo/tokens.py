@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from passlens.patterns import lazy_pattern
+
 GAP = r"\s*+(?:(?://[^\n]*+|/\*(?s:.*?)\*/)\s*+)*+"
 NAME = r"[A-Za-z_][\w.-]*+"
 STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
@@ -13,9 +15,9 @@ ARRAY_SHAPE = rf"{ELEMENT_TYPE}\s*+\[[^\]\[]*+\](?:\s*+\{{(?=\s*+[\d:]|\}})(?:[^
 
 _PLAIN = r"""[^][(){}"/]++"""
 _COMMENT = r"//[^\n]*+|/\*(?s:.*?)\*/|/"
-_BRACKET = re.compile(rf"""{STRING}|{_COMMENT}|([][(){{}}"])""")
+_BRACKET = lazy_pattern(rf"""{STRING}|{_COMMENT}|([][(){{}}"])""")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_ESCAPE = re.compile(rb"\\([0-7]{1,3}|x[0-9A-Fa-f]{1,2}|.)", re.DOTALL)
+_ESCAPE = lazy_pattern(rb"\\([0-7]{1,3}|x[0-9A-Fa-f]{1,2}|.)", re.DOTALL)
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b"r": b"\r"}
 
 

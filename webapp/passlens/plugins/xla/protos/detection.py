@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from passlens.inputs import Buffer, wire
+from passlens.patterns import lazy_pattern
 
-_NAME = re.compile(rb"[\w.<>()-][ -~]*")
+_NAME = lazy_pattern(rb"[\w.<>()-][ -~]*")
 _TEXT = r'(?:\s++|#.*+)*+(?:hlo_module\s*:?\s*\{|name: "[^"\n]*"\s+(?:entry_computation_name:|computations\s*\{))'
 _WRAPPERS = 2
 """An HloSnapshot's first field is an HloProto, and that one's first field is the HloModuleProto."""
