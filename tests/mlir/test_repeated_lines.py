@@ -1,14 +1,11 @@
 """The shortcut for repeated lines gives what the full reader gives."""
 
-from random import Random
-
 import pytest
 
-from mlir_mutation import mutate
-from mlir_reading import content
 from passlens.plugins.mlir.reader import read_mlir
 from passlens.plugins.mlir.reader.builder import MlirBuilder
 from passlens.plugins.mlir.reader.repeated_lines import RepeatedLines
+from shortcuts import everything, numbered_lines, sound_and_damaged
 
 T = "tensor<4xf32>"
 LINES = [
@@ -32,34 +29,24 @@ LINES = [
 ]
 
 
-def program(random, lines=60):
-    """Some uses come before their definitions, and some names are defined twice."""
+def program(random):
     text = f"func.func @main(%0: {T}) {{\n"
-    for number in range(1, lines):
-        a, b = (f"%{random.randrange(max(0, number - 4), number + (random.random() < 0.1) * 3)}" for _ in "ab")
-        line = random.choice(LINES).replace("%A", a).replace("%B", b)
-        text += f"  %{number - (random.random() < 0.05)} = {line}\n"
+    for result, a, b, line in numbered_lines(random, LINES):
+        text += f"  %{result} = {line.replace('%A', f'%{a}').replace('%B', f'%{b}')}\n"
     return text + "^next:\n  return\n}\n"
 
 
-def everything(text):
+def read(text):
     module = read_mlir(text, "test.mlir")
-    places = [
-        (op.id, op.start, op.name_offset, op.end, op.location, op.traits, [value.name for value in op.results])
-        for op in module.operations
-    ]
-    held = [[child.id for child in op.children()] for op in module.operations]
-    return content(module), places, held, module.error, module.warnings, [value.name for value in module.inputs]
+    return everything(module), [op.traits for op in module.operations]
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_shortcut_changes_nothing(seed, monkeypatch):
-    random = Random(seed)
-    texts = [program(random) for _ in range(10)]
-    texts += [mutate(text, random) for text in texts]
-    with_shortcut = [everything(text) for text in texts]
+    texts = sound_and_damaged(program, seed)
+    with_shortcut = [read(text) for text in texts]
     monkeypatch.setattr(RepeatedLines, "read", lambda self, pos: pos)
-    assert with_shortcut == [everything(text) for text in texts]
+    assert with_shortcut == [read(text) for text in texts]
 
 
 def test_repeated_lines_do_not_reach_the_full_reader(monkeypatch):

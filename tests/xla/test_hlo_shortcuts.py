@@ -1,13 +1,10 @@
 """The shortcut for usual instructions gives what the full reader gives."""
 
-from random import Random
-
 import pytest
 
-from mlir_mutation import mutate
-from mlir_reading import content
 from passlens.plugins.xla.hlo.instructions import InstructionReader
 from passlens.plugins.xla.hlo.parser import read_hlo
+from shortcuts import everything, numbered_lines, sound_and_damaged
 
 LINES = [
     "f32[] constant(1)",
@@ -26,27 +23,20 @@ LINES = [
 
 
 def program(random):
-    """Some uses come before their definitions, and some names are defined twice."""
-    sigil = random.choice(["", "%"])
+    v = random.choice(["v", "%v"])
     text = "HloModule m\n\n%sum {\n  ROOT %p = f32[] parameter(0)\n}\n\nENTRY %main {\n  %v0 = f32[4]{0} parameter(0)\n"
-    for number in range(1, 60):
-        a, b = (f"{sigil}v{random.randrange(max(0, number - 4), number + (random.random() < 0.1) * 3)}" for _ in "ab")
-        line = random.choice(LINES).replace("A", a).replace("B", b)
-        text += f"  {sigil}v{number - (random.random() < 0.05)} = {line}\n"
+    for result, a, b, line in numbered_lines(random, LINES):
+        text += f"  {v}{result} = {line.replace('A', f'{v}{a}').replace('B', f'{v}{b}')}\n"
     return text + "}\n"
 
 
-def everything(text):
-    module = read_hlo(text, "test.hlo")
-    places = [(op.start, op.name_offset, op.end, op.location, [v.name for v in op.results]) for op in module.operations]
-    return content(module), places, module.error, module.warnings
+def read(text):
+    return everything(read_hlo(text, "test.hlo"))
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_shortcut_changes_nothing(seed, monkeypatch):
-    random = Random(seed)
-    texts = [program(random) for _ in range(10)]
-    texts += [mutate(text, random) for text in texts]
-    with_shortcut = [everything(text) for text in texts]
+    texts = sound_and_damaged(program, seed)
+    with_shortcut = [read(text) for text in texts]
     monkeypatch.setattr(InstructionReader, "_usual", lambda self, line: None)
-    assert with_shortcut == [everything(text) for text in texts]
+    assert with_shortcut == [read(text) for text in texts]

@@ -4,6 +4,7 @@ import errno
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 """The system's errors for a disk that takes no more."""
+NO_SUCH_ADDRESS = "There is nothing at this address. Check that the link is complete."
 WHAT_TO_GIVE = "Give a model, its IR or a pass log, or record one: passlens capture -- COMMAND"
 
 

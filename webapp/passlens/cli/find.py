@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from passlens.cli.paths import open_and_warn
+from passlens.cli.paths import dump_at, open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.ir.module import TOP_LEVEL
@@ -34,11 +34,8 @@ def find_command(path: str, query: tuple[str, ...], index: int | None, as_json: 
     Every word must match: `passlens find model.mlir op:MatMul device:GPU -name:gradients`.
     """
     document = open_and_warn([path])
-    from_end = index is not None and index < 0
-    if index is not None and -len(document.dumps) <= index < 0:
-        index += len(document.dumps)
-    total, is_partial = 0, bool(document.unread or document.warnings) and (index is None or from_end)
-    for dump in document.dumps if index is None else [document.dump(index)]:
+    total, is_partial = 0, bool(document.unread or document.warnings) and (index is None or index < 0)
+    for dump in document.dumps if index is None else [dump_at(document, index)]:
         module = document.module(dump.index)
         is_partial |= bool(module.error) or not dump.content.complete
         if module.error:

@@ -12,7 +12,7 @@ from passlens.analysis.control_flow import ControlFlow
 from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
 from passlens.analysis.sharding import Shardings
-from passlens.cli.module_summary import report
+from passlens.cli.module_summary import summary_lines
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.errors import PasslensError
@@ -51,7 +51,7 @@ def inspect_command(files: tuple[str, ...], as_json: bool) -> None:
                     ops = list(op_records(module))
                     say_json(_record(file, index, module.error, ops) | {"warnings": _warnings(module)})
                 else:
-                    say("\n".join(report(module, heading)))
+                    say("\n".join(summary_lines(module, heading)))
     sys.exit(2 if not usable else int(faulty))
 
 

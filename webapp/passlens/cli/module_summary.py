@@ -21,7 +21,7 @@ _MOST_LISTED = 8
 _CONSTRUCTS = {"while": "loop", "cond": "cond", "case": "case"}
 
 
-def report(module: Module, heading: str) -> Iterator[str]:
+def summary_lines(module: Module, heading: str) -> Iterator[str]:
     partial = ", partial" if module.error else ""
     yield f"{heading}: {FORMATS[module.format].title}, {counted(len(module.operations), 'op')}{partial}"
     sections = {
@@ -36,17 +36,17 @@ def report(module: Module, heading: str) -> Iterator[str]:
         "warnings": (warning.describe(module.file).partition("\n")[0] for warning in module.warnings),
     }
     for title, lines in sections.items():
-        for number, line in enumerate(_first(list(filter(None, lines)))):
+        for number, line in enumerate(_abridged(list(filter(None, lines)))):
             yield f"  {'' if number else title:14}{line}"
 
 
-def _first(parts: list[str]) -> list[str]:
+def _abridged(parts: list[str]) -> list[str]:
     rest = len(parts) - _MOST_LISTED
     return [*parts[:_MOST_LISTED], f"and {rest:,} more"] if rest > 1 else parts
 
 
 def _tally(counts: Iterable[tuple[str, int]]) -> str:
-    return ", ".join(_first([f"{count:,} × {name}" for name, count in counts]))
+    return ", ".join(_abridged([f"{count:,} × {name}" for name, count in counts]))
 
 
 def _functions(module: Module) -> Iterator[str]:
@@ -74,7 +74,7 @@ def _shardings(module: Module) -> str:
         module.derived(Shardings).all_of(item) for items in (module.arguments, module.operations) for item in items
     ]
     counts = Counter(short for shardings in stated for short in {sharding.short for sharding in shardings})
-    return ", ".join(_first([f"[{short}] {count:,}" for short, count in counts.most_common()]))
+    return ", ".join(_abridged([f"[{short}] {count:,}" for short, count in counts.most_common()]))
 
 
 def _collectives(module: Module) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from passlens.cli.terminal import say
 from passlens.inputs import InputFile, gather, title_of
-from passlens.pipeline import Document, open_document, open_paths
+from passlens.pipeline import Document, Dump, open_document, open_paths
 from passlens.wording import counted
 
 _MOST_NAMED = 3
@@ -50,3 +50,8 @@ def _unequal(first: list[InputFile], second: list[InputFile]) -> list[str]:
     keys = {file: hashlib.sha256(file.data).digest() if file.size in sizes else file for file in (*first, *second)}
     shared = {keys[file] for file in first} & {keys[file] for file in second}
     return sorted({file.name for file, key in keys.items() if key not in shared})
+
+
+def dump_at(document: Document, index: int) -> Dump:
+    """A negative index counts from the end."""
+    return document.dumps[index] if -len(document.dumps) <= index < 0 else document.dump(index)

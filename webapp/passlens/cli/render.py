@@ -9,7 +9,6 @@ from typing import TypeVar
 from urllib.parse import parse_qsl
 
 import click
-import orjson
 
 from passlens.cli.options import data_option
 from passlens.cli.output_files import write_whole
@@ -20,22 +19,15 @@ from passlens.data.matching import describe_matches
 from passlens.data.model import DataSet
 from passlens.errors import NotFoundError
 from passlens.layout.engine import warm_up
-from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
 from passlens.scene.data_colourings import data_sets
 from passlens.scene.state import CHOICES, ViewState
 from passlens.scene.view import View
 from passlens.workbench.resolving import view_of
-from passlens.workbench.views import picture
+from passlens.workbench.views import PICTURE_FILES, picture
 
 Command = TypeVar("Command", bound=Callable[..., None])
-_FORMATS: dict[str, Callable[[Document, Drawing], bytes]] = {
-    ".svg": lambda _, drawing: drawing.svg().encode(),
-    ".png": lambda _, drawing: drawing.png(),
-    ".dot": lambda _, drawing: drawing.dot().encode(),
-    ".json": lambda _, drawing: orjson.dumps(drawing.json(), option=orjson.OPT_APPEND_NEWLINE),
-    ".html": lambda document, drawing: _html(document, ViewState.from_query(drawing.scene.query)),
-}
+_EXTENSIONS = (*PICTURE_FILES, ".html")
 _VIEW_OPTIONS = {
     "dump": "The chunk or dump to draw, by its index.",
     "base": "The dump to compare it with.",
@@ -55,9 +47,8 @@ _VIEW_OPTIONS = {
 
 def _view_options(command: Command) -> Command:
     for name, words in reversed(_VIEW_OPTIONS.items()):
-        command = click.option(f"--{name}", type=click.Choice(CHOICES[name]) if name in CHOICES else str, help=words)(
-            command
-        )
+        option = click.option(f"--{name}", type=click.Choice(CHOICES[name]) if name in CHOICES else str, help=words)
+        command = option(command)
     return command
 
 
@@ -74,9 +65,9 @@ def render_command(
     path: str, after: str | None, output: Path, link: str, data: DataSet | None, **options: str | None
 ) -> None:
     """Draw a graph, or the diff of two, as .svg, .png, .dot, .json or self-contained .html."""
-    write = _FORMATS.get(output.suffix.lower())
-    if write is None:
-        raise click.BadParameter(f"{output.name} must end in one of {', '.join(_FORMATS)}", param_hint="--output")
+    extension = output.suffix.lower()
+    if extension not in _EXTENSIONS:
+        raise click.BadParameter(f"{output.name} must end in one of {', '.join(_EXTENSIONS)}", param_hint="--output")
     warm_up()
     pairs = [*parse_qsl(link.rpartition("?")[2]), *((name, value) for name, value in options.items() if value)]
     state = replace(ViewState.from_query(pairs), data="file" if data else None)
@@ -87,7 +78,7 @@ def render_command(
         view = view_of(document, state)
         _check_names(view, state)
         drawing = picture(view, document)
-        write_whole(output, write(document, drawing))
+        write_whole(output, _html(document, view.state) if extension == ".html" else PICTURE_FILES[extension](drawing))
     if data:
         say(describe_matches(data, view.subject.modules), err=True)
     for module in view.subject.modules:

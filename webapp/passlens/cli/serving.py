@@ -132,7 +132,7 @@ def _read_ahead(site: Site, upload: Upload) -> None:
     for index in range(upload.dumps) if upload.kind in ("pair", "chunks") else [None]:
         try:
             problems += filter(None, [read_error(site, upload, index)])
-        except UnavailableError:  # The server is stopping, or has better things to do.
+        except UnavailableError:  # The server is stopping, or is busy.
             break
         except PasslensError as error:
             problems.append(str(error))

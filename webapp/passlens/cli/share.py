@@ -10,7 +10,7 @@ import click
 
 from passlens.cli.options import data_dir_option, data_option, database_option
 from passlens.cli.progress import progress
-from passlens.cli.storing import gather_paths, report, report_matches, store
+from passlens.cli.storing import gather_paths, report_left_out, report_matches, store
 from passlens.cli.terminal import say
 from passlens.data.model import DataSet
 from passlens.errors import PasslensError
@@ -54,11 +54,11 @@ def _send(submission: Submission, data: DataSet | None, server: str) -> str:
     with progress(f"Sending {submission.title}"):
         # Whatever else lies in a directory stays on this machine.
         sides, document, whole = open_inputs_only(submission.sides, submission.title)
-        report(whole.skipped, document.warnings)
+        report_left_out(whole.skipped, document.warnings)
         if data:
             report_matches(data, document)
-        counted = replace(submission, sides=sides, left_out=len(whole.skipped), unread=len(whole.unread))
-        return upload(server, token, counted, data)
+        withheld = replace(submission, sides=sides, left_out=len(whole.skipped), unread=len(whole.unread))
+        return upload(server, token, withheld, data)
 
 
 def _keep(submission: Submission, data: DataSet | None, site: Site) -> str:

@@ -39,7 +39,7 @@ def store(site: Site, submission: Submission, to_serve: bool, data: DataSet | No
     in_memory = all(isinstance(file.contents, bytes) for files in submission.sides for file in files)
     with progress(f"Reading {submission.title}"):
         receipt = submit(site, submission, in_worker=to_serve and in_memory and is_large(submission.size))
-    report(receipt.skipped, receipt.warnings)
+    report_left_out(receipt.skipped, receipt.warnings)
     if data:
         from passlens.web.attached_data import attach_data
         from passlens.web.documents import document_of
@@ -50,7 +50,7 @@ def store(site: Site, submission: Submission, to_serve: bool, data: DataSet | No
     return receipt
 
 
-def report(skipped: list[tuple[str, str]], warnings: list[str]) -> None:
+def report_left_out(skipped: list[tuple[str, str]], warnings: list[str]) -> None:
     for warning in warnings:
         say(f"warning: {warning}", err=True)
     for line in describe_skipped(skipped):

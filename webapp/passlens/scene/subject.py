@@ -12,7 +12,6 @@ from passlens.analysis.calls import Calls
 from passlens.data.model import DataSet
 from passlens.diff.counts import countable
 from passlens.diff.result import MOVES, Diff
-from passlens.errors import NotFoundError
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.keys import Keys
 from passlens.pipeline import Document
@@ -246,13 +245,10 @@ def parts_of_ops(module: Module) -> dict[Function | None, Operation]:
 def choose_subject(document: Document, state: ViewState) -> Subject:
     data = document.derived(data_sets).get(state.data or "")
     index = state.dump if state.dump is not None else dump_for(data, document) if data else document.default_index
-    if not 0 <= index < len(document.dumps):
-        raise NotFoundError(f"there is no dump {index}; {document.title} has 0 to {len(document.dumps) - 1}")
+    function = document.dump(index).function
     if state.show == "partitions" and (dumps := document.partitions(index)):
         partitions = {dump: document.module(dump) for dump in dumps}
         return Subject(partitions.get(index) or document.module(index), None, index, partitions, data=data)
     base = document.default_base if state.dump is None and state.base is None else state.base
     diff = None if base == index else document.comparison(index, base)
-    return Subject(
-        diff.after if diff else document.module(index), diff, index, {}, document.dumps[index].function, data
-    )
+    return Subject(diff.after if diff else document.module(index), diff, index, {}, function, data)

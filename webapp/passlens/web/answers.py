@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import orjson
 
 from passlens.activity import activity
 from passlens.data.model import DataSet
-from passlens.errors import NotFoundError
+from passlens.errors import NO_SUCH_ADDRESS, NotFoundError
 from passlens.layout.engine import ENGINE
-from passlens.output.drawing import Drawing
 from passlens.pipeline import Document
 from passlens.pipeline.background import foreground
 from passlens.scene.data_colourings import data_sets
@@ -23,15 +20,9 @@ from passlens.web.jobs import BOOT, DUMP_PARAMETERS, FIRST_VIEW, Question, is_la
 from passlens.workbench.page import boot
 from passlens.workbench.refs import Json
 from passlens.workbench.resolving import view_of
-from passlens.workbench.views import navigate, picture
+from passlens.workbench.views import PICTURE_FILES, navigate, picture
 
-_FILES: dict[str, Callable[[Drawing], bytes]] = {
-    ".svg": lambda drawing: drawing.svg().encode(),
-    ".png": Drawing.png,
-    ".dot": lambda drawing: drawing.dot().encode(),
-    ".json": lambda drawing: orjson.dumps(drawing.json(), option=orjson.OPT_APPEND_NEWLINE),
-}
-_DRAWN = {FIRST_VIEW, "view", ".html", *_FILES}
+_DRAWN = {FIRST_VIEW, "view", ".html", *PICTURE_FILES}
 _AS_ASKED = ("color", "side", "q")
 
 
@@ -72,12 +63,12 @@ def _answer(store: Store, upload: Upload, document: Document, question: Question
     if question.name == BOOT:
         dumps = [pair for pair in question.query if pair[0] in DUMP_PARAMETERS]
         return boot(document) | names_for_the_page(upload, document, dumps, number)
-    is_link = question.name in (FIRST_VIEW, ".html", *_FILES)
+    is_link = question.name in (FIRST_VIEW, ".html", *PICTURE_FILES)
     state = ViewState.from_query(with_numbers(question.query, number) if is_link else question.query)
     if question.name == FIRST_VIEW:
         return navigate(document, state, {})
-    if question.name in _FILES:
-        return _FILES[question.name](picture(view_of(document, state), document))
+    if question.name in PICTURE_FILES:
+        return PICTURE_FILES[question.name](picture(view_of(document, state), document))
     if question.name == ".html":
         from passlens.workbench.export import export_html
 
@@ -90,7 +81,7 @@ def _for_the_page(document: Document, state: ViewState, question: Question) -> J
     from passlens.workbench.questions import QUESTIONS
 
     if question.name not in QUESTIONS:
-        raise NotFoundError("There is nothing at this address. Check that the link is complete.")
+        raise NotFoundError(NO_SUCH_ADDRESS)
     try:
         return QUESTIONS[question.name](document, state, dict(reversed(question.query)))
     except QueryError as error:  # A pattern that is still being typed is no failed request.

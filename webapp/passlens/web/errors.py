@@ -6,7 +6,16 @@ from flask import Blueprint, current_app, jsonify, make_response, render_templat
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from passlens.errors import NO_ROOM, InputError, LimitError, NotFoundError, PasslensError, StoreError, UnavailableError
+from passlens.errors import (
+    NO_ROOM,
+    NO_SUCH_ADDRESS,
+    InputError,
+    LimitError,
+    NotFoundError,
+    PasslensError,
+    StoreError,
+    UnavailableError,
+)
 from passlens.web.access import has_token
 from passlens.web.limits import NO_ROOM_FOR_UPLOAD, TOO_LARGE
 
@@ -15,7 +24,7 @@ blueprint = Blueprint("errors", __name__)
 OWN_FAULT = "passlens met a fault of its own. The server's log has the details; please report them."
 _STATUSES = ((NotFoundError, 404), (LimitError, 413), (InputError, 422), (PasslensError, 400))
 _MESSAGES = {
-    404: "There is nothing at this address. Check that the link is complete.",
+    404: NO_SUCH_ADDRESS,
     413: TOO_LARGE,
     500: OWN_FAULT,
 }

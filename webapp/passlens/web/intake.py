@@ -16,12 +16,12 @@ from passlens.store import Store
 from passlens.web.documents import Sides, document_of, keep_index
 from passlens.web.dump_numbers import names_for_the_page
 from passlens.web.jobs import BOOT, Question, Receipt, Submission
+from passlens.web.limits import LONGEST_TITLE
 from passlens.wording import counted
 from passlens.workbench.page import boot
 
 _PARSED_AT_ONCE = 256 << 10
 """A larger input is parsed while its page loads, and the page reports what is wrong with it."""
-_LONGEST_TITLE = 200
 
 
 def take_in(store: Store, submission: Submission, upload_id: str) -> Receipt:
@@ -37,7 +37,7 @@ def take_in(store: Store, submission: Submission, upload_id: str) -> Receipt:
     with activity(f"Storing {submission.title}"):
         upload = store.add(
             sides,
-            title[:_LONGEST_TITLE],
+            title[:LONGEST_TITLE],
             document.kind,
             len(document.dumps),
             submission.reuse,

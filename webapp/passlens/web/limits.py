@@ -4,6 +4,7 @@ from __future__ import annotations
 
 MAX_UPLOAD_BYTES = 2 << 30
 MAX_UPLOAD_FILES = 100_000
+LONGEST_TITLE = 200
 MAX_HEADER_BYTES = 1 << 20
 """A link lists every open group, so it can be long."""
 LARGE_BYTES = 1 << 20

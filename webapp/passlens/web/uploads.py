@@ -10,11 +10,10 @@ from passlens.inputs.gathering import unpack
 from passlens.store import Upload
 from passlens.web.current import client_is_there, current_site, link
 from passlens.web.jobs import is_large, submit
+from passlens.web.limits import LONGEST_TITLE
 from passlens.web.upload_form import read_upload_form, upload_slot
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/api/uploads")
-
-_LONGEST_TITLE = 200
 
 
 @blueprint.post("")
@@ -50,9 +49,9 @@ def index() -> dict[str, object]:
 @blueprint.patch("/<upload_id>")
 def rename(upload_id: str) -> dict[str, object]:
     match request.get_json(silent=True):
-        case {"title": str(title)} if 0 < len(title.strip()) <= _LONGEST_TITLE:
+        case {"title": str(title)} if 0 < len(title.strip()) <= LONGEST_TITLE:
             return _describe(current_site().store.rename(upload_id, title))
-    raise PasslensError(f'Send JSON such as {{"title": "a name"}}, with a name of 1 to {_LONGEST_TITLE} characters.')
+    raise PasslensError(f'Send JSON such as {{"title": "a name"}}, with a name of 1 to {LONGEST_TITLE} characters.')
 
 
 @blueprint.delete("/<upload_id>")

@@ -20,7 +20,7 @@ def notices(document: Document, subject: Subject) -> Iterator[Json]:
     yield from (notice("warning", warning) for warning in document.warnings)
     run = document.run(subject.dump)
     if run.last.failed or run.diagnostics:
-        messages = _messages(document, subject)
+        messages = locate(document, subject.dump, subject.module)
         failed = run.last.failed or any(one.severity == "error" for one in messages)
         listed = [_message(subject, one) for one in messages[:_MOST_MESSAGES]]
         if rest := len(messages) - len(listed):
@@ -44,14 +44,10 @@ def notice(level: str, title: str, text: str = "") -> Json:
 
 def faulty_ops(document: Document, subject: Subject) -> list[OpOrArg]:
     """The ops that the compiler's errors are about, where that can be told."""
-    errors = (one for one in _messages(document, subject) if one.severity == "error" and len(one.ops) == 1)
+    errors = (
+        one for one in locate(document, subject.dump, subject.module) if one.severity == "error" and len(one.ops) == 1
+    )
     return list(dict.fromkeys(as_drawn(subject.module, error.ops[0]) for error in errors))
-
-
-def _messages(document: Document, subject: Subject) -> list[Message]:
-    if not document.run(subject.dump).diagnostics:
-        return []
-    return locate(document, subject.dump, subject.module)
 
 
 def _heading(dump: Dump) -> str:

@@ -11,11 +11,11 @@ EXPORTED_FUNCTIONS = 60
 """How many are laid out for an exported file, beside the one in view."""
 
 
-def boot(document: Document, public_url: str | None = None, contents: str | None = None) -> Json:
+def boot(document: Document, contents: str | None = None) -> Json:
     return {
         "title": document.title,
         "kind": document.kind,
-        "public_url": public_url,
+        "public_url": None,  # The server fills it in for each request.
         "has_passes": document.has_passes,
         "export_limit": EXPORT_LIMIT,
         "exported_functions": EXPORTED_FUNCTIONS,

@@ -17,11 +17,12 @@ from passlens.workbench.lineage import with_lineage
 from passlens.workbench.notices import faulty_ops
 from passlens.workbench.refs import as_drawn
 
+_BRIEF_SECONDS = 0.2
+"""Only the selection is worth following through many passes. For the rest, the two dumps are compared."""
 _SAMPLE = 20
 """How many of a group's ops are followed to find it again."""
-_GLANCE_SECONDS = 0.2
-"""Only the selection is worth following through many passes. For the rest, the two dumps are compared."""
 _SHARE = 0.9
+"""A group is found again if it holds this share of those ops."""
 _DEEPEST = 12
 
 
@@ -68,7 +69,7 @@ def counterparts(
 
 def carry_key(document: Document, old: Subject, key: str | None, new: Subject) -> str | None:
     item = old.find(key) if key else None
-    other = item and counterparts(document, old, [item], new, _GLANCE_SECONDS)[0]
+    other = item and counterparts(document, old, [item], new, _BRIEF_SECONDS)[0]
     return new.key(other) if other else None
 
 
@@ -151,7 +152,7 @@ def _place(argument: Value) -> tuple[int | None, ...]:
 def _sample(document: Document, view: View, key: str, new: Subject) -> list[OpOrArg]:
     members = view.members(key)
     spread = members[:: max(1, len(members) // _SAMPLE)]
-    return list(filter(None, counterparts(document, view.subject, spread, new, _GLANCE_SECONDS)))
+    return list(filter(None, counterparts(document, view.subject, spread, new, _BRIEF_SECONDS)))
 
 
 def _groups(view: View) -> list[tuple[str, bool, set[OpOrArg]]]:

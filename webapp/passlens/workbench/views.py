@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+
+import orjson
 
 from passlens.output.drawing import Drawing, draw
 from passlens.panels.notation import notation_of
@@ -15,6 +17,14 @@ from passlens.workbench.functions import list_functions
 from passlens.workbench.notices import faulty_ops, notice, notices
 from passlens.workbench.refs import Json
 from passlens.workbench.resolving import resolved, view_of
+
+PICTURE_FILES: dict[str, Callable[[Drawing], bytes]] = {
+    ".svg": lambda drawing: drawing.svg().encode(),
+    ".png": Drawing.png,
+    ".dot": lambda drawing: drawing.dot().encode(),
+    ".json": lambda drawing: orjson.dumps(drawing.json(), option=orjson.OPT_APPEND_NEWLINE),
+}
+"""By the file's extension."""
 
 
 def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> Json:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Generator, Hashable, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
+
+from cachetools import LRUCache
 
 from passlens.analysis.origins import Origins
 from passlens.ir import Module, Operation
@@ -135,7 +137,7 @@ class _Histories:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._latest: dict[Hashable, _Unfinished] = {}
+        self._latest: LRUCache[Position, _Unfinished] = LRUCache(_KEPT)
         self._lock = threading.Lock()
 
     def get(self, module: Module, op: Operation, seconds: float) -> History:
@@ -143,5 +145,5 @@ class _Histories:
         with self._lock:
             unfinished = self._latest.pop(builder.start, None) or _Unfinished(builder)
             found = unfinished.work(seconds)  # If this fails, the next request starts afresh.
-            self._latest = dict([*self._latest.items(), (builder.start, unfinished)][-_KEPT:])
+            self._latest[builder.start] = unfinished
             return found

@@ -5,6 +5,8 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator
 
+from cachetools import LRUCache
+
 from passlens.ir import Module
 from passlens.pipeline.background import BackgroundJob
 from passlens.pipeline.document import Document
@@ -41,7 +43,7 @@ class Searches:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._latest: dict[str, Matches] = {}
+        self._latest: LRUCache[str, Matches] = LRUCache(_QUERIES_KEPT)
         self._lock = threading.Lock()
 
     def matches(self, query: str, count: Measure, tells: Tells | None = None) -> Matches:
@@ -51,5 +53,5 @@ class Searches:
             # Typing asks for a query at each key; only the one that is still wanted goes on.
             for other in self._latest.values():
                 other.job.rest()
-            self._latest = dict([*self._latest.items(), (query, found)][-_QUERIES_KEPT:])
+            self._latest[query] = found
             return found
