@@ -53,6 +53,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000, 2, 2)  # A small command then never looks for garbage among what it has imported.
     try:
         cli(prog_name="passlens")
     except (PasslensError, OSError) as error:

@@ -13,7 +13,6 @@ from passlens.cli.skipped import describe_skipped
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document, Dump
 from passlens.pipeline.states.pass_runs import Run
-from passlens.pipeline.timeline import status_of
 from passlens.wording import counted
 
 
@@ -58,7 +57,7 @@ def _record(document: Document, dump: Dump) -> dict[str, object]:
 
 def _report(document: Document, show_all: bool) -> None:
     runs = document.runs.all
-    verdicts = {run: status_of(document, run) for run in runs}
+    verdicts = {run: document.status(run) for run in runs}
     for stream, in_stream in groupby(runs, lambda run: run.first.stream):
         if stream:
             say(stream)

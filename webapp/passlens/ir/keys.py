@@ -6,14 +6,14 @@ that the text only implies is its parent's key, `+` and its name. An argument is
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from functools import cached_property
 
 from passlens.ir.model import Operation, Value
 from passlens.ir.module import Module
+from passlens.patterns import lazy_pattern
 
-_PLACE = re.compile(r"([0-9]{1,12})\.([0-9]{1,12})")
+_PLACE = lazy_pattern(r"([0-9]{1,12})\.([0-9]{1,12})")
 
 
 class Keys:

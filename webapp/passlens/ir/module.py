@@ -13,11 +13,12 @@ from passlens.ir.attributes import STRING
 from passlens.ir.derived import KeepsDerived
 from passlens.ir.model import Block, Operation, Value, walk
 from passlens.ir.source import InputLine, Problem, Source
+from passlens.patterns import lazy_pattern
 
 TOP_LEVEL = "(graph)"
 """The name of the function made of the ops that lie in none: a main graph, or a pasted run of ops."""
 
-_ALIAS_USE = re.compile(STRING + r"|[#!][\w$.-]+")
+_ALIAS_USE = lazy_pattern(STRING + r"|[#!][\w$.-]+")
 _MAX_RESOLVED = 1 << 16
 
 

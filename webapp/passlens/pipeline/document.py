@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from passlens.diff.result import Diff
     from passlens.pipeline.alignment import Alignment, Step
 
+Status = Literal["changed", "unchanged", "unknown", "failed", "cut off", "pending"]
 Kind = Literal["graph", "chunks", "pair", "pipeline", "runs"]
 _SMALL_SHARE = 10
 _NEAR = 24
@@ -148,6 +149,14 @@ class Document(KeepsDerived):
         # A stage with no after dump may go on past the next dump.
         open_ended = run.after is None and run.first.origin == "stage"
         return None if run.input.assumed or run.output.assumed or open_ended else False
+
+    def status(self, run: Run) -> Status:
+        if run.last.failed:
+            return "failed"
+        if not (run.first.content.complete and run.last.content.complete):
+            return "cut off"
+        changed = self.changed(run.last.index)
+        return "unknown" if changed is None else "changed" if changed else "unchanged"
 
     def comparison(self, index: int, base: int | None = None) -> Diff | None:
         """The dump against `base` or, by default, what its pass did. None if there is nothing to compare."""

@@ -5,16 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from passlens.diff.counts import Counts, count_ops
 from passlens.pipeline.background import BackgroundJob
-from passlens.pipeline.document import Document
+from passlens.pipeline.document import Document, Status
 from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.totals import Totals
 from passlens.pipeline.states.pass_runs import Run
 
-Status = Literal["changed", "unchanged", "unknown", "failed", "cut off", "pending"]
 _PATIENCE_SECONDS = 0.25
 
 
@@ -61,7 +59,7 @@ class Timeline:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         for run, row in self._rows.items():
             if time.monotonic() < deadline and run.first.origin != "file":
-                row.status = status_of(document, run)
+                row.status = document.status(run)
 
     def poll(self) -> Progress:
         """Starts or continues the work, which rests when nobody has asked for a while."""
@@ -75,11 +73,11 @@ class Timeline:
         document = self._document
         for run, row in self._rows.items():
             if row.status == "pending" and run.first.origin != "file":
-                row.status = status_of(document, run)
+                row.status = document.status(run)
                 yield
         steps, totals = document.derived(PassDiffs), Totals(document, count_ops)
         for run, row in self._rows.items():
-            row.status = status_of(document, run)
+            row.status = document.status(run)
             if row.status == "changed" and run.input and run.output:
                 # One parse or comparison at a time, so that a request never shares the processor for long.
                 for version in (run.input, run.output) if not steps.known(run.input, run.output) else ():
@@ -89,15 +87,6 @@ class Timeline:
             row.ops = totals.after(run)
             self._done += 1
             yield
-
-
-def status_of(document: Document, run: Run) -> Status:
-    if run.last.failed:
-        return "failed"
-    if not (run.first.content.complete and run.last.content.complete):
-        return "cut off"
-    changed = document.changed(run.last.index)
-    return "unknown" if changed is None else "changed" if changed else "unchanged"
 
 
 def _row(run: Run) -> TimelineRow:

@@ -16,6 +16,7 @@ from passlens.ir.types import parse_type
 from passlens.panels.model import Fact
 from passlens.panels.notation import preview
 from passlens.panels.transfers import route
+from passlens.patterns import lazy_pattern
 from passlens.pipeline import Document
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
@@ -26,7 +27,7 @@ from passlens.workbench.refs import MOST_LINKS, Json, as_drawn, cut, on_side, pr
 _LONGEST_VALUE = 4000
 _SCALES_SHOWN = 4
 _LINE_WIDTH = 40
-_FLOAT = re.compile(r"^\d+\.\d+(?:[eE][-+]?\d+)?$")
+_FLOAT = lazy_pattern(r"^\d+\.\d+(?:[eE][-+]?\d+)?$")
 
 
 def details(document: Document, view: View, item: OpOrArg, side: str = "both") -> Json:

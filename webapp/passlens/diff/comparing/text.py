@@ -14,12 +14,13 @@ from passlens.analysis.dataflow import Dataflow
 from passlens.diff.result import MOVES, Diff
 from passlens.ir import Module, Operation, Value
 from passlens.ir.attributes import STRING
+from passlens.patterns import lazy_pattern
 
 Status = Literal["same", "added", "removed", "changed", "moved"]
 
 _VALUE = r"%[\w$.#-]+"
 _RENUMBERED = r"\^bb\d+|#[a-z_]+\d*(?![\w.<])|distinct\[\d+\]"
-_WORD = re.compile(rf"(?P<value>{_VALUE})|(?P<renumbered>{_RENUMBERED})|{STRING}|[\w$.-]+|\S")
+_WORD = lazy_pattern(rf"(?P<value>{_VALUE})|(?P<renumbered>{_RENUMBERED})|{STRING}|[\w$.-]+|\S")
 _MAX_SEARCHED = 400
 
 

@@ -15,39 +15,25 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from passlens.errors import InputError
-from passlens.inputs.converters import Converter
 from passlens.patterns import lazy_pattern
+from passlens.plugins.bytecode.converter import MAGIC
 
 TOOL_VARIABLE = "PASSLENS_MLIR_OPT"
-_MAGIC = b"ML\xefR"
-_ARTIFACT = lazy_pattern(rb"ML\xefR.StableHLO_", re.DOTALL)
 _TOOL_NAME = lazy_pattern(r"(?!(?:wasm|spirv)-)[\w.-]+-opt(?:-\d+)?(?:\.exe)?")
 _SWITCHES = ["--allow-unregistered-dialect", "--mlir-print-debuginfo"]
 _SECONDS = 600
 
 
-def _matches(head: bytes) -> bool:
-    return head.startswith(_MAGIC) or (
-        head[1:4] == b"\0\0\0" and head[4:8].strip(b"\0") != b"TFL3" and bool(_ARTIFACT.search(head))
-    )
-
-
-def _bytecode_in(data: bytes) -> bytes:
-    """What `jax.export` serializes is a flatbuffer, in which the artifact follows its length."""
-    start = 0 if data.startswith(_MAGIC) or not (found := _ARTIFACT.search(data)) else found.start()
-    return data[start : start + int.from_bytes(data[start - 4 : start], "little")] if start else data
-
-
-def _convert(data: bytes) -> bytes:
-    bytecode, failures = _bytecode_in(data), []
-    for name, command in _tools(is_artifact=bool(_ARTIFACT.match(bytecode))):
+def print_bytecode(bytecode: bytes, is_artifact: bool) -> bytes:
+    failures = []
+    for name, command in _tools(is_artifact):
         try:
             with tempfile.TemporaryDirectory() as folder:
                 done = subprocess.run(command, input=bytecode, capture_output=True, cwd=folder, timeout=_SECONDS)
         except (OSError, subprocess.TimeoutExpired) as error:
             failures.append(f"{name}: {getattr(error, 'strerror', None) or 'it did not finish'}")
             continue
-        if done.returncode == 0 and done.stdout.strip() and not done.stdout.startswith(_MAGIC):
+        if done.returncode == 0 and done.stdout.strip() and not done.stdout.startswith(MAGIC):
             return done.stdout
         failures.append(f"{name}: {_cause(done)}")
     advice = (
@@ -102,6 +88,3 @@ def _programs() -> dict[str, str]:
             if ("-opt" in path.name or "-translate" in path.name) and path.is_file() and os.access(path, os.X_OK):
                 programs.setdefault(path.name, str(path))
     return programs
-
-
-CONVERTER = Converter("MLIR bytecode", _matches, _convert)

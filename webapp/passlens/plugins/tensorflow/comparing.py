@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -14,17 +13,18 @@ from passlens.diff.rules import Conversion, DiffRules
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value
 from passlens.ir.module import TOP_LEVEL
+from passlens.patterns import lazy_pattern
 
 # Tracing ends a function's name with a counter of the process. Later tools append to that name.
-_TRACED = re.compile(r"__(inference|forward|backward)_.*|(.*_)?(while_(body|cond)|cond_(true|false)|branch\d+)_.*")
-_COUNTER = re.compile(r"_\d+(?=(?:_(?:grad|rewritten|specialized|frozen)\w*?|_\d+)*$)")
+_TRACED = lazy_pattern(r"__(inference|forward|backward)_.*|(.*_)?(while_(body|cond)|cond_(true|false)|branch\d+)_.*")
+_COUNTER = lazy_pattern(r"_\d+(?=(?:_(?:grad|rewritten|specialized|frozen)\w*?|_\d+)*$)")
 _KINDS = {
     "NextIteration.Source": "NextIteration",
     "func.return": "return",
     **{f"Stateless{name}": name for name in ("If", "While", "Case")},
     **{f"Ref{name}": name for name in ("Enter", "Exit", "Switch", "Merge", "NextIteration")},
 }
-_CONSUMED = re.compile(r"_(output_shapes|input_shapes|handle_\w+|disable_call_shape_inference|mlir_\w+)|res_attrs")
+_CONSUMED = lazy_pattern(r"_(output_shapes|input_shapes|handle_\w+|disable_call_shape_inference|mlir_\w+)|res_attrs")
 
 
 def _stem(op: Operation) -> str | None:

@@ -18,8 +18,7 @@ from passlens.ir import Function, Module, Operation
 from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.comparing import elided_in_text
 from passlens.plugins.xla import SHARDINGS
-from passlens.plugins.xla.dumps.directory import tensorflow_function
-from passlens.plugins.xla.hlo.instructions import CALLEE_ATTRIBUTES
+from passlens.plugins.xla.hlo.tokens import CALLEE_ATTRIBUTES
 
 _COUNTERS = lazy_pattern(r"^(?:wide\.)+|\.(?:\d+|clone|sunk|remat\d*)(?=[._]|$)|_spmd(?=\.|$)")
 _HLO_NAMES = {
@@ -118,5 +117,7 @@ class FromTensorFlow(Conversion):
 
     @cached_property
     def _compiled(self) -> Function | None:
+        from passlens.plugins.xla.dumps.directory import tensorflow_function
+
         entry = self.target.derived(Calls).entry
         return self.source.functions.get((entry and tensorflow_function(entry.name)) or "")

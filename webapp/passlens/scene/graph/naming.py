@@ -12,6 +12,7 @@ from passlens.analysis.names import Names
 from passlens.analysis.resources import variable_name
 from passlens.ir import Block, Module, Operation, Value
 from passlens.ir.types import parse_type
+from passlens.patterns import lazy_pattern
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 from passlens.scene.subject import OpOrArg
 from passlens.wording import head, tail
@@ -22,14 +23,14 @@ _LONGEST_NAME = 24
 _LONGEST_TITLE = 14
 _MOST_STEPS = 4
 _LONGEST_CONDITION = 48
-_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+[eE][-+][0-9]+|-?[0-9]+\.[0-9]{7,}")
+_DECIMAL = lazy_pattern(r"-?[0-9]+\.[0-9]+[eE][-+][0-9]+|-?[0-9]+\.[0-9]{7,}")
 _NOT_FINITE = {
     **dict.fromkeys(("0x7F800000", "0x7F80", "0x7C00"), "inf"),
     **dict.fromkeys(("0xFF800000", "0xFF80", "0xFC00"), "-inf"),
     **dict.fromkeys(("0x7FC00000", "0x7FC0", "0x7E00"), "nan"),
 }
 """Such floats are written as their bits: those of f32, bf16 and f16."""
-_SAYS_NOTHING = re.compile(r"%?((\w*_)?placeholder|identity|args?|param|parameter)[_.\d]*", re.IGNORECASE)
+_SAYS_NOTHING = lazy_pattern(r"%?((\w*_)?placeholder|identity|args?|param|parameter)[_.\d]*", re.IGNORECASE)
 _COUNTERS = "ijklmn"
 
 

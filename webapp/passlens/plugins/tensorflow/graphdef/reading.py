@@ -10,9 +10,7 @@ from passlens.patterns import lazy_pattern
 from passlens.plugins.tensorflow.graphdef.attributes import UNKNOWN
 from passlens.plugins.tensorflow.graphdef.builder import GraphBuilder
 from passlens.plugins.tensorflow.graphdef.outline import GraphOutline, Outline
-from passlens.plugins.tensorflow.graphdef.printer import GraphPrinter
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS
-from passlens.plugins.tensorflow.graphdef.text import Translation
 
 _ROOTS = ("GraphDef", "MetaGraphDef", "SavedModel")
 _FIRST_NAME = lazy_pattern(r"(?:\s++|#[^\n]*+)*+(\w*)")
@@ -33,7 +31,12 @@ def modules_of_binary(data: Buffer, file: str) -> list[Module]:
 
 
 def _binary_module(data: Buffer, graph: GraphOutline, file: str) -> Module:
-    module = Module("graphdef", file, lambda: GraphPrinter(data, graph, origins).source(), binary=True)
+    def printed() -> Source:
+        from passlens.plugins.tensorflow.graphdef.printer import GraphPrinter
+
+        return GraphPrinter(data, graph, origins).source()
+
+    module = Module("graphdef", file, printed, binary=True)
     builder = GraphBuilder(module, data, graph)
     origins = builder.origins
     if builder.damaged:
@@ -48,6 +51,8 @@ def _binary_module(data: Buffer, graph: GraphOutline, file: str) -> Module:
 
 @collector_paused()
 def modules_of_text(text: str, file: str, first_line: int) -> list[Module]:
+    from passlens.plugins.tensorflow.graphdef.text import Translation
+
     first = _FIRST_NAME.match(text)
     root = next((root for root in _ROOTS if first and first[1] in FIELDS[root]), _ROOTS[0])
     translation = Translation(text, root)

@@ -7,8 +7,6 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from google.protobuf import text_format
-
 from passlens.ir.attributes import quote
 from passlens.plugins.mlir.literals import MOST_LISTED, nested
 from passlens.plugins.tensorflow.graphdef.schema import REFERENCE, Message
@@ -101,6 +99,8 @@ def string(content: bytes) -> str:
 
 
 def one_line(message: Message) -> str:
+    from google.protobuf import text_format
+
     return text_format.MessageToString(message, as_one_line=True)
 
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import LogConvention
 from passlens.pipeline.dump import Dump
-from passlens.plugins.xla.dumps.directory import into_streams
 
 _NO_MESSAGE = lazy_pattern(r"(?s:\*\*\* Begin module_.*?)?\*\*\* End module_.*|.*Refusing to write module_.*")
 """What XLA prints between its dumps: their last lines, and reports such as the buffer assignment."""
@@ -28,6 +27,8 @@ class _Headers(LogConvention):
 
     def finish(self, dumps: list[Dump]) -> list[Dump]:
         """Names that repeat come from a second run, whose modules are numbered from 0 again."""
+        from passlens.plugins.xla.dumps.directory import into_streams
+
         ordered, left = [], [dump for dump in dumps if self.pattern.match(f"*** Begin {dump.title} ***")]
         others = [dump for dump in dumps if dump not in left]
         while left:

@@ -12,13 +12,17 @@ from passlens.patterns import lazy_pattern
 from passlens.plugins.xla.hlo.attributes import read_attributes
 from passlens.plugins.xla.hlo.metadata import location
 from passlens.plugins.xla.hlo.shapes import tuple_members
-from passlens.plugins.xla.hlo.tokens import ARRAY_SHAPE, GAP, NAME, SHALLOW_GROUP, TextError, group_end
+from passlens.plugins.xla.hlo.tokens import (
+    ARRAY_SHAPE,
+    CALLEE_ATTRIBUTES,
+    GAP,
+    NAME,
+    SHALLOW_GROUP,
+    TextError,
+    group_end,
+)
 from passlens.plugins.xla.hlo.traits import ModuleTraits, as_if
 
-CALLEE_ATTRIBUTES = frozenset(
-    {"to_apply", "calls", "condition", "body", "select", "scatter", "called_computations"}
-    | {"branch_computations", "true_computation", "false_computation"}
-)
 _LITERALS = {"parameter": "parameter_number", "constant": "value"}
 """The opcodes whose parentheses hold no operands, and the attribute that keeps what they do hold."""
 _MOST_NESTED = 100

@@ -12,6 +12,10 @@ STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
 ELEMENT_TYPE = r"(?:pred|token|opaque|bf16|[sufc]\d++\w*+)"
 # In `-> f32[4] {`, the brace opens a computation. A layout's brace is followed by a number, a colon or its end.
 ARRAY_SHAPE = rf"{ELEMENT_TYPE}\s*+\[[^\]\[]*+\](?:\s*+\{{(?=\s*+[\d:]|\}})(?:[^{{}}]++|\{{[^{{}}]*+\}})*+\}})?+"
+CALLEE_ATTRIBUTES = frozenset(
+    {"to_apply", "calls", "condition", "body", "select", "scatter", "called_computations"}
+    | {"branch_computations", "true_computation", "false_computation"}
+)
 
 _PLAIN = r"""[^][(){}"/]++"""
 _COMMENT = r"//[^\n]*+|/\*(?s:.*?)\*/|/"
