@@ -53,6 +53,11 @@ def test_a_model_reads_as_the_converters_last_dump(model):
     assert facts(load(f"{model}.tflite")) == facts(load(f"{model}.last.mlir.gz"))
 
 
+@pytest.mark.parametrize("model", ["net_float", "net_int8", "flex", "loop", "capturing_loop"])
+def test_a_model_does_not_differ_from_the_converters_last_dump(model):
+    assert not compare(load(f"{model}.last.mlir.gz"), load(f"{model}.tflite")).differs
+
+
 def test_a_float_model_compares_with_its_quantized_form():
     diff = compare(load("net_float.tflite"), load("net_int8.tflite"))
     assert {op.name for op in diff.added if not op.traits.constant} == {"tfl.quantize", "tfl.dequantize"}

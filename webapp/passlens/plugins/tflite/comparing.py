@@ -24,8 +24,9 @@ class Export(Conversion):
     """From the converter's last dump to the flatbuffer."""
 
     def is_scaffolding(self, op: Operation, side: Side) -> bool:
-        """In a flatbuffer, `tfl.call_once` alone names the initializer."""
-        return op.name == "tf_saved_model.session_initializer"
+        """In a flatbuffer, `tfl.call_once` alone names the initializer, and a constant is just its users' tensor."""
+        is_unused = op.traits.constant and not side.dataflow.users(op)
+        return is_unused or op.name == "tf_saved_model.session_initializer"
 
     def is_difference(self, name: str, first: str | None, second: str | None) -> bool:
         if first and second and name in _NOT_STORED:

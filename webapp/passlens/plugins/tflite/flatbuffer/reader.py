@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
+from operator import eq
 
 import tflite
 from passlens.inputs import Buffer
@@ -52,6 +54,8 @@ class _ModelReader:
         self.access = Access(data)
         self.builder = ModuleBuilder("tflite", file)
         self.subgraphs: list[str] = []
+        self.unchanged: dict[str, int] = {}
+        """For each subgraph, how many of its last inputs it gives back as they are."""
         self.codes: list[tuple[str, str]] = []
         """For each operator code, the op's name and the name of a custom op."""
         self.model: Table = None
@@ -74,6 +78,8 @@ class _ModelReader:
             name = access.text(subgraph.Name()) or (f"subgraph_{index}" if index else "main")
             self.subgraphs.append(f"{name}_{index}" if taken[name] else name)
             taken[name] += 1
+            ends = (reversed(access.numbers(subgraph, side)) for side in ("Inputs", "Outputs"))
+            self.unchanged[self.subgraphs[-1]] = sum(takewhile(bool, map(eq, *ends)))
         signatures = list(access.tables(model, "SignatureDefs"))
         for index, subgraph in enumerate(subgraphs):
             own = [signature for signature in signatures if signature.SubgraphIndex() == index]
@@ -252,13 +258,16 @@ class _SubgraphReader:
         return attributes
 
     def _add_loop_regions(self, loop: Operation, callees: dict[str, str]) -> None:
-        """In the dialect, a loop has two regions that each call a function."""
+        """In the dialect, a loop has two regions that each call a function. In `tfl`, they capture the last operands
+        if those never change."""
         carried = [(value.name, value.type) for value in loop.results]
+        captured = self._model.unchanged.get(callees.get("body", ""), 0) if loop.name == "tfl.while" else 0
+        variables = carried[: len(carried) - captured]
         for role, callee in callees.items():
-            block = self._builder.add_region(loop, carried)
+            block = self._builder.add_region(loop, variables)
             call = self._builder.add(
                 block, "func.call", attributes={"callee": f"@{bare_or_quoted(callee)}"}, implied=True
             )
-            call.operands, call.symbols = list(block.arguments), [("callee", callee)]
+            call.operands, call.symbols = [*block.arguments, *loop.operands[len(variables) :]], [("callee", callee)]
             returned = set_results(call, [(role, "tensor<i1>")] if role == "cond" else carried)
             self._builder.add_terminator(block, _LOOPS[loop.name], returned)
