@@ -180,3 +180,22 @@ def test_a_duplicate_of_a_duplicate_is_one_too():
     diff = diff_of(body(*scales, *users, "return %r : f32"), body(*after, "return %r : f32"))
     assert len(diff.removed) == 3
     assert set(diff.duplicates) == set(diff.removed)
+
+
+def pass_on(model, stage):
+    """mlir-opt 22 on linalg ops that share their empty tensors. The expected lines are from its locations."""
+    paths = (Path(__file__).parent / f"{model}.{one}.mlir.gz" for one in ("tensors", stage))
+    return diff_of(*(gzip.decompress(path.read_bytes()).decode() for path in paths))
+
+
+def test_a_fused_op_is_the_one_whose_result_it_gives_and_takes_in_the_others():
+    diff = pass_on("norm", "fused")
+    hosts = {**diff.after_of, **diff.absorbed}
+    lines = {diff.before.position(old)[0]: diff.after.position(new)[0] for old, new in hosts.items() if old.regions}
+    assert [lines[line] for line in (23, 29, 33, 38, 43, 64, 77)] == [25, 25, 25, 33, 33, 39, 39]
+
+
+def test_a_copy_comes_from_the_op_that_bufferizing_made_it_for():
+    assert sources(pass_on("norm", "buffers"))[17] == [16]
+    found = sources(pass_on("slices", "buffers"))
+    assert [found[line] for line in (154, 157, 159, 172, 175, 177)] == [[137], [142], [143], [155], [157], [157]]

@@ -47,6 +47,9 @@ class Derivation:
             self.derived |= {new: [old] for new, old in conversion.sources() if new in after.ops}
         self._by_labels()
         self._by_bodies()
+        self._by_buffers()
+        self._fused = set(filter(self._is_fused, before.ops))
+        """They went into an op that stays, and so are not what the new ops near them were made from."""
         for new, olds in self.derived.items():
             self._hints.sources[new], self._hints.stated[new] = olds[-1], set(olds)
         self._by_text()
@@ -90,6 +93,21 @@ class Derivation:
                     given = [op for op in held if body[-1].traits.terminator and op in after.producers(body[-1])]
                     self._record(new, [olds[(given or held)[-1]]])
 
+    def _is_fused(self, old: Operation) -> bool:
+        partners = (self._before.partners.get(inner) for inner in old.children() if not is_leaf(inner))
+        holders = (new.parent for new in partners if isinstance(new, Operation))
+        return any(holder and holder.name == old.name and holder not in self._after.ops for holder in holders)
+
+    def _by_buffers(self) -> None:
+        """A new buffer that is filled just for an op which came to write in place, as by a copy, comes from that op."""
+        for buffer in filter(is_leaf, self._after.ops):
+            users = self._after.users.get(buffer, ())
+            if len(users) > 1 and users[0] in self._after.ops and not (users[0].results or users[0].regions):
+                old = self._after.partners.get(users[1])
+                is_written = not users[1].results and self._after.producers(users[1])[-1] is buffer
+                if isinstance(old, Operation) and old.results and is_written:
+                    self._record(users[0], [old])
+
     def _by_text(self) -> None:
         before, after = self._before, self._after
         if before.side.module.ordered and after.side.module.ordered:
@@ -112,6 +130,8 @@ class Derivation:
 
     def _align(self, stretches: list[Stretch]) -> None:
         """Twice: the second time with what the first taught about the pass."""
+        kept = (Stretch([slot for slot in slots if slot.op not in self._fused], added) for slots, added in stretches)
+        stretches = [stretch for stretch in kept if stretch.slots]
         hints = self._hints
         fixed = dict(hints.sources)
         found = self._aligned(stretches, fixed)
@@ -170,8 +190,8 @@ class Derivation:
         before, after, sources = self._before, self._after, self._hints.sources
         taken = set(sources.values())
         for old, new in replaced_operands(before, after):
-            if new not in sources and computes(new) and not old.traits.identity:
-                region = [op for op in upstream(old, before, taken) if not is_leaf(op)]
+            if new not in sources and computes(new) and not (old.traits.identity or old in self._fused):
+                region = [op for op in upstream(old, before, taken) if not (is_leaf(op) or op in self._fused)]
                 read = {before.partners.get(one) for op in region for one in before.producers(op)}
                 inputs = [one for one in after.producers(new) if not is_leaf(one)]
                 if len(region) > 1 and inputs and read.issuperset(inputs):

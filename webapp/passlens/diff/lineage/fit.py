@@ -54,13 +54,21 @@ class Replaced:
         return -1.0 if is_minor else -2.0
 
     def by_name(self, new: Operation) -> float:
-        return 3.0 * name_likeness(self.op.name, new.name) + 1.0 * bool(self.op.regions and new.regions)
+        likeness = 1.0 if self._says_the_same(new) else name_likeness(self.op.name, new.name)
+        return 3.0 * likeness + 1.0 * bool(self.op.regions and new.regions)
+
+    def _says_the_same(self, new: Operation) -> bool:
+        """As a slice and a view of a buffer do, with their offsets and sizes."""
+        return len(new.attributes) > 1 and new.attributes == self.op.attributes
 
     def is_done_by(self, new: Operation, used: int) -> bool:
         """The op is much like it, and with it the run has read all that it did."""
         if self.op.regions or self.needed & ~used or not (self.op.results and new.results):
             return False
-        return name_likeness(self.op.name, new.name) > 0.5 and self.op.results[0].type == new.results[0].type
+        old, now = self.op.results[0].type, new.results[0].type
+        if self._says_the_same(new):
+            return (type_likeness(old, now) or 0) > 0.5
+        return name_likeness(self.op.name, new.name) > 0.5 and old == now
 
     def by_outcome(self, used: int, given: tuple[Operation, ...], last: Operation | None) -> float:
         """For a whole run: the operands that it read, the ops whose results are used after it, and its last op."""

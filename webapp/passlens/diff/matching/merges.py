@@ -23,9 +23,12 @@ def settle_merges(graph: MatchGraph, partner: list[int]) -> None:
             continue
         gives_values = bool(graph.op(old).results)
         last = _last_in_dataflow(graph, partner, old) if gives_values else _last_in_order(graph, partner, new)
+        if only_looks_alike := gives_values and _has_only_other_bodies(graph, partner, old):
+            last = _by_body(graph, partner, new)
         if last == NONE or partner[last] != NONE or graph.kind[last] != graph.kind[new]:
             continue
         are_merged = _feeds(graph, partner, old, last) if gives_values else _lie_apart(graph.op(old), graph.op(last))
+        are_merged = are_merged or only_looks_alike
         if are_merged and graph.types[last] == graph.types[new] and _differs(graph, partner, old):
             _hand_over(graph, partner, old, last)
 
@@ -42,6 +45,13 @@ def _last_in_order(graph: MatchGraph, partner: list[int], new: int) -> int:
     held = (node for node in reversed(graph.members.get(new, [])) if partner[node] != NONE)
     final = next((node for node in held if graph.inputs[node] or node in graph.members), NONE)
     return NONE if final == NONE else graph.holder[partner[final]]
+
+
+def _has_only_other_bodies(graph: MatchGraph, partner: list[int], old: int) -> bool:
+    """Whether what the partner of `old` computes was all in other ops, so that the two only look alike."""
+    held = (node for node in graph.members.get(partner[old], [])[:-1] if graph.inputs[node] and partner[node] != NONE)
+    holders = {graph.holder[partner[node]] for node in held}
+    return bool(holders) and old not in holders
 
 
 def _lie_apart(one: Operation, other: Operation) -> bool:
