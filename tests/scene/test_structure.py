@@ -1,6 +1,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from dumps import graph, opened
 from passlens.scene.state import ViewState
 from passlens.scene.subject import choose_subject
@@ -254,6 +256,14 @@ def test_the_way_to_a_launch_leads_back_to_the_grouping_that_has_its_box():
     launch = named(view, "launch")
     state = reveal(view.subject, replace(view.state, group="device"), launch.op)
     assert build_view(view.subject, state).selected == launch.id
+
+
+@pytest.mark.parametrize("group", ["device", "scope", "source"])
+def test_where_a_launch_has_no_box_a_link_to_it_selects_its_first_op(group):
+    view = view_of(Path(__file__).parents[1] / "browser" / "placed.mlir")
+    key = named(view, "launch").op
+    grouped = build_view(view.subject, replace(view.state, group=group, sel=key))
+    assert view.subject.find(grouped.scene.by_id[grouped.selected].op).parent is view.subject.find(key)
 
 
 def test_the_start_and_the_end_of_asynchronous_work_say_what_it_is():

@@ -13,6 +13,7 @@ from passlens.cache import CACHE
 from passlens.data.matching import describe_matches
 from passlens.ir import Operation
 from passlens.ir.collector import collector_paused
+from passlens.ir.model import walk
 from passlens.scene.annotations import GROUPINGS
 from passlens.scene.colouring import COLOURINGS
 from passlens.scene.display.badges import Named, name_badges
@@ -69,6 +70,8 @@ class View:
 
     def elements_of(self, item: OpOrArg) -> list[str]:
         """The ids of the nodes, pins, badges or groups that show an op or argument, in each call that is open."""
+        if held := _held_without_box(self.subject, self.state, item):
+            return list(dict.fromkeys(id for op in held for id in self.elements_of(op)))
         shapes, item = self._shapes, self.subject.latest(item)
         versions = {"after": item, "before": self.subject.earlier(item)}
         found: dict[str, str] = {}
@@ -198,6 +201,7 @@ def build_view(subject: Subject, state: ViewState) -> View:
             tuple(key if key in known else tree.resolve(key) for key in keys) for keys in (state.open, state.closed)
         )
         selected = subject.find(state.sel) if state.sel else None
+        selected = selected and next(iter(_held_without_box(subject, state, selected)), selected)
         way = [box.key for box in (selected and _boxes_on_way(tree, selected, tree.root)) or ()]
         shut = [key for key in way if key not in {box.key for box in open_groups.boxes}]
         if shut and not set(way) & set(closed):
@@ -216,7 +220,7 @@ def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
     item = subject.find(key)
     if item is None:
         return state
-    if state.group != "structure" and isinstance(item, Operation) and _is_only_a_box(subject, item):
+    if _held_without_box(subject, state, item):
         state = replace(state, group="structure", open=(), closed=(), at=None)
     view = build_view(subject, replace(state, sel=None))
     way = _way_in_view(view, item) if state.show != "calls" else None
@@ -241,11 +245,16 @@ def unfold(view: View, key: str) -> tuple[View, bool]:
     return build_view(view.subject, replace(state, open=opened, closed=closed)), whole
 
 
-def _is_only_a_box(subject: Subject, op: Operation) -> bool:
-    """A launch, an island of several ops or the like, or its terminator. Only grouping by structure shows those."""
-    dataflow = subject.module_of(op).derived(Dataflow)
-    wrapper = op.parent if op.parent and op in dataflow.ends else op
-    return wrapper in dataflow.forwarders and not dataflow.sole_op(wrapper) and wrapper.traits.wrapper != "graph"
+def _held_without_box(subject: Subject, state: ViewState, item: OpOrArg) -> list[Operation]:
+    """Only grouping by structure has a box for a launch or an island. Elsewhere its ops stand for it and its end."""
+    if state.group == "structure" or not isinstance(item, Operation):
+        return []
+    dataflow = subject.module_of(item).derived(Dataflow)
+    wrapper = item.parent if item.parent and item in dataflow.ends else item
+    if wrapper not in dataflow.forwarders or dataflow.sole_op(wrapper) or wrapper.traits.wrapper == "graph":
+        return []
+    held = [op for op in walk(wrapper.children()) if op not in dataflow.forwarders and op not in dataflow.ends]
+    return sorted(held, key=lambda op: bool(op.traits.constant))
 
 
 def _way_in_view(view: View, item: OpOrArg) -> list[str] | None:
