@@ -6,13 +6,13 @@ import { find } from "./page.js";
 
 /**
  * The server's own rules. In a binary pattern, a character is a byte.
- * @type {{ binary: string[], text: string[], markers: string[], withheld: string, notes: string }}
+ * @type {{ binary: string[], text: string[], markers: string[], withheld: string, output: string, most_quoted: number }}
  */
 const signatures = JSON.parse(find("main", HTMLElement).dataset.signatures ?? "");
 const BINARY_START = new RegExp(`^(?:${signatures.binary.join("|")})`, "s");
 const IN_TEXT = new RegExp(signatures.text.join("|"), "m");
 const SOURCE_OR_DOCUMENT = new RegExp(signatures.withheld, "i");
-const MAY_BE_NOTES = new RegExp(signatures.notes, "i");
+const NAMED_AS_OUTPUT = new RegExp(signatures.output, "i");
 /** Comments and the definitions of aliases, and the first line after them. */
 const FIRST_LINE = /^(?:\s*(?:#|!|\/\/).*)*\s*.*/;
 const ARCHIVE = /\.(?:zip|tar|tgz|xz|bz2|zst|tar\.gz)$/i;
@@ -60,7 +60,7 @@ function extension({ name }) {
 async function verdictOn({ name, file }, signal) {
   const isGzip = characters(new Uint8Array(await file.slice(0, 2).arrayBuffer())) === "\x1f\x8b";
   const reader = (isGzip ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream()).getReader();
-  let [seen, quotes] = ["", false];
+  let [seen, quotes, dumps] = ["", false, 0];
   try {
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       signal.throwIfAborted();
@@ -68,17 +68,16 @@ async function verdictOn({ name, file }, signal) {
       const head = isFirst ? characters(chunk.value.subarray(0, HEAD)) : "";
       if (isBinary(head)) return BINARY_START.test(head) ? "input" : "other";
       // Without its zero bytes and its byte-order mark, UTF-16 reads as well as the rest.
-      seen =
-        seen.slice(-HEAD) +
-        new TextDecoder()
-          .decode(chunk.value)
-          .replace(/[\0\ufffd]/g, "")
-          .replaceAll("\xa0", " ");
+      const text = new TextDecoder()
+        .decode(chunk.value)
+        .replace(/[\0\ufffd]/g, "")
+        .replaceAll("\xa0", " ");
+      seen = seen.slice(-HEAD) + text;
+      for (const marker of signatures.markers) dumps += text.split(marker).length - 1;
       const found = seen.search(IN_TEXT);
       if (found < 0) continue;
       const startsAsIR = isFirst && found < (seen.match(FIRST_LINE)?.[0].length ?? 0);
-      if (startsAsIR || !MAY_BE_NOTES.test(name) || signatures.markers.some((one) => seen.includes(one)))
-        return "input";
+      if (startsAsIR || NAMED_AS_OUTPUT.test(name) || dumps > signatures.most_quoted) return "input";
       quotes = true;
     }
     return quotes ? "quotes" : "other";

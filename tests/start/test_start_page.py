@@ -65,6 +65,7 @@ def test_of_a_folder_the_browser_sends_only_the_input(start, site, tmp_path):
     inputs = {path.name: path.read_bytes() for path in EXAMPLES.glob("v1_nested_loops.*")} | {
         "late.log": log,
         "passes.txt": b"Starting\n// -----// IR Dump After CSE (cse) //----- //\n" + graph(),
+        "monday": b"Starting\n" + (b"// -----// IR Dump After CSE (cse) //----- //\n" + graph() + b"\n") * 3,
         "graph.txt": b"// Saved on Monday\n#map = affine_map<() -> ()>\n" + graph(),
         "packed.mlir.gz": gzip.compress(graph()),
         "windows.txt": graph().decode().encode("utf-16"),
@@ -75,6 +76,7 @@ def test_of_a_folder_the_browser_sends_only_the_input(start, site, tmp_path):
         "train.py": b"import jax\nprint('%d = %s' % (x.T @ w, 1))",
         "test_pass.py": b"IR = '''\n" + graph() + b"'''",
         "diary.txt": b"Dear diary, I saw\n" + graph(),
+        "todo.adoc": b"Ask about\n\n// -----// IR Dump After CSE (cse) //----- //\n" + graph(),
         "model.ckpt": b"\x80\x04\x95\0\0" + graph(),
         "model.pt": b"PK\x03\x04\0\0",
         "backup.zip": b"PK\x03\x04\0\0",
@@ -96,7 +98,7 @@ def test_of_a_folder_the_browser_sends_only_the_input(start, site, tmp_path):
     chooser.value.set_files(tmp_path)
     upload, _ = opened(start, site)
     assert {name.rpartition("/")[2] for name in start.evaluate("JSON.parse(sessionStorage.sent)")} == set(inputs)
-    assert (upload.left_out, upload.unread) == (9, 2)
+    assert (upload.left_out, upload.unread) == (10, 3)
 
 
 def test_two_dropped_files_are_offered_in_their_likely_order(start, site, tmp_path):

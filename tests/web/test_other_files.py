@@ -42,6 +42,8 @@ def test_they_are_dropped_however_they_are_sent(app, client, site, send):
         ("secret_test.py", b"KEY = 'secret'\nIR = '''\n" + graph() + b"\n'''\n"),
         ("secret.md", b"A secret.\n```\n" + graph() + b"\n```\n"),
         ("secret.txt", b"A secret.\n" + graph() + b"\n"),
+        ("secret.adoc", b"A secret.\n" + graph() + b"\n"),
+        ("about the blog.txt", b"A secret.\n// -----// IR Dump After CSE (cse) //----- //\n" + graph() + b"\n"),
     ],
 )
 def test_so_are_those_that_quote_ir_or_start_as_it_might(client, site, name, text):

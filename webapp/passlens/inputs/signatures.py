@@ -17,8 +17,13 @@ SOURCE_OR_DOCUMENT = (
     r"\.(?:pyi?|ipynb|c|cc|cpp|cu|h|hpp|inc|td|rs|go|java|js|ts|sh|bzl|cmake|patch|diff|md|rst|org|tex|html?|eml)$"
 )
 """The names of a folder's files that are never input. Tests and notes quote IR, and must not be shared for it."""
-MAY_BE_NOTES = r"(?:^|/)(?![^/]*(?:log|err|out|dump)[^/]*$)(?:[^/]*\.txt|[^./]+)$"
-"""The names of those that are input only if they start as IR or hold pass dumps, and not if they merely quote IR."""
+NAMED_AS_OUTPUT = (
+    r"(?:(?:^|[/._-])(?:logs?|(?:std)?(?:err|out)|errors?|output|dumps?|passes)|\.\w*ir|\.pbtxt)"
+    r"(?:[._-]?\d+)*(?:\.txt)?(?:\.(?:gz|bz2|xz|zst))?$"
+)
+"""The names of those that are input even if other text comes ahead of their IR."""
+MOST_QUOTED_DUMPS = 2
+"""A file with more dumps of passes than this is a log, whatever its name."""
 
 _PACKING = re.compile(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<bzip2>BZh\d1AY&SY)|(?P<xz>\xfd7zXZ\0)"

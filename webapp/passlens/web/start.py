@@ -6,7 +6,7 @@ from flask import Blueprint, abort, render_template, request, url_for
 
 from passlens.examples import EXAMPLES
 from passlens.inputs.log_marks import LOG_MARKERS
-from passlens.inputs.signatures import MAY_BE_NOTES, SIGNATURES, SOURCE_OR_DOCUMENT
+from passlens.inputs.signatures import MOST_QUOTED_DUMPS, NAMED_AS_OUTPUT, SIGNATURES, SOURCE_OR_DOCUMENT
 from passlens.web.current import current_site
 from passlens.web.jobs import Submission, submit
 from passlens.web.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
@@ -46,12 +46,13 @@ def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-def _signatures() -> dict[str, list[str] | str]:
+def _signatures() -> dict[str, object]:
     patterns = [pattern for patterns in SIGNATURES.values() for pattern in patterns]
     return {
         "binary": [pattern.decode() for pattern in patterns if isinstance(pattern, bytes)],
         "text": [pattern for pattern in patterns if isinstance(pattern, str)],
         "withheld": SOURCE_OR_DOCUMENT,
-        "notes": MAY_BE_NOTES,
+        "output": NAMED_AS_OUTPUT,
+        "most_quoted": MOST_QUOTED_DUMPS,
         "markers": [marker.needle for marker in LOG_MARKERS.values()],
     }

@@ -11,7 +11,7 @@ from passlens.errors import WHAT_TO_GIVE, InputError
 from passlens.inputs import Buffer, InputFile
 from passlens.inputs.files import CUT_OFF
 from passlens.inputs.log_marks import LOG_MARKERS, find_marks
-from passlens.inputs.signatures import MAY_BE_NOTES, SIGNATURES, packing
+from passlens.inputs.signatures import MOST_QUOTED_DUMPS, NAMED_AS_OUTPUT, SIGNATURES, packing
 from passlens.inputs.text import decode
 from passlens.pipeline.dump import Content, Dump, check_size
 from passlens.pipeline.formats import FORMATS, UNREAD_FORMATS, Sample
@@ -22,6 +22,7 @@ _BINARY = re.compile(r"[\x00-\x06\x0e-\x1a]")
 _FOR_A_MESSAGE = (
     "This error prints no op. Open the file that it is about, or record the passes: passlens capture -- COMMAND"
 )
+_ONLY_QUOTES = "only quotes IR among other text. To see that, open the file by itself"
 _NO_BREAK_SPACE = "\xa0"
 _COMMENTS = re.compile(r"(?:\s++|//.*+)*+")
 
@@ -53,7 +54,12 @@ def _scan(file: InputFile, in_folder: bool) -> list[Dump]:
     for start, what in UNREAD_FORMATS.values():
         if re.match(start, data[:32], re.DOTALL) if isinstance(start, bytes) else re.match(start, head.lstrip()):
             raise InputError(f"{file.name}: is {what}")
+    may_be_notes = in_folder and not re.search(NAMED_AS_OUTPUT, file.name.removesuffix(CUT_OFF), re.IGNORECASE)
     if dumps := _as_log(file, sample):
+        lead = head.split("\n", dumps[0].line)[: dumps[0].line - 1]
+        starts_as_log = not "".join(lead).strip() and (dumps[0].content.size or head.lstrip().startswith("//"))
+        if may_be_notes and not starts_as_log and len(dumps) <= MOST_QUOTED_DUMPS:
+            raise InputError(f"{file.name}: {_ONLY_QUOTES}")
         return dumps
     if dumps := _by_format(file, sample, certain=False):
         if in_folder and not _has_signature(file, sample, dumps[0].format):
@@ -63,8 +69,8 @@ def _scan(file: InputFile, in_folder: bool) -> list[Dump]:
     if sample.binary:
         raise InputError(f"{file.name}: is a binary file in no format that passlens reads\n{WHAT_TO_GIVE}")
     dumps = _among_other_text(file.name, decode(data))
-    if in_folder and re.search(MAY_BE_NOTES, file.name, re.IGNORECASE):
-        raise InputError(f"{file.name}: only quotes IR among other text. To see that, open the file by itself")
+    if may_be_notes:
+        raise InputError(f"{file.name}: {_ONLY_QUOTES}")
     return dumps
 
 
