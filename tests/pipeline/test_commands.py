@@ -72,7 +72,10 @@ def test_history_says_where_to_look_instead(arguments, message):
     ("command", "added"),
     [
         ("/bin/mlir-opt-22 a.mlir", "disable-threading module-scope print-debuginfo before-all after-all"),
-        ("bazel run //tf:tf-opt -- a.mlir --mlir-print-ir-after=cse", "disable-threading module-scope print-debuginfo"),
+        (
+            "bazel run //tf:tf-opt -- a.mlir --mlir-print-ir-after=a,b",
+            "disable-threading module-scope print-debuginfo before=a,b",
+        ),
         ("mlir-opt --mlir-print-ir-after-change", "disable-threading module-scope print-debuginfo after-all"),
         ("iree-compile a.mlir -mlir-disable-threading", "print-debuginfo before-all after-all"),
         ("python train.py adam_opt", ""),

@@ -222,6 +222,21 @@ def test_where_only_some_passes_were_printed_none_is_credited_with_what_lies_bet
     ]
 
 
+@pytest.mark.parametrize("whole", [str, module])
+@pytest.mark.parametrize(
+    ("name", "op", "verdict"),
+    [
+        ("Canonicalize", "linalg.exp", None),
+        ("Canonicalize", "arith.negf", True),
+        ("Lower-affine", "memref.load", None),
+        ("Lower-affine", "scf.step", True),
+        ("Unknown", "llvm.fneg", True),
+    ],
+)
+def test_a_pass_is_not_credited_with_a_lowering_that_it_cannot_do(whole, name, op, verdict):
+    assert verdicts(opened(after("P", module(EXP)) + after(name, whole(function("f", op))))) == [None, verdict]
+
+
 def test_like_functions_of_one_name_are_not_compared_with_each_other():
     one, other = function("f", "math.exp"), function("f", "math.exp", "math.sin")
     first, second = after("A", one), after("A", other)

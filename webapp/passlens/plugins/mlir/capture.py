@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ from passlens.pipeline.capture import Invocation, Recipe
 
 _ONLY_CHANGES = "mlir-print-ir-after-change"
 """It only filters what another switch prints."""
+_CHOSEN = re.compile(r"(?<!\S)--?mlir-print-ir-(before|after)[= ](\S+)")
 
 
 def _with_switches(plan: Invocation, module_scope: bool) -> Invocation:
@@ -19,6 +21,10 @@ def _with_switches(plan: Invocation, module_scope: bool) -> Invocation:
         wanted += ["mlir-print-ir-before-all", "mlir-print-ir-after-all"]
     elif _ONLY_CHANGES in printers and not any("after" in name for name in printers - {_ONLY_CHANGES}):
         wanted.append("mlir-print-ir-after-all")
+    elif len(printers) == 1:
+        # With one side of chosen passes, the work of those in between could not be told from theirs.
+        for match in _CHOSEN.finditer(" ".join(plan.command)):
+            wanted.append(f"mlir-print-ir-{'before' if match[1] == 'after' else 'after'}={match[2]}")
     switches = [f"--{name}" for name in wanted if name not in given]
     return replace(plan, command=[*plan.command, *switches], dumps_on_stderr=True)
 

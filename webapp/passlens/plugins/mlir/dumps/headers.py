@@ -10,12 +10,11 @@ from typing import Any, Literal
 from passlens.pipeline.conventions import Folder, LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.indexing.diagnostics import FATAL
+from passlens.plugins.mlir.dumps.chosen import marked_if_chosen
 from passlens.plugins.mlir.dumps.errors import failed_pass
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir
-from passlens.plugins.mlir.dumps.text_comparison import op_names
 
 _HEADER_STARTS = ("// -----// IR Dump After ", "// -----// IR Dump Before ")
-_MOST_SELECTED = 4
 _HEADER_END = re.compile(r" ?(?://-{3,}|\*\*\*).*")
 _SCOPE = re.compile(r" \('[\w$.]+' operation(?:: @(.+))?\)")
 # `CSE (cse)`, `CSEPass: cse{options}` or, before 2022, `CSE` alone.
@@ -62,32 +61,10 @@ class Headers(LogConvention):
         return bool(last_line) and any(start.startswith(last_line) for start in _HEADER_STARTS)
 
     def finish(self, dumps: list[Dump]) -> list[Dump]:
-        return _with_failure(_marked_if_selected(dumps))
+        return _with_failure(marked_if_chosen(dumps))
 
 
 HEADERS = Headers()
-
-
-def _marked_if_selected(dumps: list[Dump]) -> list[Dump]:
-    """With `--mlir-print-ir-after=cse`, all that lies between two dumps would pass for CSE's work."""
-    names, sides = {dump.pass_name for dump in dumps}, {dump.when for dump in dumps}
-    if len(sides) > 1 or len(names) > _MOST_SELECTED or None in names or any(dump.stream for dump in dumps):
-        return dumps
-    latest: dict[str | None, Dump] = {}
-    for neighbour, dump in zip([None, *dumps], dumps, strict=False):
-        if earlier := latest.get(dump.function):
-            running = dump if dump.when == "after" else earlier
-            if len(names) == 1 or (earlier is neighbour and _cse_adds_ops(running, earlier, dump)):
-                words = "passes up to {}" if dump.when == "after" else "passes from {} on"
-                return [replace(one, selected=True, title=words.format(one.argument or one.pass_name)) for one in dumps]
-        latest[dump.function] = dump
-    return dumps
-
-
-def _cse_adds_ops(running: Dump, earlier: Dump, later: Dump) -> bool:
-    """CSE only ever removes ops."""
-    is_cse = running.argument == "cse" and earlier.content.digest != later.content.digest
-    return is_cse and not op_names(later.content.text()) <= op_names(earlier.content.text())
 
 
 def _with_failure(dumps: list[Dump]) -> list[Dump]:
