@@ -165,13 +165,15 @@ def test_the_files_of_two_directories_are_paired_by_name(tmp_path):
     assert found.find("op:all_gather")
 
 
-def test_a_module_against_a_run_says_that_other_programs_were_not_compared(tmp_path):
-    for name in ("0.f.before", "0.f.cpu_after", "1.g.before", "1.g.cpu_after"):
-        (tmp_path / f"module_000{name}_optimizations.txt").write_text(
-            "HloModule m\nENTRY e {\n  x = f32[] parameter(0)\n}"
-        )
-    paths = [str(tmp_path / "module_0000.f.cpu_after_optimizations.txt"), str(tmp_path)]
-    assert "Not compared: 1 other program of the run." in CliRunner().invoke(diff_command, paths).stdout
+@pytest.mark.parametrize(("own", "other"), [("0.f", "cosine"), ("1.g", "sine")])
+def test_a_module_is_compared_with_its_own_program_of_a_run_and_the_others_are_new(tmp_path, own, other):
+    for name, op in (("0.f", "sine"), ("1.g", "cosine")):
+        for stage in ("before", "cpu_after"):
+            text = f"HloModule m\nENTRY e {{\n  x = f32[] parameter(0)\n  ROOT y = f32[] {op}(x)\n}}"
+            (tmp_path / f"module_000{name}.{stage}_optimizations.txt").write_text(text)
+    found = passlens.compare(tmp_path / f"module_000{own}.cpu_after_optimizations.txt", tmp_path)
+    assert [part.diff.differs for part in found.parts] == [False, True]
+    assert [match.name for match in found.find("op:/sine/")] == [other]
 
 
 def test_one_more_call_of_a_function_brings_its_ops_again(run):

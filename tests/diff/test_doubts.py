@@ -37,11 +37,24 @@ def test_a_model_with_all_its_weights_is_not_in_doubt():
     assert report(whole) == report(TESTS / "tflite" / "net_int8.tflite") == "No differences.\n"
 
 
-def test_a_change_that_may_be_only_syntax_names_that_cause():
-    custom = function("%r = my.scale %x by 2 twice : f32")
-    generic = function('%r = "my.scale"(%x) {factor = 2, times = 2} : (f32) -> f32')
-    assert "custom syntax and the other generic for 1 changed op" in doubts(diff_of(custom, generic))[0]
-    assert doubts(diff_of(custom, custom.replace("by 2", "by 3"))) == []
+CUSTOM = function('%r = my.scale "up" %y into %x by 2 twice : f32')
+GENERIC = function('%r = "my.scale"(%x, %y) {factor = 2, mode = 7, name = "up"} : (f32, f32) -> f32')
+
+
+def test_what_may_be_only_syntax_is_neither_a_change_nor_equal(tmp_path):
+    (tmp_path / "a").write_text(CUSTOM)
+    (tmp_path / "b").write_text(GENERIC)
+    result = CliRunner().invoke(cli, ["diff", str(tmp_path / "a"), str(tmp_path / "b")])
+    assert (result.exit_code, "Not compared in full: 1 op" in result.stdout) == (2, True)
+    assert not diff_of(CUSTOM, GENERIC).differs
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("factor = 2", "factor = 3"), ('"up"', '"down"'), ("%x, %y)", "%x, %x)"), ("mode", "my.tag")]
+)
+def test_what_two_syntaxes_contradict_each_other_in_is_a_change(old, new):
+    diff = diff_of(CUSTOM, GENERIC.replace(old, new))
+    assert (diff.differs, doubts(diff)) == (True, [])
 
 
 def test_the_page_is_told_too(tmp_path, upload, client):

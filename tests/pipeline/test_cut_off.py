@@ -35,7 +35,9 @@ def test_the_warning_names_the_pass_and_no_folder():
 
 def test_a_compiler_that_was_killed_leaves_a_pass_without_its_after_dump():
     assert "ends while B runs" in opened(before("A", EXP) + after("A", EXP) + before("B", EXP)).warnings[0]
-    assert opened(before("A", EXP) + after("A", SIN) + before("B", SIN)).warnings == []
+    log = before("A", EXP) + after("A", SIN) + before("B", SIN)
+    assert "ends while B runs" in opened(log).warnings[0]
+    assert opened(before("Idle", EXP) + log).warnings == []
 
 
 def test_a_graph_on_stderr_may_be_cut_off_ahead_of_the_line_that_names_it():

@@ -216,3 +216,12 @@ def test_the_timeline_turns_where_the_verdict_does_and_says_what_differs(upload,
     rows = client.get(f"{url}/timeline").json["runs"]
     assert [(row["title"], turn) for row in rows if (turn := row["step"]["turn"])] == [("AffineLoopTiling", "parts")]
     assert "affine.for changed: 4 → 2" in client.get(f"{url}/changes").json["lines"][0]["text"]
+
+
+@pytest.mark.parametrize("style", ["after", "before after scope"])
+@pytest.mark.parametrize(("passes", "status"), [("A B+b.b", 2), ("A B+b.b C+c.c E", 0), ("A C+c.c D", 0)])
+def test_a_check_does_not_pass_on_a_log_that_may_be_cut_between_two_dumps(tmp_path, style, passes, status):
+    (tmp_path / "a").write_text(log("A B+b.b C+c.c D", style))
+    (tmp_path / "b").write_text(log(passes, style))
+    result = CliRunner().invoke(diff_command, [str(tmp_path / "a"), str(tmp_path / "b"), "--fail-on", "op:gather"])
+    assert (result.exit_code, "B stops where A goes on" in result.stdout) == (status, status == 2)

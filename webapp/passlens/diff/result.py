@@ -67,3 +67,8 @@ class Diff:
     def partial(self) -> bool:
         """One side has a read error, so finding no difference proves nothing."""
         return bool(self.before.error or self.after.error)
+
+    @property
+    def conclusive(self) -> bool:
+        """Whether finding no difference means that there is none."""
+        return not (self.partial or self.before.unread or self.after.unread or self.differences.undecided)

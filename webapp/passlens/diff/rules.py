@@ -15,6 +15,7 @@ from passlens.ir.types import parse_type
 from passlens.registry import Seam
 
 if TYPE_CHECKING:
+    from passlens.diff.comparing.differences import Differences
     from passlens.diff.matching.pairs import Pairs
     from passlens.diff.result import Diff
     from passlens.diff.side import Side
@@ -38,6 +39,8 @@ class DiffRules:
     """One name for ops that are two forms of a construct. One replaces the other, but what they hold is paired."""
     unexplained: Callable[[list[str], Operation, Operation], list[str]] | None = None
     """Of the attributes that differ between two ops, those that do for another reason than syntax."""
+    may_be_syntax: Callable[[Differences, Operation, Operation], bool] | None = None
+    """Whether two ops that differ as they were read may yet say the same, in a syntax that is not understood."""
     implies_body: Callable[[Operation, Operation], bool] | None = None
     """Whether the second op, which has no region, is short for the first with its region."""
     wording: Mapping[str, Callable[[Module, Operation], str | None]] = field(default_factory=dict)

@@ -53,9 +53,10 @@ def _unfinished(dumps: Sequence[Dump], runs: Runs) -> Iterator[Run]:
             continue
         if last.first.origin != "pass" or last.first.after_if_changed:
             continue
-        ended = [runs.of[dump] for dump in lane if runs.of[dump].before is dump and runs.of[dump].after]
-        # Had only changes been printed, the dumps of no pass would be alike.
-        if any(run.first.content.digest == run.last.content.digest for run in ended):
+        earlier = [runs.of[dump] for dump in lane[:-1] if runs.of[dump].before is dump]
+        # Had only changes been printed, some pass would lack its after dump, and the dumps of none would be alike.
+        idle = (run for run in earlier if run.after and run.first.content.digest == run.last.content.digest)
+        if (earlier and all(run.after for run in earlier)) or any(idle):
             yield last
 
 

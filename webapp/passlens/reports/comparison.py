@@ -20,8 +20,9 @@ from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document, Dump, join_sides
 from passlens.pipeline.states.programs import program_at
+from passlens.pipeline.states.sameness import overlap
 from passlens.pipeline.states.versions import Version
-from passlens.reports.two_runs import last_states
+from passlens.reports.two_runs import last_states, nothing_like
 from passlens.search.matches import Match, find_matches
 from passlens.search.query import check_strictly
 
@@ -60,24 +61,20 @@ class Comparison:
         self.parts = parts
         self.runs = runs
         """Both runs as one document, if the inputs are runs."""
-        self.partial = partial or any(diff.partial or diff.before.unread or diff.after.unread for _, diff in parts)
+        self.partial = partial or not all(diff.conclusive for _, diff in parts)
         """Something could not be read, so finding no difference proves nothing."""
-        self.passed_over: list[str] = []
-        """A run's other programs, where it is compared with a single module."""
 
     @classmethod
     def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
         both = join_sides([first.dumps, second.dumps], f"{first.title} → {second.title}")
         if first.has_passes != second.has_passes and 1 in (len(first.dumps), len(second.dumps)):
-            part, last = _with_last_state(first, second, ignored)
-            comparison = cls([part], partial=partial or last.when == "before")
-            results = (dump for dump in (*first.dumps, *second.dumps) if dump.role == "result")
-            comparison.passed_over = [dump.stream or dump.title for dump in results if dump.stream != last.stream]
-            return comparison
+            ends = _last_dumps(first if first.has_passes else second)
+            parts = list(_with_last_states(first, second, ends, ignored))
+            return cls(parts, partial=partial or any(last.when == "before" for last in ends))
         if both.kind != "runs":
             return cls(list(_module_by_module(first, second, ignored)), partial=partial)
         with activity("Aligning the runs"):
-            partial = both.alignment.ends_alike is None or partial
+            partial |= both.alignment.ends_alike is None or any(end.stops_early for end in both.alignment.ends)
         return cls([Part(*entry) for entry in last_states(both, ignored)], both, partial)
 
     @property
@@ -129,16 +126,32 @@ class Comparison:
         return f"<passlens.Comparison: {', '.join(f'{count} {name}' for name, count in vars(self.counts).items())}>"
 
 
-def _with_last_state(first: Document, second: Document, ignored: Ignored) -> tuple[Part, Dump]:
-    """A module against the end of a run's main program, and the dump that ends it."""
-    run = first if first.has_passes else second
-    last = run.dumps[run.default_index]
-    for dump in run.dumps[last.index :]:
-        last = dump if last.stream in (dump.stream, dump.continues or dump.stream) else last
-    end = run.read(program_at(run.runs, last).version() or Version(last))
-    before, after = (end, second.module(0)) if run is first else (first.module(0), end)
-    heading = f"With the last dump, [{last.index}] {last.title}"
-    return Part(heading, compare(before, after, ignored)), last
+def _last_dumps(run: Document) -> list[Dump]:
+    """Of each program. A stream that another one takes up, or that only serves another, is no program of its own."""
+    latest: dict[str | None, Dump] = {}
+    earlier_inputs = []
+    for dump in run.dumps:
+        if dump in run.runs.tracks.restarts:
+            earlier_inputs.append(latest[dump.stream])
+        latest[dump.stream] = dump
+    taken_up = {stream for dump in run.dumps for stream in (dump.continues, dump.partition_of) if stream}
+    return earlier_inputs + [dump for stream, dump in latest.items() if stream not in taken_up]
+
+
+def _with_last_states(first: Document, second: Document, ends: list[Dump], ignored: Ignored) -> Iterator[Part]:
+    """A module against the program of a run that is most like it. As between two runs, the others have no partner."""
+    run, module = (first, second.module(0)) if first.has_passes else (second, first.module(0))
+    states = {last: run.read(program_at(run.runs, last).version() or Version(last)) for last in ends}
+
+    def likeness(last: Dump) -> float:
+        return overlap(*({(op.name, op.label) for op in one.operations} for one in (module, states[last])))
+
+    partner = max(ends, key=likeness)
+    for last in sorted(ends, key=lambda last: last is not partner):
+        sides = states[last], module if last is partner else nothing_like(states[last])
+        where = f"[{last.index}] {last.title}" + (f" of {last.stream}" if last.stream and len(ends) > 1 else "")
+        heading = f"With the last dump, {where}" if last is partner else f"Only the run has {where}"
+        yield Part(heading, compare(*(sides if run is first else sides[::-1]), ignored=ignored))
 
 
 def _module_by_module(first: Document, second: Document, ignored: Ignored) -> Iterator[Part]:

@@ -65,10 +65,7 @@ def as_markdown(comparison: Comparison, hits: Hits) -> Iterator[str]:
 
 
 def _doubts(comparison: Comparison) -> list[str]:
-    found = list(dict.fromkeys(doubt for _, diff in comparison.parts for doubt in doubts(diff)))
-    if others := comparison.passed_over:
-        found.append(f"Not compared: {counted(len(others), 'other program')} of the run. Give two runs to compare all.")
-    return found
+    return list(dict.fromkeys(doubt for _, diff in comparison.parts for doubt in doubts(diff)))
 
 
 def _verdict(comparison: Comparison) -> list[str]:

@@ -27,7 +27,7 @@ def last_states(document: Document, ignored: Ignored) -> Iterator[tuple[str, Dif
         heading = (step.stream or "") if len(alignment.ends) > 1 else ""
         if step.dump == step.base:
             module = document.module(step.dump)
-            nothing = Module(module.format, module.file, lambda: Source(""), named=module.named, ordered=module.ordered)
+            nothing = nothing_like(module)
             only = f"{step.stream or 'A program'} is only in run {'B' if step.a is None else 'A'}"
             yield only, compare(*((nothing, module) if step.a is None else (module, nothing)), ignored)
         elif versions := step.versions():
@@ -35,6 +35,11 @@ def last_states(document: Document, ignored: Ignored) -> Iterator[tuple[str, Dif
             diff = document.compare(*versions) if ignored == NOTHING else compare(before, after, ignored)
             if end.alike is not None or not diff.differs:  # Else one run's last state is not its end.
                 yield heading, diff
+
+
+def nothing_like(module: Module) -> Module:
+    """What a program with no partner is compared with."""
+    return Module(module.format, module.file, lambda: Source(""), named=module.named, ordered=module.ordered)
 
 
 def runs_record(document: Document) -> dict[str, object]:
@@ -71,6 +76,8 @@ def runs_report(document: Document) -> Iterator[str]:
         yield "They end alike." if turns else f"The runs are alike through {counted(len(alignment.steps), 'step')}."
     else:
         yield "They end differently."
+        if any(end.stops_early for end in alignment.ends):
+            yield "B stops where A goes on. Its pipeline is shorter, or its log is cut off between two dumps."
         for group, totals in groupby(ends(document), lambda total: total.group):
             texts = [_total(total) for total in totals]
             more = [f"{len(texts) - _MOST_TOTALS} more"] if len(texts) > _MOST_TOTALS else []

@@ -45,6 +45,8 @@ class Differences:
         self._implied = implied
         self._reordered = reordered
         self._conversion = self.before.conversion
+        self.undecided: set[Operation] = set()
+        """The ops of `after` of which the texts do not tell whether they changed. `kinds` finds them."""
         self._tensors: dict[tuple[str, int, int], ChangedText | None] = {}
         self._identities: dict[tuple[bool, str], str] = {}
         """The number on the other side of each distinct attribute, as the first ops that bear it say."""
@@ -60,6 +62,9 @@ class Differences:
             found.append("types")
         if self.operands(old, new):
             found.append("operands")
+        if found and any(rules.may_be_syntax and rules.may_be_syntax(self, old, new) for rules in self.before.rules):
+            self.undecided.add(new)
+            found = []
         if self._moved_device(old, new):
             found.append("device")
         if self._moved_parent(old, new):

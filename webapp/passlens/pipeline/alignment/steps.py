@@ -48,6 +48,8 @@ class End:
 
     step: int
     alike: bool | None
+    stops_early: bool
+    """B lacks the last passes of A, as it would if its log were cut off between two dumps."""
 
 
 class Alignment:
@@ -64,7 +66,7 @@ class Alignment:
         for first, second in pairs:
             steps, alike = _Replay(document, first, second).run() if first and second else _alone(first, second)
             self.steps += steps
-            self.ends.append(End(len(self.steps) - 1, alike))
+            self.ends.append(End(len(self.steps) - 1, alike, not alike and _stops_early(second, steps)))
             sizes[self.ends[-1]] = sum(dump.content.size for one in (first, second) if one for dump in one.dumps)
         self.ends.sort(key=lambda end: (end.alike is not False, -sizes[end]))
         self._places = {(step.dump, step.base): place for place, step in enumerate(self.steps)}
@@ -85,6 +87,14 @@ class Alignment:
 
     def parting(self, end: End) -> int | None:
         return next((place for place in self.steps_to(end) if self.steps[place].alike is False), None)
+
+
+def _stops_early(second: Compilation | None, steps: list[Step]) -> bool:
+    if second is None or second.dumps[-1].role == "result":
+        return False
+    # Steps on different functions are in no one order, so B's end is sought among the passes of A.
+    last = next((step.a for step in reversed(steps) if step.b == second.dumps[-1].index), None)
+    return last is not None and any(step.b is None and step.a and step.a > last and step.changed_a for step in steps)
 
 
 def _alone(first: Compilation | None, second: Compilation | None) -> tuple[list[Step], bool]:
@@ -205,7 +215,9 @@ class _Replay:
         if key not in self._compared:
             versions = side_by_side(*self._programs())
             diff = versions and self._document.compare(*versions, keep=False)
-            self._compared[key] = None if diff is None or diff.partial else not diff.differs
+            self._compared[key] = (
+                None if diff is None or diff.partial else not diff.differs and (diff.conclusive or None)
+            )
         return self._compared[key]
 
 

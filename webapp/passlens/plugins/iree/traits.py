@@ -96,7 +96,7 @@ _DISPATCH = Traits(flow=Flow("call", callees=_ENTRIES, wiring=_dispatch), title=
 _EXECUTABLES = {
     "executable": Traits(module=True),
     r"executable\.export": Traits(declaration=True),
-    "executable[_.]end": Traits(terminator=True),
+    r"executable(\.\w+)?[_.]end": Traits(terminator=True),
 }
 _MOVES, _MEMORY = Traits(kind="shape or layout"), Traits(kind="variable or memory")
 

@@ -1,7 +1,8 @@
 """Telling when an op's custom syntax says the same as the attributes of its generic form.
 
 The reader turns most custom syntax into attributes. What it cannot is left as text, and is compared here. Where the
-two cannot be shown to agree, they are reported.
+two cannot be shown to agree, they are reported: as changed in a dialect whose syntax is known in full, and else as
+undecided, unless they contradict each other.
 """
 
 from __future__ import annotations
@@ -9,6 +10,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from passlens.analysis.dataflow import data_only
+from passlens.diff.comparing.differences import NAME, Differences
 from passlens.diff.result import Diff
 from passlens.diff.rules import DiffRules
 from passlens.ir import Module, Operation
@@ -24,6 +27,10 @@ _DEFAULT_MAPS = {
     "linalg.batch_matmul": ("d0, d1, d2, d3", ["d0, d1, d3", "d0, d3, d2", "d0, d1, d2"]),
 }
 _LINALG_WITH_OWN_BODY = frozenset({"linalg.generic", "linalg.map", "linalg.reduce"})
+_KNOWN_IN_FULL = re.compile(
+    r"(?:builtin|func|cf|scf|affine|arith|math|complex|index|linalg|tensor|memref|shape|stablehlo|[mc]hlo|tf\w*)\."
+)
+_LITERALS = re.compile(rf"({STRING})|@([\w$.-]+)|(?<![\w.#])(-?\d[\d.]*(?:[eE][-+]?\d+)?|0x\w+|true|false)\b")
 _NO_FLAGS = re.compile(r"#[\w.]+<none>")
 _ENUMERATOR = re.compile(r"#[\w.]+<(?:\w+ )?(\w+)>")
 _OPENING = re.compile(rf"({STRING}|(?:#[\w.]+)?<)")
@@ -126,20 +133,42 @@ def _implies_body(full: Operation, short: Operation) -> bool:
     return is_fixed or _names_body(short.attributes.get(INLINE, ""), full)
 
 
+def _may_be_syntax(differences: Differences, old: Operation, new: Operation) -> bool:
+    """Custom syntax may write an op's own attributes in any way or not at all, and its operands in any order."""
+    sides = (differences.before, old), (differences.after, new)
+    if old.name != new.name or differences.before.conversion or _KNOWN_IN_FULL.match(old.name):
+        return False
+    if _is_generic(differences.before.module, old) == _is_generic(differences.after.module, new):
+        return False
+    if old.implied or new.implied or any(text.name != "function_type" for text in differences.types(old, new)):
+        return False
+    olds, news = data_only(old.operands), data_only(new.operands)
+    same = [(one, other) for one in olds for other in news if differences.same_value(one, other)]
+    if ({one for one, _ in same}, {other for _, other in same}) != ({*olds}, {*news}):
+        return False
+    if any(one.name.startswith("successor") for one in differences.operands(old, new)):
+        return False
+    texts = differences.attributes(old, new)
+    # A name with a dialect's prefix is no attribute of the op's own, and both syntaxes print it alike.
+    if any((text.old and text.new and text.name != NAME) or "." in text.name for text in texts):
+        return False
+    said = (side.module.resolve(" ".join(_all_written(op))) for side, op in sides)
+    one, other = ([*map(set, zip(("", "", ""), *_LITERALS.findall(text), strict=True))] for text in said)
+    return not any(first - second and second - first for first, second in zip(one, other, strict=True))
+
+
+def _all_written(op: Operation) -> list[str]:
+    """Custom syntax leaves some types in the op's text."""
+    values = (*op.operands, *op.results)
+    return [f"@{op.label or ''}", *op.attributes.values(), *(value.type or "" for value in values)]
+
+
 def _doubts(diff: Diff) -> Iterator[str]:
     yield from elided_in_text(diff, ELIDED)
-    if diff.before.format != diff.after.format:
-        return
-    mixed = [
-        op
-        for op, kinds in diff.changes.items()
-        if not {"attributes", "operands"}.isdisjoint(kinds)
-        and _is_generic(diff.after, op) != _is_generic(diff.before, diff.before_of[op])
-    ]
-    if mixed:
+    if undecided := len(diff.differences.undecided):
         yield (
-            f"One side has custom syntax and the other generic for {counted(len(mixed), 'changed op')}, which may "
-            "differ only in that. To be sure, print both with --mlir-print-op-generic."
+            f"Not compared in full: {counted(undecided, 'op')} in generic syntax on one side, and in a custom syntax "
+            "that passlens does not know on the other. Print both with --mlir-print-op-generic."
         )
 
 
@@ -156,6 +185,7 @@ def elided_in_text(diff: Diff, placeholder: str) -> Iterator[str]:
 
 RULES = DiffRules(
     unexplained=_unexplained,
+    may_be_syntax=_may_be_syntax,
     implies_body=_implies_body,
     ignored_metadata=("external_resources.mlir_reproducer.",),
     doubts=_doubts,

@@ -14,7 +14,7 @@ from passlens.plugins.mlir.ranges import affine_range, written_range
 
 ANY_DIALECT = {
     r"(.*\.)?(func|function)": Traits(function=True),
-    r"(.*\.)?([yY]ield|return|condition)": Traits(terminator=True),
+    r"(.*\.)?([yY]ield|return|condition|module_terminator)": Traits(terminator=True),
     r"(.*\.)?(const|constant)": Traits(constant=True),
     "call": Traits(flow=Flow("call", callees={"callee": ""})),
 }
