@@ -16,6 +16,13 @@ def run(*args, **options):
     return subprocess.run([PASSLENS, *map(str, args)], capture_output=True, text=True, timeout=120, **options)
 
 
+def output_of(*command, **options):
+    """Of any program, which must succeed."""
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 @dataclass
 class Running:
     process: subprocess.Popen

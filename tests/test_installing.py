@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener
@@ -11,27 +10,21 @@ from urllib.request import HTTPCookieProcessor, build_opener
 import pytest
 
 from passlens.examples import EXAMPLES
-from processes import get, serving
+from processes import get, output_of, serving
 
 CHECKOUT = Path(__file__).parents[1]
 
 
-def call(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
-
-
 def wheel(source):
     """By way of an sdist, as a release is built."""
-    call(sys.executable, "-m", "build", "--no-isolation", source)
+    output_of(sys.executable, "-m", "build", "--no-isolation", source)
     return next((source / "dist").glob("*.whl"))
 
 
 def git_url(source):
     git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
     for step in ["init"], ["add", "."], ["commit", "-m", "Copy the checkout"]:
-        call(*git, *step)
+        output_of(*git, *step)
     return f"git+{source.as_uri()}"
 
 
@@ -42,14 +35,14 @@ def test_an_installed_copy_serves_everything(package, tmp_path):
         CHECKOUT, source, ignore=shutil.ignore_patterns(".git", ".venv", "node_modules", ".*_cache", "dist")
     )
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--no-compile"]
-    call(*pip, "--target", target, package(source))
+    output_of(*pip, "--target", target, package(source))
     shutil.rmtree(source)
     elsewhere = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(target)}}
     where = (
         "from passlens import assets, examples; print(assets.STATIC, assets.TEMPLATES, examples.__file__, sep='\\n')"
     )
     assert all(
-        Path(line).is_relative_to(target) for line in call(sys.executable, "-c", where, **elsewhere).splitlines()
+        Path(line).is_relative_to(target) for line in output_of(sys.executable, "-c", where, **elsewhere).splitlines()
     )
 
     with serving(command=target / "bin" / "passlens", **elsewhere) as running:

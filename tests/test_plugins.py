@@ -15,6 +15,7 @@ from passlens import registry
 from passlens.ir.traits import ATTRIBUTES, TRAITS
 from passlens.pipeline.formats import FORMATS
 from passlens.plugins.mlir.reader.syntax import SYNTAX
+from processes import output_of
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = Path(passlens.__file__).parent
@@ -26,12 +27,6 @@ COMPILERS = "mlir|graph_?def|tensorflow|tflite|hlo|xla|onnx|jax|iree|triton|grap
 OPS = "NextIteration|LoopCond|NoOp|Identity|VarHandleOp|ReadVariableOp|PartitionedCall|get-tuple-element|all-gather"
 
 
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
 def foreign_names(source):
     """What the code knows of any plugin. Docstrings and sentences for users may name them."""
     dialects = "|".join(re.escape(name) for name in {*TRAITS, *SYNTAX} if name[0] != "*")
@@ -41,7 +36,9 @@ def foreign_names(source):
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(text := node.value, str) and node not in docstrings:
             is_sentence = len(re.findall(r"\w+ ", text)) > 2
-            pattern = rf"(?<![\w./])(?:{dialects})\\?\.(?!html|js|css|svg)\w|\b(?:{OPS})\b|(?i:\b(?:{COMPILERS})\b)"
+            pattern = (
+                rf"(?<![\w./])(?:{dialects})\\?\.(?!html|js|css|svg)\w|\b(?:{OPS})\b|(?i:\b(?:{COMPILERS})\b|\bhlo)"
+            )
             if text in exact or (not is_sentence and re.search(pattern, text)):
                 yield text
         for field in ("id", "attr", "name", "arg"):
@@ -55,7 +52,9 @@ def test_the_core_names_no_format_dialect_or_op():
     assert not lines, "\n".join(lines)
 
 
-@pytest.mark.parametrize("code", ['a == "graphdef"', 'a.startswith("tf.Const")', 'a in ("NoOp",)', "def is_mlir(): 0"])
+@pytest.mark.parametrize(
+    "code", ['a == "graphdef"', 'a.startswith("tf.Const")', 'a in ("NoOp",)', "def is_mlir(): 0", 'a == "hloop"']
+)
 def test_such_a_name_would_be_noticed(code):
     assert list(foreign_names(code))
 
@@ -70,7 +69,7 @@ def test_every_seam_is_in_the_manual():
 def test_a_plugin_is_loaded_only_for_an_input_that_needs_it(tmp_path):
     (tmp_path / "a.mlir").write_text("func.func @f(%x: f32) -> f32 { %y = math.sin %x : f32\n return %y : f32 }")
     script = "import passlens, sys; passlens.load('a.mlir')[0].entry.svg(); print(*sys.modules)"
-    loaded = run(sys.executable, "-c", script, cwd=tmp_path).split()
+    loaded = output_of(sys.executable, "-c", script, cwd=tmp_path).split()
     assert "passlens.plugins.mlir.traits" in loaded
     assert [
         name for name in loaded if re.search(r"protobuf|^onnx$|flatbuffers|plugins\.(?!mlir)\w+\.traits", name)
@@ -92,14 +91,14 @@ def test_the_manuals_example_installs_and_works(tmp_path):
     for name, text in EXAMPLE.items():
         (tmp_path / name).write_text(text)
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index"]
-    run(*pip, "--target", "installed", ".", cwd=tmp_path)
+    output_of(*pip, "--target", "installed", ".", cwd=tmp_path)
     (tmp_path / "passlens_toy.py").unlink()
     command = Path(sys.executable).with_name("passlens")
     with_plugin = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path / "installed")}}
 
-    ops = json.loads(run(command, "inspect", "net.toy", "--json", **with_plugin))["ops"]
+    ops = json.loads(output_of(command, "inspect", "net.toy", "--json", **with_plugin))["ops"]
     assert [(op["label"], op["line"], len(op["operands"])) for op in ops] == [("x", 2, 0), ("k", 3, 0), ("y", 4, 3)]
-    run(command, "render", "net.toy", "--color", "arity", "-o", "net.svg", **with_plugin)
+    output_of(command, "render", "net.toy", "--color", "arity", "-o", "net.svg", **with_plugin)
     picture = (tmp_path / "net.svg").read_text(encoding="utf-8")
     assert "multiply and add" in picture
     assert "3 operands" in picture

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { fromDrop, fromFile, fromFolder, fromText, inLikelyOrder, merged } from "./inputs.js";
 import { fail, openExample, upload } from "./opening.js";
 import { find } from "./page.js";
-import { enliven } from "./recent.js";
+import { activateRow } from "./recent.js";
 import { Side } from "./side.js";
 import { showTab } from "./tabs.js";
 
@@ -98,7 +98,7 @@ document.addEventListener("paste", (event) => {
 for (const button of document.querySelectorAll("[data-example]")) {
   button.addEventListener("click", () => openExample(button.getAttribute("data-example") ?? ""));
 }
-for (const row of find(".recent", HTMLElement).querySelectorAll("li")) enliven(row);
+for (const row of find(".recent", HTMLElement).querySelectorAll("li")) activateRow(row);
 
 // Back would otherwise restore the page as it was left: busy, and without the new upload.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -13,7 +13,7 @@ const UNITS = [
 ];
 
 /** @param {HTMLElement} row */
-export function enliven(row) {
+export function activateRow(row) {
   showAge(find("time", HTMLTimeElement, row));
   find(".rename", HTMLElement, row).onclick = () => rename(row);
   find(".delete", HTMLElement, row).onclick = () => confirmDeletion(row);
@@ -77,7 +77,7 @@ async function refill() {
   const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
   const list = find(".recent", HTMLElement);
   for (const row of find(".recent", HTMLElement, page).querySelectorAll("li")) {
-    if (!list.querySelector(`[data-id="${row.dataset.id}"]`)) enliven(list.appendChild(row));
+    if (!list.querySelector(`[data-id="${row.dataset.id}"]`)) activateRow(list.appendChild(row));
   }
   document.querySelector("#show-all")?.replaceWith(page.querySelector("#show-all") ?? "");
 }

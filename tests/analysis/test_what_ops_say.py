@@ -89,6 +89,14 @@ def test_a_saved_model_starts_at_the_function_that_does_its_signatures_work():
     assert module.derived(Calls).entry.name == "model"
 
 
+def test_of_several_exported_functions_the_default_signature_opens_first():
+    text = "".join(
+        f'func.func @{name}() attributes {{tf_saved_model.exported_names = ["{signature}"]}} {{ return }}\n'
+        for name, signature in (("a", "train"), ("b", "serving_default"), ("c", "infer"))
+    )
+    assert subject_of(text).module.derived(Calls).entry.name == "b"
+
+
 def test_a_variable_is_followed_through_regions_casts_and_lists():
     module = subject_of("""!r = tensor<!tf_type.resource>
         func.func @main(%v: !r, %other: !r, %p: tensor<i1>) {

@@ -126,3 +126,8 @@ def test_a_loops_time_does_not_count_its_body_again():
         "copy": [7, 1],
         "add": [3, 1],
     }
+
+
+def test_xlas_columns_name_the_op_and_its_module(read):
+    (row,) = read("name,HLO module,HLO op,time\nmatmul,jit_f,dot.3,5\n").rows
+    assert (row.key, row.scope) == ("dot.3", "jit_f")

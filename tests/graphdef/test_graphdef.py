@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from hlo_reading import named
 from passlens.errors import InputError
 from passlens.inputs.wire import SIZED, tag, varint
 from passlens.plugins.tensorflow.graphdef import builder, looks_like_text_proto, read_binary, read_text
@@ -21,10 +22,6 @@ def parse(text):
     return read_text(text, "graph.pbtxt")[0]
 
 
-def node(module, label):
-    return next(op for op in module.operations if op.label == label)
-
-
 def content(module):
     return [
         (op.name, op.label, dict(op.attributes), list(op.symbols), [(v.name, v.type) for v in op.operands])
@@ -38,7 +35,7 @@ def sized(number, *parts):
 
 
 def attribute(value):
-    return node(parse(f'node {{ name: "n" op: "X" attr {{ key: "a" value {{ {value} }} }} }}'), "n").attributes["a"]
+    return named(parse(f'node {{ name: "n" op: "X" attr {{ key: "a" value {{ {value} }} }} }}'), "n").attributes["a"]
 
 
 @pytest.mark.parametrize("name", ["v1_nested_loops", "scale_model"])
@@ -68,7 +65,7 @@ def test_a_saved_model_has_signatures_and_tags():
     signature = next(signature for signature in module.signatures if signature.name == "scale")
     assert (signature.inputs, signature.outputs) == ({"x": "scale_x:0"}, {"y": "StatefulPartitionedCall:0"})
     assert module.metadata["tags"] == "serve"
-    assert node(module, "scale_x").results[0].type == "tensor<?x2xf32>"
+    assert named(module, "scale_x").results[0].type == "tensor<?x2xf32>"
 
 
 def test_each_meta_graph_is_a_module():
@@ -91,21 +88,21 @@ def test_a_function_ends_in_a_return_of_its_outputs_and_control_outputs():
     assert negation.operands[0] is function.arguments[0] and negation.operands[1].control
     assert function.op.attributes["function_type"] == "(tensor<3xf32>) -> (tensor<*xf32>, tensor<*xf32>)"
     assert function.op.attributes["res_attrs"] == '[{tfg.name = "y"}, {tfg.name = "z"}]'
-    assert node(module, "call").symbols == [("callee", "f")]
+    assert named(module, "call").symbols == [("callee", "f")]
 
 
 def test_branches_are_symbols_in_order():
-    symbols = node(load("v2_case.pbtxt"), "route/indexed_case").symbols
+    symbols = named(load("v2_case.pbtxt"), "route/indexed_case").symbols
     assert symbols == [("branches", f"route_indexed_case_branch{k}_{30965 + k}") for k in range(4)]
 
 
 def test_names_may_hold_colons_and_spaces():
-    operands = node(load("odd_names.pbtxt"), "sum").operands
+    operands = named(load("odd_names.pbtxt"), "sum").operands
     assert [(v.owner.label, v.index) for v in operands] == [("stage:one", 0), ("stage:one", 1), ("my input", 0)]
 
 
 def test_spellings_of_one_output_are_one_value():
-    first, second = node(
+    first, second = named(
         parse('node { name: "a" op: "X" } node { name: "b" op: "Y" input: ["a", "a:0"] }'), "b"
     ).operands
     assert first is second
@@ -148,7 +145,7 @@ def test_attributes_are_spelled_as_in_mlir(value, expected):
 
 
 def test_non_finite_numbers():
-    assert node(load("non_finite.pbtxt"), "bounds").attributes["value"] == "dense<[-inf, nan, inf]> : tensor<3xf64>"
+    assert named(load("non_finite.pbtxt"), "bounds").attributes["value"] == "dense<[-inf, nan, inf]> : tensor<3xf64>"
 
 
 def test_a_large_tensor_is_whole_and_the_same_however_it_is_stored():

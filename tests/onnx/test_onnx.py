@@ -10,6 +10,7 @@ import pytest
 
 import onnx
 import passlens
+from mlir_reading import find
 from onnx import helper, numpy_helper, parser
 from passlens.analysis.bindings import Bindings
 from passlens.analysis.names import Names
@@ -41,10 +42,6 @@ def read(model):
     return read_model(model.SerializeToString(), "m.onnx")
 
 
-def find(module, name):
-    return next(op for op in module.operations if op.name == name)
-
-
 def with_weights(weights):
     model = parser.parse_model(HEAD + "g (float[1, 500] x) => (float[1, 500] y) { y = MatMul(x, w) }")
     model.graph.initializer.append(numpy_helper.from_array(weights, "w"))
@@ -73,6 +70,7 @@ def test_subgraphs_are_regions_through_which_values_flow(no_inference):
         ("false", "onnx.Add"),
     ]
     assert list(find(module, "onnx.Tanh").operands) == list(state.arguments)
+    assert ">starts if Less<" in passlens.load(HERE / "looping.onnx")[0].entry.svg()
 
 
 def test_what_a_scan_slices_is_not_fed_back(no_inference):

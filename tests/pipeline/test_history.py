@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from dumps import after, before, function, module, names, opened
+from mlir_reading import find
 from passlens import examples
 from passlens.diff.counts import count_changes
 from passlens.ir.keys import Keys
@@ -26,10 +27,6 @@ LOGS = {
     "before": "".join(before(name, old) for name, (old, _) in zip(PASSES, STATES, strict=True)) + before("End", END),
     "both": "".join(before(name, old) + after(name, new) for name, (old, new) in zip(PASSES, STATES, strict=True)),
 }
-
-
-def find(module, name):
-    return next(op for op in module.operations if op.name == name)
 
 
 def linked(document, event):
@@ -82,6 +79,7 @@ def test_a_history_crosses_into_a_partition_and_back():
     forward, backward = (history(document, one, one.derived(Keys).find("MatMul")).events for one in (first, last))
     assert forward == backward
     assert (forward[-1].kind, forward[-1].title) == ("moved", "partition")
+    assert forward[-1].detail == "in job:localhost_replica:0_task:0_device:CPU:0"
     assert history(document, last, find(last, "_Send")).events[0].kind == "created"
 
 

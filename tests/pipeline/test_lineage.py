@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from dumps import after, before, function, module, names, opened
+from mlir_reading import find
 from passlens.cli.history import history_command
 from passlens.pipeline import Document
 from passlens.pipeline.history import follower
@@ -22,10 +23,6 @@ STAGES = [
     ("LowerMore", ["low.unpack", "low.sort", "low.tanh", "t.end"]),
 ]
 LOG = "".join(after(name, function("f", *ops)) for name, ops in STAGES)
-
-
-def find(module, name):
-    return next(op for op in module.operations if op.name == name)
 
 
 def story(document, index, name):

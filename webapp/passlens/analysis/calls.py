@@ -12,9 +12,13 @@ from passlens.ir.attributes import strings
 from passlens.ir.keys import Keys
 from passlens.ir.model import INLINE
 from passlens.ir.traits import Flow
+from passlens.registry import Seam
 
 _ROLE_ORDER = {"cond": 0, "true": 0, "body": 1, "false": 1}
 _CALL_BY_NAME = Flow("call")
+
+DEFAULT_SIGNATURES = Seam[bool]("DEFAULT_SIGNATURES")
+"""True for the name of each signature to open first, in a module that exports several."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ class Calls:
             )
             return (
                 bool(function.roots),
-                "serving_default" in signatures,
+                any(name in DEFAULT_SIGNATURES for name in signatures),
                 bool(signatures),
                 main,
                 any(one.signature for one in said) and not any(one.initializer for one in said),

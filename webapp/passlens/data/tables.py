@@ -5,20 +5,24 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from passlens.data.model import Cell, DataColumn, DataRow, DataSet
 from passlens.data.numbers import UNITS, WrittenNumber, decimal_marks, is_missing, written_number
 from passlens.errors import InputError, LimitError
+from passlens.registry import Seam
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 64
+COLUMN_TITLES = Seam[tuple[str, ...]]("COLUMN_TITLES")
+"""What a tool's tables call the column that names an `op`, or its `scope`: in lower case, letters and digits only."""
 _KEY_TITLES = (
-    *("key", "hloop", "hloopname", "opname", "nodename", "tensorname", "name", "label", "node", "tensor"),
+    *("key", *chain(*COLUMN_TITLES.every("op")), "opname", "nodename", "tensorname", "name", "label", "node", "tensor"),
     *("source", "sourceline", "location", "line", "layer", "op", "operation", "operator", "instruction", "id"),
 )
 """The likeliest first."""
-_SCOPE_TITLES = ("function", "fn", "computation", "subgraph", "hlomodule", "module")
+_SCOPE_TITLES = ("function", "fn", "computation", "subgraph", *chain(*COLUMN_TITLES.every("scope")), "module")
 
 
 class Line(NamedTuple):

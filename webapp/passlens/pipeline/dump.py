@@ -111,6 +111,8 @@ class Dump:
     program, which its users look at first, and a start is the input of a compiler that always writes a result."""
     partition_of: str | None = None
     """The stream that was cut up to give this one."""
+    partition: str = ""
+    """Which part of that stream it is, such as a device."""
     continues: str | None = None
     """The stream whose last state this one starts from."""
     compiles: str | None = None

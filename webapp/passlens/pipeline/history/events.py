@@ -91,7 +91,7 @@ class Events:
         if transition.boundary and kind in ("changed", "moved"):
             kind, detail = "moved", ""
         if transition.boundary == PARTITION:
-            detail = f"in {_partition_name(transition.after.dump)}"
+            detail = f"in {transition.after.dump.partition}"
         view = self._view(effect, old_at, new_at)
         read = self._document.read
         modules = (
@@ -146,11 +146,6 @@ def _is_worth_a_branch(op: Operation, main: Operation) -> bool:
 def _key(module: Module | None, address: OpAddress | None, prefix: str = "") -> str | None:
     op = module.derived(Addresses).find(address) if module and address else None
     return prefix + module.derived(Keys).of(op) if module and op else None
-
-
-def _partition_name(dump: Dump) -> str:
-    name = (dump.stream or "").removeprefix(dump.partition_of or "").removeprefix("_partition_")
-    return name.strip("_ ").removeprefix("on ")
 
 
 def _last_dump_of(state: Version, address: OpAddress | None) -> Dump:

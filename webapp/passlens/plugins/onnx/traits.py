@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from passlens.analysis.flops import integers
 from passlens.ir import Operation
 from passlens.ir.attributes import string
 from passlens.ir.traits import AttributeTraits, Flow, Traits
+from passlens.ir.types import parse_type
 
 
 def numbers(op: Operation, attribute: str) -> list[int]:
@@ -17,12 +20,20 @@ def _scan_inputs(scan: Operation) -> int:
     return sum(numbers(scan, "num_scan_inputs"))
 
 
+def _loop_range(loop: Operation, counters: Sequence[str], bounds: Sequence[str]) -> str | None:
+    """Its first operands are a count of trips, which may be left out, and whether to start at all."""
+    if len(counters) != 2 or len(bounds) != 2:
+        return None
+    has_limit = parse_type(loop.operands[0].type).element != "none"
+    return f"up to {bounds[0]} times, " * has_limit + f"starts if {bounds[1]}"
+
+
 ONNX = {
     "Constant|Initializer|NoValue": Traits(constant=True),
     "Identity": Traits(identity=True),
     "Return|Yield": Traits(terminator=True),
     "If": Traits(flow=Flow("cond", ("true", "false"), leading=1)),
-    "Loop": Traits(flow=Flow("while", ("body",), leading=2, counters=2, condition=0)),
+    "Loop": Traits(flow=Flow("while", ("body",), leading=2, counters=2, bounds=_loop_range, condition=0)),
     "Scan": Traits(flow=Flow("while", ("body",), sliced=_scan_inputs)),
     "SequenceMap": Traits(flow=Flow("call")),
 }

@@ -36,6 +36,7 @@ NODE_LINES = {"hlo": f"{__name__}.annotations:layout_line"}
 FACTS = {"hlo": f"{__name__}.annotations:facts"}
 NOTATIONS = {"hlo": f"{__name__}.notation:NOTATION"}
 FLOPS = dict.fromkeys(("hlo", "stablehlo", "mhlo"), f"{__name__}.flops:RULES")
+COLUMN_TITLES = {"op": ("hloop", "hloopname"), "scope": ("hlomodule",)}
 LOG_MARKERS = {"xla": f"{__name__}.dumps.log:HEADERS"}
 SIGNATURES = {
     "hlo": (

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from passlens.analysis.bindings import OpBindings
 from passlens.analysis.dataflow import data_only
 from passlens.ir import Operation, Value
-from passlens.ir.types import parse_type
 from passlens.scene.graph.naming import Condition, describe_condition, origin, sign_of, value_name
 from passlens.scene.graph.trace import Pin, Trace, Use
 from passlens.scene.subject import Subject
@@ -85,7 +84,4 @@ def range_text(trace: Trace, op: Operation, passing: OpBindings) -> str:
         ranges = zip(counters, bounds, bounds[count:], bounds[2 * count :], strict=False)
         texts = (f"{name} = {low} to {high}" + f" step {step}" * (step != "1") for name, low, high, step in ranges)
         return head(", ".join(texts), 64)
-    if len(counters) == len(bounds) == 2 and passing.condition is not None:  # A count of trips, and a first verdict.
-        has_limit = parse_type(data_only(passing.controls)[0].type).element != "none"
-        return f"up to {bounds[0]} times, " * has_limit + f"starts if {bounds[1]}"
     return head(" in ".join(filter(None, (", ".join(counters), ", ".join(bounds)))), 64)

@@ -38,6 +38,7 @@ def from_debug_name(dump: Dump, stem: str) -> tuple[Dump, int] | None:
         dump,
         stream=found["function"],
         partition_of=partition[1] if partition else None,
+        partition=partition[2].strip("_ ") if partition else "",
         origin="stage" if found["group"] == "main" else "pass",
     )
     return dump, int(found["counter"])
@@ -84,7 +85,7 @@ def _separate_unnamed_graphs(dumps: list[Dump]) -> dict[Dump, Dump]:
             stream
             for stream, (others, _) in list(latest.items())[: -_RECENT_GRAPHS - 1 : -1]
             # A graph's passes end when it is cut up.
-            if (is_partition or stream not in parents.values()) and _akin(nodes, others, is_partition)
+            if (is_partition or stream not in parents.values()) and _may_continue(nodes, others, is_partition)
         ]
         stream = max(related, key=lambda other: overlap(nodes, latest[other][0]), default=None)
         if stream is None:
@@ -95,11 +96,12 @@ def _separate_unnamed_graphs(dumps: list[Dump]) -> dict[Dump, Dump]:
             parents[stream] = parent
         latest.pop(stream, None)
         latest[stream] = nodes, devices
-        told[dump] = replace(dump, stream=stream, partition_of=parents.get(stream))
+        device = stream.removeprefix(f"{parents[stream]} on ") if stream in parents else ""
+        told[dump] = replace(dump, stream=stream, partition_of=parents.get(stream), partition=device)
     return told
 
 
-def _akin(nodes: set[int], others: set[int], is_partition: bool) -> bool:
+def _may_continue(nodes: set[int], others: set[int], is_partition: bool) -> bool:
     """One pass may add or remove most nodes, but only partitioning does both."""
     shared = len(nodes & others)
     return shared > 0 if is_partition else shared * 2 >= min(len(nodes), len(others))
