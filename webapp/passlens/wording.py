@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from passlens.patterns import lazy_pattern
 
 # XML cannot hold control characters at all, and direction overrides would rearrange the text around a name.
@@ -37,6 +39,11 @@ def plain_number(number: float, digits: int = 4) -> str:
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def first_few(items: Sequence[str], most: int, separator: str = ", ") -> str:
+    """`a, b, …`"""
+    return separator.join([*items[:most], "…"] if len(items) > most else items)
 
 
 def head(text: str, most: int) -> str:

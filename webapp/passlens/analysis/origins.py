@@ -56,6 +56,13 @@ def is_library(frame: SourceFrame) -> bool:
     return _LIBRARY.search(frame.file) is not None
 
 
+def same_file(first: str, second: str) -> bool:
+    """Either may lack leading folders, and have either kind of slash."""
+    one, other = ([part for part in re.split(r"[/\\]", path) if part not in ("", ".")] for path in (first, second))
+    shared = min(len(one), len(other))
+    return one[-shared:] == other[-shared:]
+
+
 def short_place(frame: SourceFrame) -> str:
     """`train.py:24`. A Windows path may have either kind of slash, so it serves for files of any system."""
     return f"{PureWindowsPath(frame.file).name}:{frame.line}"

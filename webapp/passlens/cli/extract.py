@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from passlens.cli.output_files import write_whole
-from passlens.cli.paths import open_and_warn
+from passlens.cli.paths import dump_at, open_and_warn
 from passlens.cli.terminal import say
 from passlens.errors import PasslensError
 from passlens.patterns import lazy_pattern
@@ -38,8 +38,7 @@ _LONGEST_PART = 60
 def extract_command(path: str, indices: tuple[int, ...], changed: bool, whole: bool, destination: str | None) -> None:
     """Write one dump, or all, as files that the compiler's own tools can read."""
     document = open_and_warn([path])
-    numbers = (index + len(document.dumps) if -len(document.dumps) <= index < 0 else index for index in indices)
-    dumps = [document.dump(index) for index in dict.fromkeys(numbers)] or document.dumps
+    dumps = list(dict.fromkeys(dump_at(document, index) for index in indices)) or document.dumps
     output = Path(destination) if destination else None
     if len(dumps) == 1 and not (destination and (destination.endswith(("/", os.sep)) or Path(destination).is_dir())):
         _write_one(_bytes_of(document, dumps[0], whole), output)

@@ -10,13 +10,13 @@ from typing import NamedTuple, TypeVar
 
 from passlens.analysis.flops import is_structural
 from passlens.analysis.names import Names
-from passlens.analysis.origins import Origins
+from passlens.analysis.origins import Origins, same_file
 from passlens.data.model import Cell, DataRow, DataSet
 from passlens.ir import Module, Operation
 from passlens.ir.attributes import unquote
 from passlens.ir.keys import Keys
 from passlens.patterns import lazy_pattern
-from passlens.wording import counted, head
+from passlens.wording import counted, first_few, head
 
 T = TypeVar("T")
 _PLACE = lazy_pattern(r"(.*?):(\d{1,9})(?::\d+)?")
@@ -71,7 +71,7 @@ def describe_matches(data: DataSet, modules: Iterable[Module]) -> str:
     matched = {place for module in modules for place in matches(data, module).matched}
     missed = [head(row.key.removeprefix(":"), 40) for place, row in enumerate(data.rows) if place not in matched]
     text = f"{data.name}: {len(matched):,} of {counted(len(data.rows), 'row')} matched"
-    return f"{text}; not {', '.join(missed[:_MOST_NAMED])}{', …' * (len(missed) > _MOST_NAMED)}" if missed else text
+    return f"{text}; not {first_few(missed, _MOST_NAMED)}" if missed else text
 
 
 class _OpLookup:
@@ -96,12 +96,12 @@ class _OpLookup:
             yield [op]
         yield self._by_result.get(key, [])
         if place := _PLACE.fullmatch(key):
-            file, number = place[1].replace("\\", "/"), int(place[2])
+            file, number = place[1], int(place[2])
             yield self._by_label.get(file) or self._by_location.get(file, [])  # a tensor, as in `node:0`
-            if not file or _same_file(file, self._module.file):
+            if not file or same_file(file, self._module.file):
                 yield self._by_line.get(number, [])
             else:
-                yield [op for path, op in self._by_origin.get(number, ()) if _same_file(file, path)]
+                yield [op for path, op in self._by_origin.get(number, ()) if same_file(file, path)]
 
     def _within(self, scope: str, ops: list[Operation]) -> list[Operation]:
         """A scope that is neither a function's name nor the module's is another module's, if modules have names."""
@@ -152,10 +152,5 @@ class _OpLookup:
         origins, found = self._module.derived(Origins), defaultdict(list)
         for op in self._module.operations:
             for file, line in {(frame.file, frame.line) for stack in origins.stacks(op) for frame in stack}:
-                found[line].append((file.replace("\\", "/"), op))
+                found[line].append((file, op))
         return found
-
-
-def _same_file(first: str, second: str) -> bool:
-    """Either may lack leading folders."""
-    return f"/{first}".endswith(f"/{second.lstrip('/')}") or f"/{second}".endswith(f"/{first.lstrip('/')}")

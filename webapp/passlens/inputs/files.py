@@ -67,6 +67,11 @@ def valid_name(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "\ufffd")
 
 
+def base_name(name: str) -> str:
+    """Without folders, whichever system's slash they end in."""
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
 def blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(stream.read, _BLOCK), b"")
 

@@ -65,8 +65,13 @@ def briefly(attributes: Mapping[str, str]) -> Mapping[str, str]:
 
 
 def quote(text: str) -> str:
-    """The MLIR string literal. Bytes that are not UTF-8 are passed as surrogate escapes."""
+    """The MLIR string literal."""
     return '"' + _NEEDS_ESCAPE.sub(lambda match: f"\\{ord(match[0]) & 0xFF:02X}", text) + '"'
+
+
+def quote_bytes(content: bytes) -> str:
+    """Bytes that are not UTF-8 are written as escapes."""
+    return quote(content.decode(errors="surrogateescape"))
 
 
 def bare_or_quoted(name: str) -> str:

@@ -20,6 +20,7 @@ TOP_LEVEL = "(graph)"
 
 _ALIAS_USE = lazy_pattern(STRING + r"|[#!][\w$.-]+")
 _MAX_RESOLVED = 1 << 16
+_MOST_WARNINGS = 100
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,16 @@ class Module(KeepsDerived):
     unread: str | None = None
     """Says what part of the program is not read, such as weights in other files. No diff can call it equal."""
     warnings: list[Problem] = field(default_factory=list, repr=False)
+    warning_count: int = 0
+    """With those that `warn` did not keep."""
+
+    def warn(self, message: str, offset: int | None = None) -> None:
+        """For its reader. Past the first hundred warnings, a last one counts the rest."""
+        self.warning_count += 1
+        if (rest := self.warning_count - _MOST_WARNINGS) > 0:
+            self.warnings[_MOST_WARNINGS:] = [Problem(f"and {rest:,} more warnings")]
+        else:
+            self.warnings.append(Problem(message) if offset is None else self.source.problem(offset, message))
 
     @cached_property
     def source(self) -> Source:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator, Sequence
 
-from passlens.inputs.files import CUT_OFF
+from passlens.inputs.files import CUT_OFF, base_name
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.pass_runs import Run, Runs
 
@@ -72,5 +71,5 @@ def _ends_without_result(dumps: Sequence[Dump]) -> Iterator[Dump]:
 
 def _name(dump: Dump) -> str:
     """Without the folders, which are no business of whoever is sent a link."""
-    name = posixpath.basename(dump.file.replace("\\", "/")).removesuffix(CUT_OFF)
+    name = base_name(dump.file).removesuffix(CUT_OFF)
     return "The input" if name == "-" else name

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from passlens.analysis.origins import Origins
+from passlens.analysis.origins import Origins, same_file
 from passlens.ir import Module, Operation
 from passlens.ir.locations import LocationReader, Origin, SourceFrame
 from passlens.patterns import lazy_pattern
@@ -106,11 +105,7 @@ def _located(module: Module, wanted: tuple[Origin, ...]) -> list[Operation]:
 
 
 def _same_place(frame: SourceFrame, said: SourceFrame) -> bool:
-    """Either may name the file with fewer folders, and with either kind of slash."""
-    if frame.line != said.line or said.column not in (0, frame.column):
-        return False
-    names = (reversed(PureWindowsPath(one.file).parts) for one in (frame, said))
-    return all(one == other for one, other in zip(*names, strict=False))
+    return frame.line == said.line and said.column in (0, frame.column) and same_file(frame.file, said.file)
 
 
 def _echoed(module: Module, text: str) -> list[Operation]:

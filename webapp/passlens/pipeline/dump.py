@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import posixpath
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,7 +10,7 @@ from typing import Any, Literal, TypeVar
 
 from passlens.errors import LimitError
 from passlens.inputs import InputFile
-from passlens.inputs.files import CUT_OFF
+from passlens.inputs.files import CUT_OFF, base_name
 from passlens.inputs.text import decode
 from passlens.ir import Module, Problem
 from passlens.patterns import lazy_pattern
@@ -165,7 +164,7 @@ def _text_of(file: InputFile) -> str:
 
 def stem_of(name: str) -> str:
     """The file's own name, without its extension and that of its compression."""
-    return _EXTENSION.sub("", posixpath.basename(name.replace("\\", "/")).removesuffix(CUT_OFF), count=1)
+    return _EXTENSION.sub("", base_name(name).removesuffix(CUT_OFF), count=1)
 
 
 def digest_of(text: str) -> bytes:

@@ -6,7 +6,6 @@ A name is a hash of the side and the file's name, then the dump's line, as in `d
 from __future__ import annotations
 
 import hashlib
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -14,6 +13,7 @@ from itertools import chain
 
 from passlens.errors import NotFoundError
 from passlens.inputs import InputFile
+from passlens.inputs.files import base_name
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.registry import Seam
@@ -28,14 +28,14 @@ NUMBERINGS = Seam[Callable[[Sequence[Sequence[InputFile]]], list[Dump]]]("NUMBER
 class DumpNames:
     def __init__(self, dumps: Sequence[Dump]) -> None:
         self._files = dict.fromkeys((dump.side, dump.file) for dump in dumps)
-        namesakes = Counter((side, _base_name(file)) for side, file in self._files)
+        namesakes = Counter((side, base_name(file)) for side, file in self._files)
         self._places: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
         """For each way to name a file, the line, part and index of its dumps."""
         self.all: list[str] = []
         seen: Counter[str] = Counter()
         for dump in dumps:
             # One file may be opened from different folders, and is then still one upload.
-            short = _base_name(dump.file) if namesakes[dump.side, _base_name(dump.file)] == 1 else dump.file
+            short = base_name(dump.file) if namesakes[dump.side, base_name(dump.file)] == 1 else dump.file
             for file in {short, dump.file}:
                 self._places[_key(dump.side, file)].append((dump.line, dump.part, dump.index))
             name = f"{_key(dump.side, short)}-{dump.line}" + (f".{dump.part}" if dump.part else "")
@@ -51,7 +51,7 @@ class DumpNames:
     def index_of(self, dump: Dump) -> int:
         """For a dump of another reading of the same input. Its file may now be left out for a twin in another form."""
         twins = (file for side, file in self._files if side == dump.side and _bare(file) == _bare(dump.file))
-        for file in chain([dump.file, _base_name(dump.file)], twins):
+        for file in chain([dump.file, base_name(dump.file)], twins):
             if _key(dump.side, file) in self._places:
                 return self._nearest(_key(dump.side, file), dump.line, dump.part, 0)
         raise NotFoundError("the link shows a part of its input that passlens no longer takes for IR")
@@ -62,10 +62,6 @@ class DumpNames:
         if exact := [index for *place, index in places if place == [line, part]][repeat:]:
             return exact[0]
         return max((place for place in places if place[:2] <= (line, part)), default=min(places))[2]
-
-
-def _base_name(file: str) -> str:
-    return posixpath.basename(file.replace("\\", "/"))
 
 
 def _bare(file: str) -> str:

@@ -43,9 +43,8 @@ class OpReference:
 
     @classmethod
     def to(cls, module: Module, op: Operation) -> OpReference:
-        place, function = module.place(op), module.function_of(op)
-        within = function.name if function and function.op else None
-        return cls(op.name, place[1] if place else None, op.label, within, op)
+        place = module.place(op)
+        return cls(op.name, place[1] if place else None, op.label, module.function_name(op), op)
 
 
 @dataclass(frozen=True)

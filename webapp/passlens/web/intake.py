@@ -17,7 +17,7 @@ from passlens.web.documents import Sides, document_of, keep_index
 from passlens.web.dump_numbers import names_for_the_page
 from passlens.web.jobs import BOOT, Question, Receipt, Submission
 from passlens.web.limits import LONGEST_TITLE
-from passlens.wording import counted
+from passlens.wording import counted, first_few
 from passlens.workbench.page import boot
 
 _PARSED_AT_ONCE = 256 << 10
@@ -95,5 +95,5 @@ def _contents(document: Document, is_small: bool) -> str:
         for op in function.walk()
         if not (op.traits.terminator or op.traits.constant or op.traits.wrapper)
     )
-    commonest = ", ".join(name for name, _ in ops.most_common(3)) + (", …" if len(ops) > 3 else "")
+    commonest = first_few([name for name, _ in ops.most_common()], 3)
     return " with ".join(filter(None, [named and f"@{named}", commonest])) or "no ops"

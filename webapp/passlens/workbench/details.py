@@ -20,6 +20,7 @@ from passlens.patterns import lazy_pattern
 from passlens.pipeline import Document
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
+from passlens.wording import first_few
 from passlens.workbench.bookmarks import bookmark
 from passlens.workbench.facts import list_facts
 from passlens.workbench.refs import MOST_LINKS, Json, as_drawn, cut, on_side, producer_ref, ref, some_refs
@@ -131,20 +132,14 @@ def _quantization(type: str) -> list[tuple[str, str]]:
     if found is None:
         return []
     zero_points = found.zero_points if len(set(found.zero_points)) > 1 else found.zero_points[:1]
+    scales = [_FLOAT.sub(lambda match: f"{float(match[0]):.7g}", one) for one in found.scales]
     notes = [
         ("Storage", f"{found.storage}, {found.low} to {found.high}"),
         ("Stands for", found.expressed),
-        (
-            "Scale",
-            _first_few(tuple(_FLOAT.sub(lambda match: f"{float(match[0]):.7g}", one) for one in found.scales)),
-        ),
-        ("Zero point", _first_few(zero_points)),
+        ("Scale", first_few(scales, _SCALES_SHOWN)),
+        ("Zero point", first_few(list(map(str, zero_points)), _SCALES_SHOWN)),
     ]
     return [*notes, ("Per axis", f"{found.axis}, with {len(found.scales):,} scales")] if found.axis else notes
-
-
-def _first_few(values: tuple[object, ...]) -> str:
-    return ", ".join(map(str, values[:_SCALES_SHOWN])) + ", …" * (len(values) > _SCALES_SHOWN)
 
 
 def _attributes(module: Module, attributes: Mapping[str, str]) -> list[Json]:

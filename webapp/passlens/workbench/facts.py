@@ -19,7 +19,7 @@ from passlens.panels.data import data_facts
 from passlens.panels.model import FACTS, Fact, Shown
 from passlens.pipeline import Document
 from passlens.scene.subject import OpOrArg, Subject
-from passlens.wording import counted
+from passlens.wording import counted, first_few
 from passlens.workbench.refs import as_drawn
 
 _ACCESS_TERMS = {"read": "Read by", "write": "Written by", "use": "Passed to"}
@@ -80,8 +80,8 @@ class _Facts:
         held = [as_drawn(self._module, child) for child in children]
         if held and not is_function(op):
             kinds = Counter(child.name for child in held)
-            named = [f"{count} × {name}" for name, count in kinds.most_common(_KINDS_NAMED)]
-            note = ", ".join(named) + ", …" * (len(kinds) > _KINDS_NAMED) if len(kinds) < len(held) else ""
+            named = [f"{count} × {name}" for name, count in kinds.most_common()]
+            note = first_few(named, _KINDS_NAMED) if len(kinds) < len(held) else ""
             # A box counts all the ops in it, however deep.
             besides = [f"its {end.name}" for end in ends if end not in self._module.derived(Dataflow).ends]
             besides = [*besides[:1], *["those inside them"] * any(child.regions for child in children)]

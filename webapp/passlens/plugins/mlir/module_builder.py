@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from io import StringIO
 
-from passlens.ir import Block, Module, Operation, Problem, Region, Source, Value
+from passlens.ir import Block, Module, Operation, Region, Source, Value
 from passlens.ir.attributes import Deferred, DeferredAttributes, bare_or_quoted, briefly, dictionary, quote
 from passlens.ir.model import BlockArgument
 from passlens.ir.traits import Traits, traits_of
-
-_MAX_WARNINGS = 100
 
 
 class ModuleBuilder:
@@ -23,7 +22,6 @@ class ModuleBuilder:
             generated_labels=True,
             ordered=False,
         )
-        self._warnings = 0
 
     def add(
         self,
@@ -61,23 +59,13 @@ class ModuleBuilder:
 
     def undefined(self, name: str, type: str | None) -> Value:
         """A marked input that stands for a tensor which nothing gives a value."""
-        self.warn(f"the tensor `{name}` is used, but nothing gives it a value")
+        self.module.warn(f"the tensor `{name}` is used, but nothing gives it a value")
         self.module.inputs.append(Value(None, None, name, type))
         return self.module.inputs[-1]
 
     def leave_unread(self, what: str) -> None:
         self.module.unread = f"{what} are not read"
-        self.warn(f"{self.module.unread}, so they are neither shown nor compared")
-
-    def warn(self, message: str) -> None:
-        self._warnings += 1
-        if self._warnings <= _MAX_WARNINGS:
-            self.module.warnings.append(Problem(message))
-
-    def finish(self) -> Module:
-        if self._warnings > _MAX_WARNINGS:
-            self.module.warnings.append(Problem(f"and {self._warnings - _MAX_WARNINGS:,} more warnings"))
-        return self.module
+        self.module.warn(f"{self.module.unread}, so they are neither shown nor compared")
 
 
 def set_results(op: Operation, results: Sequence[tuple[str, str | None]]) -> Sequence[Value]:
@@ -89,47 +77,42 @@ class _ModulePrinter:
     """Prints in the manner of MLIR's generic syntax, but with the tensors' own names, and gives the ops offsets."""
 
     def __init__(self) -> None:
-        self._pieces: list[str] = []
-        self._length = 0
+        self._out = StringIO()
 
     def source(self, module: Module) -> Source:
         for key, value in module.metadata.items():
-            self._write(f"// {bare_or_quoted(key)} = {value}\n")
+            self._out.write(f"// {bare_or_quoted(key)} = {value}\n")
         for op in module.body.operations:
             self._operation(op, "")
-        return Source("".join(self._pieces))
-
-    def _write(self, text: str) -> None:
-        self._pieces.append(text)
-        self._length += len(text)
+        return Source(self._out.getvalue())
 
     def _operation(self, op: Operation, margin: str) -> None:
-        op.start = self._length + len(margin)
-        self._write(margin + (f"{_names(op.results)} = " if op.results else ""))
-        op.name_offset = self._length
+        op.start = self._out.tell() + len(margin)
+        self._out.write(margin + (f"{_names(op.results)} = " if op.results else ""))
+        op.name_offset = self._out.tell()
         name = bare_or_quoted(op.name)
-        self._write(
+        self._out.write(
             f"{name} @{bare_or_quoted(op.label or '')}" if op.traits.function else f"{name}({_names(op.operands)})"
         )
-        self._write(_attributes(op.attributes))
+        self._out.write(_attributes(op.attributes))
         if op.results:
-            self._write(" -> " + ", ".join(value.type or "?" for value in op.results))
+            self._out.write(" -> " + ", ".join(value.type or "?" for value in op.results))
         for region in op.regions:
             self._block(region.blocks[0], margin)
-        op.end = self._length
-        self._write("\n")
+        op.end = self._out.tell()
+        self._out.write("\n")
 
     def _block(self, block: Block, margin: str) -> None:
-        self._write(" (")
+        self._out.write(" (")
         for value in block.arguments:
-            self._write(", " if value.index else "")
+            self._out.write(", " if value.index else "")
             if isinstance(value, BlockArgument):
-                value.start = self._length
-            self._write(f"{_names([value])}: {value.type or '?'}{_attributes(value.attributes)}")
-        self._write(") {\n")
+                value.start = self._out.tell()
+            self._out.write(f"{_names([value])}: {value.type or '?'}{_attributes(value.attributes)}")
+        self._out.write(") {\n")
         for op in block.operations:
             self._operation(op, margin + "  ")
-        self._write(margin + "}")
+        self._out.write(margin + "}")
 
 
 def _names(values: Sequence[Value]) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from passlens.ir import Operation, Value
 from passlens.ir.model import walk
 from passlens.ir.traits import Flow, Kind, Traits
 from passlens.plugins.mlir.ranges import affine_range, written_range
+from passlens.wording import first_few
 
 ANY_DIALECT = {
     r"(.*\.)?(func|function)": Traits(function=True),
@@ -104,10 +104,10 @@ def _generic_kind(generic: Operation) -> Kind:
 
 
 def _generic_title(generic: Operation) -> str:
-    names, kind = list(Counter(_payload(generic))), _generic_kind(generic)
+    names, kind = list(dict.fromkeys(_payload(generic))), _generic_kind(generic)
     if kind == "matrix or convolution":
         return "contraction"
-    listed = ", ".join(names[:_MOST_IN_TITLE]) + ", …" * (len(names) > _MOST_IN_TITLE)
+    listed = first_few(names, _MOST_IN_TITLE)
     return f"reduce {listed}".strip() if kind == "reduction" else listed or "copy"
 
 

@@ -14,6 +14,7 @@ from passlens.inputs import Buffer
 from passlens.ir import Block, Module, Operation, Problem, Value
 from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
 from passlens.ir.collector import collector_paused
+from passlens.ir.locations import SourceFrame, spell_stack
 from passlens.ir.traits import Flow, Traits
 from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.module_builder import ModuleBuilder, set_results
@@ -40,7 +41,7 @@ def read_model(data: Buffer, file: str) -> Module:
         stripped.damage = stripped.damage or "the data is damaged"
     if stripped.damage:
         builder.module.error = Problem(f"this ONNX model cannot be read whole: {stripped.damage}")
-    return builder.finish()
+    return builder.module
 
 
 def _graphs(node: onnx.NodeProto) -> list[tuple[str, onnx.GraphProto]]:
@@ -87,8 +88,8 @@ def _location(node: onnx.NodeProto, label: str | None) -> str | None:
     recorded = {one.key.removeprefix("pkg.torch.onnx."): one.value for one in node.metadata_props}
     matches = _PYTHON_FRAME.findall(recorded.get("stack_trace") or node.doc_string)
     innermost_first = matches[::-1] if matches and matches[0][0] else matches
-    frames = [f"{quote(one[0] or one[2])}:{one[1] or one[3]}:0" for one in innermost_first[:_MOST_FRAMES]]
-    stack = "".join(f"callsite({frame} at " for frame in frames[:-1]) + "".join(frames[-1:]) + ")" * (len(frames) - 1)
+    frames = [SourceFrame(one[0] or one[2], int(one[1] or one[3])) for one in innermost_first[:_MOST_FRAMES]]
+    stack = spell_stack(frames) if frames else ""
     # An optimizer gives the nodes that it makes bare names, but keeps those of their outputs.
     scoped = next((name for name in (node.name, label) if name and "/" in name), None)
     names = dict.fromkeys(filter(None, [_module_path(recorded.get("name_scopes", "")) or scoped, node.name, label]))
@@ -127,7 +128,7 @@ class _OnnxReader:
             if typed := inferred(model):
                 self._inferred = _nested(typed.graph)
             else:
-                builder.warn("ONNX could not infer this model's types, so only those that it states are shown")
+                builder.module.warn("ONNX could not infer this model's types, so only those that it states are shown")
         main = builder.add(builder.module.body, "func.func", self._main, traits=Traits(entry=True))
         self._add_graph(main, model.graph, ChainMap(), "func.return")
         paths = (dictionary({"onnx.name": quote(output.name)}) for output in model.graph.output)
@@ -213,7 +214,9 @@ class _OnnxReader:
         for value in results:
             value.owner = op
             if value.name and scope[value.name] is not value:
-                self._builder.warn(f"the tensor `{value.name}` is given a value twice; later nodes use the later one")
+                self._builder.module.warn(
+                    f"the tensor `{value.name}` is given a value twice; later nodes use the later one"
+                )
                 scope[value.name] = value
         for _, graph in graphs:
             self._add_graph(op, graph, scope, "onnx.Yield")

@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError, Message
 import onnx
 from onnx import AttributeProto, TensorProto, numpy_helper
 from passlens.inputs import Buffer
-from passlens.ir.attributes import Deferred, bare_or_quoted, quote
+from passlens.ir.attributes import Deferred, bare_or_quoted, quote_bytes
 from passlens.plugins.mlir.literals import ELIDED, dense, nested, real, tensor_type
 from passlens.plugins.onnx.weights import IN_THIS_FILE
 
@@ -58,7 +58,7 @@ class Literals:
         self._spellers: dict[int, tuple[str, Callable[[Any], str]]] = {
             AttributeProto.FLOATS: ("floats", real),
             AttributeProto.INTS: ("ints", str),
-            AttributeProto.STRINGS: ("strings", _string),
+            AttributeProto.STRINGS: ("strings", quote_bytes),
             AttributeProto.TENSORS: ("tensors", lambda one: _made(self.tensor(one))),
             AttributeProto.SPARSE_TENSORS: ("sparse_tensors", sparse),
             AttributeProto.TYPE_PROTOS: ("type_protos", lambda one: type_of(one) or "?"),
@@ -101,7 +101,7 @@ class Literals:
             if attribute.type == kind or getattr(attribute, field):
                 return f"[{', '.join(map(spell, getattr(attribute, field)))}]"
         if attribute.type == AttributeProto.STRING or attribute.HasField("s"):
-            return _string(attribute.s)
+            return quote_bytes(attribute.s)
         if attribute.type == AttributeProto.FLOAT or attribute.HasField("f"):
             return f"{real(attribute.f)} : f32"
         return f"{attribute.i} : si64"
@@ -113,10 +113,6 @@ def sparse(tensor: onnx.SparseTensorProto) -> str:
 
 def _made(value: str | Deferred) -> str:
     return value.make() if isinstance(value, Deferred) else value
-
-
-def _string(content: bytes) -> str:
-    return quote(content.decode(errors="surrogateescape"))
 
 
 def _digest(content: Message | bytes) -> str:
@@ -131,7 +127,7 @@ def _dense(tensor: TensorProto) -> str:
     if tensor.data_location == TensorProto.EXTERNAL or min(shape, default=0) < 0:
         return f"{_digest(tensor)} : {type_of_tensor(tensor)}"
     if tensor.string_data and len(tensor.string_data) == math.prod(shape):
-        return f"dense<{nested(list(map(_string, tensor.string_data)), shape)}> : {type_of_tensor(tensor)}"
+        return f"dense<{nested(list(map(quote_bytes, tensor.string_data)), shape)}> : {type_of_tensor(tensor)}"
     try:
         content = tensor.raw_data or numpy_helper.from_array(numpy_helper.to_array(tensor)).raw_data
     except (KeyError, TypeError, ValueError, MemoryError):

@@ -13,7 +13,7 @@ from passlens.ir import Module, Operation, Value
 from passlens.panels.model import Fact, Shown
 from passlens.scene.colouring import Colouring, ValueOf
 from passlens.search.fields import SearchField
-from passlens.wording import byte_count
+from passlens.wording import byte_count, first_few
 
 _MOST_ON_NODE = 2
 _MOST_COLOURS = 8
@@ -33,7 +33,7 @@ def _shorts(module: Module, item: Operation | Value) -> list[str]:
 def node_line(module: Module, item: Operation | Value) -> str | None:
     shorts = _shorts(module, item)
     if len(shorts) != 1:
-        return "; ".join(shorts[:_MOST_ON_NODE]) + "; …" * (len(shorts) > _MOST_ON_NODE) or None
+        return first_few(shorts, _MOST_ON_NODE, "; ") or None
     values = _values(module, item)
     shapes = module.derived(Shardings).shapes(values[0]) if len(values) == 1 else None
     if shapes is None or shapes[0] == shapes[1]:

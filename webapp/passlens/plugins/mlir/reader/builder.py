@@ -6,7 +6,7 @@ import sys
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
-from passlens.ir import Block, Module, Operation, Problem, Region, Value
+from passlens.ir import Block, Module, Operation, Region, Value
 from passlens.ir.model import BlockArgument
 from passlens.ir.module import is_function
 from passlens.ir.traits import traits_of
@@ -19,7 +19,6 @@ from passlens.plugins.mlir.reader.traits import combined, infer_functions
 MAX_DEPTH = 1000
 MAX_RESULTS = 100_000
 _CHARACTERS_PER_VALUE = 16
-_MAX_WARNINGS = 100
 _PRINTED_NAMES = lazy_pattern(r"%\w++(?:, %\w++)*+")
 _OF_SEVERAL_SPELLINGS = lazy_pattern(r"#|!quant|affine_map|strided|!\w++<|!llvm")
 """Types that may be equal although their texts differ."""
@@ -68,19 +67,12 @@ class MlirBuilder:
         self.terms = terms
         self.scope = RegionScope(None, module.body, "", 0)
         self._depth = 0
-        self.warnings = 0
-        """How many there were, with those that are not kept."""
         self._value_limit = self._values_left = MAX_RESULTS + len(terms.text) // _CHARACTERS_PER_VALUE
         self.forward_uses: dict[str, list[tuple[Operation, Value]]] = {}
         """Uses ahead of any definition, by name, each with the placeholder that is its operand meanwhile."""
         self._placeholders: dict[Value, Value] = {}
         self._users_of_placeholders: set[Operation] = set()
         self._jumps: list[tuple[Operation, list[BranchTarget], list[Block]]] = []
-
-    def warn(self, offset: int, message: str) -> None:
-        self.warnings += 1
-        if self.warnings <= _MAX_WARNINGS:
-            self.module.warnings.append(self.module.source.problem(offset, message))
 
     def add(self, name: str, start: int, name_offset: int, block: Block) -> Operation:
         operations = self.module.operations
@@ -118,7 +110,7 @@ class MlirBuilder:
             if operand.type is None:
                 operand.type, operand.control = type, is_control(type)
             elif operand.type != type and not _OF_SEVERAL_SPELLINGS.search(type + operand.type):
-                self.warn(op.name_offset, f"{operand.name} is used as {type}, but is {operand.type}")
+                self.module.warn(f"{operand.name} is used as {type}, but is {operand.type}", op.name_offset)
                 contradicted[f"(type of operand {slot})"] = type
         if contradicted:
             op.attributes = {**op.attributes, **contradicted}
@@ -144,7 +136,9 @@ class MlirBuilder:
     def define_results(self, op: Operation, names: list[str], types: Sequence[str | None]) -> None:
         if len(names) != len(types):
             if names:
-                self.warn(op.start, f"{op.name} has {len(types)} result types, but {len(names)} results are named")
+                self.module.warn(
+                    f"{op.name} has {len(types)} result types, but {len(names)} results are named", op.start
+                )
                 types = [None] * len(names)
             else:
                 names = [""] * len(types)
@@ -187,7 +181,7 @@ class MlirBuilder:
     def _define(self, value: Value, offset: int) -> None:
         scope, name = self.scope, value.name.removesuffix("#0")
         if name in scope.values:
-            self.warn(offset, f"{name} is defined again; later uses mean this definition")
+            self.module.warn(f"{name} is defined again; later uses mean this definition", offset)
         scope.values[name] = value
         if name in self.forward_uses:
             uses = self.forward_uses[name]
@@ -274,8 +268,6 @@ class MlirBuilder:
             if id(blocks) not in labelled:
                 labelled[id(blocks)] = {block.label: block for block in blocks}
             self._link(op, jumps, labelled[id(blocks)])
-        if self.warnings > _MAX_WARNINGS:
-            self.module.warnings.append(Problem(f"and {self.warnings - _MAX_WARNINGS:,} more warnings"))
 
     def _make_inputs(self) -> None:
         inputs: dict[tuple[str, Operation | None], Value] = {}
@@ -288,7 +280,7 @@ class MlirBuilder:
             if shared.type is None:
                 shared.type, shared.control = value.type, value.control
             if shared is value and function and not self.module.error:
-                self.warn(op.name_offset, f"{value.name} is not defined")
+                self.module.warn(f"{value.name} is not defined", op.name_offset)
         self.module.inputs += inputs.values()
 
     def _link(self, op: Operation, jumps: list[BranchTarget], blocks: dict[str | None, Block]) -> None:
@@ -298,7 +290,7 @@ class MlirBuilder:
             block = blocks.get(label)
             if block is None:
                 if not self.module.error:
-                    self.warn(offset, f"there is no block {label}")
+                    self.module.warn(f"there is no block {label}", offset)
                 continue
             if passed is None:  # generic syntax lists what each successor takes last, in order
                 passed = slice(max(end - len(block.arguments), 0), end)

@@ -154,5 +154,5 @@ class GenericReader:
     def _complete(self, op: Operation, fields: OpFields, results: list[str], end: int) -> int:
         if len(fields.operand_types) != len(op.operands):
             counts = f"{len(op.operands)} operands, but {len(fields.operand_types)} operand types"
-            self._builder.warn(op.name_offset, f"{op.name} has {counts}")
+            self._builder.module.warn(f"{op.name} has {counts}", op.name_offset)
         return self._builder.complete(op, fields, results, end)

@@ -66,7 +66,7 @@ class RepeatedLines:
             result, head, uses, middle, more_uses, tail, location = line.groups()
             template = templates.get((head, middle, tail, more_uses and more_uses.count(",")))
             if template is None:
-                self._candidate = _Candidate(line, len(operations), builder.warnings)
+                self._candidate = _Candidate(line, len(operations), builder.module.warning_count)
                 break
             original, operand_types, type, control = template
             operands: list[Any] = uses.split(", ") if uses else []
@@ -95,7 +95,11 @@ class RepeatedLines:
         """Keeps the line's op if the line was all of it, and nothing but its names tied it to its place."""
         builder, line = self._builder, candidate.line
         operations = builder.module.operations
-        if pos != line.end() or len(operations) != candidate.operations + 1 or builder.warnings != candidate.warnings:
+        if (
+            pos != line.end()
+            or len(operations) != candidate.operations + 1
+            or builder.module.warning_count != candidate.warnings
+        ):
             return
         _, head, uses, middle, more_uses, tail, location = line.groups()
         names = [name for listed in (uses, more_uses) if listed for name in listed.split(", ")]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from passlens.inputs import wire
-from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote
+from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote, quote_bytes
 from passlens.plugins.mlir.literals import ELIDED
 from passlens.plugins.tensorflow.graphdef import tensors
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode
@@ -37,7 +37,7 @@ def _list(values: Message) -> str:
 
 _SPELLERS: dict[str, Callable[[Any], str]] = {
     "list": _list,
-    "s": tensors.string,
+    "s": quote_bytes,
     "i": str,
     "f": tensors.real,
     "b": lambda truth: "true" if truth else "false",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from io import StringIO
 from textwrap import indent
 
 from google.protobuf import text_format
@@ -21,8 +22,7 @@ class GraphPrinter:
     def __init__(self, data: Buffer, graph: GraphOutline, origins: dict[Operation, int]) -> None:
         self._data, self._graph = data, graph
         self._ops = {start: op for op, start in origins.items()}
-        self._pieces: list[str] = []
-        self._length = 0
+        self._out = StringIO()
         self._attributes: dict[tuple[bytes, str], str] = {}
 
     def source(self) -> Source:
@@ -30,33 +30,29 @@ class GraphPrinter:
         self._nodes(graph.nodes, "node", "")
         library = _text(graph.head.graph_def.library, 2)
         if graph.functions or library:
-            self._write("library {\n")
+            self._out.write("library {\n")
             for function in graph.functions:
                 self._function(self._ops[function.start], function.head, function.nodes)
-            self._write(library + "}\n")
+            self._out.write(library + "}\n")
         if graph.head.graph_def.HasField("versions"):
-            self._write(f"versions {{\n{_text(graph.head.graph_def.versions, 2)}}}\n")
-        return Source("".join(self._pieces))
-
-    def _write(self, text: str) -> None:
-        self._pieces.append(text)
-        self._length += len(text)
+            self._out.write(f"versions {{\n{_text(graph.head.graph_def.versions, 2)}}}\n")
+        return Source(self._out.getvalue())
 
     def _function(self, op: Operation, head: Message, nodes: list[Extent]) -> None:
         opening = "  function {\n    signature {\n"
         op.start, op.name_offset = (
-            self._length + 2,
-            self._length + len(opening) + (len("      name: ") if op.label else 0),
+            self._out.tell() + 2,
+            self._out.tell() + len(opening) + (len("      name: ") if op.label else 0),
         )
-        self._write(f"{opening}{_text(head.signature, 6)}    }}\n")
+        self._out.write(f"{opening}{_text(head.signature, 6)}    }}\n")
         self._nodes(nodes, "node_def", "    ")
         rest = message_class("FunctionDef")()
         rest.CopyFrom(head)
         rest.ClearField("signature")
         for entries in (rest.ret, rest.attr, rest.control_ret, rest.arg_attr, *(a.value.attr for a in rest.arg_attr)):
             entries.sort(key=lambda entry: entry.key)
-        self._write(f"{_text(rest, 4)}  }}\n")
-        op.end = self._length - 1
+        self._out.write(f"{_text(rest, 4)}  }}\n")
+        op.end = self._out.tell() - 1
 
     def _nodes(self, extents: list[Extent], field: str, margin: str) -> None:
         inner = margin + "  "
@@ -66,7 +62,7 @@ class GraphPrinter:
                 continue
             node = decode("ShallowNode", self._data[start:stop])
             opening = f"{margin}{field} {{\n{inner}name: "
-            op.start, op.name_offset = self._length + len(margin), self._length + len(opening)
+            op.start, op.name_offset = self._out.tell() + len(margin), self._out.tell() + len(opening)
             lines = [f"{opening}{_quote(node.name)}\n{inner}op: {_quote(node.op)}\n"]
             lines += [f"{inner}input: {_quote(name)}\n" for name in node.input]
             if node.device:
@@ -75,8 +71,8 @@ class GraphPrinter:
             for name, kind in (("experimental_debug_info", "DebugInfo"), ("experimental_type", "FullType")):
                 if encoded := getattr(node, name):
                     lines.append(f"{inner}{name} {{\n{_text(decode(kind, encoded), len(inner) + 2)}{inner}}}\n")
-            self._write(f"{''.join(lines)}{margin}}}\n")
-            op.end = self._length - 1
+            self._out.write(f"{''.join(lines)}{margin}}}\n")
+            op.end = self._out.tell() - 1
 
     def _attribute(self, encoded: bytes, margin: str) -> str:
         if (encoded, margin) not in self._attributes:

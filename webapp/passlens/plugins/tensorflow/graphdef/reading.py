@@ -14,7 +14,6 @@ from passlens.plugins.tensorflow.graphdef.schema import FIELDS
 
 _ROOTS = ("GraphDef", "MetaGraphDef", "SavedModel")
 _FIRST_NAME = lazy_pattern(r"(?:\s++|#[^\n]*+)*+(\w*)")
-_MAX_WARNINGS = 100
 
 
 @collector_paused()
@@ -42,10 +41,10 @@ def _binary_module(data: Buffer, graph: GraphOutline, file: str) -> Module:
     if builder.damaged:
         others = f", as are {len(builder.damaged) - 1} more" if len(builder.damaged) > 1 else ""
         module.error = Problem(f"the node at byte {builder.damaged[0]:,} is damaged{others}")
-    warnings = [Problem(message) for _, message in builder.warnings]
     if UNKNOWN in module.metadata or any(UNKNOWN in op.attributes for op in module.operations):
-        warnings.insert(0, Problem("some fields are unknown to passlens; they are compared but not shown"))
-    module.warnings = _capped(warnings[:_MAX_WARNINGS], len(warnings))
+        module.warn("some fields are unknown to passlens; they are compared but not shown")
+    for _, message in builder.warnings:
+        module.warn(message)
     return module
 
 
@@ -67,15 +66,11 @@ def modules_of_text(text: str, file: str, first_line: int) -> list[Module]:
         for op, start in builder.origins.items():
             span = spans[start]
             op.start, op.name_offset, op.end = span.start, span.name, span.end
-        found = [(offset, f"unknown {what}") for what, offset in translation.unknown.items()] if not modules else []
+        for what, offset in () if modules else translation.unknown.items():
+            module.warn(f"unknown {what}", offset)
         for op, message in builder.warnings:
-            found.append(((op.parent if op.parent and op.name_offset < 0 else op).name_offset, message))
-        module.warnings = _capped([source.problem(*warning) for warning in found[:_MAX_WARNINGS]], len(found))
+            module.warn(message, (op.parent if op.parent and op.name_offset < 0 else op).name_offset)
         modules.append(module)
     if translation.error:
         modules[-1].error = source.problem(*translation.error)
     return modules
-
-
-def _capped(shown: list[Problem], total: int) -> list[Problem]:
-    return shown if total == len(shown) else [*shown, Problem(f"and {total - len(shown):,} more warnings")]

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from passlens.ir.attributes import quote
+from passlens.ir.attributes import quote, quote_bytes
 from passlens.plugins.mlir.literals import MOST_LISTED, nested
 from passlens.plugins.tensorflow.graphdef.schema import REFERENCE, Message
 
@@ -94,10 +94,6 @@ def real(number: float, code: str = "f") -> str:
     return text.replace("e", ".0e") if "." not in text else text
 
 
-def string(content: bytes) -> str:
-    return quote(content.decode(errors="surrogateescape"))
-
-
 def one_line(message: Message) -> str:
     from google.protobuf import text_format
 
@@ -122,7 +118,7 @@ def _stores_only(proto: Message, kind: _DataType) -> bool:
 
 
 def _strings(proto: Message, kind: _DataType, shape: list[int]) -> str | None:
-    count, texts = math.prod(shape), [string(content) for content in proto.string_val] or ['""']
+    count, texts = math.prod(shape), [quote_bytes(content) for content in proto.string_val] or ['""']
     if kind.field != "string_val" or proto.tensor_content or len(texts) > max(count, 1):
         return None
     if len(set(texts)) == 1:

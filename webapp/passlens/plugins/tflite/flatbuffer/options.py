@@ -10,7 +10,7 @@ from typing import Any
 from flatbuffers import flexbuffers
 
 import tflite
-from passlens.ir.attributes import bare_or_quoted, quote
+from passlens.ir.attributes import bare_or_quoted, quote, quote_bytes
 from passlens.plugins.mlir.literals import real
 from passlens.plugins.tflite.flatbuffer.access import DAMAGE, Access, Table, names_of, union_member
 from passlens.plugins.tflite.flatbuffer.tensors import element_type
@@ -107,7 +107,7 @@ def custom_options(content: bytes, key: str) -> dict[str, str]:
 def _flex_value(value: Any, most: int) -> str:
     """Raises ValueError for nested values, whose offsets could lead in circles."""
     if value.IsString:
-        return quote(value.AsStringBytes.decode(errors="surrogateescape"))
+        return quote_bytes(value.AsStringBytes)
     if value.IsBool or value.IsNumeric:
         return _spelled(value.Value)
     vector = value.AsTypedVector if value.IsTypedVector else value.AsVector

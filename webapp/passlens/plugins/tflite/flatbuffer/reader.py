@@ -46,7 +46,7 @@ def read_model(data: Buffer, file: str) -> Module:
         reader.builder.module.error = Problem(f"this TFLite model is cut off at byte {len(data):,}")
     if reader.access.unread:
         reader.builder.leave_unread(" and ".join(sorted(reader.access.unread)))
-    return reader.builder.finish()
+    return reader.builder.module
 
 
 class _ModelReader:
@@ -136,7 +136,9 @@ class _SubgraphReader:
         operators = list(access.tables(self._subgraph, "Operators"))
         self._written = {tensor for operator in operators for tensor in access.numbers(operator, "Outputs")}
         for tensor in sorted(self._written.intersection(self._inputs)):
-            builder.warn(f"the input `{self._tensor(tensor).name}` is overwritten by an op, and is drawn as its result")
+            builder.module.warn(
+                f"the input `{self._tensor(tensor).name}` is overwritten by an op, and is drawn as its result"
+            )
         try:
             for operator in operators:
                 self._add_operator(block, operator)

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import tflite
-from passlens.ir.attributes import Deferred, quote
+from passlens.ir.attributes import Deferred, quote, quote_bytes
 from passlens.plugins.mlir.literals import ELIDED, MOST_LISTED, dense, nested, real, tensor_type
 from passlens.plugins.tflite.flatbuffer.access import Access, Table, names_of, union_member
 
@@ -89,7 +89,7 @@ def _value(content: bytes, shape: list[int], element: str) -> str:
     offsets = struct.unpack_from(f"<{count + 1}i", content, 4)
     if list(offsets) != sorted(offsets) or offsets[0] < 0:
         return dense(content, shape, element)
-    texts = [quote(content[start:end].decode(errors="surrogateescape")) for start, end in pairwise(offsets)]
+    texts = [quote_bytes(content[start:end]) for start, end in pairwise(offsets)]
     return f"dense<{texts[0] if len(set(texts)) == 1 else nested(texts, shape)}> : {tensor_type(shape, element)}"
 
 

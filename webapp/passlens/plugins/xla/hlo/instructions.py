@@ -52,8 +52,8 @@ def starts_instruction(text: str, at: int) -> bool:
 
 
 class InstructionReader:
-    def __init__(self, text: str, module: Module, frames: dict[str, str], warnings: list[tuple[int, str]]) -> None:
-        self._text, self._module, self._warnings = text, module, warnings
+    def __init__(self, text: str, module: Module, frames: dict[str, str]) -> None:
+        self._text, self._module = text, module
         self.computations: dict[str, Operation] = {}
         self._traits = ModuleTraits(self.computations)
         self.inline_computations: list[tuple[str, int]] = []
@@ -100,7 +100,7 @@ class InstructionReader:
                 op.end = at = self._attributes(op, at)
                 if is_root:
                     if root:
-                        self._warnings.append((op.start, "a second instruction is marked ROOT"))
+                        self._module.warn("a second instruction is marked ROOT", op.start)
                     root = root or op
         finally:
             self._finish_block()
@@ -255,7 +255,7 @@ class InstructionReader:
 
     def _redefine(self, op: Operation, name: str, at: int) -> None:
         if name not in self._awaited:
-            self._warnings.append((at, f"two instructions are named `{name}`; its uses are drawn from the first"))
+            self._module.warn(f"two instructions are named `{name}`; its uses are drawn from the first", at)
             return
         early, own = self._awaited.pop(name)[0], op.results[0]
         early.owner, early.index, early.name, early.type = op, 0, own.name, own.type
@@ -275,4 +275,4 @@ class InstructionReader:
                 op.operands = [*op.operands, tokens[name]]
         for name, (value, at) in self._awaited.items():
             self._module.inputs.append(value)
-            self._warnings.append((at, f"there is no instruction named `{name.removeprefix('^')}`"))
+            self._module.warn(f"there is no instruction named `{name.removeprefix('^')}`", at)

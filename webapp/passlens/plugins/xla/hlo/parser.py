@@ -5,7 +5,7 @@ A computation becomes a function, with an implied `return` of its root. Its argu
 
 from __future__ import annotations
 
-from passlens.ir import Block, Module, Operation, Problem, Region, Source, Value
+from passlens.ir import Block, Module, Operation, Region, Source, Value
 from passlens.ir.collector import collector_paused
 from passlens.ir.traits import Traits
 from passlens.patterns import lazy_pattern
@@ -14,7 +14,6 @@ from passlens.plugins.xla.hlo.instructions import InstructionReader, starts_inst
 from passlens.plugins.xla.hlo.metadata import read_frames
 from passlens.plugins.xla.hlo.tokens import GAP, NAME, TextError, group_end
 
-_MOST_WARNINGS = 100
 _GAP = lazy_pattern(GAP)
 _MODULE = lazy_pattern(rf"{GAP}HloModule\b[ \t]*+%?([^\s,]*+)")
 _COMPUTATION = lazy_pattern(rf"{GAP}(ENTRY\b{GAP})?+%?({NAME}):?{GAP}")
@@ -36,9 +35,6 @@ def read_hlo(text: str, file: str, first_line: int = 1) -> Module:
     else:
         parser.check_callees()
     parser.mark_entry()
-    module.warnings = [source.problem(*warning) for warning in parser.warnings[:_MOST_WARNINGS]]
-    if (more := len(parser.warnings) - _MOST_WARNINGS) > 0:
-        module.warnings.append(Problem(f"and {more:,} more warnings"))
     return module
 
 
@@ -46,9 +42,8 @@ class _Parser:
     def __init__(self, text: str, module: Module) -> None:
         self._text, self._module = text, module
         self._entry: Operation | None = None
-        self.warnings: list[tuple[int, str]] = []
         self._frames: dict[str, str] = {}
-        self._instructions = InstructionReader(text, module, self._frames, self.warnings)
+        self._instructions = InstructionReader(text, module, self._frames)
         self._computations = self._instructions.computations
 
     def read(self) -> None:
@@ -91,7 +86,7 @@ class _Parser:
         function = self._add_function(head[2], start, head.start(2))
         if head[1]:
             if self._entry:
-                self.warnings.append((start, "a second computation is marked ENTRY"))
+                self._module.warn("a second computation is marked ENTRY", start)
             self._entry = self._entry or function
         function.attributes, function.end = read_attributes(text, self._body(function, at))
         return function.end
@@ -102,7 +97,7 @@ class _Parser:
         function.regions = [region := Region(function, 0)]
         region.blocks.append(Block(region))
         if self._computations.setdefault(name, function) is not function:
-            self.warnings.append((name_offset, f"two computations are named `{name}`; calls are drawn to the first"))
+            self._module.warn(f"two computations are named `{name}`; calls are drawn to the first", name_offset)
         return function
 
     def _body(self, function: Operation, brace: int) -> int:
@@ -137,7 +132,7 @@ class _Parser:
             for _, name in op.symbols:
                 if name not in known:
                     known.add(name)
-                    self.warnings.append((op.name_offset, f"there is no computation named `{name}`"))
+                    self._module.warn(f"there is no computation named `{name}`", op.name_offset)
 
     def mark_entry(self) -> None:
         """As in XLA, the last computation is the entry if none is marked. In a cut-off text, that cannot be told."""

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from passlens.analysis.collectives import start_of
 from passlens.analysis.kinds import kind_of
 from passlens.ir import Operation
 from passlens.ir.traits import Flow, Kind, Traits, traits_of
 from passlens.plugins.xla.hlo.tokens import numbers, unescape
+from passlens.wording import first_few
 
 Computations = Mapping[str, Operation]
 _MOST_IN_TITLE = 3
@@ -99,7 +100,7 @@ class ModuleTraits(dict[str, Traits]):
         return traits
 
 
-def _working(computations: Computations, op: Operation) -> Iterator[Operation]:
+def _computing_ops(computations: Computations, op: Operation) -> Iterator[Operation]:
     """The instructions that compute something in the computations that it names, and in the fusions among those."""
     pending, seen = [op], set()
     while pending:
@@ -119,41 +120,31 @@ def _weight(op: Operation) -> float:
 
 
 def _fusion_kind(computations: Computations, fusion: Operation) -> Kind:
-    plain = (op for op in _working(computations, fusion) if not op.traits.starts)
+    plain = (op for op in _computing_ops(computations, fusion) if not op.traits.starts)
     main = min(plain, key=_weight, default=None)
     return kind_of(main) if main else "other"
 
 
 def _fusion_title(computations: Computations, fusion: Operation) -> str | None:
     """Its weightiest instructions first, as in `dot, add, tanh`."""
-    ops = sorted((op for op in _working(computations, fusion) if not op.traits.starts), key=_weight)
+    ops = sorted((op for op in _computing_ops(computations, fusion) if not op.traits.starts), key=_weight)
     telling = [op for op in ops if op.name not in _SAYS_LITTLE] or ops
-    names = list(Counter(_target(op) or op.name for op in telling))
-    title = ", ".join(names[:_MOST_IN_TITLE]) + ", …" * (len(names) > _MOST_IN_TITLE)
-    return title or None
-
-
-def _start_of(op: Operation) -> Operation | None:
-    """The instruction that began the work which this one goes on with."""
-    seen = set()
-    while op.traits.continues and op not in seen and op.operands and op.operands[0].owner:
-        seen.add(op)
-        op = op.operands[0].owner
-    return op if op.traits.starts else None
+    names = list(dict.fromkeys(_target(op) or op.name for op in telling))
+    return first_few(names, _MOST_IN_TITLE) or None
 
 
 def _title_of_start(op: Operation) -> str | None:
-    start = _start_of(op)
+    start = start_of(op)
     return start.traits.title(start) if start and start.traits.title else None
 
 
 def _kind_of_start(op: Operation) -> Kind:
-    return kind_of(start) if (start := _start_of(op)) else "other"
+    return kind_of(start) if (start := start_of(op)) else "other"
 
 
 def _fusion_sign(computations: Computations, fusion: Operation) -> str | None:
     """For one that only compares its operands, as a loop's condition often does."""
-    match list(islice(_working(computations, fusion), 2)):
+    match list(islice(_computing_ops(computations, fusion), 2)):
         case [op] if op.traits.infix and op.parent and op.parent.label == fusion.symbols[0][1]:
             givers = (value.owner for value in op.operands)
             numbers = [one.traits.parameter(one) if one and one.traits.parameter else None for one in givers]
@@ -165,12 +156,11 @@ def _with_reducer(computations: Computations, op: Operation) -> str | None:
     """As in `reduce maximum`."""
     if not op.symbols or op.symbols[0][0] not in ("to_apply", "select"):
         return None
-    steps = list(_working(computations, op))
-    words = list(
-        Counter(
-            f"compare {step.attributes['direction']}" if "direction" in step.attributes else step.name for step in steps
-        )
+    steps = _computing_ops(computations, op)
+    named = (
+        f"compare {step.attributes['direction']}" if "direction" in step.attributes else step.name for step in steps
     )
+    words = list(dict.fromkeys(named))
     if not words:
         return f"{op.name} overwrite" if op.name == "scatter" and op.symbols[0][1] in computations else None
-    return f"{op.name} {', '.join(words[:2])}{', …' * (len(words) > 2)}"
+    return f"{op.name} {first_few(words, 2)}"
