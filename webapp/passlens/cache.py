@@ -81,7 +81,7 @@ class Cache:
                     self._kept.popitem()
 
     def _with_held(self, value: object) -> list[object]:
-        """Each value comes ahead of those that it holds."""
+        """The value and all that it keeps alive, each ahead of those that it holds."""
         cost = self._costs.get(value)
         found = [value, *(one for held in (cost.holds if cost else ()) for one in self._with_held(held))]
         return list(dict.fromkeys(reversed(found)))[::-1]

@@ -1,4 +1,4 @@
-"""Which of a module's attributes say something to the analyses."""
+"""Finds the attributes of a module that plugins give traits to, and reads them."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ Readers = Mapping[str, Callable[[str], T]]
 
 
 def attribute_names(module: Module) -> set[str]:
-    """All that occur. Get them with `module.derived`."""
+    """The names of all the module's attributes. Get them with `module.derived`."""
     # Ops that are written alike share their attributes.
     distinct = {id(op.attributes): op.attributes for op in module.operations}
     names = set[str]().union(*distinct.values())
@@ -43,7 +43,7 @@ def read_first(readers: Readers[T], attributes: Mapping[str, str]) -> T | None:
 
 
 def read_trait(op: Operation, choose: Callable[[AttributeTraits], Callable[[str], T] | None]) -> T | None:
-    """For one op. Over a whole module, `readers` is faster."""
+    """What an op's attributes give for one trait. Over a whole module, `readers` is faster."""
     found = {name: read for name in ATTRIBUTES if name in op.attributes and (read := choose(ATTRIBUTES[name]))}
     return read_first(found, op.attributes)
 

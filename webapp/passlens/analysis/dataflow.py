@@ -23,7 +23,7 @@ def data_only(values: Sequence[Value]) -> list[Value]:
 
 
 def definer(value: Value) -> Operation | Value:
-    """What stands for the value in a graph: its op, or the value itself if it is an argument or undefined."""
+    """The op that defines the value, or the value itself if it is an argument or undefined."""
     if not value.block:
         return value.owner or value
     # A control input from an argument is a value of its own.
@@ -57,7 +57,7 @@ class Dataflow:
         return value
 
     def original(self, value: Value) -> Value:
-        """The value ahead of the ops that only copy it."""
+        """The value that this one is a copy of, through wrappers and identity ops."""
         seen = set()
         while (value := self.source(value)) not in seen and value.owner and not value.block:
             seen.add(value)
@@ -140,7 +140,7 @@ def _without_tokens(values: Sequence[Value]) -> list[Value]:
 
 
 def port(value: Value) -> int:
-    """Which output it is. Where outputs are used by name, only which one of those with its name."""
+    """The value's index among its op's results or, where outputs go by name, among the results of that name."""
     if value.index is not None:
         return value.index
     number = value.name.rpartition(":")[2]

@@ -48,7 +48,7 @@ FLOPS = Seam[Mapping[str, Rule]]("FLOPS")
 
 
 def work_of(module: Module, op: Operation) -> Work | None:
-    """The op's own. That of a call or a loop lies with the ops that it runs."""
+    """The op's own arithmetic. A call or a loop has none, as the ops in its body are counted."""
     name = op.traits.canonical or op.name
     dialect, dot, short = (name if "." in name else op.name).partition(".")
     rule = _rule(dialect, short if "." in name else name) if dot else _rule(module.format, name)
@@ -66,7 +66,7 @@ def _rule(dialect: str, name: str) -> Rule:
 
 
 def is_structural(op: Operation) -> bool:
-    """It holds, runs or passes on other ops' work, and has no values of its own."""
+    """Whether the op computes nothing itself: a container, control flow, a copy, a constant or a parameter."""
     traits = op.traits
     holds = traits.module or traits.function or traits.declaration or traits.wrapper or traits.flow
     passes = traits.terminator or traits.gate or traits.identity or traits.no_op or traits.packs or traits.picks

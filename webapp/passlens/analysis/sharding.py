@@ -169,7 +169,7 @@ class Shardings:
         return next(((had, wanted) for wanted in self._wanted(value, user) if wanted and had.differs(wanted)), None)
 
     def _wanted(self, value: Value, user: Operation) -> list[Sharding | None]:
-        """Only a user that keeps each element in its place tells this by its result's sharding."""
+        """The shardings that the user needs the value in. Its result's counts only for a copy or an elementwise op."""
         module, holder = self._module, user.parent
         if user.traits.terminator and holder and holder.traits.function and "res_attrs" in holder.attributes:
             returned = zip(user.operands, result_attributes(holder.attributes), strict=False)

@@ -179,7 +179,7 @@ class _Crossings:
         return self._named(self._placements.of(user).devices) if self._named(self._receiver(user)) == target else ()
 
     def _sources(self, starts: list[tuple[Operation, _Place]]) -> Iterator[tuple[Operation, _Place, Operation | None]]:
-        """Each as user, placed value and the unplaced op that takes the value. Those with no such op come first."""
+        """Yields (user, placed value, the unplaced op that takes that value or None), direct uses first."""
         behind: list[tuple[Operation, _Place, Operation]] = []
         for user, start in starts:
             if self._receiver(user) and not self._devices(start):
@@ -198,7 +198,7 @@ class _Crossings:
                     behind += self._inputs(user, place)
 
     def _handed_to(self, start: _Place, seen: set[_Place]) -> Iterator[_Place]:
-        """The values that an argument or a result really is."""
+        """The values that are passed to an argument or returned as a result, followed back to their producers."""
         pending = [start]
         while pending:
             place = pending.pop()

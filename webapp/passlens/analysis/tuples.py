@@ -33,9 +33,9 @@ class Tuples:
                     self._picked[result] = members[index]
 
     def leaves(self, value: Value) -> list[Value]:
-        """The values that it really is, none of them a tuple.
+        """The members of a tuple, flattened; any other value gives just itself.
 
-        A tuple that an op makes whole has a stand-in for each member, named `tuple#0`, with that op as its owner.
+        A tuple that is an op's result gets a placeholder for each member, named `tuple#0`, with that op as its owner.
         """
         if not self._ops:
             return [value]

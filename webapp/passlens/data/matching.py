@@ -26,6 +26,8 @@ _MOST_NAMED = 3
 
 
 class Share(NamedTuple):
+    """A row that names an op, and perhaps others too."""
+
     row: DataRow
     among: int
     """How many ops the row names."""
@@ -87,7 +89,7 @@ class _OpLookup:
         return []
 
     def _candidates(self, key: str) -> Iterator[list[Operation]]:
-        """The surest reading first."""
+        """The ops that the key names under each way to read it, the surest way first."""
         listed = _LISTED_OUTPUTS.fullmatch(key)
         for name in (key, key.removeprefix("%"), listed[1] if listed else ""):
             yield self._by_label.get(name, [])

@@ -1,4 +1,4 @@
-"""One module as a comparison sees it: where values really come from, and what attributes really say."""
+"""One side of a comparison: a module with its values traced to their producers and its attributes normalized."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class Side:
         """For each function that only this side has, the first op that calls it."""
         self.forwarded = self.dataflow.forwarded
         self.detours = {value for value, given in self.forwarded.items() if _only_passes(value, given)}
-        """The results of wrappers that were made outside them."""
+        """The results of wrappers that only pass on a value from outside."""
         self._normalized: dict[int, dict[str, str]] = {}
         self._filters = {name: keep for rules in self.rules for name, keep in rules.attributes.items()}
         self._respell = next((rules.respell for rules in self.rules if rules.respell), None)
@@ -72,7 +72,7 @@ class Side:
         return next(filter(None, names), self.kind(op))
 
     def stem(self, op: Operation) -> str | None:
-        """What of its label counts."""
+        """Its label without the counters that tools add; None if labels are generated."""
         if not self.names_identify:
             return None
         stems = (rules.stem(op) for rules in self.rules if rules.stem)
@@ -86,7 +86,7 @@ class Side:
 
     @cached_property
     def bodies(self) -> dict[Value, Value]:
-        """For matching alone: what the arguments and results of an op with an elementwise body stand for."""
+        """For matching alone: from the arguments of an elementwise body to its op's operands, and results to yields."""
         return _through_bodies(self.module)
 
     def source(self, value: Value) -> Value:

@@ -174,5 +174,5 @@ def _version(file: IO[bytes]) -> tuple[int, int, int]:
 
 
 def _changed(path: Path) -> PasslensError:
-    """No InputError, which would only have this file passed over."""
+    """It is no InputError, as that would skip the file and open the rest."""
     return PasslensError(f"{path}: changed while passlens was reading it. Open it again once it has been written.")

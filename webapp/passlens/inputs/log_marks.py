@@ -18,7 +18,7 @@ _WINDOW = 1 << 20
 
 
 class Marker:
-    """One kind of such line."""
+    """One kind of line that marks a dump, such as a pass manager's header."""
 
     needle: str
     """Text that each holds. Only lines with it are matched against the pattern."""

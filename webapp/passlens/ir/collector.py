@@ -9,9 +9,9 @@ from contextlib import contextmanager
 _MANY = 20_000
 _LEAST_BETWEEN_SWEEPS = 1_500_000
 _unswept = 0
-"""Objects that were made old without the collector's knowledge, so that it will not plan a sweep for them."""
+"""How many objects were moved to the oldest generation here. The collector does not count them towards a sweep."""
 _largest = 0
-"""The most that one piece of work has made. Those of a huge graph that was just read are no garbage yet."""
+"""The most objects made in one pause. A sweep waits for half as many again, as a graph just read is no garbage."""
 
 
 @contextmanager

@@ -111,7 +111,7 @@ class Module(KeepsDerived):
 
     @property
     def file_name(self) -> str:
-        """For views: the folders of an absolute path are no business of whoever is sent a link or an export."""
+        """For views: without the folders of an absolute path, which a link or an export must not reveal."""
         path = PurePath(self.file)
         return path.name if path.is_absolute() else self.file
 

@@ -60,7 +60,7 @@ def _unfinished(dumps: Sequence[Dump], runs: Runs) -> Iterator[Run]:
 
 
 def _ends_without_result(dumps: Sequence[Dump]) -> Iterator[Dump]:
-    """Starts alone, with no pass or result beside them, are files that someone picked."""
+    """The last dump of each stream that has an input but no result. Inputs alone are taken as picked by the user."""
     last = {dump.stream: dump for dump in dumps}
     finished = {dump.stream for dump in dumps if dump.role == "result" or dump.failed}
     for start in (dump for dump in dumps if dump.role == "start" and dump.stream not in finished):
@@ -70,6 +70,6 @@ def _ends_without_result(dumps: Sequence[Dump]) -> Iterator[Dump]:
 
 
 def _name(dump: Dump) -> str:
-    """Without the folders, which are no business of whoever is sent a link."""
+    """Without the folders, which a link must not reveal."""
     name = base_name(dump.file).removesuffix(CUT_OFF)
     return "The input" if name == "-" else name

@@ -1,4 +1,4 @@
-"""From what a compiler said to the ops that it meant."""
+"""Finds the ops that a compiler's diagnostics are about."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Message:
     """The op that it is about. Several mean that it is one of those, and none that it cannot be told."""
 
 
-class _Said(NamedTuple):
+class _Diagnostic(NamedTuple):
     severity: str
     text: str
     origins: tuple[Origin, ...]
@@ -43,17 +43,17 @@ def locate(document: Document, index: int, module: Module) -> list[Message]:
     said = list(_split(document.run(index).diagnostics))
     messages: list[Message] = []
     for start, end in _at_one_place(said):
-        ops = _meant(module, said[start:end]) if start < _MOST_MESSAGES else []
+        ops = _ops_meant(module, said[start:end]) if start < _MOST_MESSAGES else []
         messages += [Message(one.severity, one.text, ops) for one in said[start:end]]
     return messages
 
 
-def _split(output: str) -> Iterator[_Said]:
+def _split(output: str) -> Iterator[_Diagnostic]:
     starts = list(MESSAGE.finditer(output))
     if lead := output[: starts[0].start() if starts else None].strip("\n"):
-        yield _Said("", lead, ())
+        yield _Diagnostic("", lead, ())
     for found, end in zip(starts, [*(one.start() for one in starts[1:]), len(output)], strict=False):
-        yield _Said(found["severity"], output[found.start() : end].strip("\n"), _origins(found))
+        yield _Diagnostic(found["severity"], output[found.start() : end].strip("\n"), _origins(found))
 
 
 def _origins(found: re.Match[str]) -> tuple[Origin, ...]:
@@ -65,7 +65,7 @@ def _origins(found: re.Match[str]) -> tuple[Origin, ...]:
     return tuple(Origin(None, (SourceFrame(file, int(line), int(column or 0)),)) for file, line, column in places[-1:])
 
 
-def _at_one_place(said: list[_Said]) -> Iterator[tuple[int, int]]:
+def _at_one_place(said: list[_Diagnostic]) -> Iterator[tuple[int, int]]:
     """A message, the notes with its location and those that give its call stack are about one op."""
     starts = [place for place, one in enumerate(said) if one.severity != "note" or place == 0]
     for start, end in pairwise([*starts, len(said)]):
@@ -76,7 +76,7 @@ def _at_one_place(said: list[_Said]) -> Iterator[tuple[int, int]]:
         yield from ((place, place + 1) for place in range(together, end))
 
 
-def _meant(module: Module, said: list[_Said]) -> list[Operation]:
+def _ops_meant(module: Module, said: list[_Diagnostic]) -> list[Operation]:
     """Each kind of evidence narrows the candidates down, unless it would leave none."""
     located = _located(module, said[0].origins) or _echoed(module, said[0].text)
     for caller in said[1:]:

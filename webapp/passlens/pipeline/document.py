@@ -33,7 +33,7 @@ Status = Literal["changed", "unchanged", "unknown", "failed", "cut off", "pendin
 Kind = Literal["graph", "chunks", "pair", "pipeline", "runs"]
 _SMALL_SHARE = 10
 _NEAR = 24
-"""In dumps, of which most change nothing."""
+"""Dumps that are further apart than this are taken to have many rewrites between them."""
 _MOST_JOINED_BYTES = 16 << 20
 _BYTES_PER_OP = 1200
 
@@ -236,7 +236,7 @@ class Document(KeepsDerived):
         return self._differs[key]
 
     def common_ground(self, before: Dump, after: Dump) -> tuple[Version, Version]:
-        """The whole program as it is known at each of the two dumps."""
+        """Two versions to compare: the whole program as it is known at each of the two dumps."""
         if self.kind == "runs" and before.side != after.side:
             place = self.alignment.step_of(after.index, before.index)
             if place is not None and (versions := self.alignment.steps[place].versions()):

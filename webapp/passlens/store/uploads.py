@@ -47,7 +47,7 @@ class Upload:
     format: int
     """The store's format when it was added, which tells what release made its first links."""
     attachments: int = 0
-    """How many it has."""
+    """How many files, such as tables of values, are attached to it."""
 
     @property
     def contents(self) -> str:

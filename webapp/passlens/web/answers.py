@@ -42,7 +42,7 @@ def answer(store: Store, upload: Upload, question: Question) -> bytes:
 
 
 def _reloading(document: Document, question: Question, view: Json) -> Question:
-    """What a reload will ask for, as the page writes the view's state into its address."""
+    """The question that a reload will ask, once the page has written the view's state into its address."""
     state = [pair for pair in view["drawing"]["state"] if pair[0] not in _AS_ASKED]
     named = [(name, document.names.all[int(text)] if name in DUMP_PARAMETERS else text) for name, text in state]
     return Question(FIRST_VIEW, (*named, *(pair for pair in question.query if pair[0] in _AS_ASKED))).essential()

@@ -19,7 +19,7 @@ def current_site() -> Site:
 
 
 def client_is_there() -> IsWanted:
-    """WSGI has no word for a client that hangs up, so each server tells in its own way."""
+    """WSGI does not say when a client hangs up, so this asks waitress or gunicorn."""
     if is_gone := request.environ.get("waitress.client_disconnected"):
         return lambda: not is_gone()
     if connection := request.environ.get("gunicorn.socket"):

@@ -63,7 +63,7 @@ def _open(store: Store, upload: Upload) -> Document:
 
 
 def _without_names(document: Document, upload: Upload) -> Document:
-    """Release 0.1 stored the files that are no input too. Whoever has the link learns only how many there were."""
+    """Release 0.1 stored the files that are no input too. A link shows only how many there were."""
     document.skipped = [(_UNNAMED, "holds no IR that passlens reads")] * (upload.left_out + len(document.skipped))
     document.unread = [_UNNAMED] * (upload.unread + len(document.unread))
     return document

@@ -1,4 +1,4 @@
-"""Asking for work on an upload. It is named, not imported, so a server that leaves it to workers starts sooner."""
+"""Submitting work on an upload. Its functions are imported on use, so a server that uses workers starts sooner."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class Submission:
     """The files of each PATH."""
     title: str
     reuse: bool = False
-    """An equal upload is to be moved to the top instead."""
+    """If an equal upload is stored, that one is moved to the top of the list and nothing is added."""
     lifetime: timedelta | None = None
     unnamed: bool = False
     """It was pasted or piped, so its title is to say what it holds."""
@@ -95,7 +95,7 @@ def read_error(site: Site, upload: Upload, index: int | None) -> str | None:
 
 
 def submit(site: Site, submission: Submission, in_worker: bool = False, is_wanted: IsWanted = always) -> Receipt:
-    """Nothing stays of an input whose sender has gone."""
+    """Stores an input. If its sender hangs up meanwhile, it is removed again."""
     upload_id = new_id()
     job = Job(upload_id, partial(_call, "intake:take_in", site.store, submission, upload_id), urgent_stop=True)
     try:

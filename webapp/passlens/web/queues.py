@@ -30,7 +30,7 @@ class Job:
     key: Hashable
     call: Callable[[], Any]
     urgent_stop: bool = False
-    """Its worker is stopped as soon as nobody waits, whatever else is lost with it."""
+    """Its worker is stopped as soon as nobody waits for the job, though that loses the worker's cache."""
     result: Future[Any] = field(default_factory=Future)
     waiting: int = 0
     thread: int = 0

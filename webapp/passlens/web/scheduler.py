@@ -81,7 +81,7 @@ class Scheduler:
 
     @contextmanager
     def _place(self) -> Iterator[None]:
-        """Leaves some of the server's threads for what needs no work."""
+        """Limits how many requests wait for jobs, so that some threads are free for all other requests."""
         if not self._places.acquire(blocking=False):
             raise UnavailableError(BUSY)
         try:

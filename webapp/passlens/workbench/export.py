@@ -38,9 +38,9 @@ from passlens.workbench.two_runs import describe_ends
 from passlens.workbench.views import describe_view
 
 _UNCHANGED_FUNCTIONS = 6
-"""For each further pass, so that a selection carries over in a small module."""
+"""How many are laid out for each further pass, so that a selection carries over in a small module."""
 _MOST_STEPS = 6
-"""Of two runs, where each step after the parting is a diff of the whole programs."""
+"""How many more are exported of two runs, where each step after the parting is a diff of the whole programs."""
 _WORTH_HOLDING = ("changed", "failed", "cut off")
 _FRAME_BYTES = 1 << 20
 """Room for the viewer's own code and the timeline."""
@@ -183,7 +183,7 @@ class _Packer:
         return {"view": described, "elements": elements, "changes": summary, "tables": tables, "lineage": lineage}
 
     def _identities(self, subject: Subject, items: list[OpOrArg]) -> dict[OpOrArg, list[int]]:
-        """Numbers by which the file finds an op again in another pass. An op hands its own on to what it becomes."""
+        """Numbers by which the file finds an op again in another pass. What an op becomes inherits its numbers."""
         if not self._document.has_passes:
             return {}
         numbers: dict[OpOrArg, list[int]] = {item: [] for item in items}

@@ -53,7 +53,7 @@ def with_lineage(document: Document, subject: Subject, state: ViewState) -> tupl
 
 
 def _outermost_fusion(subject: Subject, op: Operation) -> OpOrArg:
-    """Or the op itself. A fusion's function is no place to look at an op among its relatives."""
+    """The outermost fusion that holds the op, or else the op. Its relatives are drawn in that one's function."""
     module = subject.module_of(op)
     for _ in module.functions:  # Malformed fusions may hold each other.
         function = module.function_of(op)

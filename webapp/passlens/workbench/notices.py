@@ -34,7 +34,7 @@ def notices(document: Document, subject: Subject) -> Iterator[Json]:
             text = "\n".join(problem.describe(module.file_name) for problem in module.warnings[:_MOST_WARNINGS])
             yield notice("warning", f"{counted(len(module.warnings), 'warning')} about {module.file_name}", text)
     if document.skipped and not document.has_passes:
-        # Their names are no business of whoever has the link.
+        # Their names are private, and anyone may have the link.
         yield notice("info", f"{counted(len(document.skipped), 'file')} passed over")
 
 

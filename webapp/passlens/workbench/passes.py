@@ -21,7 +21,7 @@ _HISTORY_SECONDS = 0.15
 
 
 def timeline(document: Document, finish: bool = False) -> Json:
-    """The files that were passed over are only counted: their names are no business of whoever has the link."""
+    """The files that were passed over are only counted: their names are private."""
     if document.kind == "runs":
         runs = list_steps(document)
         progress = Progress(len(runs), len(runs), True, None)
@@ -60,10 +60,12 @@ def trend(document: Document, query: str) -> Json:
     # It is parsed here, so that a mistake in it is an answer and not the end of a background job.
     needs = [field.is_stated for term in parse(query) for field in term.fields if field.is_stated and not term.negated]
 
-    def tells(module: Module) -> bool:
+    def can_match(module: Module) -> bool:
         return all(is_stated(module) for is_stated in needs)
 
-    found = document.derived(Searches).matches(query, lambda module: len(find(module, query)), tells if needs else None)
+    found = document.derived(Searches).matches(
+        query, lambda module: len(find(module, query)), can_match if needs else None
+    )
     progress = found.poll()
     passes = [
         {

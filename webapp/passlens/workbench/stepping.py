@@ -18,7 +18,7 @@ from passlens.workbench.notices import faulty_ops
 from passlens.workbench.refs import as_drawn
 
 _BRIEF_SECONDS = 0.2
-"""Only the selection is worth following through many passes. For the rest, the two dumps are compared."""
+"""For following any op but the selected one. After that time, the two dumps are compared directly."""
 _SAMPLE = 20
 """How many of a group's ops are followed to find it again."""
 _SHARE = 0.9
@@ -63,7 +63,7 @@ def describe_followed(document: Document, view: View) -> str | None:
 def counterparts(
     document: Document, old: Subject, items: Sequence[OpOrArg], new: Subject, seconds: float = PATIENCE_SECONDS
 ) -> list[OpOrArg | None]:
-    """What each op or argument is in another pass, be it only on the before side of that pass's diff."""
+    """Each op or argument as it is in another pass, where it may be only on the before side of the diff."""
     return [found.item if found else None for found in _counterparts(document, old, items, new, seconds)]
 
 
@@ -100,7 +100,7 @@ def _counterparts(
 
 
 def _remark(picked: OpOrArg, selected: OpOrArg | None, found: _Counterpart | None) -> str | None:
-    """Nothing while the selection stays the kind of op that it was."""
+    """What to tell the user about the selection after a step; None if it is still the same kind of op."""
     if found is None:
         lost = f"{picked.name} is not in this dump. It will be selected again in a pass that has it."
         return lost if selected else None

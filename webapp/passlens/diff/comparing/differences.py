@@ -1,4 +1,4 @@
-"""How two matched ops differ. Everything is compared in full here; no hash or score has a say."""
+"""How two matched ops differ. Everything is compared in full here; no hash or score decides."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Differences:
         """The ops of `after` of which the texts do not tell whether they changed. `kinds` finds them."""
         self._tensors: dict[tuple[str, int, int], ChangedText | None] = {}
         self._identities: dict[tuple[bool, str], str] = {}
-        """The number on the other side of each distinct attribute, as the first ops that bear it say."""
+        """For each `distinct[N]` of one side, its number on the other, taken from the first pair of ops that has it."""
         self._replicated = all(any(op.traits.replicas for op in side.wrappers) for side in pairs.sides)
 
     def kinds(self, old: Operation, new: Operation) -> tuple[Change, ...]:
@@ -172,7 +172,7 @@ class Differences:
                 yield from ((f"argument {argument.index}{where}", None, argument) for argument in unseen)
 
     def types(self, old: Operation, new: Operation) -> list[ChangedText]:
-        if old.regions and _wraps(old) and _wraps(new):
+        if old.regions and _is_one_op_island(old) and _is_one_op_island(new):
             return []
         values = [*self._results(old, new), *(self._arguments(old, new) if old.regions else ())]
         if self.before.module.inputs:
@@ -213,7 +213,7 @@ class Differences:
         return self.before.spelling.of(old) == self.after.spelling.of(new)
 
     def operands(self, old: Operation, new: Operation) -> list[Input]:
-        if old.implied and _wraps(old.parent) and _wraps(new.parent):
+        if old.implied and _is_one_op_island(old.parent) and _is_one_op_island(new.parent):
             return []
         (olds, old_waits), (news, new_waits) = self.before.operands(old), self.after.operands(new)
         found = [
@@ -271,7 +271,7 @@ class Differences:
         return (one.index is None) != (other.index is None) or _output(one) == _output(other)
 
 
-def _wraps(op: Operation | None) -> bool:
+def _is_one_op_island(op: Operation | None) -> bool:
     """An island around one op, with an implied terminator. Its types and that terminator only repeat the op."""
     held = op.children() if op and op.traits.wrapper == "island" else []
     return len(held) == 2 and held[1].implied

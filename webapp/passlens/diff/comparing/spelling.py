@@ -1,4 +1,4 @@
-"""Attribute values and types reduced to what they say, free of layout, alias names and ways to write a number."""
+"""Normalizes attribute values and types, so that white space, alias names and forms of a number do not matter."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Spelling:
         return list(filter(None, _DISTINCT.findall(self._module.resolve(text)))) if "[" in text or "#" in text else []
 
     def of(self, text: str) -> str:
-        """Equal for two texts that say the same. It is not meant to be read."""
+        """The normal form, which is for comparing and not for showing."""
         known = self._known.get(text)
         if known is None:
             known = self._reduce(text, 0)

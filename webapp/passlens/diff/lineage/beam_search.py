@@ -25,7 +25,7 @@ _LAG = 48
 """An op's source is settled once this many more have been seen."""
 _AHEAD, _FURTHEST = 4, 20
 _GAINS = (0.25, 1.0)
-"""A split that has used up more removed ops has had more chances to score. Each allowance for that keeps its best."""
+"""A split that has used more removed ops has had more chances to score. The beam keeps the best under each offset."""
 _MARGIN = 0.45
 _UNEXPLAINED, _FOREIGN, _WORST_SKIP = -2.5, -4.0, -6.0
 

@@ -38,7 +38,7 @@ def find_duplicates(before: Unmatched, after: Unmatched) -> dict[Operation, Oper
 
 
 def _content(op: Operation, side: Side) -> object:
-    """All that the op and its body say of themselves."""
+    """The names, attributes and types of the op and its body, and its device."""
     said = [
         (one.name, len(one.operands), side.normalized(one.attributes), [v.type for v in one.results])
         for one in walk([op])

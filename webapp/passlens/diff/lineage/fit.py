@@ -62,7 +62,7 @@ class Replaced:
         return len(new.attributes) > 1 and new.attributes == self.op.attributes
 
     def is_done_by(self, new: Operation, used: int) -> bool:
-        """The op is much like it, and with it the run has read all that it did."""
+        """Whether the new op resembles this one, and its run has now read all the operands that this one needs."""
         if self.op.regions or self.needed & ~used or not (self.op.results and new.results):
             return False
         old, now = self.op.results[0].type, new.results[0].type
@@ -86,7 +86,7 @@ class Replaced:
 
 
 class RewritePatterns:
-    """What a pass turns each kind of op into, learnt from the cases that were plain. It treats equal ops alike."""
+    """What a pass turns each kind of op into, learnt from the cases with no doubt. A pass treats equal ops alike."""
 
     def __init__(self, runs: Iterable[tuple[Operation, list[Operation]]]) -> None:
         self._cases: Counter[str] = Counter()

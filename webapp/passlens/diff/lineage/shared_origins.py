@@ -21,7 +21,7 @@ class SharedOrigins:
         self.orphans: set[Operation] = set()
         """Removed ops whose origin no added op has. Some tools give a new op the origin of its input instead."""
         old_origins, new_origins = before.side.origins, after.side.origins
-        if not any(map(new_origins, after.ops)) or not _survive(before, after):
+        if not any(map(new_origins, after.ops)) or not _origins_survive(before, after):
             return
         whole: dict[Hashable, list[Operation]] = defaultdict(list)
         by_part: dict[Hashable, list[Operation]] = defaultdict(list)
@@ -55,8 +55,8 @@ class SharedOrigins:
         return old not in self.orphans or new in self._explained
 
 
-def _survive(before: Unmatched, after: Unmatched) -> bool:
-    """They do not if they are positions in two different files of one name."""
+def _origins_survive(before: Unmatched, after: Unmatched) -> bool:
+    """Whether matched ops keep their origins. They do not if those are positions in two files of one name."""
     kept = [
         not olds.isdisjoint(news)
         for old, new in before.partners.items()

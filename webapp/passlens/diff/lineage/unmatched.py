@@ -73,12 +73,12 @@ def unmatched(pairs: Pairs) -> tuple[Unmatched, Unmatched]:
 
 
 def computes(op: Operation) -> bool:
-    """Passes share and hoist constants, and terminators follow their blocks, so neither tells where it came from."""
+    """False for functions, constants and terminators. Passes share or move those, so their place shows no source."""
     traits = op.traits
     only_ends = traits.terminator or (op is op.block.operations[-1] and not (op.operands or op.results or op.regions))
     return not (traits.constant or traits.function or traits.module or op.implied or (only_ends and not op.successors))
 
 
 def is_leaf(producer: Producer) -> bool:
-    """A constant, an empty buffer or the like: one is as good as another."""
+    """An op with no inputs, such as a constant or an empty buffer. Passes exchange those freely."""
     return isinstance(producer, Operation) and not producer.operands and not (producer.regions or producer.successors)

@@ -1,4 +1,4 @@
-"""How much speaks for two nodes of one kind being the same op."""
+"""Scores how likely two nodes of one kind are to be the same op."""
 
 from __future__ import annotations
 

@@ -61,7 +61,7 @@ def _path(function: Function) -> tuple[str, ...]:
 
 
 def _text_of(function: Function) -> Hashable:
-    """What its ops say, in any order. Tells apart functions that differ in a constant or a type alone."""
+    """Its ops' names, attributes and types, in any order. Tells apart functions that are otherwise alike."""
     said = (
         (op.name, *(() if op.symbols else op.attributes.items()), *(value.type for value in op.results))
         for op in function.walk()

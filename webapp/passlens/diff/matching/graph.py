@@ -40,7 +40,7 @@ class MatchGraph:
         self.holder: list[int] = []
         """The nearest op around it that is no wrapper."""
         self.members: dict[int, list[int]] = {}
-        """What each holder holds."""
+        """For each op with a body, the nodes directly in it."""
         self.inputs: list[list[Edge]] = []
         self.users: list[list[Edge]] = []
         self.wrappers: set[int] = set()
@@ -54,9 +54,9 @@ class MatchGraph:
         self.meanings = dict(enumerate(self._numbers))
         """What each number stands for."""
         self.key = [hash(parts) for parts in zip(self.kind, self.attributes, self.types, self.device, strict=True)]
-        """All that a node says about itself."""
+        """A hash of each node's kind, attributes, types and device."""
         self.content: dict[int, int] = {}
-        """The kinds of all that a holder holds."""
+        """For each op with a body, a hash of the kinds of all the ops in it."""
         for holder in sorted(self.members, reverse=True):
             held = (hash((self.kind[member], self.content.get(member, 0))) for member in self.members[holder])
             self.content[holder] = hash(sum(held))

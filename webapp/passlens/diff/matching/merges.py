@@ -75,7 +75,7 @@ def _by_users(graph: MatchGraph, partner: list[int], old: int) -> int:
 
 
 def _differs(graph: MatchGraph, partner: list[int], old: int) -> bool:
-    """If it does not, the ops after it were merely dropped."""
+    """Whether the op differs from its partner. If not, the ops after it were dropped, and not merged into it."""
     new = partner[old]
     inputs_kept = [partner[node] for node in graph.producers(old)] == graph.producers(new)
     return not (inputs_kept and graph.key[old] == graph.key[new] and graph.content.get(old) == graph.content.get(new))

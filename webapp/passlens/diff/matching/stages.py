@@ -173,7 +173,7 @@ class Matching:
         matcher.settle(with_doubts=False)
 
     def _by_surroundings(self) -> None:
-        """Starts for the parts that no edge ties to what is matched."""
+        """Proposes first pairs in the parts of the graph that no edge ties to what is matched."""
         graph, matcher = self._graph, self._matcher
         shape, nodes = matcher.evidence.shape, self._unmatched()
         signatures: list[Callable[[int], Hashable]] = [
@@ -189,7 +189,7 @@ class Matching:
             matcher.settle(with_doubts=False)
 
     def _by_order(self, labels: list[int]) -> None:
-        """Among nodes that nothing tells apart, the first with the first; what follows from that, and so on."""
+        """Pairs nodes that nothing tells apart in the order of the text, and propagates each pair before the next."""
         graph, matcher, partner = self._graph, self._matcher, self.partner
         if not self._unmatched():
             return

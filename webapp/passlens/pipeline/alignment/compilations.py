@@ -27,7 +27,7 @@ class PassResult:
     output: Version | None
     """The op at the path afterwards, if the dumps tell."""
     counts: bool = True
-    """False half way through another pass, where logs that were printed in different ways show different things."""
+    """False inside another pass: what a log shows there depends on how it was printed, so it is not compared."""
     place: int = 0
     changed: bool | None = None
     outcome: Hashable = None

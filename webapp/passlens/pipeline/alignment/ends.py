@@ -67,7 +67,7 @@ def _measures(module: Module) -> Counter[Measure]:
 
 
 def _is_work(op: Operation) -> bool:
-    """Not so the ops that only hold others, or that stand for a function's arguments and results."""
+    """False for the ops that only hold others, or that stand for a function's arguments and results."""
     traits = op.traits
     return not (op.implied or traits.module or traits.function or traits.parameter or traits.terminator)
 

@@ -35,13 +35,13 @@ def interleave(first: Sequence[PassResult], second: Sequence[PassResult], depth:
 
 
 def _by_function(results: Sequence[PassResult], depth: int) -> list[PassResult]:
-    """In an order that threads do not change."""
+    """Sorts each stretch of nested passes by function, so that threads do not change the order."""
     stretches = groupby(results, lambda result: len(result.path) == depth)
     return [result for _, stretch in stretches for result in sorted(stretch, key=lambda one: str(one.path[depth:][:1]))]
 
 
 def _between(first: Sequence[PassResult], second: Sequence[PassResult], depth: int) -> Iterator[Pair]:
-    """Each pass on the op itself here is in one run only. It comes after what preceded it there."""
+    """Merges the results between two pairs. Those on the op itself have no partner, and keep their run's order."""
     chains = [deque(interleave(*results, depth + 1)) for results in _nested(first, second, depth)]
     alone = [deque(result for result in results if len(result.path) == depth) for results in (first, second)]
 

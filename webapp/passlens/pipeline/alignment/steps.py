@@ -111,7 +111,7 @@ def _alone(first: Compilation | None, second: Compilation | None) -> tuple[list[
 
 
 class _Replay:
-    """Takes one program through both runs at once."""
+    """Applies the passes of both runs to one program, in step, and compares the states after each."""
 
     def __init__(self, document: Document, first: Compilation, second: Compilation) -> None:
         self._document, self._runs = document, (first, second)

@@ -1,4 +1,4 @@
-"""Naming an op so that the name holds in every dump in which its function is unchanged."""
+"""Addresses for ops, which hold in every dump in which the op's function is unchanged."""
 
 from __future__ import annotations
 

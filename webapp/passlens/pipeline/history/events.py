@@ -139,7 +139,7 @@ class Events:
 
 
 def _is_worth_a_branch(op: Operation, main: Operation) -> bool:
-    """Not so constants, empty buffers, terminators and what lies in the main op."""
+    """False for constants, empty buffers, terminators and the ops inside the main one."""
     return computes(op) and not is_leaf(op) and main not in op.ancestors()
 
 

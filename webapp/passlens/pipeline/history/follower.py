@@ -104,13 +104,13 @@ class Follower:
 
 
 def links_across(diffs: PassDiffs, transition: Transition, address: OpAddress, forward: bool) -> list[Relative] | None:
-    """A partition holds a part of the ops as they were, so no op became another on the way there."""
+    """The op's relatives after the transition. Partitioning rewrites no op, so there only the same op counts."""
     links = diffs.between(transition.before, transition.after).links(address, forward)
     return links and [link for link in links if link.relation == "same" or transition.boundary != PARTITION]
 
 
 def first_state(document: Document, last_seen: Position) -> Version:
-    """The earliest dump that holds an op which no pass made."""
+    """For an op that no pass made, the earliest dump that holds it."""
     diffs, found = document.derived(PassDiffs), Version(last_seen.dump)
     for dump in document.derived(Transitions).first_states(last_seen.dump):
         root = dump.content.root

@@ -15,13 +15,14 @@ from passlens.pipeline.history.totals import Measure, Totals
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.timeline import Progress
 
-Tells = Callable[[Module], bool]
+CanMatch = Callable[[Module], bool]
+"""False for a module that was printed without what the query looks in, such as locations."""
 _QUERIES_KEPT = 8
 
 
 class Matches:
-    def __init__(self, document: Document, count: Measure, tells: Tells | None) -> None:
-        self._runs, self._diffs, self._tells = document.runs.all, document.derived(PassDiffs), tells
+    def __init__(self, document: Document, count: Measure, can_match: CanMatch | None) -> None:
+        self._runs, self._diffs, self._can_match = document.runs.all, document.derived(PassDiffs), can_match
         self.counts: list[int | None] = []
         """For each row of the timeline that has been searched so far."""
         self.job = BackgroundJob(self._search(Totals(document, count)))
@@ -33,8 +34,8 @@ class Matches:
     def _search(self, totals: Totals) -> Iterator[None]:
         for run in self._runs:
             count = totals.credited(run)
-            is_blind = count == 0 and self._tells and not self._tells(self._diffs.read(Version(run.last)))
-            self.counts.append(None if is_blind else count)
+            is_unknown = count == 0 and self._can_match and not self._can_match(self._diffs.read(Version(run.last)))
+            self.counts.append(None if is_unknown else count)
             yield
 
 
@@ -46,10 +47,10 @@ class Searches:
         self._latest: LRUCache[str, Matches] = LRUCache(_QUERIES_KEPT)
         self._lock = threading.Lock()
 
-    def matches(self, query: str, count: Measure, tells: Tells | None = None) -> Matches:
-        """`count` gives how many of a module's ops match the query, and `tells` whether any could."""
+    def matches(self, query: str, count: Measure, can_match: CanMatch | None = None) -> Matches:
+        """`count` gives how many of a module's ops match the query, and `can_match` whether any could."""
         with self._lock:
-            found = self._latest.pop(query, None) or Matches(self._document, count, tells)
+            found = self._latest.pop(query, None) or Matches(self._document, count, can_match)
             # Typing asks for a query at each key; only the one that is still wanted goes on.
             for other in self._latest.values():
                 other.job.rest()

@@ -53,7 +53,7 @@ class Skimmer:
         function = module.function_of(op)
         names_its_inputs = bool(op.operands) and not op.regions and not module.derived(Dataflow).forwarded
         self._function = function.op.label if function and function.op and names_its_inputs else None
-        """The name of its function, unless a copy of the op could not be told by the names that it reads."""
+        """Its function's name; None if its operands' names cannot tell it from a copy, as in an op with regions."""
 
     def find(self, module: Module) -> Operation | None:
         """The op in a module with the text of the version that has been reached."""

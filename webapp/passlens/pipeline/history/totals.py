@@ -34,18 +34,18 @@ class Totals:
         A pass that does work of its own between those that it runs is one step, as it is in an op's history. It
         has the count at its end, and the passes inside it have none.
         """
-        if run.last not in self._steps(run) or any(map(self._works_itself, _parents(run))):
+        if run.last not in self._steps(run) or any(map(self._does_own_work, _parents(run))):
             return None
-        return self._at(run.last) if self._works_itself(run) else self.after(run)
+        return self._at(run.last) if self._does_own_work(run) else self.after(run)
 
     def _steps(self, run: Run) -> set[Dump]:
-        """The dumps of its lane, less those that show an inliner half way."""
+        """The dumps of its lane, without those printed while an inliner runs."""
         runs, lane = self._document.runs, lane_of(run.last)
         if lane not in self._routes:
             self._routes[lane] = set(runs.route(runs.lanes[lane][0]).dumps)
         return self._routes[lane]
 
-    def _works_itself(self, run: Run) -> bool:
+    def _does_own_work(self, run: Run) -> bool:
         if run.encloses and run not in self._working:
             inner = [one for one in self._document.runs.all if one.parent is run]
             self._working[run] = run.last.role == "inliner" or self._net(run) != sum(map(self._net, inner))

@@ -34,7 +34,7 @@ def index_files(files: Sequence[InputFile], title: str, passed_over: PassedOver)
     # A verbose log may quote graphs, which then look like chunks.
     others = [file for file in files if file in errors or found[file][0].origin == "chunk"]
     singles = [_checked(dumps[0]) for dumps in found.values() if len(dumps) == 1]
-    singles += _stumps(errors, singles)
+    singles += _truncated_dumps(errors, singles)
     singles.sort(key=lambda dump: natural_key(dump.file))
     folder = Folder(singles, others, {file.name: file for file in files}, common_root(list(found)))
     named = _claim(folder)
@@ -84,7 +84,7 @@ def _checked(dump: Dump) -> Dump:
     return dump.cut_off()
 
 
-def _stumps(errors: dict[InputFile, InputError], dumps: Sequence[Dump]) -> list[Dump]:
+def _truncated_dumps(errors: dict[InputFile, InputError], dumps: Sequence[Dump]) -> list[Dump]:
     """A full disk leaves files that are empty or nearly so. They are dumps if a convention knows their names."""
     formats = {_extension(dump.file): dump.format for dump in dumps}
     return [

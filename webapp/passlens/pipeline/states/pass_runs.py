@@ -160,7 +160,7 @@ class Runs:
 
 
 def lane_of(dump: Dump) -> Hashable:
-    """A stream may change its format on the way, and back. Each dump is compared with those of its own format."""
+    """A lane is the dumps of one stream and format. Only those are compared, as a stream may change its format."""
     if dump.origin == "chunk":
         return dump
     return dump.stream, None if dump.origin == "file" else dump.format

@@ -52,7 +52,7 @@ class _Tracker:
         self._seen: list[Dump] = []
         self._module: Version | None = None
         self._parked: dict[str | None, tuple[Version, int]] = {}
-        """Other outermost modules, each with how many dumps had been seen when it was left."""
+        """Outermost modules that the log turned away from, each with how many dumps had been seen by then."""
         self._loose: list[Version] = []
         """Ops that were dumped alone, and lie in no module seen so far."""
         self._index: _Index | None = None
@@ -130,7 +130,7 @@ class _Tracker:
         return parked
 
     def _assume(self, current: Version) -> Version | None:
-        """A module that is seen for the first time after some of its functions."""
+        """The previous state of a module that is first seen after some of its functions: itself, with those put in."""
         state, slots = Version(current.dump, assumed=True), defaultdict(list)
         for unit in current.top.children:
             slots[unit.key].append(unit)

@@ -29,5 +29,5 @@ def read_device(name: str) -> Device | None:
 
 
 def read_replicated_alias(name: str) -> Device:
-    """`TPU_REPLICATED_CORE_0` and its kin stand for devices that a later pass will choose."""
+    """`TPU_REPLICATED_CORE_0` and such names stand for devices that a later pass will choose."""
     return Device(name, virtual=True)

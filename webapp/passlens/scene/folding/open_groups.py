@@ -99,20 +99,20 @@ def _shows_a_change(call: Box) -> bool:
 
 
 def _is_worth_showing(tree: Tree, call: Box) -> bool:
-    """A loop or branch is. A call is if the view has little else, if it wraps a layer, or if it holds a loop."""
+    """True for a loop or branch, and for a call that holds one, wraps a layer or lies in a small view."""
     assert call.owner
     if call.kind in CONTROL_FLOW:
         return True
     if call.owner.traits.fused or not all(callee.runs for callee in call.callees):
         return False
-    if tree.root.graph.size <= _LITTLE or _wraps_the_work(call):
+    if tree.root.graph.size <= _LITTLE or _outweighs_siblings(call):
         return True
     ops = (op for callee in call.callees if callee.function for op in callee.function.walk())
     return any(op.traits.is_loop_or_branch for op in ops)
 
 
-def _wraps_the_work(call: Box) -> bool:
-    """It runs more ops than lie beside it."""
+def _outweighs_siblings(call: Box) -> bool:
+    """Whether the call runs more ops than its box holds besides."""
     assert call.parent
     return _size(call) > max(_LITTLE / 2, len(call.parent.children))
 

@@ -1,4 +1,4 @@
-"""Finding hierarchy in a graph that has no names: put it in a row, look for repeats, and cut where little crosses."""
+"""Finding hierarchy in a graph that has no names: sort it, look for repeats, and cut where few edges cross."""
 
 from __future__ import annotations
 

@@ -13,6 +13,7 @@ from passlens.scene.graph.boxes import Box, Child
 from passlens.wording import counted, head
 
 CONTROL_FLOW = ("while", "cond", "case")
+# The lower its kind's rank, the earlier an op is named in a title.
 _TELLING = {
     "matrix or convolution": 0,
     "reduction": 1,

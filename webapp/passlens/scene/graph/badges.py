@@ -11,6 +11,7 @@ from passlens.scene.graph.naming import origin
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 
 _ROOMY = 200
+"""A graph of up to this many vertices has room to draw its reads that have control edges as nodes."""
 
 
 def absorb_copies(trace: Trace, callers_pins: Trace | None) -> None:

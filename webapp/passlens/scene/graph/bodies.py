@@ -26,7 +26,7 @@ class Bodies:
             (body.region, trace) for body, trace in zip(passing.bodies, inner, strict=True) if body.region is not None
         ]
         self._taken: set[tuple[Trace, Value | Operation]] = set()
-        """What terminators hand out that a pin or a result has."""
+        """The operands of terminators that a pin or a result already shows."""
 
     def wire_as_written(self) -> None:
         """Arguments and terminators keep their nodes. The op's results leave from its box."""
@@ -39,7 +39,7 @@ class Bodies:
                     use = Use(outer, self._operand_with(source), "back" if step == "back" else "data", op)
                     uses += [] if use in uses else [use]
                 else:
-                    # A condition that gives only its verdict passes its own arguments on.
+                    # A condition that yields only a boolean passes its own arguments on.
                     giver = source if step == "test" and source not in by.operands else by
                     handed = (Use(one, giver, "back" if step == "back" else "data") for one in self._holding(by))
                     uses += [use for use in handed if use not in uses]

@@ -25,7 +25,7 @@ class Graph:
         self.subject, self.traces = subject, traces
         """One trace, or in a diff one for each side that has the function here, the after side first."""
         self.prefix = prefix
-        """What its keys and ids start with: the way to it through calls."""
+        """What its keys and ids start with: the chain of calls that leads to it."""
         self.loops = loops
         """How many loops of its callers lie around it."""
         self.root = Box(self, "body")

@@ -63,7 +63,7 @@ def _computes(trace: Trace, condition: Condition, user: Operation) -> bool:
 
 
 def in_large_island(trace: Trace, op: Operation) -> bool:
-    """What such an island holds is the point of it, so its ops keep their nodes."""
+    """Users open an island of several ops to see which it holds, so each of them keeps its node."""
     return op.parent is not None and op.parent.traits.wrapper == "island" and not trace.island_of(op)
 
 

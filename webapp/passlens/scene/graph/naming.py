@@ -132,7 +132,7 @@ def _last_part(name: str) -> str:
 
 
 def shared_name(trace: Trace, value: Value) -> str:
-    """A word for a value that no other value has."""
+    """A short name for the value that tells it from all others."""
     producer = definer(value)
     if isinstance(producer, Operation) and producer.traits.parameter and producer.results:
         given = trace.module.derived(Names).of_argument(producer.results[0])

@@ -60,7 +60,7 @@ def _status(graph: Graph, trace: Trace, own: Operation | Value) -> Status:
 
 
 def _needs_node(graph: Graph, trace: Trace, own: Vertex) -> bool:
-    """It is a node on the other side, or it differs and no pin would say so."""
+    """Whether a badge or plumbing must be a node: it is one on the other side, or no pin would show its change."""
     vertex = graph.latest(own)
     sides = list(graph.sides_of(vertex))
     roles = {(one in side.plumbing, one in side.badges) for side, one in sides}

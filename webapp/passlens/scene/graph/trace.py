@@ -73,11 +73,11 @@ class Trace:
         self.onward: dict[Value, list[Use]] = {}
         """For a value that plumbing only hands on, where it comes from: another value, or a pin."""
         self.plumbing: dict[Vertex, list[Use]] = {}
-        """The vertices that get no node, each with what stands for it. With nothing, its box does."""
+        """The vertices that get no node, each with the pins or nodes that stand for it, or else its box does."""
         self.badges: dict[Vertex, Vertex | None] = {}
-        """Constants and variable reads. A read that has control edges has its user, from which those leave."""
+        """Constants and variable reads. A read with control edges maps to its user, from which those are drawn."""
         self.undrawn: list[Operation] = []
-        """Ops that only frame the rest."""
+        """Ops that only enclose the rest, such as a graph op."""
         self.users: defaultdict[Vertex, list[Operation]] = defaultdict(list)
         self.waiters: defaultdict[Vertex, list[Operation]] = defaultdict(list)
         """Who takes the data, and who has a control input, of each vertex that may become a badge or plumbing."""
@@ -87,7 +87,7 @@ class Trace:
         self._tuples = module.derived(Tuples) if pins and _has_tuples(special) else None
         callers = module.derived(Calls).callees
         self.notable = [op for op in ops if op.traits in special or op.regions or op.successors or op in callers]
-        """The ops that may be more than a plain node."""
+        """The ops that may need more than a plain node: constants, plumbing, calls and ops with regions."""
         self.seen_through: set[Operation] = set()
         """The wrappers and tuples whose results are really those of other ops."""
         skipped = self._see_through_wrappers()
@@ -116,7 +116,7 @@ class Trace:
         return self._tuples.flat(values) if self._tuples else values
 
     def is_used(self, result: Value) -> bool:
-        """For a result of a loop, a branch or a call."""
+        """Known only for a result of a loop, a branch or a call."""
         return result in self._used
 
     def uses_as_node(self, vertex: Vertex) -> list[Use]:

@@ -40,7 +40,7 @@ def starts_as_mlir(text: str) -> bool:
 
 
 def is_complete(text: str) -> bool:
-    """Besides the ops, the definitions of locations below them may be cut off, or everything after the aliases."""
+    """A dump may be cut off among its ops, among the locations below them, or right after the aliases above them."""
     last_line = text[text.rfind("\n", 0, len(text.rstrip())) + 1 :].strip()
     if leaves_braces_open(text, "//") or _past(_DEFINITIONS, text, 0) >= len(text.rstrip()) > past_comments(text):
         return False

@@ -126,7 +126,7 @@ def _fusion_kind(computations: Computations, fusion: Operation) -> Kind:
 
 
 def _fusion_title(computations: Computations, fusion: Operation) -> str | None:
-    """Its weightiest instructions first, as in `dot, add, tanh`."""
+    """Its most important instructions first, as in `dot, add, tanh`."""
     ops = sorted((op for op in _computing_ops(computations, fusion) if not op.traits.starts), key=_weight)
     telling = [op for op in ops if op.name not in _SAYS_LITTLE] or ops
     names = list(dict.fromkeys(_target(op) or op.name for op in telling))
