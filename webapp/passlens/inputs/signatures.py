@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from passlens.inputs.files import Buffer
+from passlens.patterns import lazy_pattern
 from passlens.registry import Seam
 
 NOT_INPUT_BESIDE = Seam[frozenset[str]]("NOT_INPUT_BESIDE")
@@ -25,7 +26,7 @@ NAMED_AS_OUTPUT = (
 MOST_QUOTED_DUMPS = 2
 """A file with more dumps of passes than this is a log, whatever its name."""
 
-_PACKING = re.compile(
+_PACKING = lazy_pattern(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<bzip2>BZh\d1AY&SY)|(?P<xz>\xfd7zXZ\0)"
     rb"|(?P<zstd>\x28\xb5\x2f\xfd)|(?P<tar>.{257}ustar[\0 ])",
     re.DOTALL,

@@ -13,18 +13,19 @@ from passlens.inputs.files import CUT_OFF
 from passlens.inputs.log_marks import LOG_MARKERS, find_marks
 from passlens.inputs.signatures import MOST_QUOTED_DUMPS, NAMED_AS_OUTPUT, SIGNATURES, packing
 from passlens.inputs.text import decode
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Content, Dump, check_size
 from passlens.pipeline.formats import FORMATS, UNREAD_FORMATS, Sample
 from passlens.pipeline.indexing.diagnostics import MESSAGE
 
 _HEAD_BYTES = 1 << 16
-_BINARY = re.compile(r"[\x00-\x06\x0e-\x1a]")
+_BINARY = lazy_pattern(r"[\x00-\x06\x0e-\x1a]")
 _FOR_A_MESSAGE = (
     "This error prints no op. Open the file that it is about, or record the passes: passlens capture -- COMMAND"
 )
 _ONLY_QUOTES = "only quotes IR among other text. To see that, open the file by itself"
 _NO_BREAK_SPACE = "\xa0"
-_COMMENTS = re.compile(r"(?:\s++|//.*+)*+")
+_COMMENTS = lazy_pattern(r"(?:\s++|//.*+)*+")
 
 
 class NoIRError(InputError):

@@ -12,8 +12,9 @@ from passlens.ir.attributes import string
 from passlens.ir.model import walk
 from passlens.ir.traits import AttributeTraits, Flow, Traits, Wire
 from passlens.ir.types import Type, parse_type
+from passlens.patterns import lazy_pattern
 
-_DEVICE = re.compile(r"#hal\.device\.(?:affinity|promise)<(@[^,>]+)(?:, \[([\d, ]+)\])?>")
+_DEVICE = lazy_pattern(r"#hal\.device\.(?:affinity|promise)<(@[^,>]+)(?:, \[([\d, ]+)\])?>")
 _BINDING = "!stream.binding"
 _VIEWS = ("dispatch.tie_shape", "binding.subspan")
 

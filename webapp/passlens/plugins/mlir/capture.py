@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from functools import partial
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.capture import Invocation, Recipe
 
 _ONLY_CHANGES = "mlir-print-ir-after-change"
 """It only filters what another switch prints."""
-_CHOSEN = re.compile(r"(?<!\S)--?mlir-print-ir-(before|after)[= ](\S+)")
+_CHOSEN = lazy_pattern(r"(?<!\S)--?mlir-print-ir-(before|after)[= ](\S+)")
 
 
 def _with_switches(plan: Invocation, module_scope: bool) -> Invocation:

@@ -17,6 +17,7 @@ from passlens.diff.rules import DiffRules
 from passlens.ir import Module, Operation
 from passlens.ir.attributes import STRING
 from passlens.ir.model import INLINE
+from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.literals import ELIDED
 from passlens.wording import counted
 
@@ -27,17 +28,17 @@ _DEFAULT_MAPS = {
     "linalg.batch_matmul": ("d0, d1, d2, d3", ["d0, d1, d3", "d0, d3, d2", "d0, d1, d2"]),
 }
 _LINALG_WITH_OWN_BODY = frozenset({"linalg.generic", "linalg.map", "linalg.reduce"})
-_KNOWN_IN_FULL = re.compile(
+_KNOWN_IN_FULL = lazy_pattern(
     r"(?:builtin|func|cf|scf|affine|arith|math|complex|index|linalg|tensor|memref|shape|stablehlo|[mc]hlo|tf\w*)\."
 )
-_LITERALS = re.compile(rf"({STRING})|@([\w$.-]+)|(?<![\w.#])(-?\d[\d.]*(?:[eE][-+]?\d+)?|0x\w+|true|false)\b")
-_NO_FLAGS = re.compile(r"#[\w.]+<none>")
-_ENUMERATOR = re.compile(r"#[\w.]+<(?:\w+ )?(\w+)>")
-_OPENING = re.compile(rf"({STRING}|(?:#[\w.]+)?<)")
-_DECORATION = re.compile(r"array<\w+:?|: (?:[su]?i\d+|b?f\d+|index)\b|\bunit\b")
-_ATOM = re.compile(rf"{STRING}|@?[\w.+-]+|[*?]")
-_SHORT_BODY = re.compile(r"applies ([\w.]+)|\{([\w.]+)\} ins\([%, ]*\) outs\([%, ]*\)")
-_MAP = re.compile(r"affine_map<\(([^()]*)\)(?:\[([^][]*)\])? -> \((.*)\)>")
+_LITERALS = lazy_pattern(rf"({STRING})|@([\w$.-]+)|(?<![\w.#])(-?\d[\d.]*(?:[eE][-+]?\d+)?|0x\w+|true|false)\b")
+_NO_FLAGS = lazy_pattern(r"#[\w.]+<none>")
+_ENUMERATOR = lazy_pattern(r"#[\w.]+<(?:\w+ )?(\w+)>")
+_OPENING = lazy_pattern(rf"({STRING}|(?:#[\w.]+)?<)")
+_DECORATION = lazy_pattern(r"array<\w+:?|: (?:[su]?i\d+|b?f\d+|index)\b|\bunit\b")
+_ATOM = lazy_pattern(rf"{STRING}|@?[\w.+-]+|[*?]")
+_SHORT_BODY = lazy_pattern(r"applies ([\w.]+)|\{([\w.]+)\} ins\([%, ]*\) outs\([%, ]*\)")
+_MAP = lazy_pattern(r"affine_map<\(([^()]*)\)(?:\[([^][]*)\])? -> \((.*)\)>")
 
 
 def _unexplained(names: list[str], old: Operation, new: Operation) -> list[str]:

@@ -9,11 +9,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.plugins.mlir.dumps.text_comparison import op_names
 
 _MOST_CHOSEN = 8
-_LEVEL = re.compile(
+_LEVEL = lazy_pattern(
     r"\b(linalg|memref|scf|affine(?=\.for)|llvm|gpu|spirv|flow|stream|hal|vm|ttg)(?:<|\.[a-z_.]+[ \"(])"
 )
 """The dialects that only a lowering brings into a program."""

@@ -7,6 +7,7 @@ import re
 from dataclasses import replace
 from typing import Any, Literal
 
+from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import Folder, LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.indexing.diagnostics import FATAL
@@ -15,18 +16,18 @@ from passlens.plugins.mlir.dumps.errors import failed_pass
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir
 
 _HEADER_STARTS = ("// -----// IR Dump After ", "// -----// IR Dump Before ")
-_HEADER_END = re.compile(r" ?(?://-{3,}|\*\*\*).*")
-_SCOPE = re.compile(r" \('[\w$.]+' operation(?:: @(.+))?\)")
+_HEADER_END = lazy_pattern(r" ?(?://-{3,}|\*\*\*).*")
+_SCOPE = lazy_pattern(r" \('[\w$.]+' operation(?:: @(.+))?\)")
 # `CSE (cse)`, `CSEPass: cse{options}` or, before 2022, `CSE` alone.
-_PASS = re.compile(r"(?P<name>.*?)(?P<failed> Failed)?(?: \((?P<old>[\w.-]*)\)|: (?P<new>[\w.-]*)(?:[{<].*)?)?")
-_MODULE = re.compile(r'^(?:module |"builtin.module")', re.MULTILINE)
-_TREE_FILE = re.compile(r"((?:\d+_)+)[\w-]+")
+_PASS = lazy_pattern(r"(?P<name>.*?)(?P<failed> Failed)?(?: \((?P<old>[\w.-]*)\)|: (?P<new>[\w.-]*)(?:[{<].*)?)?")
+_MODULE = lazy_pattern(r'^(?:module |"builtin.module")', re.MULTILINE)
+_TREE_FILE = lazy_pattern(r"((?:\d+_)+)[\w-]+")
 _ROLES: dict[str, Literal["inliner", "cleanup"]] = {"Inliner": "inliner", "Canonicalizer": "cleanup"}
 
 
 class Headers(LogConvention):
     needle = " IR Dump "
-    pattern = re.compile(
+    pattern = lazy_pattern(
         r"(?:(?P<usual>// (?:-----//|\*\*\*) (?=IR Dump \w+ ))"
         # A pass may print dumps under a header of its own: `// -----// Pipeliner internal IR Dump After: Lowering`.
         r"|// ?(?:-{3,}+(?://)?|\*{3}) (?:(?P<owner>[\w:.-]+)(?: \w+)*? )?)"
