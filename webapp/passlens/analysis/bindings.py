@@ -37,8 +37,7 @@ class Body(NamedTuple):
     function: Function | None = None
 
 
-@dataclass(frozen=True)
-class LoopVariable:
+class LoopVariable(NamedTuple):
     initial: Value | None
     arguments: tuple[Value, ...]
     """What stands for it in the condition and in the body."""

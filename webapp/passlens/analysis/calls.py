@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from passlens.analysis.attributes import known_attributes, read_first, readers
 from passlens.analysis.placement import Placements
@@ -21,8 +21,7 @@ DEFAULT_SIGNATURES = Seam[bool]("DEFAULT_SIGNATURES")
 """True for the name of each signature to open first, in a module that exports several."""
 
 
-@dataclass(frozen=True)
-class Callee:
+class Callee(NamedTuple):
     role: str
     """`cond`, `body`, `true`, `false`, a case's number, or the attribute that names it."""
     name: str

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, data_only
@@ -59,8 +60,7 @@ COLLECTIVES = Seam[Callable[[Module, Operation], Exchange | None]]("COLLECTIVES"
 """By a regular expression for the op's name. Of a start and its done, only the start is one."""
 
 
-@dataclass(frozen=True)
-class Collective:
+class Collective(NamedTuple):
     op: Operation
     exchange: Exchange
     bytes: int | None

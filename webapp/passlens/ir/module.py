@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import PurePath
+from typing import NamedTuple
 
 from passlens.ir.attributes import STRING
 from passlens.ir.derived import KeepsDerived
@@ -23,8 +24,7 @@ _MAX_RESOLVED = 1 << 16
 _MOST_WARNINGS = 100
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     """An exported signature: names for tensors of the main graph, which are written `node:0`."""
 
     name: str

@@ -5,15 +5,13 @@ from __future__ import annotations
 import re
 from array import array
 from bisect import bisect_right
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 _EXCERPT_RADIUS = 80
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(NamedTuple):
     """An error or a warning. Line and column are 1-based, in the file, and absent for binary input."""
 
     message: str

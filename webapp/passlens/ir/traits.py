@@ -211,8 +211,7 @@ def matching(table: Mapping[str, Traits], name: str) -> Traits:
     return reduce(or_, (traits for pattern, traits in table.items() if re.fullmatch(pattern, name)), NO_TRAITS)
 
 
-@dataclass(frozen=True)
-class AttributeTraits:
+class AttributeTraits(NamedTuple):
     """What an attribute says, whichever op or argument bears it. Each function is given the attribute's value."""
 
     device: Callable[[str], str | None] | None = None

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from passlens.patterns import lazy_pattern
 from passlens.registry import Seam
@@ -15,8 +16,7 @@ _BITS = lazy_pattern(r"(?:[su]?i|u|b?f|tf|qu?int)([0-9]{1,4})(?:E\w+)?")
 _MAX_SHORT_MEMBERS = 3
 
 
-@dataclass(frozen=True)
-class Quantization:
+class Quantization(NamedTuple):
     storage: str
     low: int
     high: int

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -35,7 +34,6 @@ _CALL = Traits(flow=Flow("call", callees={"callee": ""}))
 _LARGE_NODE = 1 << 16
 _COLOCATION = "_class"
 """It names another node, so it sets apart thousands of nodes that are otherwise equal."""
-_KEY = attrgetter("key")
 
 
 class _NodeTemplate(NamedTuple):
@@ -61,6 +59,7 @@ class GraphBuilder:
         self.origins: dict[Operation, int] = {}
         """Where the bytes of each node and function start."""
         self.warnings: list[tuple[Operation, str]] = []
+        self.has_unknown_fields = False
         self.damaged: list[int] = []
         """Where the nodes start that could not be decoded."""
 
@@ -75,6 +74,7 @@ class GraphBuilder:
         add_stacks(module, graph.head.graph_def.debug_info)
         module.signatures = declarations.signatures(graph.head)
         module.metadata = declarations.metadata(graph.head)
+        self.has_unknown_fields |= UNKNOWN in module.metadata
 
     def _warn(self, op: Operation, message: str) -> None:
         self.warnings.append((op, message))
@@ -102,11 +102,12 @@ class GraphBuilder:
             except (DecodeError, wire.DamageError):
                 self.damaged.append(start)
                 continue
-            op = self._add(template.name, block, template.traits)
-            op.label, op.location = node.name, location
-            op.attributes, op.symbols = template.attributes, template.symbols
+            name, traits, attributes, symbols, types = template
+            op = self._add(name, block, traits)
+            op.label = label = node.name
+            op.attributes, op.symbols, op.location = attributes, symbols, location
             self.origins[op] = start
-            scope.define(op, op.label or "", template.types)
+            scope.define(op, label, types)
             pending.append((op, node.input[:]))
         if returned is not None:
             pending.append((self._add("return", block, _RETURN), returned))
@@ -119,7 +120,7 @@ class GraphBuilder:
     ) -> _NodeTemplate:
         """Nodes that differ only in what they are colocated with share all else that is worked out."""
         found = [self._attribute(entry) if isinstance(entry, bytes) else entry for entry in given]
-        by_key = dict(zip(map(_KEY, found), found, strict=True))
+        by_key = {attribute.key: attribute for attribute in found}
         colocation = by_key.get(_COLOCATION)
         if colocation is None or colocation.functions:
             return self._work_out(name, device, typed, unknown, by_key)
@@ -141,6 +142,7 @@ class GraphBuilder:
         if typed:
             entries["experimental_type"] = self._full_type(typed)
         if unknown:
+            self.has_unknown_fields = True
             entries[UNKNOWN] = digest(unknown)
         symbols = [("callee", name)] if name in self._library else []
         symbols += [(key, function) for key in sorted(by_key) for function in by_key[key].functions]
@@ -161,6 +163,7 @@ class GraphBuilder:
             block.arguments.append(Value(op, index, name, known, block=block))
             block.arguments[-1].attributes = attributes
         op.attributes = declarations.function_attributes(head, [argument.type for argument in block.arguments])
+        self.has_unknown_fields |= UNKNOWN in op.attributes
         op.symbols = [(entry.key, name) for entry in head.attr for name in functions_in(entry.value)]
         returned, missing = declarations.returned(head)
         for name in missing:

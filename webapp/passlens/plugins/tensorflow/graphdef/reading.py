@@ -7,7 +7,6 @@ from passlens.inputs import Buffer
 from passlens.ir import Module, Problem, Source
 from passlens.ir.collector import collector_paused
 from passlens.patterns import lazy_pattern
-from passlens.plugins.tensorflow.graphdef.attributes import UNKNOWN
 from passlens.plugins.tensorflow.graphdef.builder import GraphBuilder
 from passlens.plugins.tensorflow.graphdef.outline import GraphOutline, Outline
 from passlens.plugins.tensorflow.graphdef.schema import FIELDS
@@ -41,7 +40,7 @@ def _binary_module(data: Buffer, graph: GraphOutline, file: str) -> Module:
     if builder.damaged:
         others = f", as are {len(builder.damaged) - 1} more" if len(builder.damaged) > 1 else ""
         module.error = Problem(f"the node at byte {builder.damaged[0]:,} is damaged{others}")
-    if UNKNOWN in module.metadata or any(UNKNOWN in op.attributes for op in module.operations):
+    if builder.has_unknown_fields:
         module.warn("some fields are unknown to passlens; they are compared but not shown")
     for _, message in builder.warnings:
         module.warn(message)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from passlens.ir import Block, Module, Operation, Value
@@ -19,12 +18,16 @@ class NodeScope:
         self._values = {argument.name: argument for argument in block.arguments}
         """By every spelling met so far."""
         self._arguments = dict(self._values)
-        self._outputs: defaultdict[Operation, dict[int | str, Value]] = defaultdict(dict)
+        self._outputs: dict[Operation, dict[int | str, Value]] = {}
 
     def define(self, op: Operation, name: str, types: Sequence[str]) -> None:
         self._types[op] = types
         if self._nodes.setdefault(name, op) is not op:
             self._warn(op, f"two nodes are named `{name}`; inputs of that name are drawn from the first")
+        elif len(types) == 1 and self._block.owner is None and ":" not in name and name[:1] != "^":
+            # Most nodes are complete with this, and inputs that name them need no resolving.
+            self._values[name] = value = Value(op, 0, name, types[0])
+            op.results = [value]
 
     def connect(self, user: Operation, inputs: Sequence[str]) -> None:
         values = self._values
@@ -33,8 +36,6 @@ class NodeScope:
     def _resolve(self, user: Operation, written: str) -> Value:
         """`^node`, `node` and `node:1`; in a function also `argument` and `node:output:1`."""
         nodes = self._nodes
-        if ":" not in written and written[:1] != "^" and written in nodes and self._block.owner is None:
-            return self._output(nodes[written], 0, written)
         if written.startswith("^"):
             if written[1:] in nodes:
                 return self._output(nodes[written[1:]], "^", written)
@@ -56,7 +57,7 @@ class NodeScope:
         return self._undefined(user, written)
 
     def _output(self, op: Operation, port: int | str, name: str) -> Value:
-        outputs = self._outputs[op]
+        outputs = self._outputs.get(op) or self._outputs.setdefault(op, {0: op.results[0]} if op.results else {})
         if port not in outputs:
             outputs[port] = Value(op, port if isinstance(port, int) else None, name, self._type(op, port), port == "^")
         return outputs[port]
@@ -79,10 +80,9 @@ class NodeScope:
     def finish(self) -> None:
         """Gives each node the outputs that are used, and those that are not but whose type is known."""
         for op, types in self._types.items():
-            outputs = self._outputs.get(op) or {}
-            if len(outputs) == 1 and len(types) < 2 and (0 in outputs or not types):
-                op.results = list(outputs.values())
+            if op.results and op not in self._outputs:
                 continue
+            outputs = self._outputs.get(op, {})
             if self._block.owner is None or outputs.keys() <= {"^"}:
                 for index, known in enumerate(types):
                     if index not in outputs:
