@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import parse_qsl
 
 import click
@@ -15,19 +15,16 @@ from passlens.cli.output_files import write_whole
 from passlens.cli.paths import open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
-from passlens.data.matching import describe_matches
-from passlens.data.model import DataSet
 from passlens.errors import NotFoundError
 from passlens.layout.engine import warm_up
-from passlens.pipeline import Document
-from passlens.scene.data_colourings import data_sets
 from passlens.scene.state import CHOICES, ViewState
-from passlens.scene.view import View
-from passlens.workbench.resolving import view_of
-from passlens.workbench.views import PICTURE_FILES, picture
+
+if TYPE_CHECKING:
+    from passlens.data.model import DataSet
+    from passlens.pipeline import Document
+    from passlens.scene.view import View
 
 Command = TypeVar("Command", bound=Callable[..., None])
-_EXTENSIONS = (*PICTURE_FILES, ".html")
 _VIEW_OPTIONS = {
     "dump": "The chunk or dump to draw, by its index.",
     "base": "The dump to compare it with.",
@@ -65,10 +62,15 @@ def render_command(
     path: str, after: str | None, output: Path, link: str, data: DataSet | None, **options: str | None
 ) -> None:
     """Draw a graph, or the diff of two, as .svg, .png, .dot, .json or self-contained .html."""
-    extension = output.suffix.lower()
-    if extension not in _EXTENSIONS:
-        raise click.BadParameter(f"{output.name} must end in one of {', '.join(_EXTENSIONS)}", param_hint="--output")
-    warm_up()
+    warm_up()  # Graphviz loads beside these imports, which `passlens --help` does without.
+    from passlens.data.matching import describe_matches
+    from passlens.scene.data_colourings import data_sets
+    from passlens.workbench.resolving import view_of
+    from passlens.workbench.views import PICTURE_FILES, picture
+
+    extension, known = output.suffix.lower(), (*PICTURE_FILES, ".html")
+    if extension not in known:
+        raise click.BadParameter(f"{output.name} must end in one of {', '.join(known)}", param_hint="--output")
     pairs = [*parse_qsl(link.rpartition("?")[2]), *((name, value) for name, value in options.items() if value)]
     state = replace(ViewState.from_query(pairs), data="file" if data else None)
     with progress(f"Drawing {path}"):

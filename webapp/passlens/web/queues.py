@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -16,6 +17,7 @@ from passlens.web.limits import PRELOAD, WAITING_PER_QUEUE
 from passlens.workers import Worker, WorkerLostError
 
 BUSY = "The server is busy with other work. Try again in a moment."
+_NICENESS = 5
 _POLL_SECONDS = 0.1
 _LEAST_GRACE_SECONDS = 2
 _MOST_GRACE_SECONDS = 30
@@ -127,6 +129,7 @@ class WorkerQueue(Queue):
     def _start(self) -> Worker:
         if self._worker is None or not self._worker.alive:
             self._worker, self._worked_seconds = Worker(PRELOAD), 0
+            _give_way(self._worker)
         return self._worker
 
     def stop(self) -> None:
@@ -170,3 +173,12 @@ class WorkerQueue(Queue):
     def _stop_job(self, job: Job) -> None:
         self._jobs.pop(job.key, None)
         self.stop()
+
+
+def _give_way(worker: Worker) -> None:
+    """When the cores are all busy, small views come first."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(worker.process.pid)
+        process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else process.nice() + _NICENESS)

@@ -50,6 +50,10 @@ class Differences:
         self._tensors: dict[tuple[str, int, int], ChangedText | None] = {}
         self._identities: dict[tuple[bool, str], str] = {}
         """For each `distinct[N]` of one side, its number on the other, taken from the first pair of ops that has it."""
+        ignored, readers = self.before.ignored, {**self.before.device_attributes, **self.after.device_attributes}
+        self._device_attributes = [
+            (name, read) for name, read in readers.items() if not ("device" in ignored.kinds or ignored.covers(name))
+        ]
         self._replicated = all(any(op.traits.replicas for op in side.wrappers) for side in pairs.sides)
 
     def kinds(self, old: Operation, new: Operation) -> tuple[Change, ...]:
@@ -143,11 +147,9 @@ class Differences:
 
     def _stated_devices(self, old: Mapping[str, str], new: Mapping[str, str]) -> list[ChangedText]:
         """Device attributes that differ by more than the spelling of a device's name."""
-        ignored = self.before.ignored
         return [
             ChangedText(name, one, other)
-            for name, read in {**self.before.device_attributes, **self.after.device_attributes}.items()
-            if not ("device" in ignored.kinds or ignored.covers(name))
+            for name, read in self._device_attributes
             if (one := old.get(name)) != (other := new.get(name))
             and len({value and devices.canonical(read(value) or "") for value in (one, other)}) > 1
         ]
@@ -174,7 +176,9 @@ class Differences:
     def types(self, old: Operation, new: Operation) -> list[ChangedText]:
         if old.regions and _is_one_op_island(old) and _is_one_op_island(new):
             return []
-        values = [*self._results(old, new), *(self._arguments(old, new) if old.regions else ())]
+        values = self._results(old, new)
+        if old.regions:
+            values += self._arguments(old, new)
         if self.before.module.inputs:
             operands = enumerate(zip(old.operands, new.operands, strict=False))
             values += [
@@ -191,18 +195,21 @@ class Differences:
                 found.append(ChangedText(SIGNATURE, *signatures))
         return found
 
-    def _results(self, old: Operation, new: Operation) -> Iterator[tuple[str, Value | None, Value | None]]:
-        if self.before.lists_all_results:
-            # A named node has a control result only if something waits for it.
-            results = (data_only(op.results) if self.before.module.named else op.results for op in (old, new))
-            for index, (one, other) in enumerate(zip_longest(*results)):
-                if not (one and other and one.type == other.type and not self.before.module.aliases):
-                    yield f"result {index}", one, other
-        else:
-            known = {_output(value): value for value in data_only(old.results)}
-            for value in data_only(new.results):
-                if _output(value) in known:
-                    yield f"result {port(value)}", known[_output(value)], value
+    def _results(self, old: Operation, new: Operation) -> list[tuple[str, Value | None, Value | None]]:
+        """Those whose types may differ."""
+        olds, news, module = old.results, new.results, self.before.module
+        if not self.before.lists_all_results:
+            known = {_output(value): value for value in data_only(olds)}
+            return [
+                (f"result {port(one)}", known[_output(one)], one) for one in data_only(news) if _output(one) in known
+            ]
+        if module.named:  # Such a node has a control result only if something waits for it.
+            olds, news = data_only(olds), data_only(news)
+        return [
+            (f"result {index}", one, other)
+            for index, (one, other) in enumerate(zip_longest(olds, news))
+            if module.aliases or not (one and other and one.type == other.type)
+        ]
 
     def _same_type(self, old: str | None, new: str | None) -> bool:
         """Custom syntax may leave a type unwritten."""
