@@ -36,6 +36,8 @@ TIME_NEXT_DRAWING = """(card) => { window.timed = new Promise((done) => {
     watch.observe(card.parentNode, { childList: true });
   }, { once: true, capture: true });
 }); }"""
+TRANSITION_OVER = "Promise.allSettled(document.getAnimations().map((one) => one.finished)).then(() => null)"
+"""Nobody clicks on a box that is still moving."""
 REQUEST_TIMES = """performance.getEntriesByType("resource").filter((one) => one.name.includes("/view?"))
   .map((one) => one.duration)"""
 TIME_PANNING = """async () => {
@@ -91,6 +93,7 @@ def open_groups(page: Page, server: psutil.Process, rest_ms: int) -> tuple[dict[
 
     page.evaluate("performance.setResourceTimingBufferSize(10000)")
     for _ in range(CLICKS):
+        page.evaluate(TRANSITION_OVER)
         groups = page.locator(CLOSED)
         if not groups.count():
             break

@@ -4,14 +4,14 @@ import time
 import pytest
 
 from passlens.layout import dot
-from passlens.layout.engine import ENGINE, LayoutError
+from passlens.layout.engine import ENGINE, LayoutError, Problem
 from passlens.output.drawing import draw
 from scenes import layers, view_of
 
 BROKEN = {
     "failed": (os._exit, 1),
     "time limit": (time.sleep, 60),
-    "lost": (bytes, b'{"bb": "0,0,1,1", "objects": []}'),
+    "wrong answer": (bytes, 10_000),
 }
 
 
@@ -33,14 +33,14 @@ def test_when_graphviz_fails_a_simpler_layout_has_everything_and_says_so(fault, 
 
 def test_graphviz_goes_on_after_a_failure():
     with pytest.raises(LayoutError):
-        ENGINE.run("this is not DOT", 60)
-    assert b'"pos"' in ENGINE.run("digraph { a -> b }", 60)
+        ENGINE.run(Problem({"phase": 1}, 2, [(0, 1)], "no such attribute"), 60)
+    assert ENGINE.run(Problem({"phase": 1}, 3, [(0, 1, 5, 1), (1, 2)], "rank"), 60) == [0, 5, 6]
 
 
 def test_users_text_never_reaches_graphviz(monkeypatch):
     sent = []
     run = ENGINE.run
-    monkeypatch.setattr(ENGINE, "run", lambda source, seconds: sent.append(source) or run(source, seconds))
+    monkeypatch.setattr(ENGINE, "run", lambda problem, seconds: sent.append(repr(problem)) or run(problem, seconds))
     dot._ANSWERS.clear()
     draw(view_of(layers(4, locations=True), group="scope").scene)
     assert sent

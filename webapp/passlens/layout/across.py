@@ -35,8 +35,8 @@ def place_across(component: Component, title_width: int, dot: Dot) -> None:
                 # A helper variable that lies left of both ends costs the distance between them.
                 offset = int(_start_offset(connector) - _end_offset(connector))
                 weight = 2 if connector.upper in pushed else _weight(connector)
-                constraints.append(Constraint(size, upper, max(0, -offset), weight))
-                constraints.append(Constraint(size, lower, max(0, offset), weight))
+                constraints.append((size, upper, max(0, -offset), weight))
+                constraints.append((size, lower, max(0, offset), weight))
                 size += 1
         values = dot.solve(size, constraints)
         for slot, variable in number.items():
@@ -83,7 +83,7 @@ def _row_constraints(component: Component, number: dict[Slot, int], title_width:
             gap = NODE_GAP if left.id and right.id else _BESIDE_NODE if left.id or right.id else WIRE_GAP
             gaps.append((number[left], number[right], left.width + gap, stays if right.id else 0))
         gaps.append((number[row[-1]], 1, row[-1].width, 0))
-    return list(map(Constraint._make, dict.fromkeys(gaps)))
+    return list(dict.fromkeys(gaps))
 
 
 def _weight(connector: Connector) -> int:

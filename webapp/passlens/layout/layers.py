@@ -79,6 +79,8 @@ class Component:
         return ([connector for slot in row for connector in slot.below] for row in self.rows[:-1])
 
     def move(self, right: float, down: float) -> None:
+        if not (right or down):
+            return
         for row in self.rows:
             for slot in row:
                 slot.x, slot.y = slot.x + right, slot.y + down
@@ -102,51 +104,55 @@ class LayeredBox:
         """Its components are loops or lie in one, and so may depend on each other through memory."""
         self.width = self.height = 0
         self._ports: dict[str, dict[Hashable, Slot]] = {TOP: {}, BOTTOM: {}}
-        self._passing: dict[tuple[Wire, int], Slot] = {}
-        self._connectors: dict[tuple[Wire, Slot, Slot], Connector] = {}
+        self._wires: dict[Wire, tuple[dict[int, Slot], dict[tuple[Slot, Slot], Connector]]] = {}
+        """For each, its slots in the rows that it passes, and its connectors by their ends."""
+        self._connectors: list[Connector] = []
 
-    def port(self, border: str, route: Route) -> Slot:
-        if border == TOP and self.slots.get(route.lower) in self.header:
+    def port(self, border: str, route: Route, wire: Wire) -> Slot:
+        if self.header and border == TOP and self.slots.get(route.lower) in self.header:
             return self.slots[route.lower]
         ends_here = self.plan.group is not None and self.plan.group.id in (route.upper, route.lower)
-        port = self._ports[border].setdefault((route.wire, ends_here), Slot(self.plan.ranks[border]))
+        ports = self._ports[border]
+        port = ports.get((wire, ends_here)) or ports.setdefault((wire, ends_here), Slot(self.plan.ranks[border]))
         if border == TOP and ends_here and route.edge.tag and route.lower == route.edge.target:
             port.width = pill_width(route.edge.tag)
         return port
 
     def connect(self, hop: RoutePart) -> list[Connector]:
         route, wire = hop.route, hop.route.wire
-        upper = self.port(TOP, route) if hop.upper == TOP else self.slots[hop.upper]
-        lower = self.port(BOTTOM, route) if hop.lower == BOTTOM else self.slots[hop.lower]
+        upper = self.port(TOP, route, wire) if hop.upper == TOP else self.slots[hop.upper]
+        lower = self.port(BOTTOM, route, wire) if hop.lower == BOTTOM else self.slots[hop.lower]
+        end = lower.inner.port(TOP, route, wire) if lower.inner else lower
+        passing, known = self._wires.get(wire) or self._wires.setdefault(wire, ({}, {}))
         connectors = []
         for rank in range(upper.rank + 1, lower.rank + 1):
-            slot = lower if rank == lower.rank else self._passing.setdefault((wire, rank), Slot(rank))
-            connectors.append(self._connector(route, upper, slot))
+            slot = lower if rank == lower.rank else passing.get(rank) or passing.setdefault(rank, Slot(rank))
+            ends = upper, end if slot is lower else slot
+            connector = known.get(ends) or known.setdefault(ends, self._connector(route, wire, upper, slot))
+            connector.edges += 1
+            connectors.append(connector)
             upper = slot
         return connectors
 
-    def _connector(self, route: Route, upper: Slot, lower: Slot) -> Connector:
-        end = lower.inner.port(TOP, route) if lower.inner else NO_PORT
-        key = route.wire, upper, end if lower.inner else lower
-        if key not in self._connectors:
-            start = upper.inner.port(BOTTOM, route) if upper.inner else NO_PORT
-            new = self._connectors[key] = Connector(upper, lower, route.wire, start, end)
-            new.is_data, new.gathers = route.edge.kind == "data", route.gathers
-            upper.below.append(new)
-            lower.above.append(new)
-            if upper.inner:
-                start.below.append(new)
-            if lower.inner:
-                end.above.append(new)
-        self._connectors[key].edges += 1
-        return self._connectors[key]
+    def _connector(self, route: Route, wire: Wire, upper: Slot, lower: Slot) -> Connector:
+        new = Connector(upper, lower, wire, is_data=route.edge.kind == "data", gathers=route.gathers)
+        self._connectors.append(new)
+        upper.below.append(new)
+        lower.above.append(new)
+        if upper.inner:
+            new.start = upper.inner.port(BOTTOM, route, wire)
+            new.start.below.append(new)
+        if lower.inner:
+            new.end = lower.inner.port(TOP, route, wire)
+            new.end.above.append(new)
+        return new
 
     def split(self) -> None:
         """Sort the slots into components and their rows."""
         tops, bottoms = [*self.header, *self._ports[TOP].values()], list(self._ports[BOTTOM].values())
         border = {*tops, *bottoms}
         neighbours: dict[Slot, list[Slot]] = {slot: [] for slot in (*self.slots.values(), *border)}
-        for connector in self._connectors.values():
+        for connector in self._connectors:
             neighbours.setdefault(connector.upper, []).append(connector.lower)
             neighbours.setdefault(connector.lower, []).append(connector.upper)
         seen: set[Slot] = set()

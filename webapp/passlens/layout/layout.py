@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from passlens.layout.across import WIRE_GAP, place_across
@@ -135,25 +135,22 @@ def _finish_ports(main: Component, box: LayeredBox) -> None:
             port.x += shift
 
 
-def _corners(connectors: Iterable[Connector]) -> list[Point]:
-    corners = _bends(point for connector in connectors for point in connector.points)
+def _corners(connectors: Sequence[Connector]) -> list[Point]:
+    corners = _bends([point for connector in connectors for point in connector.points])
+    has_hairpins = False
     for at in range(1, len(corners) - 4):
         (start, high), (turn, _), (_, low), (end, _) = corners[at : at + 4]
         if 0 < low - high <= _HAIRPIN and (turn - start) * (end - turn) < 0:  # It would go aside and straight back.
             nearer = min(start, end, key=lambda x: abs(x - turn))
             corners[at + 1 : at + 3] = (nearer, high), (nearer, low)
-    corners = _bends(corners)
-    last = next(reversed(list(connectors)))
+            has_hairpins = True
+    corners, last = _bends(corners) if has_hairpins else corners, connectors[-1]
     if last.end.id:  # A pin in a header lies a little under the border.
         corners[-1] = (corners[-1][0], last.end.y)
     return corners
 
 
-def _bends(points: Iterable[Point]) -> list[Point]:
+def _bends(points: list[Point]) -> list[Point]:
     """Without those in the middle of a straight stretch."""
-    bends: list[Point] = []
-    for point in points:
-        while len(bends) > 1 and bends[-2][0] == bends[-1][0] == point[0]:
-            bends.pop()
-        bends.append(point)
-    return bends
+    inner = zip(points, points[1:], points[2:], strict=False)
+    return [points[0], *[point for before, point, after in inner if not before[0] == point[0] == after[0]], points[-1]]

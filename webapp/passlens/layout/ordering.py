@@ -92,7 +92,10 @@ class _Sweeps:
         bar = least * _WORTH_A_CHANGE
         rounds = min(_MOST_ROUNDS, max(1, _EFFORT // max(1, sum(map(len, self._down)))))
         has_arms = any(slot.arm for row in self._down for slot in row)
+        counts: list[int] = []
         for number in range(rounds):
+            if not has_arms and counts[-4:-2] == counts[-2:] != []:
+                break  # The rounds have begun to repeat.
             if has_arms and number and number == rounds // 2:
                 self._mirror()  # dot knew nothing of the arms' order, so its mirror image may suit that better.
             for rows, downward in ((self._down, True), (self._up, False)):
@@ -101,8 +104,9 @@ class _Sweeps:
                 for row in rows:
                     _sort(row, downward)
                 _swap_neighbours(rows)
-                if (crossings := self._crossings()) < min(least, bar):
-                    least, best = crossings, self._save()
+                counts.append(self._crossings())
+                if counts[-1] < min(least, bar):
+                    least, best = counts[-1], self._save()
         self._restore(best)
         for rows in (self._down, self._up):
             _swap_neighbours(rows)
@@ -171,10 +175,11 @@ def _sort(row: Row, downward: bool, first: int = 0, last: int | None = None) -> 
     pulls = [
         (pull, at) for at, slot in enumerate(row[first:last], first) if (pull := _pull(slot, downward)) is not None
     ]
-    for (_, at), slot in zip(pulls, [row[at] for _, at in sorted(pulls)], strict=True):
+    if (in_order := sorted(pulls)) == pulls:
+        return
+    for (_, at), slot in zip(pulls, [row[at] for _, at in in_order], strict=True):
         row[at] = slot
-    if last is None:
-        _number(row)
+    _number(row)
 
 
 def _sort_wires(row: Row, downward: bool) -> None:
@@ -182,7 +187,6 @@ def _sort_wires(row: Row, downward: bool) -> None:
     for left, right in pairwise(members):
         if right - left > 2:
             _sort(row, downward, left + 1, right)
-    _number(row)
 
 
 def _swap_neighbours(rows: list[Row]) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from passlens.layout.dot import Constraint, Dot
+from passlens.layout.dot import Dot
 from passlens.layout.ranking import depths, forward_order
 from passlens.scene.model import Edge, Group, Node, Scene
 
@@ -32,7 +32,7 @@ Wire = tuple[str, tuple[object, ...]]
 """Edges of one style from one upper end run as one line until they part. Those that gather go by their lower end."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Route:
     """An edge as it is drawn, from top to bottom."""
 
@@ -224,7 +224,7 @@ def _ranks(box: BoxPlan, dot: Dot) -> dict[str, int]:
     if box.pins("top"):  # They have the first row to themselves.
         fixed = set(box.fixed())
         stagger |= {(0, number[id]): 1 for id in body if id not in fixed and (0, number[id]) not in stagger}
-    constraints = [Constraint(*pair, 1 + stagger.get(pair, 0), weight) for pair, weight in sorted(weights.items())]
+    constraints = [(*pair, 1 + stagger.get(pair, 0), weight) for pair, weight in sorted(weights.items())]
     ranks = dot.solve(len(body) + 2, constraints) if len(body) > 1 else [0, 2, 1]
     return {id: ranks[index] for id, index in number.items()}
 
