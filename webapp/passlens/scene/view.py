@@ -139,7 +139,7 @@ class View:
 
     @cached_property
     def _badges(self) -> dict[Shape, dict[str, Named]]:
-        return {shape: name_badges(self._shapes, self._wiring, shape) for shape in self._shapes.all}
+        return name_badges(self._shapes, self._wiring)
 
     @cached_property
     def _badges_of(self) -> dict[tuple[Graph, Vertex], list[str]]:
@@ -155,8 +155,8 @@ class View:
         subject, state, tree, shapes = self.subject, self.state, self.tree, self._shapes
         palette = Palette(subject, state.color or next(iter(subject.colourings), "") or _default_colouring(tree))
         maker = Elements(shapes, self._wiring, self._badges, palette)
-        elements = tuple(number_twins([maker.make(shape, open_by_default(tree)) for shape in shapes.all]))
-        edges = list(make_edges(subject, self._wiring, palette))
+        elements = tuple(number_twins(list(map(maker.make, shapes.all))))
+        edges = list(make_edges(tree, self._wiring, palette))
         sides = ("before", "after", "before") if subject.diff else ()  # The first legend learns the other's entries.
 
         def summary(side: str) -> Summary:
@@ -316,8 +316,8 @@ def _is_placed(tree: Tree) -> bool:
         assert function
         arguments = (placements.of(argument).devices for argument in function.arguments)
         pending = (placements.of(op).pending for op in trace.notable if op.regions)
-        if any(pending) or (
-            placements.devices and (any(arguments) or trace.module.derived(DevicesReached).of(function))
+        if (placements.devices and (trace.module.derived(DevicesReached).of(function) or any(arguments))) or any(
+            pending
         ):
             return True
     return False

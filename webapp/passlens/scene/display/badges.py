@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from passlens.analysis.placement import crosses
@@ -12,6 +13,7 @@ from passlens.scene.display.differences import STATUS_OF_SIDE, combine, contrast
 from passlens.scene.display.edges import op_of
 from passlens.scene.display.labels import WIDEST, Labels
 from passlens.scene.display.links import UNUSED, Link
+from passlens.scene.display.memo import Memo
 from passlens.scene.display.palette import NEUTRAL
 from passlens.scene.display.shapes import Shape, Shapes, element_id
 from passlens.scene.display.wiring import Wiring
@@ -45,7 +47,16 @@ class Named:
         return list(dict.fromkeys(graph.latest(one) for trace, own in sides for one in trace.badge_parts(own)))
 
 
-def name_badges(shapes: Shapes, wiring: Wiring, shape: Shape) -> dict[str, Named]:
+class _KnownBadges(Memo[Shape, dict[str, Named]]):
+    pass
+
+
+def name_badges(shapes: Shapes, wiring: Wiring) -> dict[Shape, dict[str, Named]]:
+    known, make = shapes.tree.derived(_KnownBadges), partial(_name_badges, shapes, wiring)
+    return {one: known.get(one, (wiring.badges.get(one), wiring.given_away.get(one)), make) for one in shapes.all}
+
+
+def _name_badges(shapes: Shapes, wiring: Wiring, shape: Shape) -> dict[str, Named]:
     """By the id of each badge. The constants that a condition's text spells out go by the id of its pin."""
     used: dict[str, Named] = {}
     shared, in_text, is_fold = {}, [], shape.is_closed and not shape.vertex
@@ -112,7 +123,7 @@ def make_badge(shapes: Shapes, labels: Labels, shape: Shape, id: str, named: Nam
         status = "changed"
     label, by_side = combine(texts, contrast_titles(texts) if status else None)
     latest = [link for link in links if link.side == "after"] or links
-    variables = list(_variables(shapes, named))
+    variables = list(variables_read(shapes, named))
     sources = [link.origin.shape for link in links] if named.kind == "shared" else [one for one, _ in variables]
     return Badge(
         id=id,
@@ -138,7 +149,7 @@ def _is_unused(named: Named) -> bool:
     return bool(named.links) and all(link.tag == UNUSED for link in named.links)
 
 
-def _variables(shapes: Shapes, named: Named) -> Iterator[tuple[Shape | None, bool]]:
+def variables_read(shapes: Shapes, named: Named) -> Iterator[tuple[Shape | None, bool]]:
     """For each read, the shape of its variable if that has one, and whether it is on another device."""
     for trace, read in (side for value in named.values if named.kind == "read" for side in named.graph.sides_of(value)):
         here = trace.placements.of(op_of(read)).devices

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from passlens.ir import Operation
 from passlens.ir.types import parse_type
 from passlens.scene.annotations import EDGE_MARKS
 from passlens.scene.display.differences import STATUS_OF_SIDE, only_side, split_by_side
 from passlens.scene.display.links import Link
+from passlens.scene.display.memo import Memo
 from passlens.scene.display.palette import Palette
 from passlens.scene.display.shapes import Shape, element_id
 from passlens.scene.display.wiring import Wiring
+from passlens.scene.folding.tree import Tree
 from passlens.scene.graph.trace import Pin, Vertex
 from passlens.scene.model import Edge, EdgeKind, Outside, Side, Status
 from passlens.scene.subject import OpOrArg, Subject
@@ -22,29 +25,40 @@ _MOST_TYPES = 8
 _SAMPLE = 64
 _KINDS = {"data": "", "control": "control", "back": "back edge", "transfer": "send to receive"}
 
+Ends = tuple[Shape, Shape, EdgeKind]
 
-def make_edges(subject: Subject, wiring: Wiring, palette: Palette) -> Iterator[tuple[Edge, list[Link]]]:
+
+class _KnownEdges(Memo[Ends, list[tuple[Edge, list[Link]]]]):
+    pass
+
+
+def make_edges(tree: Tree, wiring: Wiring, palette: Palette) -> Iterator[tuple[Edge, list[Link]]]:
+    def make(ends: Ends) -> list[tuple[Edge, list[Link]]]:
+        return list(_edges_between(tree.root.graph.subject, palette, *ends, wiring.edges[ends]))
+
+    known = tree.derived(_KnownEdges)
+    return chain.from_iterable(known.get(ends, links, make) for ends, links in wiring.edges.items())
+
+
+def _edges_between(
+    subject: Subject, palette: Palette, source: Shape, target: Shape, kind: EdgeKind, links: list[Link]
+) -> Iterator[tuple[Edge, list[Link]]]:
+    """In a diff, one for each side that has uses of its own."""
     is_one_format = len({module.format for module in subject.modules}) == 1
 
     def identity(link: Link) -> tuple[object, ...]:
         return link.source, link.target.graph.latest(link.user), is_one_format and link.port
 
-    for (source, target, kind), links in wiring.edges.items():
-        if subject.diff is None and (bundle := wiring.bundles.get((source, target, kind))):
-            if kind not in bundle.edges:
-                bundle.edges[kind] = _edge(subject, palette, source, target, kind, links, "", "")
-            yield bundle.edges[kind], links
-            continue
-        by_side = split_by_side(subject, links, lambda link: link.side, identity)
-        is_summary = source.is_closed_fold or target.is_closed_fold or target.is_open
-        if is_summary and len(by_side) > 1:  # One line says that something changed; the groups' counts say the rest.
-            yield _edge(subject, palette, source, target, kind, links, "changed", ""), links
-            continue
-        # A callee that only one side runs did not itself change.
-        is_within_callee = len(target.graph.traces) == 1 and source.graph is target.graph
-        for side, alike in by_side.items():
-            status = "" if is_within_callee else STATUS_OF_SIDE[side]
-            yield _edge(subject, palette, source, target, kind, alike, status, side), alike
+    by_side = split_by_side(subject, links, lambda link: link.side, identity)
+    is_summary = source.is_closed_fold or target.is_closed_fold or target.is_open
+    if is_summary and len(by_side) > 1:  # One line says that something changed; the groups' counts say the rest.
+        yield _edge(subject, palette, source, target, kind, links, "changed", ""), links
+        return
+    # A callee that only one side runs did not itself change.
+    is_within_callee = len(target.graph.traces) == 1 and source.graph is target.graph
+    for side, alike in by_side.items():
+        status = "" if is_within_callee else STATUS_OF_SIDE[side]
+        yield _edge(subject, palette, source, target, kind, alike, status, side), alike
 
 
 def _edge(

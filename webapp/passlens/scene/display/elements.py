@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from passlens.analysis.calls import Calls
 from passlens.ir import Function, Operation, Value
 from passlens.scene.colouring import Colouring
-from passlens.scene.display.badges import Named, keys_of, make_badge
+from passlens.scene.display.badges import Named, keys_of, make_badge, variables_read
 from passlens.scene.display.differences import (
     STATUS_OF_SIDE,
     combine,
@@ -24,9 +24,11 @@ from passlens.scene.display.differences import (
 from passlens.scene.display.edges import op_of
 from passlens.scene.display.labels import Labels, shared_scope
 from passlens.scene.display.lazy import Lazy
+from passlens.scene.display.memo import Memo
 from passlens.scene.display.palette import Palette, Tally
 from passlens.scene.display.shapes import Shape, Shapes
 from passlens.scene.display.wiring import Wiring, shared_name_of
+from passlens.scene.folding.open_groups import open_by_default
 from passlens.scene.graph.boxes import FOLDS, Box, is_drawn_as_pin
 from passlens.scene.graph.naming import name_of
 from passlens.scene.graph.trace import Pin, Trace, Vertex
@@ -37,10 +39,17 @@ _PLACES: dict[str, PinPlace] = {"variable": "top", "condition": "header", "index
 _REGROUPED = ("host", "device", "category", "marked", "partition", *FOLDS)
 
 
-class _ByColouring(
-    WeakKeyDictionary[Colouring, tuple[dict[tuple[Box, str], Tally], dict[tuple[object, ...], Node | Group]]]
-):
-    """The tallies of a tree's boxes, and the cards of its closed folds by their shape and colours."""
+@dataclass
+class _Known:
+    """What the views of a tree in one colouring pass on to the next."""
+
+    tallies: dict[tuple[Box, str], Tally] = field(default_factory=dict)
+    cards: Memo[Shape, tuple[Node | Group, dict[str, str]]] = field(default_factory=Memo)
+    """Each with the colours that it was given."""
+
+
+class _ByColouring(WeakKeyDictionary[Colouring, _Known]):
+    pass
 
 
 class Elements:
@@ -48,7 +57,8 @@ class Elements:
         self._shapes, self._wiring, self._badges, self._palette = shapes, wiring, badges, palette
         self._subject = shapes.tree.root.graph.subject
         self._labels = Labels(palette, self._subject.modules)
-        self._tallies, self._folds = shapes.tree.derived(_ByColouring).setdefault(palette.colouring, ({}, {}))
+        known = shapes.tree.derived(_ByColouring).setdefault(palette.colouring, _Known())
+        self._tallies, self._cards = known.tallies, known.cards
         self._nothing = "none" if palette.colouring.scale else "unplaced"
         self._scopes: dict[Shape | None, tuple[str, ...]] = {}
         self._notes = {
@@ -84,16 +94,24 @@ class Elements:
             said = parent.box.scope if parent and parent.box else ()
             self._scopes[parent] = max(said, shared_scope(self._subject, ops) if len(ops) > 3 else (), key=len)
 
-    def make(self, shape: Shape, by_default: Container[Box]) -> Node | Group:
-        is_bare = not (self._badges[shape] or shape in self._shapes.plumbing or shape in self._wiring.named)
-        if not (shape.box and shape.is_closed_fold and is_bare):
-            return self._make(shape, by_default)
-        key = shape, *map(self._palette.colour, self._tally(shape.box, "both").counts)
-        if key not in self._folds:
-            self._folds[key] = self._make(shape, by_default)
-        return self._folds[key]
+    def make(self, shape: Shape) -> Node | Group:
+        if shape.is_open or shape.is_pin or shape in self._shapes.plumbing or shape in self._wiring.named:
+            return self._make(shape)
+        badges = self._badges[shape]
+        variables = [list(variables_read(self._shapes, one)) for one in badges.values() if one.kind == "read"]
+        names = self._shared.get((shape, "before")), self._shared.get((shape, "after"))
+        scope = shape.vertex and self._scopes.get(shape.parent)
+        element, colours = self._cards.get(shape, (badges, variables, names, scope), self._with_colours)
+        if any(self._palette.colour(category) != colour for category, colour in colours.items()):
+            return self._make(shape)
+        self._labels.categories.update(colours)
+        return element
 
-    def _make(self, shape: Shape, by_default: Container[Box]) -> Node | Group:
+    def _with_colours(self, shape: Shape) -> tuple[Node | Group, dict[str, str]]:
+        self._palette.given = {}
+        return self._make(shape), self._palette.given.copy()
+
+    def _make(self, shape: Shape) -> Node | Group:
         graph, named, plumbing = shape.graph, self._badges[shape], self._shapes.plumbing.get(shape, ())
         in_text = named[shape.id].vertices if shape.id in named else []
         keys = [*keys_of(graph, [shape.vertex] if shape.vertex else [])]
@@ -112,7 +130,9 @@ class Elements:
             "receives": self._receives(shape),
         }
         if shape.box:
-            return self._group(shape, shape.box, shape.is_open and shape.box not in by_default, shared)
+            return self._group(
+                shape, shape.box, shape.is_open and shape.box not in open_by_default(self._shapes.tree), shared
+            )
         return self._node(shape, sides, shared)
 
     def legend(self, side: str) -> tuple[LegendEntry, ...]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 
 from passlens.analysis.placement import crosses
-from passlens.ir import Operation
+from passlens.ir import Operation, Value
 from passlens.scene.display.shapes import Producer, Shape, Shapes
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
-from passlens.scene.model import Edge, EdgeKind
+from passlens.scene.model import EdgeKind
 
 UNUSED = "unused"
 _BYTES_PER_LINK = 400
@@ -18,7 +18,7 @@ _BYTES_PER_LINK = 400
 
 @dataclass(eq=False, slots=True)
 class Link:
-    """One use of a value, on one side of a diff."""
+    """One use of a value, on one side of a diff. Views of one tree share those that they show alike."""
 
     origin: Producer
     source: Vertex
@@ -31,6 +31,9 @@ class Link:
     """The op that has the value as an operand."""
     devices: list[tuple[str, ...]]
     """Those of the placed ops on the way, from the producer to the user."""
+    port: object
+    """Which of its source's values it carries."""
+    is_badge: bool
     tag: str = ""
     """What its edge says where that ends on a box."""
 
@@ -41,23 +44,6 @@ class Link:
     @property
     def crossing(self) -> bool:
         return self.kind != "control" and any(crosses(*hop) for hop in pairwise(self.devices))
-
-    @property
-    def is_badge(self) -> bool:
-        """A variable's value that goes from one closed group to another is rather a part of the flow between them."""
-        source, op = self.origin.shape, self.origin.vertex
-        if op not in self.origin.trace.badges or self.kind == "control":
-            return False
-        is_read = isinstance(op, Operation) and op.traits.loads
-        return not (is_read and source is not None and source.is_closed and self.target.is_closed)
-
-    @property
-    def port(self) -> object:
-        """Which of its source's values it carries."""
-        value = self.origin.value
-        if value is None or value.block or value.control:
-            return None
-        return value.name.partition(":")[2] if value.index is None else value.index
 
 
 @dataclass(eq=False)
@@ -72,12 +58,14 @@ class Bundle:
     links: list[Link] = field(default_factory=list)
     lines: dict[EdgeKind, list[Link]] = field(default_factory=dict)
     badges: list[Link] = field(default_factory=list)
-    edges: dict[EdgeKind, Edge] = field(default_factory=dict)
-    """What its lines were made into."""
 
 
-class _KnownBundles(dict[tuple[Shape, Trace], tuple[dict[Shape, Bundle], list[int]]]):
-    """For a closed group's side: its bundles by their source, and the places of its other inputs."""
+class _KnownBundles(dict[tuple[Shape, Trace], tuple[dict[Shape, Bundle], dict[int, list[Link]]]]):
+    """For a closed group's side: its bundles by their source, and its other inputs by their places."""
+
+
+class _KnownInputs(dict[Shape, list[Link]]):
+    """Those of nodes and open boxes."""
 
 
 def find_links(shapes: Shapes) -> tuple[list[Link], dict[tuple[Shape, Shape], list[Bundle]]]:
@@ -86,12 +74,14 @@ def find_links(shapes: Shapes) -> tuple[list[Link], dict[tuple[Shape, Shape], li
     links: list[Link] = []
     bundles: dict[tuple[Shape, Shape], list[Bundle]] = {}
     for shape in shapes.all:
-        for trace in shape.graph.traces if shape.is_closed else ():
+        if not shape.is_closed:
+            links += _inputs_of(shapes, shape)
+            continue
+        for trace in shape.graph.traces:
             single, by_source = _inputs_of_closed(shapes, shape, trace, places)
             links += single
             for source in sorted(by_source, key=places.__getitem__):
                 bundles.setdefault((source, shape), []).append(by_source[source])
-        links += () if shape.is_closed else _inputs_of(shapes, shape)
     bundled = (link for alike in bundles.values() for bundle in alike for link in bundle.links)
     return [*links, *_inputs_of_plumbing(shapes, links, bundled)], bundles
 
@@ -102,13 +92,16 @@ def _inputs_of_closed(
     assert target.box
     known, inputs = shapes.tree.derived(_KnownBundles), shapes.tree.inputs(target.box, trace)
     if (target, trace) not in known:
-        known[target, trace] = {}, list(range(len(inputs)))
+        known[target, trace] = {}, {place: [] for place in range(len(inputs))}
         shapes.tree.weight += _BYTES_PER_LINK * len(inputs)
     earlier, others = known[target, trace]
     bundles = {source: bundle for source, bundle in earlier.items() if source in in_sight}
     pending = chain(others, *(bundle.places for source, bundle in earlier.items() if source not in bundles))
-    single, others = [], []
+    single: dict[int, list[Link]] = {}
     for place in sorted(pending):
+        if _still_hold(shapes, links := others.get(place, [])):
+            single[place] = links
+            continue
         links = list(_links(shapes, trace, *inputs[place], target))
         origin = links[0].origin
         if origin.shape and origin.shape.is_closed_fold and origin.shape is not target and not origin.through:
@@ -117,13 +110,30 @@ def _inputs_of_closed(
             bundle.links += links
             (bundle.badges if links[0].is_badge else bundle.lines.setdefault(links[0].kind, [])).append(links[0])
         else:
-            single += links
-            others.append(place)
-    known[target, trace] = bundles, others
-    return single, bundles
+            single[place] = links
+    known[target, trace] = bundles, single
+    return list(chain.from_iterable(single.values())), bundles
 
 
-def _inputs_of(shapes: Shapes, shape: Shape) -> Iterator[Link]:
+def _still_hold(shapes: Shapes, links: list[Link]) -> bool:
+    """Whether these links of an earlier view pass no plumbing, and come from shapes that are as they were."""
+    for link in links:
+        trace, vertex, _, shape, through = link.origin
+        if through or shapes.holder(trace, vertex) is not shape or vertex in trace.plumbing or type(vertex) is Pin:
+            return False
+    return bool(links)
+
+
+def _inputs_of(shapes: Shapes, shape: Shape) -> list[Link]:
+    known = shapes.tree.derived(_KnownInputs)
+    if shape in shapes.promoted or shape.is_pin:  # Their inputs depend on more than where those lie.
+        return list(_trace_inputs(shapes, shape))
+    if not _still_hold(shapes, known.get(shape, [])):
+        known[shape] = list(_trace_inputs(shapes, shape))
+    return known[shape]
+
+
+def _trace_inputs(shapes: Shapes, shape: Shape) -> Iterator[Link]:
     graph = shape.graph
     for trace, own in graph.sides_of(shape.vertex) if shape.vertex else ():
         holder = shapes.pins_of(shape, trace.side) or trace
@@ -159,8 +169,7 @@ def _inputs_of_plumbing(shapes: Shapes, links: list[Link], bundled: Iterable[Lin
         box = link.target
         box = box.parent if box.parent and box.box and box.box.kind == "branch" else box
         if _entry(link, box) not in reached and not (link.origin.shape and link.origin.shape.lies_in(box)):
-            link.target, link.tag = box, "" if shapes.tree.root.graph.neighbours else UNUSED
-            found.append(link)
+            found.append(replace(link, target=box, tag="" if shapes.tree.root.graph.neighbours else UNUSED))
             reached.update(_entry(link, around) for around in (box, *box.ancestors()))
     return found
 
@@ -183,7 +192,22 @@ def _links(shapes: Shapes, trace: Trace, user: Vertex, use: Use, target: Shape) 
             if isinstance(origin.vertex, Pin) and len(devices) == 1 and not isinstance(user, Pin):
                 devices[:0] = [one for one in _devices_behind(shapes, origin) if crosses(one, devices[0])][:1]
         graph = shapes.graph_of.get(origin.trace) or target.graph
-        yield Link(origin, graph.latest(origin.vertex), trace, user, target, use.kind, use.user, devices)
+        source, is_badge = graph.latest(origin.vertex), use.kind != "control" and _is_badge(origin, target)
+        yield Link(origin, source, trace, user, target, use.kind, use.user, devices, _port(origin.value), is_badge)
+
+
+def _is_badge(origin: Producer, target: Shape) -> bool:
+    """A variable's value that goes from one closed group to another is rather a part of the flow between them."""
+    if origin.vertex not in origin.trace.badges:
+        return False
+    is_read = isinstance(origin.vertex, Operation) and origin.vertex.traits.loads
+    return not (is_read and origin.shape is not None and origin.shape.is_closed and target.is_closed)
+
+
+def _port(value: Value | None) -> object:
+    if value is None or value.block or value.control:
+        return None
+    return value.name.partition(":")[2] if value.index is None else value.index
 
 
 def _devices_behind(shapes: Shapes, start: Producer) -> Iterator[tuple[str, ...]]:

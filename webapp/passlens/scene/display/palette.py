@@ -110,6 +110,8 @@ class Palette:
         self._fullest = devices.fullest_names(placed) if self.is_by_device else {}
         self._virtual = {device for module in modules for device in module.derived(Placements).virtual}
         self._colours = dict(self.colouring.colours)
+        self.given: dict[str, str] = {}
+        """The answers of `colour`, for a caller that must know which colours its work depends on."""
         self._bounds, self._steps = self._make_steps() if self.colouring.scale else ([], [])
         for device in sorted(set(self._fullest.values())):
             self.colour(device)
@@ -142,6 +144,11 @@ class Palette:
         return Tally(counts, scale.total(totals) if scale and totals else None, sum(tally.size for tally in tallies))
 
     def colour(self, category: str) -> str:
+        """It may depend on the categories that were asked for earlier."""
+        self.given[category] = self._colour(category)
+        return self.given[category]
+
+    def _colour(self, category: str) -> str:
         if category in (self.colouring.neutral, _UNKNOWN):
             return NEUTRAL
         if category in self._steps:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from passlens.ir import Operation
 from passlens.ir.types import Type, parse_type
@@ -25,8 +25,6 @@ _MOST_INPUTS = 8
 @dataclass
 class Wiring:
     edges: dict[tuple[Shape, Shape, EdgeKind], list[Link]] = field(default_factory=dict)
-    bundles: dict[tuple[Shape, Shape, EdgeKind], Bundle] = field(default_factory=dict)
-    """For the edges that are one bundle and no more."""
     badges: dict[Shape, dict[tuple[Vertex, object], list[Link]]] = field(default_factory=dict)
     """By user, then by the value that each names."""
     named: dict[Shape, list[Link]] = field(default_factory=dict)
@@ -94,11 +92,7 @@ def _add_bundle(wiring: Wiring, source: Shape, target: Shape, bundle: Bundle) ->
     for link in bundle.badges:
         _add_badge(wiring, link)
     for kind, links in bundle.lines.items():
-        if (key := (source, target, kind)) in wiring.edges:
-            wiring.edges[key] = [*wiring.edges[key], *links]
-            wiring.bundles.pop(key, None)
-        else:
-            wiring.edges[key], wiring.bundles[key] = links, bundle
+        wiring.edges.setdefault((source, target, kind), []).extend(links)
 
 
 def _add_lines(wiring: Wiring, source: Shape, links: list[Link], crowded: Container[Shape]) -> None:
@@ -121,7 +115,7 @@ def _add_lines(wiring: Wiring, source: Shape, links: list[Link], crowded: Contai
         is_shared = box in crowded or _is_shared(source, box, inside)
         for link in inside:
             if is_shared:
-                link.tag = f"↳ {shared_name_of(link)}"
+                link = replace(link, tag=f"↳ {shared_name_of(link)}")
                 _add_badge(wiring, link)
             if box or not is_shared:
                 wiring.edges.setdefault((source, box if box and is_shared else link.target, link.kind), []).append(link)

@@ -36,6 +36,7 @@ class Tree:
         self._derived: dict[type, object] = {}
         self._contents: dict[Box, list[Child]] = {}
         self._parents: dict[Box, Box] = {}
+        self._keys: set[str] = set()
         self._foldings: dict[Graph, Folding] = {}
         self._inputs: dict[tuple[Box, Trace], list[tuple[Vertex, Use]]] = {}
 
@@ -55,6 +56,7 @@ class Tree:
         if box not in self._contents:
             found = self.tracer.callees(box) if box.callees else self.folding(box.graph).contents(box)
             self._contents[box] = found
+            self._keys.update(child.key for child in found if isinstance(child, Box))
             self._parents |= {child: box for child in found if isinstance(child, Box)}
             traced = sum(len(child.members) for child in found if isinstance(child, Box))
             self.weight += (8 * _BYTES_PER_VERTEX if box.callees else 24) * traced
@@ -108,6 +110,8 @@ class Tree:
 
     def resolve(self, key: str) -> str:
         """The key of the fold that an older link means. Folds change as passlens learns to draw with less."""
+        if key in self._keys:
+            return key
         match = _FOLD_KEY.fullmatch(key)
         item = match and self.root.graph.subject.find(match[3])
         way = self.way_to(item) if item else None
