@@ -1,6 +1,6 @@
 // What is being looked at, and the moves that change it. Panels listen here and never talk to each other.
 
-import { parseLink, parseState, toLink, WHOLE_GRAPH } from "viewer/state.js";
+import { parseLink, parseState, toLink, toQuery, WHOLE_GRAPH } from "viewer/state.js";
 
 /** @import { Answers, Arrival, Backend, Boot, DrawnGroup, Extra, Point, State, View } from "viewer/types.js" */
 
@@ -12,7 +12,8 @@ const FIXED_BOXES = "Boxes stay as they were exported. Search still finds what i
 export class Unreachable extends Error {}
 
 export class Session {
-  #preparing = new AbortController();
+  /** @type {{query: string, answer: Promise<View>, control: AbortController} | null} A view that was asked for ahead. */
+  #prepared = null;
   /** @type {View | null} */
   view = null;
   /** @type {Arrival} */
@@ -195,10 +196,14 @@ export class Session {
    */
   prepare(group) {
     if (!this.backend.live || this.pending) return;
-    this.#preparing.abort();
-    this.#preparing = new AbortController();
-    const state = { ...this.state, ...this.#toggled(group) };
-    this.backend.ask("view", state, { have: this.view?.token }, this.#preparing.signal).catch(() => null);
+    this.#prepared?.control.abort();
+    const [state, extra] = [{ ...this.state, ...this.#toggled(group), at: undefined }, { have: this.view?.token }];
+    const control = new AbortController();
+    const answer = this.backend.ask("view", state, extra, control.signal);
+    this.#prepared = { query: toQuery(state, extra), answer, control };
+    answer.catch(() => {
+      if (this.#prepared?.answer === answer) this.#prepared = null;
+    });
   }
 
   /** @param {DrawnGroup} group */
@@ -295,11 +300,13 @@ export class Session {
    */
   async #load(state, move, given) {
     this.pending?.control.abort();
-    const control = new AbortController();
+    const extra = { ...move.extra, have: this.view?.token };
+    const prepared = this.#prepared?.query === toQuery(state, extra) ? this.#prepared : this.#prepared?.control.abort();
+    const control = prepared?.control ?? new AbortController();
+    this.#prepared = null;
     this.pending = { state, extra: move.extra, control };
     this.emit("busy");
-    const extra = { ...move.extra, have: this.view?.token };
-    const outcome = await (given ?? this.backend.ask("view", state, extra, control.signal)).catch(
+    const outcome = await (given ?? prepared?.answer ?? this.backend.ask("view", state, extra, control.signal)).catch(
       (/** @type {Error} */ error) => error,
     );
     if (control.signal.aborted) return;

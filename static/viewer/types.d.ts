@@ -101,6 +101,8 @@ export interface DrawnEdge {
   to: string;
   kind: string;
   crossing: boolean;
+  /** Where its line begins, if it has one. */
+  start: [number, number] | null;
 }
 
 export interface Tallies {

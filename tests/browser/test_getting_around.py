@@ -28,14 +28,39 @@ def test_a_box_opens_and_closes_under_the_pointer(large, page):
         assert [box.bounding_box()[side] for side in "xy"] == pytest.approx([corner["x"], corner["y"]], abs=2)
 
 
-def test_a_resting_pointer_asks_for_just_what_the_click_will(large, page):
+def test_a_click_uses_the_drawing_that_a_resting_pointer_asked_for(large, page):
     card = page.locator(".pane .group.closed").first
-    with page.expect_request("**/view?*") as ahead:
+    key, asked = card.get_attribute("data-group"), []
+    page.on("request", lambda request: "/view?" in request.url and asked.append(request.url))
+    with page.expect_response("**/view?*"):
         card.hover()
-    with page.expect_request("**/view?*") as clicked:
-        card.click()
-    assert "open=" in clicked.value.url
-    assert ahead.value.url == clicked.value.url
+    card.click()
+    expect(page.locator(f'.pane [data-group="{key}"]')).to_have_class(re.compile(r"\bopen\b"))
+    assert len(asked) == 1
+
+
+def test_a_drawing_that_came_in_parts_is_the_one_that_its_link_gives(viewer, page):
+    def drawn():
+        elements = page.locator(".pane svg > g").evaluate_all(
+            """(all) => all.map((one) => [
+              one.matches(".open") ? 0 : one.matches(".edge") ? 1 : 2, one.id, one.getAttribute("transform"),
+              one.textContent, Array.from(one.querySelectorAll("path"), (path) => path.getAttribute("d")),
+            ])"""
+        )
+        layers = [layer for layer, *_ in elements]
+        assert layers == sorted(layers)
+        return elements[: layers.count(0)], sorted(elements)
+
+    page.emulate_media(reduced_motion="reduce")
+    for state, place in (("open", 1), ("open", -1), ("closed", 0), ("open", 0)):
+        box = page.locator(f".pane .group.{state}").nth(place)
+        toggled = page.locator(f'.pane [data-group="{box.get_attribute("data-group")}"]:not(.{state})')
+        box.locator(".handle").dispatch_event("click")
+        toggled.wait_for(state="attached")
+    in_parts = drawn()
+    page.reload()
+    page.wait_for_selector("body[data-ready]")
+    assert drawn() == in_parts
 
 
 def test_reset_gives_the_first_view_back(large, page):

@@ -151,10 +151,10 @@ def test_a_reload_of_a_large_upload_gets_the_whole_drawing_after_a_partial_one(c
     url = post(client, {"large.mlir": LARGE}).json["url"]
     token = client.get(f"{url}/view").json["token"]
     update = client.get(f"{url}/view?sel=2.8&have={token}").json
-    assert "data-kept" in update["svg"]
+    assert 'data-op="2.8"' not in update["svg"]
     name = json.loads(re.search(r'<script id="boot"[^>]*>(.*?)</script>', client.get(url).text)[1])["dump_names"][0]
     page = client.get(url, query_string={**dict(update["drawing"]["state"]), "dump": name}).text
-    assert ("data-kept" in page, 'data-op="2.8"' in page) == (False, True)
+    assert 'data-op="2.8"' in page
 
 
 def test_an_unfinished_answer_is_not_kept(client, monkeypatch):

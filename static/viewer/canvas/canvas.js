@@ -120,7 +120,7 @@ export class Canvas {
     const [pane = new Pane(svg, false), copy] = this.panes;
     copy?.root.remove();
     this.panes = [pane];
-    if (pane.svg !== svg) pane.update(svg);
+    if (pane.svg !== svg) pane.update(svg, drawing);
     else {
       // Measuring the pane would lay the drawing out before its zoom is known, and then once more.
       pane.stage.hidden = true;

@@ -44,7 +44,10 @@ export function addMarks(session, canvas) {
     for (const { svg, elements } of canvas.panes) {
       svg.classList.toggle("dimmed", standingOut.size > 0);
       for (const [name, ids] of Object.entries(classes)) {
-        for (const [id, element] of elements) element.classList.toggle(name, ids.has(id));
+        const marked = new Set(Array.from(ids, (id) => elements.get(id ?? "")));
+        for (const element of svg.querySelectorAll(`[data-id].${name}`))
+          if (!marked.has(element)) element.classList.remove(name);
+        for (const element of marked) element?.classList.toggle(name, true);
       }
       for (const stub of svg.querySelectorAll(".stub")) {
         stub.classList.toggle(

@@ -5,7 +5,7 @@ import { byImportance, Signs } from "viewer/canvas/signs.js";
 import { h } from "viewer/widgets/dom.js";
 
 /** @import { Camera } from "viewer/canvas/camera.js" */
-/** @import { DrawnGroup } from "viewer/types.js" */
+/** @import { Drawing, DrawnGroup } from "viewer/types.js" */
 
 /** So much of a header may be off screen before a sign stands in for it. */
 const SLACK = { x: 24, y: 8 };
@@ -31,23 +31,31 @@ export class Pane {
   }
 
   /**
-   * Shows another drawing. Where that has only an empty `data-kept` element, ours stays, with its type already set.
+   * Shows another drawing. What its SVG leaves out is ours already, with its type set, and at most moves.
    * @param {SVGSVGElement} next
+   * @param {Drawing} drawing
    */
-  update(next) {
-    const wanted = Array.from(next.children, (fresh) => {
-      const kept = fresh.hasAttribute("data-kept") && this.elements.get(fresh.id);
-      const place = fresh.getAttribute("transform");
-      if (kept && place && place !== kept.getAttribute("transform")) kept.setAttribute("transform", place);
-      return kept || fresh;
-    });
-    const staying = new Set(wanted);
-    for (const old of Array.from(this.svg.children)) if (!staying.has(old)) old.remove();
-    let following = this.svg.firstElementChild;
-    for (const element of wanted) {
-      if (element === following) following = element.nextElementSibling;
-      else this.svg.insertBefore(element, following);
+  update(next, drawing) {
+    const { svg } = this;
+    const fresh = new Map(Array.from(next.children, (element) => [element.id, element]));
+    const places = placesIn(drawing);
+    for (const old of Array.from(svg.children)) {
+      const place = fresh.has(old.id) ? undefined : places.get(old.id);
+      if (!place) old.remove();
+      else if (place !== old.getAttribute("transform")) old.setAttribute("transform", place);
     }
+    // Boxes lie under edges, and edges under cards. Moving what stays would make the browser style it again.
+    /** @type {Element | undefined} */
+    let below;
+    for (const { id } of drawing.groups.filter(({ open }) => open)) {
+      const box = fresh.get(id);
+      if (box) svg.insertBefore(box, below ? below.nextSibling : svg.firstChild);
+      below = box ?? this.elements.get(id);
+    }
+    const edges = Array.from(next.children).filter((element) => element.matches(".edge"));
+    if (below) below.after(...edges);
+    else svg.prepend(...edges);
+    svg.append(...next.children);
     for (const name of ["width", "height", "viewBox"]) this.svg.setAttribute(name, next.getAttribute(name) ?? "");
     this.svg.classList.toggle("diff", next.classList.contains("diff"));
     this.#index();
@@ -85,4 +93,11 @@ export class Pane {
     for (const [id, element] of this.elements)
       if (!element.hasAttribute("data-id")) element.setAttribute("data-id", id);
   }
+}
+
+/** The `transform` of each element that a drawing has. @param {Drawing} drawing */
+function placesIn({ groups, nodes, edges }) {
+  const places = new Map([...groups, ...nodes].map(({ id, x, y }) => [id, `translate(${x} ${y})`]));
+  for (const { id, start } of edges) if (start) places.set(id, `translate(${start.join(" ")})`);
+  return places;
 }

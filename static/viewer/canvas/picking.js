@@ -8,7 +8,7 @@ import { byId } from "viewer/widgets/dom.js";
 /** @import { Session } from "viewer/session.js" */
 /** @import { Point } from "viewer/types.js" */
 
-const REST_MS = 80;
+const REST_MS = 40;
 
 /**
  * @param {Session} session

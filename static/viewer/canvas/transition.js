@@ -8,6 +8,7 @@ import { prefersStillness } from "viewer/canvas/camera.js";
 /** @import { Box, DrawnGroup, DrawnNode, View } from "viewer/types.js" */
 
 const TIMING = { duration: 200, easing: "cubic-bezier(0.2, 0, 0, 1)" };
+const EDGES_AFTER_MS = 140;
 /** More moving parts than this would stutter. */
 const MOST_MOVING = 250;
 const NEARBY = 160;
@@ -50,9 +51,14 @@ export class Transition {
       }
     }
     const ids = new Set(seen.map(({ id }) => id));
-    for (const { id, from, to } of drawing.edges) {
-      if ([from, to].some((end) => ids.has(end) && !still.has(end))) animate(id, { opacity: [0, 0, 0, 1] });
-    }
+    // Edges wait until their ends have arrived. Fading a long edge would take a layer of its size in every frame.
+    const waiting = drawing.edges
+      .filter(({ from, to }) => [from, to].some((end) => ids.has(end) && !still.has(end)))
+      .flatMap(({ id }) => panes.flatMap(({ elements }) => elements.get(id) ?? []));
+    for (const edge of waiting) edge.classList.add("waiting");
+    setTimeout(() => {
+      for (const edge of waiting) edge.classList.remove("waiting");
+    }, EDGES_AFTER_MS);
   }
 
   /**

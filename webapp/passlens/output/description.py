@@ -12,6 +12,7 @@ _LARGEST_INTEGER = 2**63 - 1
 
 
 def describe(scene: Scene, layout: Layout, with_contents: bool) -> Json:
+    """The page does without the contents: the ops that each element stands for or hides, and the types on edges."""
     return {
         "state": scene.query,
         "function": scene.option("fn"),
@@ -21,35 +22,41 @@ def describe(scene: Scene, layout: Layout, with_contents: bool) -> Json:
         "group": scene.option("group") or "structure",
         **_summary(scene.summary, with_contents),
         "sides": {side: _summary(summary, with_contents) for side, summary in scene.sides.items()},
-        "nodes": [_node(node, layout) for node in scene.nodes],
+        "nodes": [_node(node, layout, with_contents) for node in scene.nodes],
         "groups": [_group(group, layout, with_contents) for group in scene.groups],
-        "edges": [_edge(edge, layout) for edge in scene.edges],
+        "edges": [_edge(edge, layout, with_contents) for edge in scene.edges],
         "control_edges": scene.control_edges,
         "undrawn": list(scene.undrawn) if with_contents else None,
     }
 
 
-def _element(element: Element) -> Json:
-    return {"id": element.id, "ops": element.ops, "status": element.status or None, "side": element.side or None}
+def _element(element: Element, with_contents: bool) -> Json:
+    ops = element.ops if with_contents else None
+    return {"id": element.id, "ops": ops, "status": element.status or None, "side": element.side or None}
 
 
-def _placed(element: Node | Group, layout: Layout) -> Json:
+def _placed(element: Node | Group, layout: Layout, with_contents: bool) -> Json:
     return {
-        **_element(element),
+        **_element(element, with_contents),
         **layout.rects[element.id]._asdict(),
         "group": element.parent,
         "colour": element.label.colour,
         "function": element.function,
-        "badges": [_badge(badge) for badge in element.badges],
+        "badges": [_badge(badge, with_contents) for badge in element.badges],
     }
 
 
-def _badge(badge: Badge) -> Json:
-    return _element(badge) | {"key": badge.op, "text": badge.label.title, "kind": badge.kind, "sources": badge.sources}
+def _badge(badge: Badge, with_contents: bool) -> Json:
+    return _element(badge, with_contents) | {
+        "key": badge.op,
+        "text": badge.label.title,
+        "kind": badge.kind,
+        "sources": badge.sources,
+    }
 
 
-def _node(node: Node, layout: Layout) -> Json:
-    return _placed(node, layout) | {
+def _node(node: Node, layout: Layout, with_contents: bool) -> Json:
+    return _placed(node, layout, with_contents) | {
         "key": node.op,
         "name": node.op_name,
         "label": node.name,
@@ -63,7 +70,7 @@ def _group(group: Group, layout: Layout, with_contents: bool) -> Json:
     changes = dict.fromkeys(("added", "removed", "changed"), 0)
     for status, count in group.changes:
         changes["changed" if status == "moved" else status] += count
-    return _placed(group, layout) | {
+    return _placed(group, layout, with_contents) | {
         "key": group.key,
         "op": group.op,
         "kind": group.kind,
@@ -77,7 +84,8 @@ def _group(group: Group, layout: Layout, with_contents: bool) -> Json:
     }
 
 
-def _edge(edge: Edge, layout: Layout) -> Json:
+def _edge(edge: Edge, layout: Layout, with_contents: bool) -> Json:
+    route = layout.routes.get(edge.id)
     return {
         "id": edge.id,
         "from": edge.source,
@@ -87,8 +95,9 @@ def _edge(edge: Edge, layout: Layout) -> Json:
         "crossing": edge.crossing,
         "status": edge.status or None,
         "side": edge.side or None,
-        "stub": edge.id not in layout.routes,
-        "types": edge.types,
+        "stub": route is None,
+        "start": route and route[0],
+        "types": edge.types if with_contents else None,
     }
 
 

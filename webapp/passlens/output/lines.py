@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from passlens.layout.geometry import Point
@@ -28,17 +29,20 @@ def line_path(corners: Sequence[Point]) -> str:
     """With round corners. It stops where the arrowhead begins."""
     (x, y), direction = corners[-1], _direction(corners)
     points = [*corners[:-1], (x, y - direction * _HEAD_LENGTH)]
-    path = f"M{_text(points[0])}"
-    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
-        path += f"L{_text(_toward(corner, before))}Q{_text(corner)} {_text(_toward(corner, after))}"
-    return f"{path}L{_text(points[-1])}"
+    return f"M{_text(points[0])}{''.join(map(_rounded, points, points[1:], points[2:]))}L{_text(points[-1])}"
+
+
+@lru_cache(maxsize=4096)
+def _rounded(before: Point, corner: Point, after: Point) -> str:
+    """Edges that run along one wire share most of their corners."""
+    return f"L{_text(_toward(corner, before))}Q{_text(corner)} {_text(_toward(corner, after))}"
 
 
 def dash_offset(corners: Sequence[Point]) -> float:
     """With it a line's dashes are counted from its end, so that lines which join do not fill each other's gaps."""
-    length = sum(map(math.dist, corners, corners[1:]))
-    for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
-        length -= _SAVED_BY_ROUNDING * sum(math.dist(corner, _toward(corner, end)) for end in (before, after))
+    stretches = list(map(math.dist, corners, corners[1:]))
+    rounded = [min(stretch / 2, _RADIUS) for stretch in stretches]
+    length = sum(stretches) - _SAVED_BY_ROUNDING * (sum(rounded[1:]) + sum(rounded[:-1]))
     return round(-length % _DASH_PERIOD, 1)
 
 
@@ -52,6 +56,8 @@ def climb_path(corners: Sequence[Point]) -> str:
     """Arrowheads along the stretches that run upward, against the way that a drawing is read."""
     path = ""
     for (x, bottom), (_, top) in pairwise(corners):
+        if bottom - top <= _SHORT_CLIMB:
+            continue
         count = math.ceil((bottom - top - _SHORT_CLIMB) / _CLIMB_PER_HEAD)
         for number in range(count):
             y = round(top + (bottom - top) * (number + 0.5) / count)

@@ -28,7 +28,7 @@ def write_svg(
 ) -> str:
     """With a heading it is a file, which has no script to mark the selection, the side or the matches.
 
-    What the page has `kept` from its last drawing is written as an empty element, with only its place.
+    What the page has `kept` from its last drawing is left out.
     """
     side = scene.option("side") if heading and scene.is_diff else None
     marks = dict.fromkeys(matches, " match") | ({scene.selected: " selected"} if heading and scene.selected else {})
@@ -75,6 +75,7 @@ def _text(text: str) -> Markup:
     return escape(printable(text))
 
 
+@lru_cache(maxsize=4096)
 def _lines(text: str) -> Markup:
     return Markup("\n".join(map(_text, text.split("\n"))))
 
@@ -84,7 +85,6 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(assets.TEMPLATES),
         bytecode_cache=TemplateCache(),
-        extensions=["jinja2.ext.loopcontrols"],
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import orjson
 
+from passlens.ir.collector import collector_paused
 from passlens.output.drawing import Drawing, draw
 from passlens.panels.notation import notation_of
 from passlens.pipeline import Document
@@ -27,6 +28,7 @@ PICTURE_FILES: dict[str, Callable[[Drawing], bytes]] = {
 """By the file's extension."""
 
 
+@collector_paused()
 def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> Json:
     """The view that a move leads to.
 
