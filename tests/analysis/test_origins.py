@@ -17,6 +17,7 @@ IN_F, IN_MAIN = INNER._replace(function="f"), OUTER._replace(function="main")
         ('"a.py":0:0', []),
         ('"x"', [("x", ())]),
         ('"x"("a.py":3:1)', [("x", (INNER,))]),
+        ('"x"("x"("a.py":3:1))', [("x", (INNER,))]),
         ('"jit(f)/add"("f"("a.py":3:1))', [("jit(f)/add", (IN_F,))]),
         ('"add:"("add"(callsite("f"("a.py":3:1) at "main"("b.py":9:2))))', [("add", (IN_F, IN_MAIN))]),
         ('fused["MatMul:", callsite("mm@fn"("a.py":3:1) at "b.py":9:2)]', [("mm@fn", (INNER, OUTER))]),

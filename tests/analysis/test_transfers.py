@@ -1,7 +1,9 @@
 import pytest
 
+from dumps import graph, opened
 from passlens.analysis import transfers as analysis
 from passlens.errors import LimitError
+from passlens.panels.transfers import route
 from scenes import F32, function, op, subject_of
 
 
@@ -84,3 +86,8 @@ def test_recursion_ends_and_calls_that_multiply_are_refused(monkeypatch):
     nested = [function(call("%a", f"f{n + 1}", "%x"), call("%b", f"f{n + 1}", "%a"), name=f"f{n}") for n in range(40)]
     with pytest.raises(LimitError, match="not counted"):
         crossing(main, *nested)
+
+
+def test_a_device_that_no_op_is_on_is_named_as_briefly_as_the_others():
+    here, there = (f"/job:localhost/replica:0/task:0/device:CPU:{number}" for number in (0, 1))
+    assert route(opened(graph("a", device=here)).module(0), (here,), (there,)) == "CPU:0 → CPU:1"

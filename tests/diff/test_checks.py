@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 import passlens
 from comparing import diff_of, function
-from dumps import after
+from dumps import after, graph
 from dumps import function as chain
 from passlens.cli.diff import diff_command
 from passlens.diff.summary import summarize
@@ -174,6 +174,14 @@ def test_a_module_is_compared_with_its_own_program_of_a_run_and_the_others_are_n
     found = passlens.compare(tmp_path / f"module_000{own}.cpu_after_optimizations.txt", tmp_path)
     assert [part.diff.differs for part in found.parts] == [False, True]
     assert [match.name for match in found.find("op:/sine/")] == [other]
+
+
+def test_what_an_optimizer_was_given_of_a_graph_is_no_other_program(tmp_path):
+    files = {"f.0000.main.initial": graph("a", "b"), "f.0001.main.after_x": graph("a", "c")}
+    files |= {f"{side}_MetaOptimizer_iteration_0_1234567": graph("a") for side in ("before", "after")}
+    for name, text in files.items():
+        (tmp_path / f"{name}.pbtxt").write_text(text)
+    assert not passlens.compare(tmp_path / "f.0001.main.after_x.pbtxt", tmp_path).differs
 
 
 def test_one_more_call_of_a_function_brings_its_ops_again(run):

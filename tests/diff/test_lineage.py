@@ -199,3 +199,21 @@ def test_a_copy_comes_from_the_op_that_bufferizing_made_it_for():
     assert sources(pass_on("norm", "buffers"))[17] == [16]
     found = sources(pass_on("slices", "buffers"))
     assert [found[line] for line in (154, 157, 159, 172, 175, 177)] == [[137], [142], [143], [155], [157], [157]]
+
+
+def test_ops_that_are_unrolled_as_they_are_lowered_keep_apart():
+    kinds, rows = ["exp", "sin", "tanh", "cos", "floor", "sin", "exp", "ceil"], 8
+    lines, previous = [], "x"
+    for place, kind in enumerate(kinds):
+        lines.append(op(f"r{place}_0", "lo.poison", "", "!lo.rows"))
+        for row in range(rows):
+            lines.append(op(f"a{place}_{row}", "lo.take", previous, "!lo.row"))
+            lines.append(op(f"b{place}_{row}", f"lo.{kind}", f"a{place}_{row}", "!lo.row"))
+            lines.append(op(f"r{place}_{row + 1}", "lo.put", f"b{place}_{row} r{place}_{row}", "!lo.rows"))
+        previous = f"r{place}_{rows}"
+    diff = diff_of(chain("hi", kinds), body(*lines, f"return %{previous} : f32"))
+    named = [
+        (new.name[3:], old.name[3:]) for new, olds in diff.derived.items() for old in olds if new.name[3:] in kinds
+    ]
+    assert len(named) > len(kinds) * rows / 2
+    assert [pair for pair in named if pair[0] != pair[1]] == []

@@ -134,3 +134,15 @@ def test_skimming_the_text_finds_the_same_history_with_fewer_comparisons(monkeyp
     assert story(document, index, "t.watched") == expected
     runs = document.runs.all[1:]
     assert sum(document.derived(PassDiffs).known(run.input, run.output) for run in runs) < len(runs) / 2
+
+
+def test_an_elementwise_op_is_followed_inside_its_loop_and_into_the_function_that_the_loop_goes_to():
+    loop = '  %1 = "t.map"(%0) ({\n  ^bb0(%a: f32):\n%e = math.exp %a : f32\nt.yield %e : f32\n  }) : (f32) -> f32\n'
+    lowered = function("f", "hi.exponential").replace("  %1 = hi.exponential %0 : f32\n", loop)
+    caller = function("f", "a.x").replace("a.x %0 : f32", "call @kernel(%0) : (f32) -> f32")
+    stages = module(function("f", "hi.exponential")), module(lowered), module(caller, lowered.replace("@f", "@kernel"))
+    document = opened("".join(map(after, ("Start", "Lower", "Outline"), stages)))
+    assert story(document, 0, "hi.exponential")[1:] == [
+        ("replaced", "Lower", "math.exp"),
+        ("moved", "Outline", "math.exp"),
+    ]

@@ -211,6 +211,16 @@ def test_inlining_is_the_inliners_work_though_its_first_idle_cleanup_is_not_prin
     assert "func.call" in names(document.comparison(2).removed)
 
 
+def test_the_inliners_last_cleanup_is_not_credited_with_removing_the_callee():
+    main, scope = function("main", "math.exp"), " ('func.func' operation: @main) //----- //"
+    dumps = [("Inliner", module(main, EXP)), ("Canonicalizer", module(main, EXP)), ("Next", module(main))]
+    log = "".join(before(*dump) for dump in dumps).replace("(canonicalizer) //----- //", f"(canonicalizer){scope}")
+    log = log.replace(") //----- //\nmodule", ") ('builtin.module' operation) //----- //\nmodule").replace(
+        "@main) ('builtin.module' operation)", "@main)"
+    )
+    assert verdicts(opened(log)) == [True, None, None]
+
+
 def test_where_only_some_passes_were_printed_none_is_credited_with_what_lies_between():
     for log in (after("P", EXP) + after("P", SIN), after("P", EXP) + after("CSE", SIN)):
         document = opened(log)

@@ -9,7 +9,8 @@ from dumps import after, before, function, graph, module, names
 from passlens.cli.diff import diff_command
 from passlens.inputs import InputFile
 from passlens.pipeline import open_document, open_paths
-from passlens.pipeline.alignment.ends import arose, ends
+from passlens.pipeline.alignment.ends import Total, arose, ends
+from passlens.reports.two_runs import _total
 from uploading import EXAMPLES
 
 HERE = Path(__file__).parent
@@ -225,3 +226,7 @@ def test_a_check_does_not_pass_on_a_log_that_may_be_cut_between_two_dumps(tmp_pa
     (tmp_path / "b").write_text(log(passes, style))
     result = CliRunner().invoke(diff_command, [str(tmp_path / "a"), str(tmp_path / "b"), "--fail-on", "op:gather"])
     assert (result.exit_code, "B stops where A goes on" in result.stdout) == (status, status == 2)
+
+
+def test_sizes_that_differ_never_read_alike():
+    assert _total(Total("Collectives", "all-reduce", "bytes", "", 1092, 1088)) == "all-reduce 1,092 → 1,088 B"

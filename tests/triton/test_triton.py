@@ -46,8 +46,10 @@ def test_each_compiled_kernel_is_a_stream_of_stages(tmp_path):
         for stage in ("ttgir", "ttir"):
             shutil.copy(HERE / f"mm.{stage}", tmp_path / folder)
         (tmp_path / folder / "mm.ptx").write_text(".version 8.7\n")
-    dumps = open_paths([str(tmp_path)]).dumps
-    assert [(dump.stream, dump.title) for dump in dumps] == [
+        (tmp_path / folder / "mm.cubin").write_bytes(b"\x7fELF\2\1\1")
+    document = open_paths([str(tmp_path)])
+    assert document.unread == []
+    assert [(dump.stream, dump.title) for dump in document.dumps] == [
         (f"{folder}: mm", stage) for folder in ("A3", "B7") for stage in ("ttir", "ttgir")
     ]
 

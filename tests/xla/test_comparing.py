@@ -84,3 +84,15 @@ def test_a_loop_body_that_a_pass_renames_and_fills_is_the_same_function():
     more = "a = f32[] sine(p) " + " ".join(f"{b} = f32[] abs({a})" for a, b in zip("abcd", "bcdf", strict=True))
     said = lines(program % ("b.1", "a = f32[] sine(p)", "b.1"), program % ("b.1_spmd", more, "b.1_spmd"))
     assert not [line for line in said if "function" in line]
+
+
+def test_the_end_of_a_removed_computation_is_not_that_of_a_new_one():
+    program = "c { p = f32[] parameter(0) %s } e { x = f32[] parameter(0) y = f32[] %s }"
+    before = program % ("q = f32[] parameter(1) r = f32[] maximum(p, q)", "all-reduce(x), to_apply=c")
+    after = (
+        (program % ("s = f32[] sine(p) t = f32[] tanh(s)", "fusion(x), calls=c"))
+        .replace("c {", "f {")
+        .replace("=c", "=f")
+    )
+    diff = compare(read(before), read(after))
+    assert [op.name for op in diff.removed if op.implied] == [op.name for op in diff.added if op.implied] == ["return"]

@@ -116,8 +116,16 @@ def _unpair_other_forms(graph: MatchGraph, partner: list[int], sides: tuple[Side
         new = partner[old]
         if new != NONE and graph.kind[old] != graph.argument:
             one, other = graph.op(old), graph.op(new)
-            if one.label is None and one.name != other.name and not sides[0].conversion:
+            is_other_form = one.label is None and one.name != other.name and not sides[0].conversion
+            if is_other_form or _ends_removed_function(graph, partner, old):
                 partner[old] = partner[new] = NONE
+
+
+def _ends_removed_function(graph: MatchGraph, partner: list[int], old: int) -> bool:
+    """An implied terminator goes with its function, however like another function's it is."""
+    op, holder = graph.op(old), graph.holder[old]
+    is_left_alone = op.implied and op.traits.terminator and holder != NONE and partner[holder] == NONE
+    return is_left_alone and graph.op(holder).traits.function
 
 
 def _metadata_changes(before: Side, after: Side) -> list[tuple[str, str | None, str | None]]:

@@ -124,6 +124,8 @@ def _fused(locations: list[_Parts]) -> _Parts:
 def _named(name: str, inside: _Parts) -> _Parts:
     if name.endswith(":"):  # Exporters note the kind of op as a name such as "MatMul:", which names nothing.
         return inside
+    if len(inside) == 1 and inside[0].name == name:  # A variable's name, given twice, is no function's.
+        return (inside[0]._replace(stack_inside_name=inside[0].stack),)
     if len(inside) == 1 and inside[0].name is None and len(stack := inside[0].stack) == 1:
         return (_Part(name or None, stack, (stack[0]._replace(function=name or None),)),)
     stacks = [part.stack_inside_name for part in inside] or [()]

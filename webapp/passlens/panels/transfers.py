@@ -17,6 +17,8 @@ from passlens.wording import counted
 def route(module: Module, source: Devices, target: Devices) -> str:
     """`CPU:0 → GPU:0`, in the legend's names."""
     short = module.derived(_short_names)
+    if not short.keys() >= {*source, *target}:  # A partition sends to devices that none of its ops is on.
+        short = short_names([*short, *source, *target])
     return " → ".join(", ".join(short.get(device, device) for device in devices) for devices in (source, target))
 
 

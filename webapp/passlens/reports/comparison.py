@@ -126,31 +126,37 @@ class Comparison:
 
 
 def _last_dumps(run: Document) -> list[Dump]:
-    """Of each program. A stream that another one takes up, or that only serves another, is no program of its own."""
+    """Of each program. A stream that another one takes up, or that is a part of another, is no program of its own."""
     latest: dict[str | None, Dump] = {}
     earlier_inputs = []
     for dump in run.dumps:
         if dump in run.runs.tracks.restarts:
             earlier_inputs.append(latest[dump.stream])
         latest[dump.stream] = dump
-    taken_up = {stream for dump in run.dumps for stream in (dump.continues, dump.partition_of) if stream}
-    return earlier_inputs + [dump for stream, dump in latest.items() if stream not in taken_up]
+    taken_up = {dump.continues for dump in run.dumps if dump.continues}
+    ends = [dump for stream, dump in latest.items() if stream not in taken_up]
+    return earlier_inputs + [dump for dump in ends if not (dump.partition_of and dump.partition_of in latest)]
 
 
 def _with_last_states(first: Document, second: Document, ends: list[Dump], ignored: Ignored) -> Iterator[Part]:
     """A module against the program of a run that is most like it. As between two runs, the others have no partner."""
     run, module = (first, second.module(0)) if first.has_passes else (second, first.module(0))
     states = {last: run.read(program_at(run.runs, last).version() or Version(last)) for last in ends}
-
-    def likeness(last: Dump) -> float:
-        return overlap(*({(op.name, op.label) for op in one.operations} for one in (module, states[last])))
-
-    partner = max(ends, key=likeness)
-    for last in sorted(ends, key=lambda last: last is not partner):
+    ops: dict[Dump, set[tuple[str, str | None]]] = {}
+    for last, state in states.items():
+        # Named nodes that an earlier program has too are that program again, as an optimizer was given it.
+        if last.role == "result" or not state.named or not any(_ops_of(state) <= other for other in ops.values()):
+            ops[last] = _ops_of(state)
+    partner = max(ops, key=lambda last: overlap(ops[last], _ops_of(module)))
+    for last in sorted(ops, key=lambda last: last is not partner):
         sides = states[last], module if last is partner else nothing_like(states[last])
-        where = f"[{last.index}] {last.title}" + (f" of {last.stream}" if last.stream and len(ends) > 1 else "")
+        where = f"[{last.index}] {last.title}" + (f" of {last.stream}" if last.stream and len(ops) > 1 else "")
         heading = f"With the last dump, {where}" if last is partner else f"Only the run has {where}"
         yield Part(heading, compare(*(sides if run is first else sides[::-1]), ignored=ignored))
+
+
+def _ops_of(module: Module) -> set[tuple[str, str | None]]:
+    return {(op.name, op.label) for op in module.operations}
 
 
 def _module_by_module(first: Document, second: Document, ignored: Ignored) -> Iterator[Part]:

@@ -39,7 +39,9 @@ def last_states(document: Document, ignored: Ignored) -> Iterator[tuple[str, Dif
 
 def nothing_like(module: Module) -> Module:
     """What a program with no partner is compared with."""
-    return Module(module.format, module.file, lambda: Source(""), named=module.named, ordered=module.ordered)
+    nothing = Module(module.format, module.file, lambda: Source(""), named=module.named, ordered=module.ordered)
+    nothing.metadata = module.metadata
+    return nothing
 
 
 def runs_record(document: Document) -> dict[str, object]:
@@ -99,5 +101,6 @@ def _in_b(document: Document, step: Step) -> int | None:
 
 
 def _total(total: Total) -> str:
-    show = byte_count if total.unit == "bytes" else "{:,}".format
-    return f"{total.label} {show(total.a)} → {show(total.b)}"
+    if total.unit == "bytes" and byte_count(total.a) != byte_count(total.b):
+        return f"{total.label} {byte_count(total.a)} → {byte_count(total.b)}"
+    return f"{total.label} {total.a:,} → {total.b:,}{' B' if total.unit else ''}"

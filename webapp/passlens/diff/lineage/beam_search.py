@@ -13,6 +13,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from passlens.diff.lineage.fit import Replaced, RewritePatterns
+from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.lineage.shared_origins import SharedOrigins
 from passlens.diff.lineage.stretches import Stretch
 from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
@@ -238,6 +239,11 @@ class BeamSearch:
         following = self._slots[run.slot + 1 : run.slot + 2]
         if op.name == run.first and outer is not old.op and following and following[0].op.name == old.op.name:
             score -= 0.5  # The next removed op is of the same kind, so its run will begin as this one did.
+        if outer is not old.op and name_likeness(old.op.name, op.name) <= 0.5:
+            # The ops that a run needs ahead of its main one may well be named like later removed ops.
+            beside = self._slots[max(0, run.slot - 1) : run.slot + _AHEAD * (run.likeness > 2)]
+            if any(name_likeness(slot.op.name, op.name) > 0.5 for slot in beside):
+                score -= 1.0  # Else one run would swallow its unrolled neighbours.
         likeness = max(run.likeness, 0.0 if self._slots[run.slot].closing else old.by_name(op))
         users = self._hints.after.users
         given = tuple(one for one in (*run.given, op) if one in users and users[one][-1].id > op.id)

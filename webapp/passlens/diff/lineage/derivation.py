@@ -165,6 +165,7 @@ class Derivation:
             outermost = [old for old in olds if old.parent not in possible]
             alike = [old for old in olds if old.name == new.name]
             gone = [old for old in outermost if old in self._before.ops]
+            gone.sort(key=lambda old: -name_likeness(old.name, new.name))
             likeliest = (possible and self._next_to(new, possible)) or alike or gone or outermost
             self._record(new, likeliest, certain=len(likeliest) == 1)
 

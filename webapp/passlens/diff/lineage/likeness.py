@@ -61,13 +61,17 @@ def type_likeness(old: str | None, new: str | None) -> float | None:
 
 
 def main_first(op: Operation, relatives: Sequence[Operation]) -> list[Operation]:
-    """The outermost ones that compute; among those, by kind and by name, or else the one that gives the result."""
+    """The outermost ones that compute; among those, by kind and by name, or else the one that gives the result.
+
+    An elementwise op lives on in its namesake within a new loop, as that outlasts the loop when it is fused or lowered.
+    """
     members, kind = set(relatives), kind_of(op)
 
     def rank(other: Operation) -> tuple[object, ...]:
         likeness = max(name_likeness(op.name, one.name) for one in (other, *other.children()[:1]))
         return (
             computes(other),
+            kind == "elementwise" and other.parent in members and name_likeness(op.name, other.name) > 0.5,
             other.parent not in members,
             bool(op.regions and other.regions),
             kind_of(other) == kind and kind in _WEIGHTY,

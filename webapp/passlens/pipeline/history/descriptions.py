@@ -9,7 +9,7 @@ from typing import Literal
 from passlens.diff.comparing.fields import changed_fields
 from passlens.diff.result import MOVES, Diff
 from passlens.ir import Operation
-from passlens.pipeline.history.pass_diffs import Relation
+from passlens.pipeline.history.pass_diffs import Relation, carried_along
 
 EventKind = Literal["present", "created", "changed", "moved", "removed", "replaced", "lost"]
 _SHOWN = 3
@@ -46,6 +46,7 @@ def describe(
 
 def _changes(diff: Diff, old: Operation, new: Operation, copies: int) -> tuple[EventKind, str]:
     changes = diff.changes.get(new, ())
+    changes += ("parent",) if new in carried_along(diff) else ()
     parts = [_move(old, new)] if "parent" in changes else ["among its siblings"] if "order" in changes else []
     parts += ["copied" if copies == 1 else f"copied {copies:,} times"] if copies else []
     for field in changed_fields(diff, new):

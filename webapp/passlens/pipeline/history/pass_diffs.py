@@ -12,6 +12,7 @@ from passlens.diff.counts import Counts, count_changes
 from passlens.diff.lineage.likeness import main_first
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation
+from passlens.ir.model import walk
 from passlens.pipeline.document import Document
 from passlens.pipeline.history.addresses import Addresses, Numbering, OpAddress
 from passlens.pipeline.states.versions import Version
@@ -119,6 +120,15 @@ def _relations(diff: Diff) -> Iterator[tuple[Relation, Operation, Operation]]:
         yield from (("possible", old, new) for old in olds)
 
 
+def carried_along(diff: Diff) -> Iterator[Operation]:
+    """The ops of `after` that came into another function within an op that holds them."""
+    for op, changes in diff.changes.items():
+        if op.regions and "parent" in changes:
+            old, new = diff.before.function_of(diff.before_of[op]), diff.after.function_of(op)
+            if old and new and diff.functions.get(old.name) != new.name:
+                yield from (inner for inner in walk(op.children()) if inner in diff.before_of)
+
+
 def _condensed(diff: Diff) -> PassDiff:
     old_side, new_side = diff.before.derived(Addresses), diff.after.derived(Addresses)
     olds, news = old_side.numbers, new_side.numbers
@@ -135,7 +145,7 @@ def _condensed(diff: Diff) -> PassDiff:
         relatives, near, far = (later, olds, news) if op in olds else (earlier, news, olds)
         ranked = main_first(op, others) if relation == "derived" or (relation == "possible" and op in olds) else others
         relatives[near[op]] += [(far[other], relation) for other in ranked]
-    changed = frozenset(news[op] for op in diff.changes)
+    changed = frozenset(news[op] for op in (*diff.changes, *carried_along(diff)))
     return PassDiff(
         _Half(old_side.numbering, forward, dict(later), frozenset(backward[number] for number in changed)),
         _Half(new_side.numbering, backward, dict(earlier), changed),

@@ -136,7 +136,9 @@ class Runs:
             mixed = [
                 one
                 for one in (cleanups if dump.role == "inliner" else ())
-                if first.setdefault(one.function, one) is not one or self._loses_a_call(one)
+                if first.setdefault(one.function, one) is not one
+                or self._loses_a_call(one)
+                or self._changes_others(one)
             ]
             if mixed:
                 inliners.append(dump)
@@ -149,6 +151,21 @@ class Runs:
         states = last_known_states(dump for dump in lane if dump not in hidden) if inliners else {}
         self._mid_inlining |= hidden
         return {dump: states[dump] for dump in inliners if dump in states}
+
+    def _changes_others(self, dump: Dump) -> bool:
+        """A pass on one function cannot, but the inliner around it removes those that it has inlined."""
+        run = self.of[dump]
+        if not (dump.whole and run.input and run.output):
+            return False
+        old, new = (
+            {
+                Version(side.dump, unit).canonical_text()
+                for unit in side.top.children
+                if dump.function not in (unit.symbol, *unit.symbols)
+            }
+            for side in (run.input, run.output)
+        )
+        return old != new
 
     def _loses_a_call(self, dump: Dump) -> bool:
         """Where only changes are printed, the cleanup ahead of the inlining may be missing."""

@@ -18,6 +18,10 @@ def arrange(folder: Folder) -> list[Dump]:
     named = [(dump, found) for dump in folder.dumps if (found := _NAME.fullmatch(posixpath.basename(dump.file)))]
     if all(found[2] == "source" for _, found in named):
         return []
+    kernels = {dump.file.rpartition(".")[0] for dump, _ in named}
+    for file in folder.others:
+        if file.name.rpartition(".")[0] in kernels:
+            folder.ignore(file, "is what Triton made of the kernel after its last stage in MLIR")
     named.sort(key=lambda one: (natural_key(one[1][1]), posixpath.dirname(one[0].file), _STAGES.index(one[1][2])))
     stages = [replace(dump, origin="stage", title=found[2], stream=found[1]) for dump, found in named]
     return folder.tell_apart(stages)
