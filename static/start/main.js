@@ -2,11 +2,11 @@
 
 import { call } from "./api.js";
 import { fromDrop, fromFile, fromFolder, fromText, inLikelyOrder, merged } from "./inputs.js";
-import { fail, openExample, upload } from "./opening.js";
 import { find } from "./page.js";
 import { activateRow } from "./recent.js";
 import { Side } from "./side.js";
 import { showTab } from "./tabs.js";
+import { fail, openExample, upload } from "./uploading.js";
 
 /** @import { Input } from "./inputs.js" */
 

@@ -1,6 +1,5 @@
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -8,18 +7,14 @@ import pytest
 
 from passlens.cli.skipped import describe_skipped
 from passlens.pipeline.capture import plan_capture
+from processes import run
 
 FAILED = Path(__file__).with_name("failed.log")
 GRAPH_PASSES = FAILED.with_name("graph_passes.tar.gz")
 
 
-def passlens(*arguments, **options):
-    command = [Path(sys.executable).with_name("passlens"), *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
-
-
 def test_passes_reads_standard_input_and_reports_the_failure():
-    lines = passlens("passes", "-", input=FAILED.read_text()).stdout.splitlines()
+    lines = run("passes", "-", input=FAILED.read_text()).stdout.splitlines()
     assert lines[3].split() == ["3", "failed", "OneShotBufferizePass"]
     assert "error: Yield operand" in lines[4]
     assert lines[-1] == "4 dumps, 4 pass runs: 1 changed, 1 failed, 1 unchanged, 1 unknown"
@@ -29,7 +24,7 @@ def test_passes_prints_json_for_any_file_name_in_any_locale(tmp_path):
     (tmp_path / "é {日}.log").write_bytes(FAILED.read_bytes())
     (tmp_path / "notes").write_text("words")
     environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    done = passlens("passes", tmp_path, "--json", env=environment)
+    done = run("passes", tmp_path, "--json", env=environment)
     assert json.loads(done.stdout.splitlines()[1]) == {
         "index": 1,
         "pass": "CSE",
@@ -49,10 +44,10 @@ def test_passes_prints_json_for_any_file_name_in_any_locale(tmp_path):
 
 
 def test_history_takes_a_line_or_a_node():
-    by_line = json.loads(passlens("history", FAILED, "--dump", "2", "--line", "28", "--json").stdout)
+    by_line = json.loads(run("history", FAILED, "--dump", "2", "--line", "28", "--json").stdout)
     assert by_line["op"]["name"] == "linalg.generic"
     assert [(event["kind"], event["dump"]) for event in by_line["events"]] == [("present", 0), ("created", 2)]
-    assert "changed   placer: device" in passlens("history", GRAPH_PASSES, "--dump", "0", "--node", "MatMul").stdout
+    assert "changed   placer: device" in run("history", GRAPH_PASSES, "--dump", "0", "--node", "MatMul").stdout
 
 
 @pytest.mark.parametrize(
@@ -64,7 +59,7 @@ def test_history_takes_a_line_or_a_node():
     ],
 )
 def test_history_says_where_to_look_instead(arguments, message):
-    done = passlens("history", *arguments)
+    done = run("history", *arguments)
     assert (done.returncode, message in done.stderr) == (2, True)
 
 
@@ -93,7 +88,7 @@ def test_capture_keeps_a_scripts_own_filter_but_directs_its_dumps(tmp_path):
 
 
 def test_capture_repeats_the_complaint_of_a_command_that_dumps_nothing():
-    done = passlens("capture", "--", sys.executable, "-c", "raise SystemExit('no such ' + 'flag')")
+    done = run("capture", "--", sys.executable, "-c", "raise SystemExit('no such ' + 'flag')")
     assert done.returncode == 2
     assert "no such flag" in done.stderr
     assert "dumped no IR" in done.stderr
@@ -102,11 +97,11 @@ def test_capture_repeats_the_complaint_of_a_command_that_dumps_nothing():
 def test_every_command_says_that_a_log_is_cut_off(tmp_path):
     cut = tmp_path / "cut.log"
     cut.write_text(FAILED.read_text()[:-200])
-    listing = passlens("passes", cut, "--json")
+    listing = run("passes", cut, "--json")
     assert json.loads(listing.stdout.splitlines()[-1])["cut_off"]
-    same = passlens("diff", cut, cut)
+    same = run("diff", cut, cut)
     assert (same.returncode, "No differences" in same.stdout) == (2, False)
-    for done in (listing, same, passlens("share", cut, "--data-dir", tmp_path / "store")):
+    for done in (listing, same, run("share", cut, "--data-dir", tmp_path / "store")):
         assert "cut.log is cut off at OneShotBufferizePass" in done.stderr
 
 
@@ -117,7 +112,7 @@ def test_ir_that_cannot_be_read_is_equal_only_if_its_bytes_are(tmp_path, other, 
         (tmp_path / side / "m.mlir").write_text("module {}")
         (tmp_path / side / "notes").write_text(f"run {side}")
         (tmp_path / side / "m.ll").write_text(text)
-    done = passlens("diff", tmp_path / "a", tmp_path / "b")
+    done = run("diff", tmp_path / "a", tmp_path / "b")
     assert (done.returncode, "m.ll: is LLVM IR" in done.stderr) == (status, bool(status))
     assert ("No differences" in done.stdout) == (status == 0)
 

@@ -12,7 +12,7 @@ from flatbuffers import flexbuffers
 import passlens
 import tflite
 from dumps import after
-from mlir_reading import read
+from mlir_reading import find, read
 from passlens.analysis.bindings import Bindings
 from passlens.analysis.names import Names
 from passlens.diff import compare
@@ -31,10 +31,6 @@ def load(name):
     [module] = passlens.load(HERE / name)
     assert (module.error, module.warnings) == (None, [])
     return module.ir
-
-
-def find(module, name):
-    return next(op for op in module.operations if op.name == name)
 
 
 def facts(module):

@@ -13,7 +13,7 @@ export function addDataDrop(session) {
     event.preventDefault();
     if (!session.backend.live) session.say("An exported file cannot take new data. Drop it on the live page.");
     else if (files.length > 1) session.say("Drop one file of values at a time.");
-    else layOver(session, files[0]);
+    else sendData(session, files[0]);
   });
 }
 
@@ -21,7 +21,7 @@ export function addDataDrop(session) {
  * @param {Session} session
  * @param {File} file
  */
-async function layOver(session, file) {
+async function sendData(session, file) {
   session.say(`Reading ${file.name}…`, true);
   const body = new FormData();
   body.append("file", file);

@@ -31,7 +31,7 @@ export class Search {
 
   /**
    * @param {Session} session
-   * @param {Node | false} trend What the other passes have to say about the query.
+   * @param {Node | false} trend The section that counts the matches in every pass.
    */
   constructor(session, trend) {
     this.session = session;

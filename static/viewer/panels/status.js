@@ -1,4 +1,4 @@
-// Every state but the plain one: working, empty, partly read, failed, and server gone.
+// Messages about the state of the view: working, empty, partly read, failed, and server gone.
 
 import { Unreachable } from "viewer/session.js";
 import { byId, fill, h, iconButton } from "viewer/widgets/dom.js";

@@ -194,7 +194,7 @@ export class TablePanel {
 }
 
 /**
- * What tells a row from the others, whatever their order.
+ * A row's identity, which does not depend on the sort order.
  * @param {string} group
  * @param {TableRow} row
  */

@@ -1,6 +1,6 @@
-// How the ends of two runs differ, and going from a difference to the step where it arose.
+// How the final programs of two runs differ, and going from a difference to the step where it arose.
 
-import { AFRESH } from "viewer/state.js";
+import { goToEvent } from "viewer/passes/history.js";
 import { byId, fill, h } from "viewer/widgets/dom.js";
 import { quantity } from "viewer/widgets/widgets.js";
 
@@ -75,7 +75,6 @@ export async function goToCause(session, difference) {
   session.say("Looking for the step where it arose…", true);
   const step = await session.asker("arose")(difference);
   if (!step || session.view !== view) return;
-  const changes = { ...AFRESH, dump: String(step.dump), base: String(step.base) };
-  await session.go(changes, { extra: { reveal: step.key ?? undefined }, arrival: { seek: true } });
+  await goToEvent(session, step);
   session.say(`It arose at ${step.title}.`);
 }

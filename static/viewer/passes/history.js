@@ -1,4 +1,4 @@
-// What the passes did to one op: its main line, from which the other ops that came of it branch off.
+// An op's history: what each pass did to it, with a branch for every other op that was derived from it.
 
 import { section } from "viewer/panels/detail-parts.js";
 import { AFRESH } from "viewer/state.js";
@@ -45,7 +45,7 @@ function working() {
 }
 
 /**
- * Lists an op's main line as it is found.
+ * Lists an op's history, and adds events as the server finds them.
  * @param {Session} session
  * @param {HTMLElement} list
  * @param {State} state The view that the key belongs to.
@@ -116,7 +116,7 @@ function eventRow(session, event, previous, signal) {
 }
 
 /**
- * Another op that an event made, or made this one from. It unfolds to its own line.
+ * Another op that a pass derived from this one, or this one from. It unfolds to show its own history.
  * @param {Session} session
  * @param {HistoryBranch} branch
  * @param {AbortSignal} signal

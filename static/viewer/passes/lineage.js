@@ -1,4 +1,4 @@
-// What came of one op, in whichever dump is in view: lit or alone, with a chip that counts it and steps through it.
+// The ops derived from one op, in whichever dump is in view: highlighted or shown alone, and stepping through them.
 
 import { WHOLE_GRAPH } from "viewer/state.js";
 import { byId, fill, h, iconButton, number, plural, press } from "viewer/widgets/dom.js";

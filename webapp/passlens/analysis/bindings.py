@@ -22,7 +22,7 @@ Step = Literal["enter", "test", "back", "exit"]
 
 class Binding(NamedTuple):
     source: Value | Operation
-    """As written. An op stands for what it writes in place."""
+    """The operand as written, or an op that writes the result in place."""
     target: Value
     """An argument of a body, or a result of the op."""
     step: Step
@@ -40,7 +40,7 @@ class Body(NamedTuple):
 class LoopVariable(NamedTuple):
     initial: Value | None
     arguments: tuple[Value, ...]
-    """What stands for it in the condition and in the body."""
+    """The block arguments that carry it, in the condition and in the body."""
     next: Value | None
     result: Value | None
     unchanged: bool
@@ -49,7 +49,7 @@ class LoopVariable(NamedTuple):
 
 @dataclass
 class OpBindings:
-    """All that one op hands over."""
+    """How one op passes values into and out of its bodies."""
 
     flow: Flow | None
     """None for a jump between blocks or a replicate."""
@@ -70,7 +70,7 @@ class Bindings:
         self._known: dict[Operation, OpBindings | None] = {}
 
     def of(self, op: Operation) -> OpBindings | None:
-        """None for an op that hands nothing over, or of which it is not known how it does."""
+        """None for an op that passes no values to a body, or whose way of passing them is unknown."""
         if not (op.traits.flow or op.successors or op.traits.replicas or op.traits.calls_by_name):
             return None
         if op not in self._known:

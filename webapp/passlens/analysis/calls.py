@@ -28,7 +28,7 @@ class Callee(NamedTuple):
     function: Function | None
     """None if the module lacks it."""
     runs: bool
-    """The op's flow says how values reach it. Otherwise the op is only known to name it."""
+    """True if the op's traits say how it calls the function; False if the op is only known to refer to it."""
 
 
 class Calls:
@@ -66,7 +66,7 @@ class Calls:
 
     @cached_property
     def signatures(self) -> dict[Function, list[str]]:
-        """The names that functions are exported under, or of the signatures whose work they do."""
+        """For each function, the names that it is exported under and those of the signatures that call it."""
         module = self._module
         found: dict[Function, list[str]] = {}
         for signature in module.signatures:

@@ -25,7 +25,7 @@ _DEEPEST_CALL = 64
 
 @dataclass(frozen=True)
 class Exchange:
-    """What a collective says about itself."""
+    """A collective's kind and the devices that take part, as its attributes state them."""
 
     kind: str
     """In the field's usual words: `all-reduce`, `all-gather`, `reduce-scatter`, `all-to-all`, `collective-permute`."""
@@ -125,7 +125,7 @@ class Collectives:
         return shapes[1].bytes if shapes else None
 
     def _context(self, op: Operation, depth: int) -> tuple[tuple[Operation, ...], int | None]:
-        """The loops around the op by way of its first caller, and its runs by way of all."""
+        """The loops around the op, following each function's first caller; and how often it runs, over all callers."""
         function = self._module.function_of(op)
         around = [outer for outer in op.ancestors() if outer.traits.flow][::-1]
         loops = tuple(outer for outer in around if outer.traits.is_loop)

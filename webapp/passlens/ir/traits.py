@@ -46,7 +46,7 @@ class Flow:
     callees: Mapping[str, str] = field(default_factory=dict)
     """The attributes that name its functions, each with the function's role, or empty for the role of its place."""
     leading: int | None = 0
-    """How many operands, such as a predicate or bounds, come ahead of those handed on. None: all that are spare."""
+    """How many operands, such as a predicate or bounds, come ahead of those handed on. None: all the extra ones."""
     trailing: int = 0
     """How many come after those."""
     one_each: bool = False
@@ -54,7 +54,7 @@ class Flow:
     counters: int | Callable[[Operation], int] = 0
     """How many of the body's first arguments no operand feeds."""
     bounds: Callable[[Operation, Sequence[str], Sequence[str]], str | None] | None = None
-    """Its range in words, from the names of its counters and of its leading operands."""
+    """A counted loop's range in words, from the names of its counters and of its leading operands."""
     sliced: Callable[[Operation], int] | None = None
     """How many of the body's last arguments get a slice of their operand in each iteration, and no next value."""
     condition: int | None = None
@@ -110,7 +110,7 @@ class Traits:
     inferred: bool = False
     """No table says that it is a function; its reader judged so from its symbol, arguments and body."""
     declaration: bool = False
-    """It is no function, though it has a symbol and a region with arguments."""
+    """It has a symbol and a region with arguments, but must not be taken for a function."""
     entry: bool = False
     """It is the function that a program starts from."""
     parameter: Callable[[Operation], int] | None = None
@@ -163,7 +163,7 @@ class Traits:
     variable: Callable[[Operation], tuple[str, str]] | None = None
     """It gives a handle to a variable. Handles with the same container and name, if not empty, are one variable."""
     hands_on: bool = False
-    """A handle among its operands is its result too."""
+    """If an operand is a variable's handle, so is its result."""
     reads: bool = False
     """It reads the variables among its operands."""
     loads: bool = False

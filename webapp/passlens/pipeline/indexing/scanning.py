@@ -35,7 +35,7 @@ class NoIRError(InputError):
 def scan(file: InputFile, in_folder: bool = False) -> list[Dump]:
     """Raises InputError, with the reason, if the file holds no IR.
 
-    Nobody chose a file that lies in a folder, so it must plainly be IR or a log: whatever is taken may be shared.
+    A file in a folder must plainly be IR or a log, as the user did not pick it, and all that is taken may be shared.
     """
     found = _scan(file, in_folder)
     *dumps, last = (dump if dump.mtime == file.mtime else replace(dump, mtime=file.mtime) for dump in found)

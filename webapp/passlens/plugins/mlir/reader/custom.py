@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from passlens.ir import Operation
 from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.builder import BranchTarget, MlirBuilder, PendingRegion, Steps
+from passlens.plugins.mlir.reader.custom_to_generic import generic_fields, split_types
 from passlens.plugins.mlir.reader.declarations import declare_symbol, normalize_function, split_bindings
 from passlens.plugins.mlir.reader.dialects import default_dialect, full_name, syntax_of
-from passlens.plugins.mlir.reader.generic_form import generic_fields, split_types
 from passlens.plugins.mlir.reader.statement import Statement
 from passlens.plugins.mlir.reader.syntax import Syntax
 from passlens.plugins.mlir.reader.terms import Argument, OpFields

@@ -18,7 +18,7 @@ def combined(traits: Traits, more: Traits) -> Traits:
 def infer_functions(operations: Sequence[Operation]) -> None:
     """In any dialect, an op with a symbol, arguments and a body is a function, and so are the others of its name.
 
-    Not so one that bears a known function's symbol: it only says something about that function.
+    The exception is an op with the same symbol as a known function, which only annotates that function.
     """
     symbols = [op for op in operations if op.label is not None and op.regions and not op.traits.declaration]
     holders = {holder.name for op in symbols if op.traits.function for holder in op.ancestors()}

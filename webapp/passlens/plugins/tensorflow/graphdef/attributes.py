@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from passlens.inputs import wire
+from passlens.inputs.schemas import Message
 from passlens.ir.attributes import Deferred, bare_or_quoted, dictionary, quote, quote_bytes
 from passlens.plugins.mlir.literals import ELIDED
 from passlens.plugins.tensorflow.graphdef import tensors
-from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode
+from passlens.plugins.tensorflow.graphdef.schema import FIELDS, decode
 
 UNKNOWN = "(unknown fields)"
-_KEPT = 1 << 16
+_LONGEST_CACHED = 1 << 16
+_DEFERRED_BYTES = 1 << 12
 _CONTENT = [
     FIELDS[holder][name].number
     for holder, name in [("AttrEntry", "value"), ("AttrValue", "tensor"), ("TensorProto", "tensor_content")]
@@ -109,7 +111,7 @@ class Attribute:
         value.DiscardUnknownFields()
         if value.ByteSize() != size:
             text = f"{text} {digest(self.encoded)}"
-        if len(text) < _KEPT:
+        if len(text) < _LONGEST_CACHED:
             self._text = text
         return text
 
@@ -130,7 +132,7 @@ class Attributes(Mapping[str, str]):
 
     def deferred(self, key: str) -> Deferred | None:
         entry = self.entries.get(key)
-        if isinstance(entry, Attribute) and entry.tensor_type and len(entry.encoded) > _KEPT // 16:
+        if isinstance(entry, Attribute) and entry.tensor_type and len(entry.encoded) > _DEFERRED_BYTES:
             return Deferred(entry.text, f"{ELIDED} : {entry.tensor_type}", entry.content)
         return None
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import DecodeError
 
 from passlens.inputs import Buffer, wire
+from passlens.inputs.schemas import Message
 from passlens.ir import Block, Module, Operation, Region, Value
 from passlens.ir.attributes import quote
 from passlens.ir.traits import Flow, Traits, traits_of
@@ -24,7 +25,7 @@ from passlens.plugins.tensorflow.graphdef.attributes import (
 from passlens.plugins.tensorflow.graphdef.debug_info import add_stacks
 from passlens.plugins.tensorflow.graphdef.outline import Extent, FunctionOutline, GraphOutline, own_unknown_fields
 from passlens.plugins.tensorflow.graphdef.result_types import result_types
-from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode, message_class
+from passlens.plugins.tensorflow.graphdef.schema import FIELDS, decode, message_class
 from passlens.plugins.tensorflow.graphdef.scope import NodeScope
 
 _FUNCTION = Traits(canonical="function", function=True, unordered=True)
@@ -95,7 +96,7 @@ class GraphBuilder:
                 if stop - start < _LARGE_NODE:
                     entries = (node := parse(data[start:stop])).attr[:]
                 else:
-                    node, entries = _large_node(memoryview(data)[start:stop])
+                    node, entries = _read_large_node(memoryview(data)[start:stop])
                 key = (node.op, node.device, node.experimental_type, own_unknown_fields(node), *entries)
                 template = templates.get(key) or templates.setdefault(key, self._new_template(*key))
                 location = _location(info) if (info := node.experimental_debug_info) else None
@@ -118,20 +119,20 @@ class GraphBuilder:
     def _new_template(
         self, name: str, device: str, typed: bytes, unknown: bytes, *given: bytes | Attribute
     ) -> _NodeTemplate:
-        """Nodes that differ only in what they are colocated with share all else that is worked out."""
+        """Nodes that differ only in what they are colocated with share their traits, symbols and types."""
         found = [self._attribute(entry) if isinstance(entry, bytes) else entry for entry in given]
         by_key = {attribute.key: attribute for attribute in found}
         colocation = by_key.get(_COLOCATION)
         if colocation is None or colocation.functions:
-            return self._work_out(name, device, typed, unknown, by_key)
+            return self._build_template(name, device, typed, unknown, by_key)
         key = (name, device, typed, unknown, *(by_key | {_COLOCATION: None}).values())
         alike = self._colocated.get(key) or self._colocated.setdefault(
-            key, self._work_out(name, device, typed, unknown, by_key)
+            key, self._build_template(name, device, typed, unknown, by_key)
         )
         attributes = Attributes(alike.attributes.entries | {_COLOCATION: colocation})
         return _NodeTemplate(alike.name, alike.traits, attributes, alike.symbols, alike.types)
 
-    def _work_out(
+    def _build_template(
         self, name: str, device: str, typed: bytes, unknown: bytes, by_key: dict[str, Attribute]
     ) -> _NodeTemplate:
         entries: dict[str, Attribute | str] = {key: by_key[key] for key in sorted(by_key)}
@@ -180,7 +181,7 @@ class GraphBuilder:
                     self._warn(op, f"`{op.label}` refers to the function `{name}`, which the library lacks")
 
 
-def _large_node(encoded: memoryview) -> tuple[Message, list[Attribute]]:
+def _read_large_node(encoded: memoryview) -> tuple[Message, list[Attribute]]:
     """The node without its attributes, and those as views of the file: weights are neither copied nor read."""
     rest, entries = wire.taken_out(encoded, [FIELDS["ShallowNode"]["attr"].number])
     return decode("ShallowNode", rest), list(map(Attribute, entries))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from passlens.inputs.schemas import Message
 from passlens.ir import Signature
 from passlens.ir.attributes import dictionary, quote
 from passlens.plugins.tensorflow.graphdef import tensors
 from passlens.plugins.tensorflow.graphdef.attributes import UNKNOWN, digest, full_type, spell_entries
 from passlens.plugins.tensorflow.graphdef.outline import unknown_fields
 from passlens.plugins.tensorflow.graphdef.result_types import shapes_in
-from passlens.plugins.tensorflow.graphdef.schema import Message
 
 _ANY_TENSOR = "!tf_type.tensor"
 

@@ -8,10 +8,11 @@ from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from passlens.inputs import Buffer, wire
-from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode, message_class
+from passlens.inputs.schemas import Message
+from passlens.plugins.tensorflow.graphdef.schema import FIELDS, decode, message_class
 
 # The fields on the way from the outermost message to the nodes, each with the type of message that it holds.
-_LEADS = {
+_FIELDS_TO_NODES = {
     (holder, FIELDS[holder][name].number): FIELDS[holder][name].type
     for holder, name in [
         ("SavedModel", "meta_graphs"),
@@ -60,7 +61,7 @@ class Outline:
 
     def _scan(self, holder: str, first: int, end: int) -> None:
         for number, kind, at, start, stop in wire.fields(self.data, first, end):
-            inner = _LEADS.get((holder, number)) if kind == wire.SIZED else None
+            inner = _FIELDS_TO_NODES.get((holder, number)) if kind == wire.SIZED else None
             if inner == "NodeDef":
                 graph = self.graphs[-1]
                 if stop <= len(self.data):

@@ -9,9 +9,10 @@ from google.protobuf import text_format
 from google.protobuf.text_encoding import CEscape
 
 from passlens.inputs import Buffer
+from passlens.inputs.schemas import Message
 from passlens.ir import Operation, Source
 from passlens.plugins.tensorflow.graphdef.outline import Extent, GraphOutline
-from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Message, decode, message_class
+from passlens.plugins.tensorflow.graphdef.schema import FIELDS, decode, message_class
 
 _SHOWN_BYTES = 1024
 

@@ -8,8 +8,6 @@ from google.protobuf.descriptor import FieldDescriptor
 
 from passlens.inputs.schemas import Schema
 
-Message = Any
-"""An instance of a class that is made at run time."""
 _SCHEMA = Schema(__file__, "graph")
 message_class, decode = _SCHEMA.message_class, _SCHEMA.decode
 

@@ -7,9 +7,10 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from passlens.inputs.schemas import Message
 from passlens.ir.attributes import quote, quote_bytes
 from passlens.plugins.mlir.literals import MOST_LISTED, nested
-from passlens.plugins.tensorflow.graphdef.schema import REFERENCE, Message
+from passlens.plugins.tensorflow.graphdef.schema import REFERENCE
 
 _MAX_PADDED = 1 << 24
 

@@ -16,7 +16,7 @@ from passlens.plugins.tensorflow.graphdef.schema import FIELDS, Field
 MAX_DEPTH = 90
 """Below the 100 levels at which protobuf, and so TensorFlow, gives up."""
 _UNKNOWN_TAG = wire.tag(2047, wire.SIZED)
-_REMEMBERED = 4096
+_LONGEST_REUSED = 4096
 _GAP = r"\s*+(?:#[^\n]*+\s*+)*+"
 _SKIP = lazy_pattern(_GAP)
 _STEP = lazy_pattern(
@@ -28,8 +28,8 @@ _STRING = lazy_pattern(STRING)
 _WORD = lazy_pattern(r"-?[ ]*+[\w.+-]++")
 _CLOSERS = {"{": "}", "<": ">"}
 _SIZED_TAGS = {f.number: wire.tag(f.number, wire.SIZED) for fields in FIELDS.values() for f in fields.values()}
-_LOCATED = ("NodeDef", "FunctionDef")
-_HOLDS_NODES = frozenset({"SavedModel", "MetaGraphDef", "GraphDef", "Library", *_LOCATED})
+_WITH_SPANS = ("NodeDef", "FunctionDef")
+_HOLDS_NODES = frozenset({"SavedModel", "MetaGraphDef", "GraphDef", "Library", *_WITH_SPANS})
 _IGNORED = Field(0, "Skipped", True)
 
 
@@ -100,13 +100,13 @@ class Translation:
                 content = plain.encode(errors="replace")
                 frame.parts += (_SIZED_TAGS[found.number], varint(len(content)), content)
                 if name == "name":
-                    self._named(match.start(5) - 1)
+                    self._mark_name(match.start(5) - 1)
                 continue
             start = match.start(2)
             if found is None:
-                found = self._tolerate(name, start)
+                found = self._unknown_field(name, start)
             if opener:
-                skipped = self._recall(start, at) if found and found.type == "AttrEntry" else None
+                skipped = self._reuse_attribute(start, at) if found and found.type == "AttrEntry" else None
                 at = skipped or self._open(found, start, at)
             else:
                 at = self._values(name, found, start, at if plain is None else match.start(5) - 1, bool(colon))
@@ -122,12 +122,12 @@ class Translation:
                 len(self._text.rstrip()), f"the text ends where `{self._frames[-1].closer}` is expected"
             )
 
-    def _named(self, at: int) -> None:
+    def _mark_name(self, at: int) -> None:
         frame = self._frames[-2 if self._frames[-1].type == "OpDef" else -1]
         if frame.span:
             frame.span.name = at
 
-    def _tolerate(self, name: str, start: int) -> Field | None:
+    def _unknown_field(self, name: str, start: int) -> Field | None:
         frame = self._frames[-1]
         if frame.type == "Skipped":
             return _IGNORED
@@ -136,12 +136,12 @@ class Translation:
         self.unknown.setdefault(f"field `{name}`", start)
         return None
 
-    def _recall(self, start: int, at: int) -> int | None:
+    def _reuse_attribute(self, start: int, at: int) -> int | None:
         """Most attributes repeat an earlier one letter for letter. If this one does, reuse it and give its end."""
         text = self._text
         line = text.rfind("\n", max(0, start - 64), start)
         ending = f"{text[line:start]}}}" if text.startswith("\n", at) and line >= 0 else "} }"
-        end = text.find(ending, at, at + _REMEMBERED) + len(ending)
+        end = text.find(ending, at, at + _LONGEST_REUSED) + len(ending)
         encoded = self._known.get(text[start:end]) if end > at else None
         if encoded is None:
             return None
@@ -155,7 +155,7 @@ class Translation:
         if len(self._frames) > MAX_DEPTH:
             raise _TextProtoError(start, f"messages are nested more than {MAX_DEPTH} deep")
         frame = _Frame(found.type if found else "Skipped", found, start, _CLOSERS[self._text[at - 1]], in_list)
-        if frame.type in _LOCATED:
+        if frame.type in _WITH_SPANS:
             frame.span = Span(start, start)
             self.spans.append(frame.span)
         self._frames.append(frame)
@@ -171,7 +171,7 @@ class Translation:
             self._frames[-1].parts += (_SIZED_TAGS[frame.field.number], encoded)
             if frame.span:
                 frame.span.end = end
-            elif frame.type == "AttrEntry" and end - frame.start < _REMEMBERED and not frame.in_list:
+            elif frame.type == "AttrEntry" and end - frame.start < _LONGEST_REUSED and not frame.in_list:
                 self._known[self._text[frame.start : end]] = encoded
 
     def _keep_unknown(self, start: int, end: int) -> None:
@@ -207,7 +207,7 @@ class Translation:
         if not colon:
             raise _TextProtoError(at, f"expected `:` or `{{` after `{name}`")
         if name == "name":
-            self._named(at)
+            self._mark_name(at)
         if not listed:
             return self._value(found, start, at)
         while True:
