@@ -132,7 +132,9 @@ def test_walking_in_step_finds_what_weighing_every_op_finds(monkeypatch):
         lockstep, "Lockstep", lambda *args, make=lockstep.Lockstep, **more: walked.append(args) or make(*args, **more)
     )
     assert outcome() == expected
-    assert len(walked[-1][1]) > 50
+    pairs, (weighed, _) = walked[-1]
+    assert len(pairs) > 50
+    assert len(pairs.keys() - weighed) > 20
 
 
 def convnet(before, after):

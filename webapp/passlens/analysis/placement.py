@@ -65,14 +65,19 @@ class Placements:
 
     def _inherit(self) -> Iterator[Placement]:
         inside: dict[Operation | None, tuple[Placement, Operation | None]] = {None: (UNPLACED, None)}
+        own: dict[int, str | None] = {}  # Ops that are written alike share their attributes.
         for op in self._module.operations:
             inherited, replicate = inside[op.parent]
-            placement, wrapper = inherited, op.traits.wrapper
-            if written := read_first(self._own, op.attributes):
+            placement, wrapper, shared = inherited, op.traits.wrapper, id(op.attributes)
+            if shared not in own:
+                own[shared] = read_first(self._own, op.attributes)
+            if written := own[shared]:
                 placement = self._stated.get((written, replicate)) or self._state(written, replicate)
                 if inherited.origin == "launch" and crosses(placement.devices, inherited.devices):
                     placement = replace(placement, disagrees=wrapper != "launch")
-            if op.regions:
+            if wrapper == "island":
+                inside[op] = inherited, replicate
+            elif op.regions:
                 if wrapper == "cluster" and not written and (kind := read_first(self._pending, op.attributes)):
                     placement = replace(inherited, pending=kind) if not inherited.devices else inherited
                 elif not written and is_function(op) and (written := read_first(self._in_signature, op.attributes)):

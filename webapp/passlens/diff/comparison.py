@@ -36,14 +36,15 @@ def run(before: Module, after: Module, ignored: Ignored) -> Diff:
         pairs, graph, partner, lockstep = _match(before, after, functions, shared)
     lineage = _complete(pairs, graph, partner)
     implied = implied_ops(pairs)
-    moved = reordered(before, after, pairs.ops)
-    differences = Differences(pairs, implied, moved)
     after_of = {old: new for old in before.operations if (new := pairs.ops.get(old))}
+    moved = reordered(before, after, after_of)
+    differences = Differences(pairs, implied, moved)
     removed, added = (
         [op for op in pairs.unmatched(module.operations, side) if op not in implied]
         for side, module in enumerate((before, after))
     )
-    unsure = [(old, new) for old, new in after_of.items() if old not in lockstep.unchanged or new in moved]
+    needed = set(lockstep.needed[0])
+    unsure = [(old, new) for old, new in after_of.items() if old in needed or new in moved]
     return Diff(
         before,
         after,

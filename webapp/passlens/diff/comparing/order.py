@@ -4,28 +4,34 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Mapping
 
 from passlens.ir import Block, Module, Operation
 from passlens.ir.model import walk
 
 
 def reordered(before: Module, after: Module, after_of: Mapping[Operation, Operation]) -> set[Operation]:
-    """Ops of `after`. Only ops that share a block on both sides are in any order to each other."""
-    if not (before.ordered and after.ordered):
+    """Ops of `after`. Only ops that share a block on both sides are in any order to each other.
+
+    `after_of` is in the order of `before`.
+    """
+    if not (before.ordered and after.ordered) or _is_rising(after_of.values()):
         return set()
     together: dict[tuple[Block, Block], list[Operation]] = defaultdict(list)
-    for old in before.operations:
-        new = after_of.get(old)
+    for old, new in after_of.items():
         is_stored_apart = old.traits.constant and (before.binary or after.binary)
-        if new and (new.label is None or new.results) and not is_stored_apart:  # Symbols are found by name.
+        if (new.label is None or new.results) and not is_stored_apart:  # Symbols are found by name.
             together[old.block, new.block].append(new)
     moved: set[Operation] = set()
     for blocks, ops in together.items():
-        if any(first.id > second.id for first, second in pairwise(ops)) and all(map(_is_ordered, blocks)):
+        if not _is_rising(ops) and all(map(_is_ordered, blocks)):
             moved.update(set(ops) - longest_run(ops))
     return moved
+
+
+def _is_rising(ops: Iterable[Operation]) -> bool:
+    ids = [op.id for op in ops]
+    return ids == sorted(ids)
 
 
 def _is_ordered(block: Block) -> bool:
@@ -46,7 +52,7 @@ def _is_in_graph(op: Operation) -> bool:
 
 def longest_run(ops: list[Operation]) -> set[Operation]:
     """A longest subsequence with rising ids."""
-    if all(first.id < second.id for first, second in pairwise(ops)):
+    if _is_rising(ops):
         return set(ops)
     ends: list[Operation] = []
     previous: dict[Operation, Operation | None] = {}

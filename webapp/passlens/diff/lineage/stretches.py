@@ -28,21 +28,21 @@ def stretches_in_text(old: Function, new: Function, before: Unmatched, after: Un
     if after.ops.keys().isdisjoint(new.walk()) or before.ops.keys().isdisjoint(old.walk()):
         return
     there = set(new.walk())
-    partners = (before.partners.get(op) for op in old.walk() if not is_leaf(op) or op.traits.terminator)
-    landmarks = longest_run([op for op in partners if isinstance(op, Operation) and op in there])
+    fixed = (op for op in old.walk() if op.operands or not is_leaf(op) or op.traits.terminator)
+    landmarks = longest_run([op for op in map(before.partners.get, fixed) if op in there])
     added: dict[object, list[Operation]] = {}
     start: object = None
     for op in new.walk():
         if op in landmarks:
-            start = after.partners[op]
+            start = op
         elif op in after.ops and computes(op):
             added.setdefault(start, []).append(op)
     slots: dict[object, list[RewriteSite]] = {start: [] for start in added}
     current = slots.get(None)
     for op, closing in _with_block_ends(old.roots, before.ops):
         if op not in before.ops:
-            if before.partners.get(op) in landmarks:
-                current = slots.get(op)
+            if (partner := before.partners.get(op)) in landmarks:
+                current = slots.get(partner)
         elif current is not None and computes(op):
             current.append(RewriteSite(op, closing))
     yield from (Stretch(slots[start], ops) for start, ops in added.items() if slots[start])

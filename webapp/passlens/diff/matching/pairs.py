@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import filterfalse
+from operator import attrgetter
 
 from passlens.analysis.dataflow import terminator
 from passlens.diff.side import Side
 from passlens.ir import Block, Function, Operation, Value
+from passlens.ir.model import walk
+
+_NAME = attrgetter("name")
 
 
 class Pairs:
@@ -44,7 +49,8 @@ class Pairs:
         before, after = self.sides
         if not (before.wrappers and after.wrappers):
             return
-        inner = Counter((old.parent, new.parent) for old, new in members)
+        open_ended = self._inside_unmatched_wrappers()
+        inner = Counter((old.parent, new.parent) for old, new in members if old in open_ended or new in open_ended)
         sizes: Counter[Operation] = Counter()
         shared = self.shared
         for (old_parent, new_parent), count in inner.items():
@@ -56,12 +62,20 @@ class Pairs:
             for wrapper in olds + news:
                 if in_both is None or wrapper.name in in_both:
                     sizes[wrapper] += count
-            for pair in _at_like_depth(olds, news):
-                shared[pair] += count
+            for one, other in _at_like_depth(tuple(map(_NAME, olds)), tuple(map(_NAME, news))):
+                shared[olds[one], news[other]] += count
         # Wrappers of one kind inside each other can hold the same ops: pair them outermost first.
         for (old, new), count in sorted(shared.items(), key=lambda entry: (-entry[1], entry[0][0].id, entry[0][1].id)):
             if 2 * count > max(sizes[old], sizes[new]):
                 self.add(old, new)
+
+    def _inside_unmatched_wrappers(self) -> set[Operation]:
+        found: set[Operation] = set()
+        for index, side in enumerate(self.sides):
+            for wrapper in self.unmatched(reversed(side.wrappers), index):  # Outer ones come first.
+                if wrapper not in found:
+                    found.update(walk(wrapper.children()))
+        return found
 
     def _crosses(self, old: Operation | None, new: Operation | None) -> bool:
         source = self.sides[0].module.function_of(old) if old else None
@@ -89,10 +103,10 @@ class Pairs:
     def match_blocks(self) -> None:
         """Blocks of paired ops, with their terminators and, where there are equally many, their arguments."""
         votes = Counter((old.block, new.block) for old, new in self.ops.items() if old.block.index and new.block.index)
-        owners = [(old, new) for old, new in (self.bodies | self.ops).items() if old and new and old.regions]
+        owners = self.bodies | {old: new for old, new in self.ops.items() if old.regions}
         unpaired: list[tuple[list[Block], list[Block]]] = []
-        for old, new in owners:
-            for old_region, new_region in zip(old.regions, new.regions, strict=False):
+        for old, new in owners.items():
+            for old_region, new_region in zip(old.regions, new.regions, strict=False) if old and new else ():
                 if old_region.blocks and new_region.blocks:
                     self.blocks[old_region.blocks[0]] = new_region.blocks[0]
                     if len(old_region.blocks) > 1:
@@ -116,8 +130,8 @@ class Pairs:
     def _follow_blocks(self) -> None:
         by_place: dict[Operation | Value, Operation | Value] = {}
         for old, new in self.blocks.items():
-            old_end, new_end = terminator(old), terminator(new)
-            if old_end and new_end and old_end.name == new_end.name:
+            old_end = terminator(old)
+            if old_end and old_end not in self.ops and (new_end := terminator(new)) and old_end.name == new_end.name:
                 self.add(old_end, new_end)
             if old.arguments and len(old.arguments) == len(new.arguments):
                 by_place.update(zip(old.arguments, new.arguments, strict=True))
@@ -125,12 +139,15 @@ class Pairs:
         self.arguments = {old: new for old, new in self.arguments.items() if new not in placed} | by_place
 
 
-def _at_like_depth(olds: list[Operation], news: list[Operation]) -> Iterator[tuple[Operation, Operation]]:
-    """Wrappers of one kind, give or take one that was put between or taken away."""
-    for name in dict.fromkeys(op.name for op in olds):
-        others = [op for op in news if op.name == name]
-        for depth, old in enumerate(op for op in olds if op.name == name):
-            yield from ((old, new) for new in others[max(0, depth - 1) : depth + 2])
+@lru_cache(maxsize=256)
+def _at_like_depth(olds: tuple[str, ...], news: tuple[str, ...]) -> list[tuple[int, int]]:
+    """The places of wrappers of one kind, give or take one that was put between or taken away."""
+    found: list[tuple[int, int]] = []
+    for name in dict.fromkeys(olds):
+        others = [place for place, other in enumerate(news) if other == name]
+        for depth, old in enumerate(place for place, one in enumerate(olds) if one == name):
+            found += ((old, new) for new in others[max(0, depth - 1) : depth + 2])
+    return found
 
 
 def _wrappers_from(side: Side, op: Operation | None) -> list[Operation]:
