@@ -12,6 +12,7 @@ import { ChangesPanel } from "viewer/panels/changes.js";
 import { addControls, cycle, cycleSides } from "viewer/panels/controls.js";
 import { addDataDrop } from "viewer/panels/data-drop.js";
 import { DetailsPanel } from "viewer/panels/details.js";
+import { keepLinks } from "viewer/panels/keep-links.js";
 import { addLegend } from "viewer/panels/legend.js";
 import { addPickers } from "viewer/panels/picker.js";
 import { Search } from "viewer/panels/search.js";
@@ -52,6 +53,7 @@ export function addPanels(session, canvas) {
   addGestures(canvas);
   if (session.boot.has_passes) addLineage(session);
   if (timeline && session.boot.kind === "runs") addEnds(session, timeline);
+  if (session.boot.is_large) keepLinks(session);
   addTooltip();
   addLegend(session);
   addDataDrop(session);

@@ -34,6 +34,8 @@ export interface Boot {
   has_passes: boolean;
   /** The link that a colleague can open, if there is one. */
   public_url: string | null;
+  /** On a served page, whether the upload takes long to read. */
+  is_large?: boolean;
   export_limit: number;
   exported_functions: number;
   /** What an exported file holds; null on a served page. */

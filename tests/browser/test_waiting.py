@@ -58,3 +58,17 @@ def test_after_a_restart_the_address_bar_of_a_large_upload_opens_without_work(
     monkeypatch.setattr(site.scheduler, "run", lambda *args: jobs.append(args[2].key) or run(*args))
     assert ("&fn=main&group=device" in address, "data-op" in get(address)[1]) == (True, True)
     assert [key for key in jobs if FIRST_VIEW in key] == []
+
+
+def test_so_does_the_address_that_moves_in_the_page_led_to(server, site, page, tmp_path, monkeypatch):
+    (tmp_path / "large.mlir").write_text(PLACED.read_text() + "// padding\n" * 100_000)
+    viewer = Viewer(page, server.upload(tmp_path / "large.mlir"))
+    with page.expect_request_finished(lambda request: "sel=" in request.url and request.url.count("/") == 4):
+        viewer.press("g")
+        page.locator("svg [data-op]").first.dispatch_event("click")
+    address = page.url
+    page.goto("about:blank")
+    jobs, run = [], site.scheduler.run
+    monkeypatch.setattr(site.scheduler, "run", lambda *args: jobs.append(args[2].key) or run(*args))
+    assert ("group=" in address, "sel=" in address, "data-op" in get(address)[1]) == (True, True, True)
+    assert jobs == []

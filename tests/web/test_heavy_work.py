@@ -190,3 +190,7 @@ def test_a_body_that_finds_no_room_gets_a_507(server):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (status, "no room" in message) == (507, True)
+
+
+def test_a_worker_for_uploads_gives_way_to_the_server(scheduler):
+    assert os.getpriority(os.PRIO_PROCESS, pid_of(scheduler, "one")) >= min(os.nice(0) + 1, 19)

@@ -13,7 +13,7 @@ from passlens.errors import NotFoundError
 from passlens.pipeline import Document, Dump
 from passlens.pipeline.dump_names import NUMBERINGS
 from passlens.store import Store, Upload
-from passlens.web.jobs import DUMP_PARAMETERS
+from passlens.web.jobs import DUMP_PARAMETERS, is_large
 
 Query = Iterable[tuple[str, str]]
 _LONGEST_NUMBER = 9
@@ -49,7 +49,12 @@ def names_for_the_page(
             given[text] = number(text)
     # The viewport of an earlier release's link is a place in a drawing that is made no more.
     is_earlier = str(upload.format) in NUMBERINGS and all(text.isdecimal() for text in given)
-    return {"dump_names": document.names.all, "linked_dumps": given, "is_earlier_link": is_earlier}
+    return {
+        "dump_names": document.names.all,
+        "linked_dumps": given,
+        "is_earlier_link": is_earlier,
+        "is_large": is_large(upload.size),
+    }
 
 
 def _old_numbers(_: Document) -> list[Dump]:

@@ -1,0 +1,25 @@
+// Has the server keep the view that the address names, so that after a restart the link opens without reading the upload.
+// A move is answered with only what the page lacks, and selecting asks for no view at all.
+
+import { toLink } from "viewer/state.js";
+
+/** @import { Session } from "viewer/session.js" */
+
+const REST_MS = 1000;
+
+/** @param {Session} session */
+export function keepLinks(session) {
+  const link = () => toLink({ ...session.linked, at: undefined });
+  const kept = new Set([link()]);
+  let timer = 0;
+  session.on(["state", "selection"], () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (session.pending || session.failure || kept.has(link())) return;
+      kept.add(link());
+      fetch(`?${link()}`, { priority: "low" })
+        .then((page) => page.blob())
+        .catch(() => null);
+    }, REST_MS);
+  });
+}
