@@ -5,14 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 import click
-from jinja2.filters import do_filesizeformat as file_size
 
 from passlens.activity import activity
 from passlens.cli.options import data_dir_option, database_option
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.store import Store
-from passlens.wording import counted
+from passlens.wording import byte_count, counted
 
 
 @click.command("list")
@@ -29,10 +28,10 @@ def list_command(data_dir: Path | None, database: str | None, as_json: bool) -> 
         else:
             added = f"{upload.added.astimezone():%Y-%m-%d %H:%M}"
             until = f"  (until {upload.expires.astimezone():%Y-%m-%d %H:%M})" if upload.expires else ""
-            say(f"{upload.id}  {added}  {file_size(upload.size):>9}  {upload.contents:<12}  {upload.title}{until}")
+            say(f"{upload.id}  {added}  {byte_count(upload.size):>9}  {upload.contents:<12}  {upload.title}{until}")
     if not as_json:
         count = "1 upload takes" if len(uploads) == 1 else f"{len(uploads)} uploads take"
-        say(f"{count} {file_size(store.database.size())} in {where}" if uploads else f"No uploads in {where}")
+        say(f"{count} {byte_count(store.database.size())} in {where}" if uploads else f"No uploads in {where}")
 
 
 @click.command("rm")
@@ -48,7 +47,7 @@ def rm_command(ids: tuple[str, ...], data_dir: Path | None, database: str | None
         store.remove(upload.id)
         say(f"Deleted {upload.title}")
     if (freed := size - store.database.size()) >= 0:
-        say(f"Freed {file_size(freed)}")
+        say(f"Freed {byte_count(freed)}")
 
 
 @click.command("copy-store")

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from passlens.diff import compare
 from passlens.diff.ignoring import NOTHING, Ignored
 from passlens.diff.result import Diff
 from passlens.ir import Module, Source
 from passlens.pipeline import Document
-from passlens.pipeline.alignment import Step
-from passlens.pipeline.alignment.ends import Total, ends
 from passlens.wording import byte_count, counted
+
+if TYPE_CHECKING:
+    from passlens.pipeline.alignment import Step
+    from passlens.pipeline.alignment.ends import Total
 
 _MOST_TURNS = 6
 _MOST_TOTALS = 8
@@ -52,7 +55,7 @@ def runs_record(document: Document) -> dict[str, object]:
         for step in alignment.steps
     ]
     first = None if alignment.first is None else {name: steps[alignment.first][name] for name in ("pass", "a", "b")}
-    totals = [total._asdict() for total in ends(document)] if alignment.ends_alike is False else []
+    totals = [total._asdict() for total in _totals(document)] if alignment.ends_alike is False else []
     return {"first": first, "ends_alike": alignment.ends_alike, "steps": steps, "totals": totals}
 
 
@@ -80,10 +83,16 @@ def runs_report(document: Document) -> Iterator[str]:
         yield "They end differently."
         if any(end.stops_early for end in alignment.ends):
             yield "B stops where A goes on. Its pipeline is shorter, or its log is cut off between two dumps."
-        for group, totals in groupby(ends(document), lambda total: total.group):
+        for group, totals in groupby(_totals(document), lambda total: total.group):
             texts = [_total(total) for total in totals]
             more = [f"{len(texts) - _MOST_TOTALS} more"] if len(texts) > _MOST_TOTALS else []
             yield f"  {group}: {', '.join([*texts[:_MOST_TOTALS], *more])}"
+
+
+def _totals(document: Document) -> Sequence[Total]:
+    from passlens.pipeline.alignment.ends import ends  # Not needed for two modules.
+
+    return ends(document)
 
 
 def _where(document: Document, step: Step) -> str:
