@@ -54,6 +54,16 @@ def test_a_model_does_not_differ_from_the_converters_last_dump(model):
     assert not compare(load(f"{model}.last.mlir.gz"), load(f"{model}.tflite")).differs
 
 
+@pytest.mark.parametrize("name", ["capturing_loop.tflite", "capturing_loop.last.mlir.gz"])
+def test_a_loop_that_captures_an_operand_binds_the_others(name):
+    module = load(name)
+    loop = find(module, "tfl.while")
+    bound = module.derived(Bindings).of(loop)
+    assert ([variable.initial for variable in bound.variables], bound.controls) == (loop.operands[:3], [])
+    assert loop.operands[3] in [one.source for one in bound.bindings if one.target is loop.results[3]]
+    assert "operand 4" not in passlens.load(HERE / name)[0].entry.svg()
+
+
 def test_a_float_model_compares_with_its_quantized_form():
     diff = compare(load("net_float.tflite"), load("net_int8.tflite"))
     assert {op.name for op in diff.added if not op.traits.constant} == {"tfl.quantize", "tfl.dequantize"}

@@ -61,7 +61,8 @@ function totalRow(session, timeline, ends, place, { label, unit, query, a, b }) 
   };
   const title = live ? "Go to the step where this difference arose" : "Show them at the last step";
   const name = h("button", { class: "link clip", title }, label, unit && `, ${unit}`);
-  const cells = [a, b].map((value) => h("td", {}, quantity(value, unit)));
+  const readAlike = quantity(a, unit) === quantity(b, unit);
+  const cells = [a, b].map((value) => h("td", {}, readAlike ? value.toLocaleString("en") : quantity(value, unit)));
   return h("tr", { onclick }, h("td", {}, name), cells);
 }
 

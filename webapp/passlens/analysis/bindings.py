@@ -103,6 +103,7 @@ class _Binder:
         self._found = OpBindings(module.derived(Calls).flow(op))
         self._tuples = module.derived(Tuples)
         self._operands = data_only(op.operands)
+        self._captured: list[Value] = []
         results = data_only(op.results)
         # A format that names its nodes has only the results that something uses.
         leaves = self._tuples.flat(results)
@@ -125,7 +126,7 @@ class _Binder:
         for block, given in op.successors:
             self._jump(block, given)
         found.controls = self._tuples.flat(op.operands)
-        for operand in self._handed_on():
+        for operand in (*self._handed_on(), *self._captured):
             found.controls.remove(operand)
         return found
 
@@ -197,6 +198,8 @@ class _Binder:
         first = self._arguments(test or body)
         found.counters, carried = first[:counters], first[counters:]
         initial = self._tuples.flat(self._given(flow, len(carried)))
+        if flow.captures:
+            initial, self._captured = initial[: len(carried)], initial[len(carried) :]
         entered = self._bind(initial, carried, "enter", op)
         inner, passed = (self._arguments(body), self._test(test, carried, body)) if test else (carried, carried)
         if flow.sliced:
@@ -208,6 +211,8 @@ class _Binder:
                 found.condition = handed.pop(flow.condition)
             if self._bind(handed[: len(carried)], carried, "back", end):
                 following = handed
+            for place in range(len(carried), len(handed)) if self._captured else ():
+                self._bind(handed[place : place + 1], op.results[place : place + 1], "exit", end)
             if test is None and "cond" not in by_role:
                 self._leave(handed, end)
         places = {value: place for place, value in reversed(list(enumerate(passed)))}
@@ -229,7 +234,7 @@ class _Binder:
             self._found.condition = handed[0] if handed else None
             passed = handed[1:] or (carried if inner or body is None else [])
             self._bind(passed, inner, "test", end)
-            self._leave(passed, end)
+            self._leave([*passed, *self._captured], end)
         return passed
 
     def _stated_sources(self, flow: Flow) -> None:

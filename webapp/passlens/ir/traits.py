@@ -55,6 +55,8 @@ class Flow:
     """How many of the body's first arguments no operand feeds."""
     bounds: Callable[[Operation, Sequence[str], Sequence[str]], str | None] | None = None
     """A counted loop's range in words, from the names of its counters and of its leading operands."""
+    captures: bool = False
+    """A loop's last operands may have no arguments. Its regions use them as they are, and they are its last results."""
     sliced: Callable[[Operation], int] | None = None
     """How many of the body's last arguments get a slice of their operand in each iteration, and no next value."""
     condition: int | None = None

@@ -9,22 +9,24 @@ from passlens.plugins.common.operators import operator_traits
 
 # The first that matches wins. Names are tried without underscores and hyphens, in lower case.
 _PATTERNS: dict[Kind, str] = {
-    "input or constant": r"(pseudoq?|host|pseudosparse|mlir\.)?const(ant|shape|size)?|placeholder.*|arg|novalue|iota",
+    "input or constant": r"(pseudoq?|host|pseudosparse|mlir\.)?const(ant|shape|size)?|placeholder.*|arg|novalue|iota"
+    r"|random.*|truncatednormal|multinomial|bernoulli",
     "control flow": r"(ref)?(enter|exit|switchn?|merge|nextiteration.*)|loopcond|controltrigger|noop|yield|return"
     r"|fetch|retval|condition|(cond)?br|.*call(once)?|island|graph|launch|cluster|replicate|parallelexecute",
     "quantization": r".*quant.*|[qd]?cast(?<=[qd]cast)|scast|stats",
     "transfer": r".*(send|recv|infeed|outfeed|collective|allreduce|allgather|alltoall|hostcompute|crossreplica).*",
-    "variable or memory": r".*(variable|varhandle|varisinit|resource|assign|tensorarray|tensorlist|table|global).*"
+    "variable or memory": r".*(variable|varhandle|varisinit|resource|assign|tensor(array|list)|table|global(?!.*pool)).*"
     r"|stack(push|pop|close)?(v2)?|apply(adam|grad|momentum|rms|ada).*|(de)?alloca?|load|store|transfer(read|write)",
-    "matrix or convolution": r".*(matmul|conv(?!ert)|einsum|fullyconnected|lstm|rnn|fft|mmt4d|matvec|vecmat).*"
-    r"|dot(general)?|generic|contract|outerproduct",
-    "reduction": r".*(reduce|pool|softmax|norm|argm(ax|in)|segment|cumsum|topk|sort).*"
+    "matrix or convolution": r".*(matmul|gemm|conv(?!ert)|einsum|fullyconnected|lstm|rnn|[df]ft|mmt4d|matvec|vecmat).*"
+    r"|.*attention|gru|(ragged)?dot(general)?|generic|contract|outerproduct",
+    "reduction": r".*(reduce|pool|softmax|norm|argm(ax|in)|segment|cum(sum|prod)|topk|sort|loss).*"
     r"|sum|mean|prod|any|all|biasaddgrad",
     "shape or layout": r".*(shape|transpose|slice|concat|broadcast|gather|scatter|split|squeeze|expand|identity).*"
-    r"|(un)?pack|(mirror)?pad(v2)?|tile|fill|size|rank|dim|reverse.*|(get)?tuple.*|extract.*|insert.*|empty|copy|range",
+    r"|(un)?pack|(mirror)?pad(v2)?|tile|fill|size|rank|dim|reverse.*|(get)?tuple.*|extract.*|insert.*|empty|copy|range|flatten"
+    r"|(depth|batch)tospace.*|spaceto(depth|batch).*",
     "elementwise": r"(add|sub|mul|div|realdiv|floor|ceil|neg|abs|exp|log|pow|max|min|r?sqrt|square|tan|sin|cos|sig|rem"
-    r"|relu|leakyrelu|[egs]+lu|erf|select|cmp|compare|less|greater|equal|not|and|x?or|bias|clamp|clip|round|recip).*"
-    r"|(bit|index)?cast|convert|(zeros|ones)like",
+    r"|.*[eg]lu|erf|select|cmp|compare|less|greater|equal|not|and|x?or|bias|clamp|clip|round|recip).*"
+    r"|(bit|index)?cast|convert|(zeros|ones)like|a(sin|cos|tan)[h2]?|(hard)?(swish|sigmoid)|soft(plus|sign)|mod|bitwise.*",
 }
 
 

@@ -21,11 +21,11 @@ def _scan_inputs(scan: Operation) -> int:
 
 
 def _loop_range(loop: Operation, counters: Sequence[str], bounds: Sequence[str]) -> str | None:
-    """Its first operands are a count of trips, which may be left out, and whether to start at all."""
+    """Its first operands are a count of trips and whether to start at all. Either may be left out."""
     if len(counters) != 2 or len(bounds) != 2:
         return None
-    has_limit = parse_type(loop.operands[0].type).element != "none"
-    return f"up to {bounds[0]} times, " * has_limit + f"starts if {bounds[1]}"
+    phrases = zip((f"up to {bounds[0]} times", f"starts if {bounds[1]}"), loop.operands, strict=False)
+    return ", ".join(phrase for phrase, given in phrases if parse_type(given.type).element != "none") or "no limit"
 
 
 ONNX = {

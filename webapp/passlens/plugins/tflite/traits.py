@@ -9,7 +9,7 @@ TFL = {
     "pseudo_q?const|no_value": Traits(constant=True),
     "control_node": Traits(wrapper="island", own_token=True),
     "custom": Traits(title=lambda op: (string_attribute(op, "custom_code") or "").removeprefix("Flex") or None),
-    "while": Traits(flow=Flow("while", ("cond", "body"))),
+    "while": Traits(flow=Flow("while", ("cond", "body"), captures=True)),
     "if": Traits(flow=Flow("cond", ("true", "false"), leading=1)),
     "call_once": Traits(flow=Flow("call", callees={"session_init_function": ""})),
     "var_handle": Traits(

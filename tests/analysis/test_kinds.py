@@ -1,0 +1,17 @@
+import pytest
+
+from passlens.plugins.common.kinds import guess_kind
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [
+        ("reduction", "GlobalAveragePool NegativeLogLikelihoodLoss Cumprod"),
+        ("matrix or convolution", "Gemm FusedGemm GRU MultiHeadAttention"),
+        ("input or constant", "RandomNormal Multinomial"),
+        ("elementwise", "hard_swish PRelu relu6 FastGelu Atan"),
+        ("variable or memory", "global_load AssignVariableOp"),
+    ],
+)
+def test_a_word_within_a_name_does_not_mislead(kind, names):
+    assert {guess_kind(name).kind for name in names.split()} == {kind}
