@@ -247,6 +247,12 @@ def test_a_pass_is_not_credited_with_a_lowering_that_it_cannot_do(whole, name, o
     assert verdicts(opened(after("P", module(EXP)) + after(name, whole(function("f", op))))) == [None, verdict]
 
 
+def test_a_lowering_is_not_credited_with_the_end_of_another_dialect():
+    for name, verdict in (("Lower-affine", None), ("Convert-linalg-to-loops", True)):
+        log = after("P", function("f", "linalg.exp")) + after(name, function("f", "scf.step"))
+        assert verdicts(opened(log)) == [None, verdict]
+
+
 def test_like_functions_of_one_name_are_not_compared_with_each_other():
     one, other = function("f", "math.exp"), function("f", "math.exp", "math.sin")
     first, second = after("A", one), after("A", other)

@@ -230,3 +230,9 @@ def test_a_check_does_not_pass_on_a_log_that_may_be_cut_between_two_dumps(tmp_pa
 
 def test_sizes_that_differ_never_read_alike():
     assert _total(Total("Collectives", "all-reduce", "bytes", "", 1092, 1088)) == "all-reduce 1,092 → 1,088 B"
+
+
+def test_runs_do_not_part_at_a_pass_that_one_of_them_was_not_asked_to_print():
+    whole = log("A Lower+b.b A")
+    chosen = "".join(f"// -----{dump}" for dump in whole.split("// -----")[1:] if "Lower" not in dump)
+    assert verdict(runs(whole, chosen)) == ("never", True)

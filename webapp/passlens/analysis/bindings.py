@@ -211,8 +211,8 @@ class _Binder:
                 found.condition = handed.pop(flow.condition)
             if self._bind(handed[: len(carried)], carried, "back", end):
                 following = handed
-            for place in range(len(carried), len(handed)) if self._captured else ():
-                self._bind(handed[place : place + 1], op.results[place : place + 1], "exit", end)
+            for at in range(len(carried), len(handed)) if self._captured else ():
+                self._bind(handed[at : at + 1], op.results[at : at + 1], "exit", end)
             if test is None and "cond" not in by_role:
                 self._leave(handed, end)
         places = {value: place for place, value in reversed(list(enumerate(passed)))}

@@ -130,7 +130,7 @@ class _Replay:
             for side, result in enumerate(pair):
                 if result:
                     self._apply(side, result)
-                elif self._broken[side] and (other := pair[1 - side]) and self._is_over(side, other.path):
+                elif (other := pair[1 - side]) and self._may_have_run(side, other.path):
                     self._states[side].unknown.add(other.path)
             steps.append(self._step(*pair))
         _blame_unpaired(steps)
@@ -161,9 +161,11 @@ class _Replay:
             applied[path] = result.place
             self._runs[side].apply(result, self._states[side])
 
-    def _is_over(self, side: int, path: Path) -> bool:
-        """Whether a run's dumps show no more of this op, so that a pass which it lacks may lie beyond their end."""
-        return not any(
+    def _may_have_run(self, side: int, path: Path) -> bool:
+        """Whether a pass that a run's dumps lack may be one that was not printed, or lie beyond their cut."""
+        if self._runs[side].dumps[0].selected:
+            return True
+        return self._broken[side] and not any(
             result.output and result.path[: len(path)] == path[: len(result.path)] and result not in self._seen
             for result in reversed(self._runs[side].results)
         )

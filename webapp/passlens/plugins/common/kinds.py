@@ -15,18 +15,20 @@ _PATTERNS: dict[Kind, str] = {
     r"|fetch|retval|condition|(cond)?br|.*call(once)?|island|graph|launch|cluster|replicate|parallelexecute",
     "quantization": r".*quant.*|[qd]?cast(?<=[qd]cast)|scast|stats",
     "transfer": r".*(send|recv|infeed|outfeed|collective|allreduce|allgather|alltoall|hostcompute|crossreplica).*",
-    "variable or memory": r".*(variable|varhandle|varisinit|resource|assign|tensor(array|list)|table|global(?!.*pool)).*"
-    r"|stack(push|pop|close)?(v2)?|apply(adam|grad|momentum|rms|ada).*|(de)?alloca?|load|store|transfer(read|write)",
+    "variable or memory": r".*(variable|varhandle|varisinit|resource|assign|tensorarray|tensorlist|table).*"
+    r"|.*global(?!.*pool).*|stack(push|pop|close)?(v2)?|apply(adam|grad|momentum|rms|ada).*"
+    r"|(de)?alloca?|load|store|transfer(read|write)",
     "matrix or convolution": r".*(matmul|gemm|conv(?!ert)|einsum|fullyconnected|lstm|rnn|[df]ft|mmt4d|matvec|vecmat).*"
     r"|.*attention|gru|(ragged)?dot(general)?|generic|contract|outerproduct",
     "reduction": r".*(reduce|pool|softmax|norm|argm(ax|in)|segment|cum(sum|prod)|topk|sort|loss).*"
     r"|sum|mean|prod|any|all|biasaddgrad",
     "shape or layout": r".*(shape|transpose|slice|concat|broadcast|gather|scatter|split|squeeze|expand|identity).*"
-    r"|(un)?pack|(mirror)?pad(v2)?|tile|fill|size|rank|dim|reverse.*|(get)?tuple.*|extract.*|insert.*|empty|copy|range|flatten"
-    r"|(depth|batch)tospace.*|spaceto(depth|batch).*",
+    r"|(un)?pack|(mirror)?pad(v2)?|tile|fill|size|rank|dim|reverse.*|(get)?tuple.*|extract.*|insert.*|empty|copy|range"
+    r"|flatten|(depth|batch)tospace.*|spaceto(depth|batch).*",
     "elementwise": r"(add|sub|mul|div|realdiv|floor|ceil|neg|abs|exp|log|pow|max|min|r?sqrt|square|tan|sin|cos|sig|rem"
     r"|.*[eg]lu|erf|select|cmp|compare|less|greater|equal|not|and|x?or|bias|clamp|clip|round|recip).*"
-    r"|(bit|index)?cast|convert|(zeros|ones)like|a(sin|cos|tan)[h2]?|(hard)?(swish|sigmoid)|soft(plus|sign)|mod|bitwise.*",
+    r"|(bit|index)?cast|convert|(zeros|ones)like|a(sin|cos|tan)[h2]?|(hard)?(swish|sigmoid)|soft(plus|sign)"
+    r"|mod|bitwise.*",
 }
 
 

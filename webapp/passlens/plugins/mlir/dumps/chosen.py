@@ -19,7 +19,8 @@ _LEVEL = lazy_pattern(
 )
 """The dialects that only a lowering brings into a program."""
 _MAY_BRING = {
-    r"canonicalize|symbol-dce|sccp|.*loop-invariant-code-motion|reconcile-unrealized-casts|convert-scf-to-cf": "",
+    r"canonicalize|symbol-dce|sccp|.*loop-invariant-code-motion|reconcile-unrealized-casts": "",
+    r"convert-scf-to-cf": "cf",
     r"linalg-(?:fuse|generalize|specialize|fold)-.*|convert-elementwise-to-linalg": "linalg",
     r"affine-.*|convert-linalg-to-affine-loops": "affine",
     r"lower-affine|convert-linalg-to-(?:parallel-)?loops": "scf",
@@ -56,4 +57,9 @@ def _is_beyond(earlier: Dump, later: Dump, inlines: bool) -> bool:
     if argument == "cse":  # It only ever removes ops.
         return not op_names(new.text()) <= op_names(old.text())
     allowed = next((levels for pattern, levels in _MAY_BRING.items() if re.fullmatch(pattern, argument)), None)
-    return allowed is not None and not {*_LEVEL.findall(new.text())} <= {*_LEVEL.findall(old.text()), *allowed.split()}
+    if allowed is None:
+        return False
+    olds, news = ({*_LEVEL.findall(content.text())} for content in (old, new))
+    # A cleanup may fold a small program away, but a lowering ends only the dialect that it is named for.
+    ended = {level for level in (olds - news) & {"linalg", "affine", "scf"} if level not in argument} if allowed else ()
+    return bool(ended or news - olds - {*allowed.split()})
