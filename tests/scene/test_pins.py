@@ -315,3 +315,29 @@ def test_a_variable_is_named_after_what_it_is_made_from():
 def test_an_affine_loops_header_has_its_maps_applied(written, shown):
     loop = f'affine.for %j = {written} {{ "t.use"(%j) : (index) -> () }}'
     assert f"%j = {shown}" in titles(view_of(f"func.func @main(%i: index, %n: index) {{ {loop}\nreturn }}"))
+
+
+CONSTANT_ARM = """func.func @main(%p: i1, %x: f32) -> f32 {
+  %r = scf.if %p -> f32 {
+    %one = arith.constant 1.0 : f32
+    scf.yield %one : f32
+  } else {
+    %negated = arith.negf %x : f32
+    scf.yield %negated : f32
+  }
+  return %r : f32
+}"""
+
+
+def test_an_arm_with_only_a_constant_keeps_its_place():
+    assert [group.label.title for group in view_of(CONSTANT_ARM).scene.groups] == ["if", "true", "false"]
+
+
+def test_a_result_does_not_claim_to_equal_what_only_one_arm_gives():
+    assert badges(named(view_of(CONSTANT_ARM), "result")) == ["const 1.0"]
+
+
+def test_a_loop_whose_step_changed_has_both_in_its_header():
+    text = 'func.func @main() {\n affine.for %i = 0 to 64 step 2 {\n "x.use"(%i) : (index) -> ()\n }\n return\n}'
+    header = named(view_of(text, text.replace("step 2", "step 4")), "%i")
+    assert (header.label.title, header.status) == ("%i = 0 to 64 step 2 → %i = 0 to 64 step 4", "changed")

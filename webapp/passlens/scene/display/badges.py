@@ -172,7 +172,8 @@ def _label(labels: Labels, shape: Shape, trace: Trace, named: Named) -> Label:
         title = gives + counted(len(own), noun)
         return Label(title, tooltip="\n".join((title, *texts)), colour=NEUTRAL)
     text, op = gives + texts[0] + f" ×{len(own)}" * (len(own) > 1), op_of(own[0])
-    if isinstance(shape.vertex, Pin) and shape.vertex.role in ("variable", "next", "result"):
+    pin = link and link.user
+    if link and isinstance(pin, Pin) and pin.role in ("variable", "next", "result") and len(link.trace.uses(pin)) == 1:
         text = "= " + text.removeprefix("const ")
     return labels.badge(trace, op, text)
 

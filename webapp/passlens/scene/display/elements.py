@@ -14,6 +14,7 @@ from passlens.scene.colouring import Colouring
 from passlens.scene.display.badges import Named, keys_of, make_badge, variables_read
 from passlens.scene.display.differences import (
     STATUS_OF_SIDE,
+    arrow,
     combine,
     contrast,
     contrast_titles,
@@ -35,7 +36,7 @@ from passlens.scene.graph.trace import Pin, Trace, Vertex
 from passlens.scene.model import Group, Label, LegendEntry, Node, PinPlace, Status
 from passlens.wording import counted
 
-_PLACES: dict[str, PinPlace] = {"variable": "top", "condition": "header", "index": "header"}
+_PLACES: dict[str, PinPlace] = {"variable": "top", "condition": "header", "index": "header", "test": ""}
 _REGROUPED = ("host", "device", "category", "marked", "partition", *FOLDS)
 
 
@@ -172,6 +173,8 @@ class Elements:
         if isinstance(vertex, Pin) and side and len(graph.traces) > 1:
             status = STATUS_OF_SIDE[side]
         is_pin = is_drawn_as_pin(graph, vertex) and not graph.names
+        if is_pin and _place(shape) == "header" and _says_a_change(shape, labels):
+            status = status or "changed"
         remarks = remarks_on(self._subject, vertex) if isinstance(vertex, Operation) and not graph.names else ()
         both = contrast_titles(labels) if is_pin else contrast(labels, remarks, self._nothing)
         label, by_side = combine(labels, both if status else None)
@@ -272,7 +275,8 @@ class Elements:
         elif len(labels) > 1:
             sizes = (labels["before"].left, labels["after"].left)
             left = f"{counts['before']:,} → {sizes[1]}" if sizes[0] != sizes[1] and all(counts.values()) else sizes[1]
-            both = replace(labels["after"] if counts["after"] else labels["before"], left=left)
+            condition = arrow(labels["before"].condition, labels["after"].condition, "…")
+            both = replace(labels["after"] if counts["after"] else labels["before"], left=left, condition=condition)
         label, by_side = combine(labels, both)
         functions = [callee.function for callee in box.callees] or ([graph.function] if box is graph.root else [])
         return Group(
@@ -373,6 +377,13 @@ def _kind(shape: Shape) -> str:
     if isinstance(vertex, Value):
         return "argument" if vertex.owner else "undefined"
     return "plumbing" if isinstance(vertex, Operation) and vertex.traits.gate else "op"
+
+
+def _says_a_change(pin: Shape, labels: dict[str, Label]) -> bool:
+    """Whether a header's bounds or condition read differently because its loop or branch changed."""
+    owner = pin.parent.vertex if pin.parent else None
+    is_changed = owner is not None and pin.graph.statuses.get(owner) == "changed"
+    return is_changed and len({label.title for label in labels.values()}) > 1
 
 
 def _place(shape: Shape) -> PinPlace:

@@ -97,7 +97,13 @@ class Structure:
             return box
         noun = "thread" if op.traits.wrapper else "region"
         role = flow.role(op, region.index) if flow else f"{noun} {region.index}"
-        return self._inner("branch", f"region{region.index}", op, branch_title(role), box)
+        return self._arm(f"region{region.index}", op, role, box)
+
+    def _arm(self, tag: str, anchor: OpOrArg, role: str, home: Box) -> Box:
+        """One that holds only constants is made last, so they are sorted."""
+        arm = self._inner("branch", tag, anchor, branch_title(role), home)
+        home.children.sort(key=_arm_order)
+        return arm
 
     def _in_context(self, base: Box, context: Context) -> Box:
         if (base, context) not in self._contexts:
@@ -105,11 +111,7 @@ class Structure:
             for construct, side in context:
                 home = self._of_construct(construct, home)
                 if side:
-                    arms = home.children
-                    home = self._inner(
-                        "branch", f"side{side}", home.anchor or construct.first, branch_title(side), home
-                    )
-                    arms.sort(key=_arm_order)
+                    home = self._arm(f"side{side}", home.anchor or construct.first, side, home)
             self._contexts[base, context] = home
         return self._contexts[base, context]
 
@@ -145,7 +147,7 @@ class Structure:
 
 def _arm_order(child: Child) -> tuple[int, str]:
     """`true` ahead of `false`, and numbers in order."""
-    return (len(child.title), child.title) if isinstance(child, Box) and child.kind == "branch" else (0, "")
+    return (len(child.tag), child.tag) if isinstance(child, Box) and child.kind == "branch" else (0, "")
 
 
 def has_simple_bodies(regions: Iterable[Region | None]) -> bool:
