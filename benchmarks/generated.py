@@ -6,7 +6,7 @@ import random
 from collections.abc import Collection, Iterator
 
 from passlens.inputs.wire import SIZED, tag, varint
-from passlens.plugins.tensorflow.graphdef.text import Translation
+from passlens.plugins.tensorflow.graphdef.text import EncodedText
 
 PASSES = ("Canonicalizer (canonicalize)", "CSE (cse)", "SymbolDCE (symbol-dce)", "SCCP (sccp)")
 TENSOR = "tensor<8x8xf32>"
@@ -93,7 +93,7 @@ def training_graph(layers: int = 24) -> bytes:
     for device, scope, weight, output in reversed(parts):  # noqa: B007 - `add` reads the device
         last = chain(f"gradients/{scope}", last, output, 21)
         chain(f"Adam/update_{scope}", last, rate, 11, beside=weight)
-    return Translation("\n".join(nodes), "GraphDef").data
+    return EncodedText("\n".join(nodes), "GraphDef").data
 
 
 def frozen_graph(megabytes: int, seed: int) -> bytes:

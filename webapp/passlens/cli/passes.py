@@ -12,7 +12,7 @@ from passlens.cli.progress import progress
 from passlens.cli.skipped import describe_skipped
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document, Dump
-from passlens.pipeline.states.pass_runs import Run
+from passlens.pipeline.states.pass_runs import PassRun
 from passlens.wording import counted
 
 
@@ -72,7 +72,7 @@ def _report(document: Document, show_all: bool) -> None:
     say(f"{counted(len(document.dumps), 'dump')}, {counted(len(runs), 'pass run')}: {', '.join(tally)}")
 
 
-def _say_run(run: Run, verdict: str) -> None:
+def _say_run(run: PassRun, verdict: str) -> None:
     dump = run.last
     say(f"{dump.index:6}  {verdict:10} {'  ' * run.depth}{dump.title}{f'  @{dump.function}' if dump.function else ''}")
     for line in run.diagnostics.splitlines():

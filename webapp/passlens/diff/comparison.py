@@ -20,7 +20,7 @@ from passlens.diff.matching.pairs import Pairs
 from passlens.diff.matching.stages import Matching
 from passlens.diff.result import Diff
 from passlens.diff.rules import conversion_between
-from passlens.diff.side import Shared, Side
+from passlens.diff.side import SharedContext, Side
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.collector import collector_paused
 
@@ -29,7 +29,7 @@ from passlens.ir.collector import collector_paused
 def run(before: Module, after: Module, ignored: Ignored) -> Diff:
     conversion = conversion_between(before, after)
     functions = pair_functions(before, after, conversion)
-    shared = Shared(conversion, ignored, WeightNumbers())
+    shared = SharedContext(conversion, ignored, WeightNumbers())
     pairs, graph, partner, lockstep = _match(before, after, functions, shared)
     if before.generated_labels and not conversion and (more := pair_by_ops(before, after, functions, pairs.ops)):
         functions |= more
@@ -73,7 +73,7 @@ def _renamed(before: Module, functions: Mapping[Function, Function]) -> dict[str
 
 
 def _match(
-    before: Module, after: Module, functions: Mapping[Function, Function], shared: Shared
+    before: Module, after: Module, functions: Mapping[Function, Function], shared: SharedContext
 ) -> tuple[Pairs, MatchGraph, list[int], Lockstep]:
     sides = (
         Side(before, functions.keys(), _renamed(before, functions), shared),

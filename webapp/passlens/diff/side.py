@@ -26,7 +26,7 @@ SIGNATURE = "function_type"
 _MAX_BODIES = 16
 
 
-class Shared(NamedTuple):
+class SharedContext(NamedTuple):
     """What both sides of a comparison have in common."""
 
     conversion: Conversion | None
@@ -37,7 +37,7 @@ class Shared(NamedTuple):
 
 class Side:
     def __init__(
-        self, module: Module, paired: Collection[Function], renamed: Mapping[str, str], shared: Shared
+        self, module: Module, paired: Collection[Function], renamed: Mapping[str, str], shared: SharedContext
     ) -> None:
         """`paired` are the functions that the other side has too."""
         self.module = module

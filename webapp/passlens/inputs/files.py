@@ -23,7 +23,7 @@ MEMORY_BYTES = 64 << 20
 _BLOCK = 1 << 20
 
 
-class Contents(Protocol):
+class LazyBytes(Protocol):
     """Bytes that are not in memory."""
 
     @property
@@ -35,7 +35,7 @@ class Contents(Protocol):
 
 
 class InputFile:
-    def __init__(self, name: str, contents: bytes | Contents, mtime: float | None = None) -> None:
+    def __init__(self, name: str, contents: bytes | LazyBytes, mtime: float | None = None) -> None:
         self.name = valid_name(name)
         """As given, or relative inside a directory or archive. A label only: never a path to open."""
         self.contents = contents
@@ -83,7 +83,7 @@ class Spool:
         self._room = MEMORY_BYTES
         self._lock = threading.Lock()
 
-    def keep_file(self, path: Path) -> bytes | Contents:
+    def keep_file(self, path: Path) -> bytes | LazyBytes:
         """A copy. The file may grow meanwhile, as a log does while its compiler runs."""
         with path.open("rb") as file:
             before = _version(file)
@@ -95,11 +95,11 @@ class Spool:
                     raise _changed(path)
         return copy.contents
 
-    def keep_member(self, path: Path) -> bytes | Contents:
+    def keep_member(self, path: Path) -> bytes | LazyBytes:
         """A directory may hold gigabytes, so the files that find no room in memory are read when they are needed."""
         return self.keep_file(path) if path.stat().st_size <= self._room else _OnDisk(path, self)
 
-    def keep_blocks(self, blocks: Iterable[bytes]) -> bytes | Contents:
+    def keep_blocks(self, blocks: Iterable[bytes]) -> bytes | LazyBytes:
         held, size, rest = [], 0, iter(blocks)
         for block in rest:
             held.append(block)
@@ -109,7 +109,7 @@ class Spool:
         self._room -= size
         return b"".join(held)
 
-    def _spill(self, held: list[bytes], rest: Iterable[bytes]) -> Contents:
+    def _spill(self, held: list[bytes], rest: Iterable[bytes]) -> LazyBytes:
         with self._lock:
             end = self.file.seek(0, 2)
             start = self.file.seek(end + -end % mmap.ALLOCATIONGRANULARITY)

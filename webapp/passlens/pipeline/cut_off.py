@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 
 from passlens.inputs.files import CUT_OFF, base_name
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.states.pass_runs import Run, Runs
+from passlens.pipeline.states.pass_runs import PassRun, PassRuns
 
 _MOST_NAMED = 5
 
 
-def breaks_off(dumps: Sequence[Dump], runs: Runs) -> bool:
+def breaks_off(dumps: Sequence[Dump], runs: PassRuns) -> bool:
     """Whether more passes may have followed these dumps of one program."""
     return not dumps[-1].content.complete or any([*_unfinished(dumps, runs), *_ends_without_result(dumps)])
 
 
-def warnings_about(dumps: Sequence[Dump], runs: Runs) -> list[str]:
+def warnings_about(dumps: Sequence[Dump], runs: PassRuns) -> list[str]:
     """The dumps are numbered from the first of these, as `passlens passes` numbers one run of two."""
     start, last_of_file = dumps[0].index, {(dump.side, dump.file): dump for dump in dumps}
     cut = (dump for dump in dumps if not dump.content.complete)
@@ -42,7 +42,7 @@ def _cut(dump: Dump, number: int, ends_file: bool) -> str:
     return f"{_name(dump)} is cut off at {dump.title} (dump {number}, line {dump.line:,}). {rest}"
 
 
-def _unfinished(dumps: Sequence[Dump], runs: Runs) -> Iterator[Run]:
+def _unfinished(dumps: Sequence[Dump], runs: PassRuns) -> Iterator[PassRun]:
     """In a lane whose other passes have both dumps, a last pass with no after dump never ended."""
     for lane in runs.lanes.values():
         if not dumps[0].index <= lane[-1].index <= dumps[-1].index:

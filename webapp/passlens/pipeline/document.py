@@ -20,7 +20,7 @@ from passlens.ir.traits import Channel
 from passlens.pipeline.cut_off import warnings_about
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.dump_names import DumpNames
-from passlens.pipeline.states.pass_runs import Run, Runs
+from passlens.pipeline.states.pass_runs import PassRun, PassRuns
 from passlens.pipeline.states.programs import Program, program_at, side_by_side
 from passlens.pipeline.states.sameness import same_text
 from passlens.pipeline.states.versions import Version
@@ -61,7 +61,7 @@ class Document(KeepsDerived):
         return self.dumps[index]
 
     @property
-    def runs(self) -> Runs:
+    def runs(self) -> PassRuns:
         return self.derived(_runs)
 
     @property
@@ -93,7 +93,7 @@ class Document(KeepsDerived):
             self._functions[index] = [(name, place[0] if place else None) for name, place in places.items()]
         return self._functions[index]
 
-    def run(self, index: int) -> Run:
+    def run(self, index: int) -> PassRun:
         return self.runs.of[self.dump(index)]
 
     @cached_property
@@ -150,7 +150,7 @@ class Document(KeepsDerived):
         open_ended = run.after is None and run.first.origin == "stage"
         return None if run.input.assumed or run.output.assumed or open_ended else False
 
-    def status(self, run: Run) -> Status:
+    def status(self, run: PassRun) -> Status:
         if run.last.failed:
             return "failed"
         if not (run.first.content.complete and run.last.content.complete):
@@ -247,7 +247,7 @@ class Document(KeepsDerived):
 
 
 def _function_alone(
-    before: Dump, after: Dump, old: Program, new: Program, runs: Runs
+    before: Dump, after: Dump, old: Program, new: Program, runs: PassRuns
 ) -> tuple[Version, Version] | None:
     """Where the one function that was dumped is all that differs, it is shown alone, at its own lines in the log."""
     path = runs.tracks.paths.get(after) or runs.tracks.paths.get(before)
@@ -265,8 +265,8 @@ def _without_guesses(diff: Diff) -> Diff:
     return replace(diff, derived=derived, candidates=diff.candidates | guessed, absorbed={})
 
 
-def _runs(document: Document) -> Runs:
-    return Runs(document.dumps)
+def _runs(document: Document) -> PassRuns:
+    return PassRuns(document.dumps)
 
 
 def _identity(version: Version) -> Hashable:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Sample(NamedTuple):
-    """What a format is told by."""
+    """A file, as it is given to a format to detect."""
 
     data: Buffer
     """The whole file."""

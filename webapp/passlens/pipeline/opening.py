@@ -10,7 +10,7 @@ from passlens.inputs import InputFile, gather, title_of
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.document import Document, Kind
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.indexing.directory import PassedOver, index_files
+from passlens.pipeline.indexing.directory import SkippedFiles, index_files
 from passlens.pipeline.indexing.scanning import scan
 
 _NAMESPACES_AND_OPTIONS = lazy_pattern(r"(?:\w+|\(anonymous namespace\)|\{anonymous\})::|(?<=\w)\{.*")
@@ -23,7 +23,7 @@ def open_paths(paths: Sequence[str]) -> Document:
 def open_document(sides: Sequence[Sequence[InputFile]], title: str) -> Document:
     """A side is the files of one path. Two graphs are a pair, and more a sequence. No IR raises InputError."""
     sides = as_sides(sides)
-    passed_over = PassedOver()
+    passed_over = SkippedFiles()
     found = [scan(files[0]) if len(files) == 1 else index_files(files, title, passed_over) for files in sides]
     return join_sides(found, title, passed_over)
 
@@ -33,9 +33,9 @@ def as_sides(paths: Sequence[Sequence[InputFile]]) -> Sequence[Sequence[InputFil
     return [[files[0] for files in paths]] if len(paths) > 2 and all(len(files) == 1 for files in paths) else paths
 
 
-def join_sides(sides: Sequence[list[Dump]], title: str, passed_over: PassedOver | None = None) -> Document:
+def join_sides(sides: Sequence[list[Dump]], title: str, passed_over: SkippedFiles | None = None) -> Document:
     """From the dumps of each side."""
-    passed_over = passed_over or PassedOver()
+    passed_over = passed_over or SkippedFiles()
     found = [sides[0], *([replace(dump, side=side) for dump in dumps] for side, dumps in enumerate(sides[1:], 1))]
     dumps = [dump for side in found for dump in side]
     kind = _kind(found)

@@ -11,7 +11,7 @@ from passlens.pipeline.background import BackgroundJob
 from passlens.pipeline.document import Document, Status
 from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.totals import Totals
-from passlens.pipeline.states.pass_runs import Run
+from passlens.pipeline.states.pass_runs import PassRun
 
 _PATIENCE_SECONDS = 0.25
 
@@ -89,7 +89,7 @@ class Timeline:
             yield
 
 
-def _row(run: Run) -> TimelineRow:
+def _row(run: PassRun) -> TimelineRow:
     dump, indices = run.last, [dump.index for dump in (run.before, run.after) if dump]
     return TimelineRow(
         dump.index,

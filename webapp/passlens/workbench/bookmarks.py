@@ -12,7 +12,7 @@ from passlens.scene.state import ViewState
 from passlens.scene.subject import OpOrArg, Subject, choose_subject
 
 
-class Bookmarked(NamedTuple):
+class BookmarkedOp(NamedTuple):
     subject: Subject
     base: int | None
     item: OpOrArg
@@ -30,7 +30,7 @@ def bookmark(document: Document, subject: Subject, base: int | None, item: OpOrA
     return ",".join(document.names.all[dump] for dump in dumps if dump is not None) + f":{key}"
 
 
-def bookmarked(document: Document, text: str) -> Bookmarked:
+def bookmarked(document: Document, text: str) -> BookmarkedOp:
     names, _, key = text.partition(":")
     dump, _, base = names.partition(",")
     state = ViewState(document.names.index(dump), document.names.index(base) if base else None)
@@ -38,4 +38,4 @@ def bookmarked(document: Document, text: str) -> Bookmarked:
     item = subject.find(key)
     if item is None:
         raise NotFoundError(f"There is no op {key} in {document.dumps[subject.dump].title}. Was the link cut short?")
-    return Bookmarked(subject, state.base, item)
+    return BookmarkedOp(subject, state.base, item)

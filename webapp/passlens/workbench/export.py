@@ -49,7 +49,7 @@ _FRAME_BYTES = 1 << 20
 def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT) -> str:
     """The view that was asked for is always whole; other passes follow for as long as the file stays in the limit."""
     first = view_of(document, state)
-    packer, own = _Packer(document), _Point(first.subject.dump, first.state.base)
+    packer, own = _Packer(document), _ExportedDump(first.subject.dump, first.state.base)
     views = _with_other_functions(first, EXPORTED_FUNCTIONS)
     bundles = {own: packer.pack(views)}
     passes = timeline(document, finish=True) if document.has_passes else {"runs": []}
@@ -57,7 +57,7 @@ def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT)
     for row in passes["runs"]:
         if own.base is None and row["base"] is None and own.dump in row["dumps"]:
             row["dump"] = own.dump
-    points = [_Point(row["dump"], row["base"]) for row in passes["runs"]]
+    points = [_ExportedDump(row["dump"], row["base"]) for row in passes["runs"]]
     marked = [points[place] for place in (ends["first"], ends["last"]) if place is not None] if ends else []
     changed = (point for point, row in zip(points, passes["runs"], strict=True) if row["status"] in _WORTH_HOLDING)
     # Outwards from the pass in view, so that its neighbours are the ones that fit.
@@ -91,7 +91,7 @@ def export_html(document: Document, state: ViewState, limit: int = EXPORT_LIMIT)
     )
 
 
-class _Point(NamedTuple):
+class _ExportedDump(NamedTuple):
     """A dump, with the one that it is compared with if that is not its pass's input."""
 
     dump: int

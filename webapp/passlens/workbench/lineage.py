@@ -14,7 +14,7 @@ from passlens.pipeline.history.selection import Relatives, relatives
 from passlens.scene.state import ViewState
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
-from passlens.workbench.bookmarks import Bookmarked, bookmarked
+from passlens.workbench.bookmarks import BookmarkedOp, bookmarked
 from passlens.workbench.refs import Json, as_drawn, modules_on, ref
 
 _MOST_LISTED = 2000
@@ -64,7 +64,7 @@ def _outermost_fusion(subject: Subject, op: Operation) -> OpOrArg:
     return subject.latest(op)
 
 
-def _relatives(document: Document, origin: Bookmarked, subject: Subject, side: str, seconds: float) -> Relatives:
+def _relatives(document: Document, origin: BookmarkedOp, subject: Subject, side: str, seconds: float) -> Relatives:
     """On each side that is shown, each op once."""
     op, deadline = origin.item, time.monotonic() + seconds
     if not isinstance(op, Operation):

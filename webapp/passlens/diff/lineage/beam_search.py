@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from passlens.diff.lineage.fit import Replaced, RewritePatterns
+from passlens.diff.lineage.fit import ReplacedOp, RewritePatterns
 from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.lineage.shared_origins import SharedOrigins
 from passlens.diff.lineage.stretches import Stretch
@@ -39,7 +39,7 @@ class Hints:
 
     before: Unmatched
     after: Unmatched
-    replaced: Callable[[Operation], Replaced]
+    replaced: Callable[[Operation], ReplacedOp]
     origins: SharedOrigins
     stated: dict[Operation, set[Operation]]
     """The sources that are known already."""
@@ -179,7 +179,7 @@ class BeamSearch:
         settled = len(self._settled)
         return self._settled[place] if place < settled else next(iter(recent[place - settled :]), None)
 
-    def _readers_before(self, op: Operation) -> list[Replaced]:
+    def _readers_before(self, op: Operation) -> list[ReplacedOp]:
         """The matched ops that read it, as they were."""
         after = self._hints.after
         olds = (after.partners.get(user) for user in after.users.get(op, ())[:_AHEAD])
@@ -192,7 +192,7 @@ class BeamSearch:
         old = next((old for old in olds if isinstance(old, Operation)), None)
         return (old and self._hints.before.holders(old)) or None
 
-    def _read_afar(self, old: Replaced, readers: list[Replaced]) -> float:
+    def _read_afar(self, old: ReplacedOp, readers: list[ReplacedOp]) -> float:
         return 0.0 if any(old.op in one.behind or old.op in one.holders for one in readers) else _FOREIGN / 2
 
     def _next_slots(self, slot: int, op: Operation, inputs: list[tuple[Producer, bool]]) -> list[int]:

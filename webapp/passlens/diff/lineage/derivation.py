@@ -10,7 +10,7 @@ from passlens.diff.lineage.absorption import Absorption
 from passlens.diff.lineage.beam_search import BeamSearch, Hints, Source
 from passlens.diff.lineage.copies import clones, function_copies, inlined_copies
 from passlens.diff.lineage.duplicates import find_duplicates
-from passlens.diff.lineage.fit import Replaced, RewritePatterns
+from passlens.diff.lineage.fit import ReplacedOp, RewritePatterns
 from passlens.diff.lineage.likeness import main_first, name_likeness
 from passlens.diff.lineage.shared_origins import SharedOrigins
 from passlens.diff.lineage.stretches import RewriteSite, Stretch, replaced_operands, stretches_in_text, upstream
@@ -40,7 +40,7 @@ class Derivation:
         for side in () if before.side.names_identify else (before, after):  # They stand for arguments.
             side.ops = {op: None for op in side.ops if not op.traits.parameter}
         self._origins = origins = SharedOrigins(before, after)
-        replaced = cache(lambda op: Replaced(op, before))
+        replaced = cache(lambda op: ReplacedOp(op, before))
         self._hints = Hints(before, after, replaced, origins, {}, {}, RewritePatterns([]))
         self.derived |= origins.exact
         if conversion := before.side.conversion:

@@ -14,7 +14,7 @@ from passlens.ir.model import walk
 _MAX_REACHED = 48
 
 
-class Replaced:
+class ReplacedOp:
     """A removed op, as a possible source of added ones."""
 
     def __init__(self, op: Operation, before: Unmatched) -> None:

@@ -12,7 +12,7 @@ _SYNC = 4
 _REACHES = (16, 256, 4096)
 
 
-class Common(NamedTuple):
+class CommonStretch(NamedTuple):
     """A stretch that both sequences have."""
 
     old: int
@@ -20,18 +20,18 @@ class Common(NamedTuple):
     size: int
 
 
-def common_stretches(olds: Sequence[Hashable], news: Sequence[Hashable]) -> list[Common] | None:
+def common_stretches(olds: Sequence[Hashable], news: Sequence[Hashable]) -> list[CommonStretch] | None:
     """In order. None if the sequences repeat themselves so that an insertion could as well lie far from here."""
     head = _equal_length(olds, news, 0, 0, min(len(olds), len(news)))
     tail = _equal_length(olds[::-1], news[::-1], 0, 0, min(len(olds), len(news)) - head)
     old_end, new_end = len(olds) - tail, len(news) - tail
-    found = [Common(0, 0, head)]
+    found = [CommonStretch(0, 0, head)]
     old = new = head
     while start := _next_agreement(olds, news, range(old, old_end), range(new, new_end)):
         size = _equal_length(olds, news, *start, min(old_end - start[0], new_end - start[1]))
-        found.append(Common(*start, size))
+        found.append(CommonStretch(*start, size))
         old, new = start[0] + size, start[1] + size
-    found.append(Common(old_end, new_end, tail))
+    found.append(CommonStretch(old_end, new_end, tail))
     for one, other in pairwise(found):
         old, new = one.old + one.size, one.new + one.size
         if (old == other.old and _slides(news, new, other.new)) or (new == other.new and _slides(olds, old, other.old)):

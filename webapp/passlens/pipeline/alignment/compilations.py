@@ -10,7 +10,7 @@ from itertools import takewhile
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.alignment.program_hashes import ProgramHashes, State
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.states.pass_runs import Run, Runs
+from passlens.pipeline.states.pass_runs import PassRun, PassRuns
 from passlens.pipeline.states.programs import Program
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path
@@ -42,7 +42,7 @@ class PassResult:
 class Compilation:
     """The passes that ran on one program."""
 
-    def __init__(self, dumps: Sequence[Dump], runs: Runs, fingerprints: ProgramHashes) -> None:
+    def __init__(self, dumps: Sequence[Dump], runs: PassRuns, fingerprints: ProgramHashes) -> None:
         self.dumps = dumps
         self.name = _name(dumps[0])
         self._runs, self._fingerprints = runs, fingerprints
@@ -64,14 +64,14 @@ class Compilation:
             return None
         return state.put(result.path, result.output, self._fingerprints.of(result.output))
 
-    def _result(self, run: Run) -> PassResult:
+    def _result(self, run: PassRun) -> PassResult:
         dump, output = run.last, run.output
         path = self._path(run)
         if output and dump.whole:
             output = Program(output).at(path)
         return PassResult(dump, path, output, dump.role != "inner" and dump not in self._runs.tracks.asides)
 
-    def _path(self, run: Run) -> Path:
+    def _path(self, run: PassRun) -> Path:
         dump = run.last
         if not (dump.whole and dump.function):
             return self._runs.tracks.paths.get(dump) or self._runs.tracks.paths.get(run.first, ())
@@ -133,7 +133,7 @@ def _name(dump: Dump) -> str:
     return f"{stream} {dump.title}".strip() if dump.origin in ("chunk", "file") else stream
 
 
-def compilations(dumps: Sequence[Dump], runs: Runs, fingerprints: ProgramHashes) -> list[Compilation]:
+def compilations(dumps: Sequence[Dump], runs: PassRuns, fingerprints: ProgramHashes) -> list[Compilation]:
     """Each stream is one, unless its passes start over. A file that is no dump of a pass is one by itself."""
     latest: dict[Hashable, list[Dump]] = {}
     found = []

@@ -15,7 +15,7 @@ from passlens.pipeline.history.descriptions import EventKind, describe
 from passlens.pipeline.history.follower import Effect, Position
 from passlens.pipeline.history.pass_diffs import PassDiffs
 from passlens.pipeline.history.transitions import PARTITION
-from passlens.pipeline.states.pass_runs import Run
+from passlens.pipeline.states.pass_runs import PassRun
 from passlens.pipeline.states.versions import Version
 
 _MOST_BRANCHES = 12
@@ -125,7 +125,7 @@ class Events:
         title = run.last.title if run else f"between {earlier.title} and {dump.title}"
         return _Comparison(title, dump.index, earlier.index, *document.common_ground(earlier, dump))
 
-    def _responsible_run(self, earlier: Dump, dump: Dump) -> Run | None:
+    def _responsible_run(self, earlier: Dump, dump: Dump) -> PassRun | None:
         """A change that first shows in a before dump was made by an earlier pass, or by one around both."""
         runs = self._document.runs
         run, last = runs.of[dump], runs.of[earlier]

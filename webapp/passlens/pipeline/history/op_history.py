@@ -109,7 +109,9 @@ class HistoryBuilder:
         return None
 
 
-class _Unfinished:
+class _PartialHistory:
+    """A history that each call of `work` extends."""
+
     def __init__(self, builder: HistoryBuilder) -> None:
         self._builder, self._events = builder, list[Event]()
         self._work = self._collect()
@@ -137,13 +139,13 @@ class _Histories:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._latest: LRUCache[Position, _Unfinished] = LRUCache(_KEPT)
+        self._latest: LRUCache[Position, _PartialHistory] = LRUCache(_KEPT)
         self._lock = threading.Lock()
 
     def get(self, module: Module, op: Operation, seconds: float) -> History:
         builder = HistoryBuilder(self._document, module, op)
         with self._lock:
-            unfinished = self._latest.pop(builder.start, None) or _Unfinished(builder)
+            unfinished = self._latest.pop(builder.start, None) or _PartialHistory(builder)
             found = unfinished.work(seconds)  # If this fails, the next request starts afresh.
             self._latest[builder.start] = unfinished
             return found

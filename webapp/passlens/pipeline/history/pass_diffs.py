@@ -30,7 +30,7 @@ class Relative(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Half:
+class _PassSide:
     """One side, with the way across to the other. Ops go by their numbers."""
 
     numbering: Numbering
@@ -41,8 +41,8 @@ class _Half:
 
 @dataclass(frozen=True)
 class PassDiff:
-    before: _Half
-    after: _Half
+    before: _PassSide
+    after: _PassSide
     counts: Counts | None
     """None if a side could not be read to its end."""
 
@@ -147,7 +147,7 @@ def _condensed(diff: Diff) -> PassDiff:
         relatives[near[op]] += [(far[other], relation) for other in ranked]
     changed = frozenset(news[op] for op in (*diff.changes, *carried_along(diff)))
     return PassDiff(
-        _Half(old_side.numbering, forward, dict(later), frozenset(backward[number] for number in changed)),
-        _Half(new_side.numbering, backward, dict(earlier), changed),
+        _PassSide(old_side.numbering, forward, dict(later), frozenset(backward[number] for number in changed)),
+        _PassSide(new_side.numbering, backward, dict(earlier), changed),
         None if diff.partial else count_changes(diff),
     )

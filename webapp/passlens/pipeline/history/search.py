@@ -20,7 +20,7 @@ CanMatch = Callable[[Module], bool]
 _QUERIES_KEPT = 8
 
 
-class Matches:
+class MatchCounts:
     def __init__(self, document: Document, count: Measure, can_match: CanMatch | None) -> None:
         self._runs, self._diffs, self._can_match = document.runs.all, document.derived(PassDiffs), can_match
         self.counts: list[int | None] = []
@@ -44,13 +44,13 @@ class Searches:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._latest: LRUCache[str, Matches] = LRUCache(_QUERIES_KEPT)
+        self._latest: LRUCache[str, MatchCounts] = LRUCache(_QUERIES_KEPT)
         self._lock = threading.Lock()
 
-    def matches(self, query: str, count: Measure, can_match: CanMatch | None = None) -> Matches:
+    def matches(self, query: str, count: Measure, can_match: CanMatch | None = None) -> MatchCounts:
         """`count` gives how many of a module's ops match the query, and `can_match` whether any could."""
         with self._lock:
-            found = self._latest.pop(query, None) or Matches(self._document, count, can_match)
+            found = self._latest.pop(query, None) or MatchCounts(self._document, count, can_match)
             # Typing asks for a query at each key; only the one that is still wanted goes on.
             for other in self._latest.values():
                 other.job.rest()

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from passlens.analysis.dataflow import Dataflow
-from passlens.diff.matching.sequences import MARGIN, Common, common_stretches
+from passlens.diff.matching.sequences import MARGIN, CommonStretch, common_stretches
 from passlens.ir import Module, Operation
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.formats import FORMATS
@@ -79,7 +79,7 @@ class Skimmer:
         self.version, self._text, self._own, self._context = version, now, own, context
         return True
 
-    def _may_be_copied(self, now: _Text, own: int, context: list[int], stretches: list[Common]) -> bool:
+    def _may_be_copied(self, now: _Text, own: int, context: list[int], stretches: list[CommonStretch]) -> bool:
         """A new line like the op's may be a copy if it reads the same values or copies of them, or if it is inlined."""
         gaps = (now.skeletons[one.new + one.size : other.new] for one, other in pairwise(stretches))
         fresh, skeleton = {line.strip() for gap in gaps for line in gap}, now.skeletons[own].strip()
@@ -112,7 +112,7 @@ def _lines_of(module: Module, op: Operation) -> tuple[int, int]:
     return first, last
 
 
-def _shift(stretches: list[Common], first: int, last: int, count: int) -> int | None:
+def _shift(stretches: list[CommonStretch], first: int, last: int, count: int) -> int | None:
     """How far these lines have moved, if they are all in one stretch."""
     first, last = max(first, 0), min(last, count - 1)
     return next((new - old for old, new, size in stretches if old <= first and last < old + size), None)

@@ -9,7 +9,7 @@ from passlens.ir import Module
 from passlens.pipeline.document import Document
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.history.pass_diffs import PassDiffs
-from passlens.pipeline.states.pass_runs import Run, lane_of
+from passlens.pipeline.states.pass_runs import PassRun, lane_of
 from passlens.pipeline.states.versions import Version
 
 Measure = Callable[[Module], int]
@@ -22,13 +22,13 @@ class Totals:
         self._lanes: dict[Hashable, Iterator[tuple[Dump, int]]] = {}
         self._totals: dict[Dump, int] = {}
         self._routes: dict[Hashable, set[Dump]] = {}
-        self._working: dict[Run, bool] = {}
+        self._working: dict[PassRun, bool] = {}
 
-    def after(self, run: Run) -> int | None:
+    def after(self, run: PassRun) -> int | None:
         """For a pass that runs others, which are listed after it, the count at its start."""
         return self._at(run.first if run.encloses else run.last)
 
-    def credited(self, run: Run) -> int | None:
+    def credited(self, run: PassRun) -> int | None:
         """Like `after`, but the count changes only at the pass that changed it.
 
         A pass that does work of its own between those that it runs is one step, as it is in an op's history. It
@@ -38,20 +38,20 @@ class Totals:
             return None
         return self._at(run.last) if self._does_own_work(run) else self.after(run)
 
-    def _steps(self, run: Run) -> set[Dump]:
+    def _steps(self, run: PassRun) -> set[Dump]:
         """The dumps of its lane, without those printed while an inliner runs."""
         runs, lane = self._document.runs, lane_of(run.last)
         if lane not in self._routes:
             self._routes[lane] = set(runs.route(runs.lanes[lane][0]).dumps)
         return self._routes[lane]
 
-    def _does_own_work(self, run: Run) -> bool:
+    def _does_own_work(self, run: PassRun) -> bool:
         if run.encloses and run not in self._working:
             inner = [one for one in self._document.runs.all if one.parent is run]
             self._working[run] = run.last.role == "inliner" or self._net(run) != sum(map(self._net, inner))
         return self._working.get(run, False)
 
-    def _net(self, run: Run) -> int:
+    def _net(self, run: PassRun) -> int:
         return self._growth(run.input, run.output)
 
     def _at(self, dump: Dump) -> int | None:
@@ -92,7 +92,7 @@ class Totals:
         return dump.whole or (dump.content.root.is_module and not (previous and previous.parent))
 
 
-def _parents(run: Run) -> Iterator[Run]:
+def _parents(run: PassRun) -> Iterator[PassRun]:
     while run.parent:
         run = run.parent
         yield run

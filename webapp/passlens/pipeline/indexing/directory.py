@@ -19,14 +19,14 @@ _TOO_SHORT_TO_TELL = 24
 
 
 @dataclass
-class PassedOver:
+class SkippedFiles:
     reasons: list[tuple[str, str]] = field(default_factory=list)
     """Each file's name, and why."""
     unread: list[str] = field(default_factory=list)
     """The names of those that hold, or may hold, IR."""
 
 
-def index_files(files: Sequence[InputFile], title: str, passed_over: PassedOver) -> list[Dump]:
+def index_files(files: Sequence[InputFile], title: str, passed_over: SkippedFiles) -> list[Dump]:
     """Their dumps in true order."""
     found, errors = _scan_all(files)
     if not found:

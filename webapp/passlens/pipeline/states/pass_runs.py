@@ -16,7 +16,7 @@ _SYMBOL = lazy_pattern(r"@[\w$.-]+")
 
 
 @dataclass(eq=False)
-class Run:
+class PassRun:
     """One run of a pass. A dump that belongs to no pass is a run from the state before it."""
 
     before: Dump | None
@@ -24,10 +24,10 @@ class Run:
     input: Version | None = None
     output: Version | None = None
     """Either is None where the dumps do not tell."""
-    parent: Run | None = None
+    parent: PassRun | None = None
     """The pass that ran this one, where both of its dumps show that."""
     encloses: bool = False
-    mixed_with: Run | None = None
+    mixed_with: PassRun | None = None
     """A pass around this one, whose changes the dumps cannot tell from its own."""
 
     @property
@@ -57,7 +57,9 @@ class DumpSequence(NamedTuple):
     previous: Mapping[Dump, Version]
 
 
-class Runs:
+class PassRuns:
+    """All the pass runs of a document."""
+
     def __init__(self, dumps: Sequence[Dump]) -> None:
         self.lanes: dict[Hashable, list[Dump]] = defaultdict(list)
         """The dumps that are states of the same IR, in order."""
@@ -65,12 +67,12 @@ class Runs:
             self.lanes[lane_of(dump)].append(dump)
         self.tracks = Tracks()
         self.previous = self.tracks.previous
-        self.of: dict[Dump, Run] = {}
+        self.of: dict[Dump, PassRun] = {}
         self._mid_inlining: set[Dump] = set()
         self._routes: dict[Hashable, DumpSequence] = {}
         for lane in self.lanes.values():
             self._add_lane(lane)
-        streams: dict[str | None, list[Run]] = defaultdict(list)
+        streams: dict[str | None, list[PassRun]] = defaultdict(list)
         for dump in dumps:
             if self.of[dump].first is dump:
                 streams[dump.stream].append(self.of[dump])
@@ -99,7 +101,7 @@ class Runs:
         self.tracks.add(lane)
         inner = [dump for dump in lane if dump.role == "inner"]
         for dump in inner:
-            self.of[dump] = Run(None, dump, self.previous.get(dump), _own(dump))
+            self.of[dump] = PassRun(None, dump, self.previous.get(dump), _own(dump))
         # A pass is judged from its start to its end, whatever it prints in between.
         lane = [dump for dump in lane if dump.role != "inner"]
         if not lane:
@@ -187,7 +189,7 @@ def _own(dump: Dump) -> Version | None:
     return Version(dump) if dump.content.complete else None
 
 
-def _printed_only_changes(runs: Sequence[Run]) -> bool:
+def _printed_only_changes(runs: Sequence[PassRun]) -> bool:
     """Whether after dumps are printed only on change: a pass has none in one run, and has one in a later run."""
     last = runs[-1].last
     if last.failed or not last.content.complete:  # The passes that were running never ended.
@@ -201,17 +203,17 @@ def _printed_only_changes(runs: Sequence[Run]) -> bool:
     return False
 
 
-def _missing_output(run: Run, following: Mapping[Dump, Version], only_changes: bool) -> Version | None:
+def _missing_output(run: PassRun, following: Mapping[Dump, Version], only_changes: bool) -> Version | None:
     dump = run.first
     if dump.failed or not dump.pass_name:
         return None
     return run.input if (only_changes or dump.after_if_changed) and dump.origin == "pass" else following.get(dump)
 
 
-def _pair(lane: Sequence[Dump], previous: Mapping[Dump, Version]) -> list[Run]:
+def _pair(lane: Sequence[Dump], previous: Mapping[Dump, Version]) -> list[PassRun]:
     """An after dump closes the latest open run of the same pass on the same op. Threads interleave different ops."""
-    runs: list[Run] = []
-    unclosed: dict[Hashable, list[Run]] = defaultdict(list)
+    runs: list[PassRun] = []
+    unclosed: dict[Hashable, list[PassRun]] = defaultdict(list)
     origins: dict[Dump, Dump] = {}  # Tells ops of one name apart: the first of the dumps that continue each other.
     for dump in lane:
         state = previous.get(dump)
@@ -221,14 +223,14 @@ def _pair(lane: Sequence[Dump], previous: Mapping[Dump, Version]) -> list[Run]:
             places = range(len(waiting) - 1, -1, -1)
             waiting.pop(next((at for at in places if origins[waiting[at].first] is origins[dump]), -1)).after = dump
             continue
-        runs.append(Run(dump, None) if dump.when == "before" else Run(None, dump))
+        runs.append(PassRun(dump, None) if dump.when == "before" else PassRun(None, dump))
         if dump.when == "before":
             waiting.append(runs[-1])
     return runs
 
 
-def _nest(runs: Sequence[Run]) -> None:
-    enclosing: dict[Hashable, list[Run]] = defaultdict(list)
+def _nest(runs: Sequence[PassRun]) -> None:
+    enclosing: dict[Hashable, list[PassRun]] = defaultdict(list)
     for run in runs:
         stack = enclosing[lane_of(run.first)]
         stack[:] = [other for other in stack if other.last.index > run.first.index]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.states.pass_runs import Runs, lane_of
+from passlens.pipeline.states.pass_runs import PassRuns, lane_of
 from passlens.pipeline.states.sameness import same_text
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path, Unit
@@ -44,7 +44,7 @@ class Program:
         return first and replace(first, extras=list(filter(None, others)))
 
 
-def program_at(runs: Runs, dump: Dump) -> Program:
+def program_at(runs: PassRuns, dump: Dump) -> Program:
     program = Program()
     lane = runs.lanes[lane_of(dump)]
     for one in lane[: lane.index(dump) + 1]:
@@ -55,7 +55,7 @@ def program_at(runs: Runs, dump: Dump) -> Program:
     return with_inputs(program, runs, lane[lane.index(dump) + 1 :])
 
 
-def with_inputs(program: Program, runs: Runs, later: Iterable[Dump]) -> Program:
+def with_inputs(program: Program, runs: PassRuns, later: Iterable[Dump]) -> Program:
     """A function's first before dump also tells what it was like while passes ran on the others."""
     for dump in later if program.module is None else ():
         path = runs.tracks.paths.get(dump)

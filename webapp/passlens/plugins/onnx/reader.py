@@ -20,7 +20,7 @@ from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.module_builder import ModuleBuilder, set_results
 from passlens.plugins.onnx.inference import inferred
 from passlens.plugins.onnx.values import Literals, sparse, type_of, type_of_tensor
-from passlens.plugins.onnx.weights import Stripped
+from passlens.plugins.onnx.weights import StrippedModel
 
 _CALL = Traits(flow=Flow("call", callees={"callee": ""}), kind="control flow")
 _STANDARD_DOMAINS = ("", "ai.onnx")
@@ -33,7 +33,7 @@ Scope = ChainMap[str, Value]
 @collector_paused()
 def read_model(data: Buffer, file: str) -> Module:
     """A cut-off file gives the nodes before the cut, and an error."""
-    builder, stripped = ModuleBuilder("onnx", file), Stripped(data)
+    builder, stripped = ModuleBuilder("onnx", file), StrippedModel(data)
     try:
         model = onnx.ModelProto.FromString(stripped.encoded)
         _OnnxReader(builder, model, Literals(data)).read(infer=not stripped.damage)

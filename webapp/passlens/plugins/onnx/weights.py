@@ -10,7 +10,7 @@ IN_THIS_FILE = "(offsets)"
 MOST_KEPT_BYTES = 1024
 _MAX_DEPTH = 90
 # The fields that lead towards tensors, and what they hold.
-_LEADS = {
+_FIELDS_TO_TENSORS = {
     "model": {7: "graph", 25: "function"},
     "function": {7: "node"},
     "graph": {1: "node", 5: "tensor"},
@@ -21,7 +21,9 @@ _ELEMENTS = {field.number for field in onnx.TensorProto.DESCRIPTOR.fields if fie
 """The fields of a tensor that hold its elements, which `external_data` does not."""
 
 
-class Stripped:
+class StrippedModel:
+    """An encoded ONNX model without the elements of its large tensors."""
+
     def __init__(self, data: Buffer) -> None:
         self._data = data
         self.damage: str | None = None
@@ -32,7 +34,7 @@ class Stripped:
         data, pieces = self._data, []
         try:
             for number, wire_type, at, start, stop in wire.fields(data, first, end):
-                inner = _LEADS.get(kind, {}).get(number) if wire_type == wire.SIZED else None
+                inner = _FIELDS_TO_TENSORS.get(kind, {}).get(number) if wire_type == wire.SIZED else None
                 is_whole = stop <= len(data)
                 if inner and (stop - start > MOST_KEPT_BYTES if is_whole else inner == "graph") and depth < _MAX_DEPTH:
                     content = self._message(inner, start, stop, depth + 1)

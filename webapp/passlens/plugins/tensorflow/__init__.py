@@ -52,7 +52,7 @@ DEFAULT_SIGNATURES = {"serving_default": True}
 DEVICES = {"/": f"{__name__}.devices:read_device", ".*_REPLICATED_": f"{__name__}.devices:read_replicated_alias"}
 TYPES = {r"!tf(_type)?\.": f"{__name__}.types:read_type"}
 DIFF_RULES = {"mlir": f"{__name__}.comparing:RULES", "graphdef": f"{__name__}.comparing:GRAPH_RULES"}
-CONVERSIONS = {"graphdef mlir": f"{__name__}.comparing:Import"}
+CONVERSIONS = {"graphdef mlir": f"{__name__}.comparing:GraphDefImport"}
 FLOPS = dict.fromkeys(("graphdef", "tf", "tfg"), f"{__name__}.flops:RULES")
 SIGNATURES = {
     "graphdef": (

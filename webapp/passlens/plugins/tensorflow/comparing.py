@@ -57,7 +57,7 @@ RULES = DiffRules(
 GRAPH_RULES = replace(RULES, lists_used_results=True, doubts=_checkpoints)
 
 
-class Import(Conversion):
+class GraphDefImport(Conversion):
     """From a GraphDef to MLIR."""
 
     def kind(self, op: Operation) -> str:

@@ -23,7 +23,7 @@ _PIPELINE = lazy_pattern(r'mlir_reproducer: \{[^"]*?pipeline: "(.*)"')
 _LONE_PASS = lazy_pattern(r"(?:[\w.]+\()*([\w-]+)(?:\{[^{}]*\})?\)*")
 
 
-class Quote(NamedTuple):
+class QuotedOp(NamedTuple):
     """An op that a note prints. Its text keeps the columns that it has in the file."""
 
     text: str
@@ -32,7 +32,7 @@ class Quote(NamedTuple):
     complete: bool
 
 
-def quoted_ops(text: str) -> Iterator[Quote]:
+def quoted_ops(text: str) -> Iterator[QuotedOp]:
     position = 0
     while (found := text.find(NOTE, position)) >= 0:
         position = found + len(NOTE)
@@ -41,7 +41,7 @@ def quoted_ops(text: str) -> Iterator[Quote]:
             position = quote.end
 
 
-def _quote(text: str, position: int) -> Quote | None:
+def _quote(text: str, position: int) -> QuotedOp | None:
     """An op with regions starts on the next line. Python indents its lines, and pytest puts `E` before them."""
     lines = _lines(text, text.rfind("\n", 0, position) + 1)
     start, line = next(lines)
@@ -60,11 +60,11 @@ def _quote(text: str, position: int) -> Quote | None:
     while depth > 0 or kept[-1].lstrip().startswith(("#", "!")):
         following, line = next(lines, (None, ""))
         if following is None or MESSAGE.match(line):
-            return Quote("\n".join(kept).rstrip(), start + column, end, complete=False)
+            return QuotedOp("\n".join(kept).rstrip(), start + column, end, complete=False)
         prefix = margin.match(line) if margin else None
         kept.append(" " * prefix.end() + line[prefix.end() :] if prefix else line)
         depth, end = depth + _depth(kept[-1]), following + len(line)
-    return Quote("\n".join(kept), start + column, end, complete=True)
+    return QuotedOp("\n".join(kept), start + column, end, complete=True)
 
 
 def _lines(text: str, start: int) -> Iterator[tuple[int, str]]:

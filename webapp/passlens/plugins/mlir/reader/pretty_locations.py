@@ -41,17 +41,17 @@ _CANDIDATE = lazy_pattern(
 )
 
 
-class Blanked(NamedTuple):
+class BlankedText(NamedTuple):
     text: str
     locations: dict[int, tuple[str, int]]
     """By the offset of the space before it: what `loc(...)` would hold, and the offset after it."""
     aliases: dict[str, str]
 
 
-def blank_pretty_locations(text: str) -> Blanked:
+def blank_pretty_locations(text: str) -> BlankedText:
     sample = text if len(text) < 2 * _SAMPLED else f"{text[:_SAMPLED]}…\n…{text[-_SAMPLED:]}"
     if "loc(" in sample or not _SIGN.search(sample):
-        return Blanked(text, {}, {})
+        return BlankedText(text, {}, {})
     pieces, locations, aliases, done = [], {}, {}, 0
     for alias, start, location, end in _find(text):
         if alias:
@@ -60,7 +60,7 @@ def blank_pretty_locations(text: str) -> Blanked:
             locations[start] = location, end
         pieces += [text[done:start], re.sub(".", " ", text[start:end])]
         done = end
-    return Blanked("".join(pieces) + text[done:], locations, aliases)
+    return BlankedText("".join(pieces) + text[done:], locations, aliases)
 
 
 def _find(text: str) -> Iterator[tuple[str | None, int, str, int]]:

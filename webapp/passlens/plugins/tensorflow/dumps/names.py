@@ -44,7 +44,7 @@ def from_debug_name(dump: Dump, stem: str) -> tuple[Dump, int] | None:
     return dump, int(found["counter"])
 
 
-class Footers(LogConvention):
+class StderrFooters(LogConvention):
     """With `TF_DUMP_GRAPH_PREFIX=-`, a log line follows each dump on stderr."""
 
     needle = " to (stderr"
@@ -69,7 +69,7 @@ class Footers(LogConvention):
         return [told.get(dump, dump) for dump in dumps]
 
 
-FOOTERS = Footers()
+FOOTERS = StderrFooters()
 
 
 def _separate_unnamed_graphs(dumps: list[Dump]) -> dict[Dump, Dump]:

@@ -49,11 +49,11 @@ def _binary_module(data: Buffer, graph: GraphOutline, file: str) -> Module:
 
 @collector_paused()
 def modules_of_text(text: str, file: str, first_line: int) -> list[Module]:
-    from passlens.plugins.tensorflow.graphdef.text import Translation
+    from passlens.plugins.tensorflow.graphdef.text import EncodedText
 
     first = _FIRST_NAME.match(text)
     root = next((root for root in _ROOTS if first and first[1] in FIELDS[root]), _ROOTS[0])
-    translation = Translation(text, root)
+    translation = EncodedText(text, root)
     outline = Outline(translation.data, root)
     graphs = outline.graphs or [GraphOutline()]
     spans = dict(zip(outline.starts, translation.spans, strict=True))

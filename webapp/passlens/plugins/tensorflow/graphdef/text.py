@@ -59,7 +59,7 @@ class _Frame:
     parts: list[bytes] = dataclasses.field(default_factory=list)
 
 
-class Translation:
+class EncodedText:
     """The text as the encoded message `root`. After an error, `data` holds what came before it."""
 
     def __init__(self, text: str, root: str) -> None:
