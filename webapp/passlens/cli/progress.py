@@ -49,7 +49,8 @@ def progress(title: str | None = None) -> Iterator[None]:
             yield
     finally:
         done.set()
-        watcher.join()
+        if time.monotonic() - began >= _SLOW_SECONDS:  # Else it has said nothing, and a request need not wait for it.
+            watcher.join()
         if was_announced := _announced.get(title) is done:
             del _announced[title]
     if was_announced and title:

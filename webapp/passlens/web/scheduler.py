@@ -32,11 +32,13 @@ class Scheduler:
         self._exports = {is_large: WorkerQueue(keeps_worker=False) for is_large in (False, True)}
         self._places = threading.BoundedSemaphore(WAITING_IN_ALL)
         self._lock = threading.Lock()
+        self._small_lock = threading.Lock()
+        """Small views must not wait while a worker is started or ended."""
 
     def run(self, upload_id: str, is_large: bool, job: Job, is_wanted: IsWanted = always) -> Any:
         """The job's result. Its call must be picklable. `is_wanted` is asked now and then."""
         with self._place():
-            with self._lock:
+            with self._lock if is_large else self._small_lock:
                 queue = self._worker_for(upload_id) if is_large else self._small.setdefault(upload_id, Queue())
                 job = queue.join(job)
             try:
