@@ -166,18 +166,11 @@ class Calls:
         return next((self._by_symbol[scope, name] for scope in scopes if (scope, name) in self._by_symbol), None)
 
 
-class DevicesReached:
-    def __init__(self, module: Module) -> None:
-        self._calls, self._placements = module.derived(Calls), module.derived(Placements)
-        self._known: dict[Function, set[str]] = {}
-
-    def of(self, function: Function) -> set[str]:
-        """Those of its ops, and of the ops in all that it calls."""
-        if function not in self._known:
-            reached = self._calls.reached_from(function) if self._placements.devices else ()
-            ops = (op for one in reached for op in one.walk())
-            self._known[function] = {device for op in ops for device in self._placements.of(op).devices}
-        return self._known[function]
+def devices_reached(module: Module, function: Function) -> set[str]:
+    """The devices of its ops, and of the ops in all that it calls."""
+    placements = module.derived(Placements)
+    reached = module.derived(Calls).reached_from(function) if placements.devices else ()
+    return {device for one in reached for op in one.walk() for device in placements.of(op).devices}
 
 
 def _is_wired(op: Operation) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from passlens.analysis.bindings import Bindings, OpBindings
-from passlens.analysis.calls import DevicesReached
+from passlens.analysis.calls import devices_reached
 from passlens.analysis.dataflow import Dataflow, definer
 from passlens.analysis.devices import fullest_names
 from passlens.analysis.placement import Placements, crosses
@@ -132,7 +132,7 @@ class _Crossings:
         if passing is None:
             return None
         functions = [body.function for body in passing.bodies if body.function]
-        placed_inside = map(self._module.derived(DevicesReached).of, functions)
+        placed_inside = (self._module.derived(devices_reached, function) for function in functions)
         if functions and self._placements.of(op).devices and not any(placed_inside):
             return None
         return None if op in calls or not (passing.bindings or functions) else passing

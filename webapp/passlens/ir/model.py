@@ -136,12 +136,12 @@ class Operation:
 class Block:
     __slots__ = ("arguments", "index", "label", "operations", "owner", "region")
 
-    def __init__(self, region: Region | None = None, index: int = 0, label: str | None = None) -> None:
+    def __init__(self, region: Region | None = None, index: int = 0) -> None:
         self.region = region
         """None for a module's outermost block."""
         self.owner = region.owner if region else None
         self.index = index
-        self.label = label
+        self.label: str | None = None
         self.arguments: list[Value] = []
         self.operations: list[Operation] = []
 

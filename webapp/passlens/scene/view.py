@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from passlens.analysis.calls import DevicesReached
+from passlens.analysis.calls import devices_reached
 from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.placement import Placements
 from passlens.cache import CACHE
@@ -314,11 +314,10 @@ def _is_placed(tree: Tree) -> bool:
     for trace in top_traces(tree):
         placements, function = trace.module.derived(Placements), trace.function
         assert function
+        reached = trace.module.derived(devices_reached, function)
         arguments = (placements.of(argument).devices for argument in function.arguments)
         pending = (placements.of(op).pending for op in trace.notable if op.regions)
-        if (placements.devices and (trace.module.derived(DevicesReached).of(function) or any(arguments))) or any(
-            pending
-        ):
+        if reached or (placements.devices and any(arguments)) or any(pending):
             return True
     return False
 

@@ -32,7 +32,7 @@ _MAX_LENGTH = 20_000
 
 def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
     """`gaps` holds the text ahead of each dump, and then the text after the last."""
-    told = {dump: dump for dump in dumps}
+    updated = {dump: dump for dump in dumps}
     for position, gap in enumerate(gaps):
         previous = dumps[position - 1] if position else None
         following = dumps[position] if position < len(dumps) else None
@@ -47,9 +47,9 @@ def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
         owner = following if following and following.when == "after" else previous or following
         if owner and (text := worth_showing(gap)):
             crashed = following is None and (owner.when, owner.origin) == ("before", "pass") and FATAL.search(text)
-            text = f"{told[owner].diagnostics}\n{text}".lstrip("\n")
-            told[owner] = replace(owner, diagnostics=text, failed=owner.failed or bool(crashed))
-    return [told[dump] for dump in dumps]
+            text = f"{updated[owner].diagnostics}\n{text}".lstrip("\n")
+            updated[owner] = replace(owner, diagnostics=text, failed=owner.failed or bool(crashed))
+    return [updated[dump] for dump in dumps]
 
 
 def without_echoes(text: str) -> str:
@@ -58,6 +58,7 @@ def without_echoes(text: str) -> str:
 
 
 def worth_showing(output: str) -> str:
+    """The output without routine log messages, and cut in the middle if it is long."""
     return _shortened(_ROUTINE.sub("", output).strip("\n").rstrip())
 
 

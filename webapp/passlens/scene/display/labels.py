@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from passlens.analysis.calls import Calls, DevicesReached
+from passlens.analysis.calls import Calls, devices_reached
 from passlens.analysis.dataflow import data_only
 from passlens.analysis.kinds import title_of
 from passlens.analysis.names import Names
@@ -181,9 +181,9 @@ class Labels:
             return replace(label, lines=(*label.lines, *filter(None, amounts)), right="")
         if box.kind in _SAY_DEVICES and palette.is_by_device:
             called = [op for op in box.graph.own(trace, box.members) if isinstance(op, Operation) and op.symbols]
-            reached = trace.module.derived(DevicesReached)
             callees = (one for op in called for one in trace.module.derived(Calls).callees.get(op, ()))
-            devices = {device for one in callees if one.function for device in reached.of(one.function)}
+            reached = (trace.module.derived(devices_reached, one.function) for one in callees if one.function)
+            devices = set[str]().union(*reached)
             counts = tally.counts + Counter(palette.category_of_device(device) for device in devices)
             if box.kind != "island":
                 del counts[palette.colouring.neutral]
