@@ -90,7 +90,7 @@ class Module:
 
     @cached_property
     def functions(self) -> dict[str, Function]:
-        """By name, in the order of the text. The ops that lie in no function make up `(graph)`."""
+        """The functions by name, in the order of the text. The ops that lie in no function make up `(graph)`."""
         return {name: Function(self, function) for name, function in self.ir.functions.items()}
 
     @property

@@ -33,7 +33,7 @@ def short_number(number: float) -> str:
 
 
 def plain_number(number: float, digits: int = 4) -> str:
-    """With no exponent where a reader would expect none: `12,500`, `0.25`, `1e-07`."""
+    """The number, with no exponent where a reader would expect none: `12,500`, `0.25`, `1e-07`."""
     return f"{number:,.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:,.{digits}g}"
 
 

@@ -36,7 +36,7 @@ class Worker:
     """One process, for one caller at a time. It keeps its memory between calls, and ends when its parent does."""
 
     def __init__(self, *modules: str, quiet: bool = False) -> None:
-        """It imports the `modules` at once, beside whatever the caller does next."""
+        """Starts the process, which imports the `modules` while the caller goes on."""
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, *modules],
             stdin=subprocess.PIPE,

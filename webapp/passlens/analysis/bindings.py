@@ -79,7 +79,7 @@ class Bindings:
 
 
 def arguments_of(region: Region | None) -> list[Value]:
-    """Those that carry data, whether the entry block has them or its ops declare them."""
+    """The region's arguments that carry data, whether the entry block has them or its ops declare them."""
     if region is None:
         return []
     entry = region.blocks[0]

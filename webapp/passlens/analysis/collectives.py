@@ -40,7 +40,7 @@ class Exchange:
 
     @property
     def among(self) -> str:
-        """As in `model (4 devices)` or `{0,1} {2,3}`."""
+        """The devices that take part, as in `model (4 devices)` or `{0,1} {2,3}`."""
         if self.pairs:
             listed = " ".join("→".join(map(str, pair)) for pair in self.pairs)
             pairs = listed if len(listed) <= _LONGEST_LISTING else counted(len(self.pairs), "pair")
@@ -86,7 +86,7 @@ class Collectives:
 
     @cached_property
     def all(self) -> list[Collective]:
-        """In the order of the text."""
+        """The module's collectives, in the order of the text."""
         names = {name for name in {op.name for op in self._module.operations} if _patterns(name)}
         return [found for op in self._module.operations if op.name in names and (found := self.of(op))] if names else []
 

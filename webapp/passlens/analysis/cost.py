@@ -47,7 +47,7 @@ class Costs:
         return self._known[op]
 
     def of_whole(self, op: Operation) -> OpCost:
-        """With all that is inside it, if it is a fusion."""
+        """The op's cost, with that of all the ops inside it if it is a fusion."""
         callees = self._calls.callees.get(op, ()) if op.traits.fused else ()
         inside = (one for callee in callees if callee.function for one in self._calls.reached_from(callee.function))
         costs = [self.of(op), *(self.of(inner) for function in inside for inner in function.walk())]
@@ -66,7 +66,7 @@ class Costs:
                     yield op, repeated._replace(weight_bytes=cost.weight_bytes), calls
 
     def totals(self, function: Function | None = None) -> dict[str, CostTotal]:
-        """By the fields of `OpCost`, for a function or for all that nothing in the module names."""
+        """The sum of each field of `OpCost`, for one function or for all that nothing in the module refers to."""
         named = {
             one.function for op, callees in self._calls.callees.items() for one in callees if one.runs or op.results
         }

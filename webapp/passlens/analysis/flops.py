@@ -74,7 +74,7 @@ def is_structural(op: Operation) -> bool:
 
 
 def _unless_free(module: Module, op: Operation) -> Work | None:
-    """In a dialect with no rules, a name such as `add` is too little to count by."""
+    """Unknown work, unless the op does none. In a dialect with no rules, a name such as `add` does not tell."""
     return None if is_structural(op) or kind_of(op) in _FREE_KINDS or not op.results else UNKNOWN_WORK
 
 
@@ -120,7 +120,7 @@ def convolution(op: Operation, weights: Value, output_channels: int) -> Work:
 
 
 def shape(value: Value) -> tuple[int, ...]:
-    """Of a tuple, its first member's. Raises ValueError unless it is static."""
+    """The value's shape, or a tuple's first member's. Raises ValueError unless it is static."""
     type = parse_type(value.type)
     sizes = (type.members[0] if type.members else type).shape
     if sizes is None or None in sizes:
@@ -139,7 +139,7 @@ def integers(op: Operation, attribute: str) -> list[int]:
 
 
 def body_work(module: Module, op: Operation, index: int = 0) -> Work:
-    """That of one run of its region, or of the function that it names. One FLOP if its syntax leaves the body out."""
+    """The work of one run of the op's region or callee. One FLOP if its syntax leaves the body out."""
     named = module.derived(Calls).callees.get(op, ())
     ops: Iterable[Operation]
     if op.regions:

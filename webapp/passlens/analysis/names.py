@@ -39,7 +39,7 @@ class Names:
         return name and name.lstrip("/")
 
     def of_argument(self, argument: Value) -> str | None:
-        """Its name in its attributes, in its function's signature, or in its location."""
+        """The argument's name, from its attributes, its function's signature or its location."""
         if name := read_first(self._in_attributes, argument.attributes):
             return name
         owner, index = argument.owner, argument.index or 0

@@ -36,7 +36,7 @@ class Origins:
         return list(dict.fromkeys(origin.stack for origin in self.parts(op) if origin.stack))
 
     def of(self, op: Operation) -> Stack:
-        """Its first call stack; empty if it has none."""
+        """The op's first call stack; empty if it has none."""
         return next((origin.stack for origin in self.parts(op) if origin.stack), ())
 
     def line(self, op: Operation) -> SourceFrame | None:

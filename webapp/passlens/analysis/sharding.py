@@ -60,7 +60,7 @@ class Sharding:
 
     @cached_property
     def short(self) -> str:
-        """As in `data × – × model`, or `2 × – × 4` where the axes have no names."""
+        """The sharding in brief: `data × – × model`, or `2 × – × 4` where the axes have no names."""
         words = " × ".join(map(str, self.splits))
         if self.kind == "single":
             words = f"device {self.device}"
@@ -137,7 +137,7 @@ class Shardings:
         return stated[leaves.index(value)] if len(leaves) == len(stated) and value in leaves else None
 
     def all_of(self, item: Operation | Value) -> Sequence[Sharding]:
-        """Of an op, one for each of its results or one for all; of a value, its own."""
+        """A value's sharding, or an op's: one for each of its results, or one for all."""
         if isinstance(item, Operation):
             return self._stated(item.attributes)
         return [sharding] if (sharding := self.of(item)) else []
@@ -191,7 +191,7 @@ class Shardings:
         return ()
 
     def _named(self, sharding: Sharding) -> Sharding:
-        """With the axes' names, if the module's meshes explain every split."""
+        """The sharding with the axes' names, if the module's meshes explain every split."""
         unnamed = {
             at: split.positions for at, split in enumerate(sharding.splits) if not split.axes and split.ways != 1
         }

@@ -65,14 +65,14 @@ def capture_command(command: tuple[str, ...], output: Path | None, recipe: str |
 
 
 def _exit_on_signals() -> None:
-    """So that the command is stopped and its dumps are kept. Under nohup, a hangup stays ignored."""
+    """Turns SIGTERM and SIGHUP into an exit, which stops the command and keeps its dumps. Nohup is respected."""
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda caught, _: sys.exit(128 + caught))
 
 
 def _name_of(command: tuple[str, ...]) -> str:
-    """That of the script or the input, which becomes the upload's title."""
+    """The name of the command's script or input, which becomes the upload's title."""
     names = (PurePath(word).name for word in command[1:] if not word.startswith("-") and os.path.isfile(word))  # noqa: PTH113 (Path.is_file raises for a long word)
     return next(names, "capture")
 
@@ -105,7 +105,7 @@ def _run(plan: Invocation, log: Path) -> int:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    """With the processes that it started, as the compiler often runs under a shell or a build tool."""
+    """Stops the process and its descendants, as the compiler often runs under a shell or a build tool."""
     import psutil
 
     with suppress(psutil.NoSuchProcess):

@@ -90,7 +90,7 @@ def _warn(comparison: Comparison, ignored: Ignored) -> None:
 
 
 def _warn_of_near_misses(comparison: Comparison, queries: list[str]) -> None:
-    """Only a hint, as `addf` may well be meant where there is an `addi`."""
+    """Warns of a query that is nearly an added op's name. It is no error: `addf` may be meant beside an `addi`."""
     kinds = {op.name.rpartition(".")[2].lower() for op in comparison.added} if queries else set()
     for word in re.findall(r"[\w-]+", " ".join(queries).lower()):
         for close in get_close_matches(word, kinds, n=1, cutoff=0.85):

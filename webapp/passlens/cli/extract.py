@@ -66,7 +66,7 @@ def _write_one(data: bytes, output: Path | None) -> None:
 
 
 def _bytes_of(document: Document, dump: Dump, whole: bool) -> bytes:
-    """Without the header, the log's margin and colours, and what the tool printed around it."""
+    """The dump's IR, without the header, the log's margin and colours, and what the tool printed around it."""
     if dump.content.binary:
         return dump.content.binary.data[:]
     version = program_at(document.runs, dump).version() if whole and not dump.whole else None

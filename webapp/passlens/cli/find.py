@@ -56,7 +56,7 @@ def find_command(path: str, query: tuple[str, ...], index: int | None, as_json: 
 
 
 def _line(dump: Dump, match: Match) -> str:
-    """As compilers write a place, so that editors and terminals make it a link."""
+    """The match as `file:line: op`, which editors and terminals turn into a link."""
     place = dump.file if match.line is None else f"{dump.file}:{match.line}"
     function = None if match.function in (None, TOP_LEVEL) else f"in @{match.function}"
     return f"{place}: " + " ".join(filter(None, [match.name, match.label, function]))

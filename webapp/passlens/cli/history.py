@@ -50,7 +50,7 @@ def history_command(path: str, index: int, line: int | None, node: str | None, e
 
 
 def _earlier(builder: HistoryBuilder) -> list[Event]:
-    """They are found latest first. If that takes long, each is told on stderr meanwhile."""
+    """The earlier events, oldest first. They are found in reverse, and a slow search reports each on stderr."""
     began, found = time.monotonic(), []
     for event in filter(None, builder.earlier()):
         found.append(event)

@@ -113,7 +113,7 @@ def _notes(site: Site, port: int, moved: bool) -> Iterator[str]:
 
 
 def _has_screen() -> bool:
-    """Without one, Python would start a text browser in this terminal."""
+    """Whether there is a display. Without one, Python would start a text browser in this terminal."""
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
 
 

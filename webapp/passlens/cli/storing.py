@@ -27,7 +27,10 @@ def gather_paths(paths: Sequence[str], lifetime: timedelta | None = None) -> Sub
 
 
 def store(site: Site, submission: Submission, to_serve: bool, data: DataSet | None = None) -> Receipt:
-    """With `to_serve`, the worker that will draw the input starts first. It also stores it, if it is in memory."""
+    """Stores the input.
+
+    With `to_serve`, the worker that will draw it starts first, and stores it if it is in memory.
+    """
     if to_serve and is_large(submission.size):
         site.scheduler.warm_up()
     elif to_serve:

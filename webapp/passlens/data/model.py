@@ -50,7 +50,7 @@ class DataSet:
         return orjson.dumps(content)
 
     def records(self) -> list[dict[str, Cell]]:
-        """As a user could have written it in JSON."""
+        """The rows, as a user could have written them in JSON."""
         titles = [column.title for column in self.columns]
         return [
             dict(zip(titles, row.cells, strict=True)) | {"key": row.key, "function": row.scope} for row in self.rows

@@ -55,5 +55,5 @@ def written_number(text: str) -> WrittenNumber | None:
 
 
 def decimal_marks(number: WrittenNumber) -> set[str]:
-    """Those with which it can be read."""
+    """The decimal marks with which the number can be read."""
     return {mark for mark in ".," if number.value(mark) is not None}

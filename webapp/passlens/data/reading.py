@@ -89,7 +89,7 @@ def _records(name: str, content: Any) -> Iterator[Mapping[Any, Any]]:
 
 
 def _are_columns(content: Mapping[Any, Any]) -> bool:
-    """As pandas writes a table: equally long lists or mappings, of which the one of names holds only text."""
+    """Whether it is a table as pandas writes one: equally long lists or mappings, with only text in that of names."""
     if (
         not all(isinstance(cells, Mapping | list) for cells in content.values())
         or len(set(map(len, content.values()))) > 1

@@ -49,7 +49,7 @@ def read_csv(name: str, text: str) -> DataSet:
 
 
 def _rows(text: str, delimiter: str, most: int | None = None) -> list[_Row]:
-    """Without comments, empty rows, and the empty cells that end a row."""
+    """The rows, without comments, empty rows, and the empty cells that end a row."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = []
     for written in islice(reader, most):

@@ -57,7 +57,7 @@ class Conversion:
     """How a module of one format reads in another. This base serves where no plugin knows better."""
 
     def __init__(self, source: Module, target: Module) -> None:
-        """In the order of the name that it is registered under, whichever is the diff's `before`."""
+        """`source` and `target` are in the order of the registered name, whichever is the diff's `before`."""
         self.source, self.target = source, target
 
     def kind(self, op: Operation) -> str:
@@ -76,7 +76,7 @@ class Conversion:
         return None
 
     def is_scaffolding(self, op: Operation, side: Side) -> bool:
-        """It only spells in one format what the other says without an op."""
+        """Whether the op only spells out in one format what the other says without an op."""
         return False
 
     def extra_operands(self, op: Operation, side: Side) -> Sequence[Value]:
@@ -84,7 +84,7 @@ class Conversion:
         return ()
 
     def hides_control(self, op: Operation, side: Side) -> bool:
-        """Its own control inputs can no longer be told."""
+        """Whether the op's own control inputs can no longer be told."""
         return False
 
     def functions(self) -> Iterable[tuple[Function | None, Function | None]]:

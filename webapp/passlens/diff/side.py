@@ -67,12 +67,12 @@ class Side:
         return self.conversion.kind(op) if self.conversion else op.name
 
     def family(self, op: Operation) -> str:
-        """Its kind, or the one that it is another form of."""
+        """The op's kind, or the kind that it is another form of."""
         names = (rules.family(op) for rules in self.rules if rules.family and not self.conversion)
         return next(filter(None, names), self.kind(op))
 
     def stem(self, op: Operation) -> str | None:
-        """Its label without the counters that tools add; None if labels are generated."""
+        """The op's label without the counters that tools add; None if labels are generated."""
         if not self.names_identify:
             return None
         stems = (rules.stem(op) for rules in self.rules if rules.stem)
@@ -120,7 +120,7 @@ class Side:
         return None
 
     def operands(self, op: Operation) -> tuple[list[Value], list[Value]]:
-        """Those whose place matters, and the control inputs, which are a set."""
+        """The operands whose position matters, and the control inputs, which are a set."""
         operands = [*op.operands, *self.conversion.extra_operands(op, self)] if self.conversion else op.operands
         ordered, waits = [], []
         for value in operands:

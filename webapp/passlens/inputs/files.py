@@ -68,7 +68,7 @@ def valid_name(name: str) -> str:
 
 
 def base_name(name: str) -> str:
-    """Without folders, whichever system's slash they end in."""
+    """The last part of a path, with either kind of slash."""
     return name.replace("\\", "/").rpartition("/")[2]
 
 
@@ -174,5 +174,5 @@ def _version(file: IO[bytes]) -> tuple[int, int, int]:
 
 
 def _changed(path: Path) -> PasslensError:
-    """It is no InputError, as that would skip the file and open the rest."""
+    """The error for a file that changed. An InputError would skip the file and open the rest."""
     return PasslensError(f"{path}: changed while passlens was reading it. Open it again once it has been written.")

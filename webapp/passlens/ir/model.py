@@ -117,11 +117,11 @@ class Operation:
             parent = parent.parent
 
     def blocks(self) -> list[Block]:
-        """Of all its regions."""
+        """The blocks of all its regions."""
         return [block for region in self.regions for block in region.blocks]
 
     def arguments(self) -> list[Value]:
-        """Of all its blocks."""
+        """The arguments of all its blocks."""
         return [argument for block in self.blocks() for argument in block.arguments]
 
     def children(self) -> Sequence[Operation]:

@@ -144,7 +144,7 @@ class Module(KeepsDerived):
 
     @cached_property
     def functions(self) -> dict[str, Function]:
-        """By name, in the order of the text. Only the ops that merely hold functions belong to none."""
+        """The functions by name, in the order of the text. Only the ops that merely hold functions belong to none."""
         found = [op for op in self.operations if is_function(op) and not any(map(is_function, op.ancestors()))]
         frames = {frame for op in found for frame in op.ancestors()}
         outermost: list[Operation] = []
@@ -180,13 +180,13 @@ class Module(KeepsDerived):
         return self._function_by_op[op.id] if op else None
 
     def function_name(self, op: Operation) -> str | None:
-        """As `function_of`, but None at the top level too."""
+        """The name of the op's function; None outside functions and at the top level."""
         function = self.function_of(op)
         return function.name if function and function.op else None
 
     @cached_property
     def arguments(self) -> list[Value]:
-        """Of all its functions."""
+        """The arguments of all its functions."""
         return [argument for function in self.functions.values() for argument in function.arguments]
 
     def holds(self, op: Operation) -> bool:

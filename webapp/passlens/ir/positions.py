@@ -9,7 +9,7 @@ from passlens.ir.module import Module
 
 
 def line_of(module: Module, item: Operation | Value) -> int | None:
-    """In the file, so a binary one has none."""
+    """The item's line in the file; None in a binary one."""
     offset = None if module.binary else offset_of(module, item)
     return None if offset is None else module.source.position(offset)[0]
 

@@ -41,7 +41,7 @@ def tool_recipes() -> list[str]:
 def plan_capture(
     command: Sequence[str], environment: Mapping[str, str], directory: Path, recipe: str | None = None
 ) -> Invocation:
-    """With `recipe`, the command takes that tool's switches whatever it is called."""
+    """The command with dumps switched on. With `recipe`, it takes that tool's switches whatever it is called."""
     plan = Invocation(list(command), dict(environment), directory)
     tool = _tool_of(command) or recipe
     recipes = [RECIPES[tool]] if tool else [one for one in RECIPES.values() if one.tools is None]

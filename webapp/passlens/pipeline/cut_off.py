@@ -43,7 +43,7 @@ def _cut(dump: Dump, number: int, ends_file: bool) -> str:
 
 
 def _unfinished(dumps: Sequence[Dump], runs: PassRuns) -> Iterator[PassRun]:
-    """In a lane whose other passes have both dumps, a last pass with no after dump never ended."""
+    """The passes that never ended: each is the last of its lane and has no after dump, while the others have both."""
     for lane in runs.lanes.values():
         if not dumps[0].index <= lane[-1].index <= dumps[-1].index:
             continue
@@ -70,6 +70,6 @@ def _ends_without_result(dumps: Sequence[Dump]) -> Iterator[Dump]:
 
 
 def _name(dump: Dump) -> str:
-    """Without the folders, which a link must not reveal."""
+    """The file's name without its folders, which a link must not reveal."""
     name = base_name(dump.file).removesuffix(CUT_OFF)
     return "The input" if name == "-" else name

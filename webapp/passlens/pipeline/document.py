@@ -219,7 +219,7 @@ class Document(KeepsDerived):
         return self._versions.get(module)
 
     def compare(self, before: Version, after: Version, keep: bool = True, far: bool = False) -> Diff:
-        """With `far`, many passes lie between the two."""
+        """The diff of two versions. `far` says that many passes lie between them."""
         from passlens.diff import compare
 
         modules = self.read(before, keep), self.read(after, keep)

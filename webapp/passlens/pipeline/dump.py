@@ -130,7 +130,7 @@ class Dump:
         return stem_of(self.file)
 
     def qualified(self, label: str) -> Dump:
-        """With its stream kept apart from those of other logs or folders."""
+        """The dump with the label in its stream's name, to keep it apart from those of other logs or folders."""
         return replace(
             self,
             stream=f"{label}: {self.stream}" if self.stream else label,

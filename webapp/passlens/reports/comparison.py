@@ -126,7 +126,7 @@ class Comparison:
 
 
 def _last_dumps(run: Document) -> list[Dump]:
-    """Of each program. A stream that another one takes up, or that is a part of another, is no program of its own."""
+    """Each program's last dump. A stream that another one continues or contains is no program of its own."""
     latest: dict[str | None, Dump] = {}
     earlier_inputs = []
     for dump in run.dumps:
@@ -176,7 +176,7 @@ def _module_by_module(first: Document, second: Document, ignored: Ignored) -> It
 
 
 def _namesakes(first: list[Dump], second: list[Dump]) -> Iterator[tuple[Dump, Dump]]:
-    """Of equally many modules, the files of one name are a pair. The rest are paired in order."""
+    """Pairs equally many modules: files of the same name, then the rest in order."""
     files = {dump.title: dump for dump in reversed(first) if dump.origin == "file"}
     partners = {dump: files.pop(dump.title, None) for dump in second if dump.origin == "file"}
     taken = set(partners.values())

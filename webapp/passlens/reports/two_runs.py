@@ -105,7 +105,7 @@ def _where(document: Document, step: Step) -> str:
 
 
 def _in_b(document: Document, step: Step) -> int | None:
-    """As `passlens passes` numbers the dumps of run B alone."""
+    """The step's dump in run B, numbered as `passlens passes` would for that run alone."""
     return None if step.b is None else step.b - document.side_starts[1]
 
 

@@ -20,7 +20,7 @@ _WIDE_RANGE = 100
 
 
 def data_sets(document: Document) -> dict[str, DataSet]:
-    """Those that a view's `data` may name. Whoever has one puts it into `document.derived(data_sets)`."""
+    """The data sets that a view's `data` may name. They are added to `document.derived(data_sets)`."""
     return {}
 
 

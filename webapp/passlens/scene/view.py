@@ -143,7 +143,7 @@ class View:
 
     @cached_property
     def _badges_of(self) -> dict[tuple[Graph, Vertex], list[str]]:
-        """Those on nodes come first."""
+        """The ids of the badges that show each vertex. Those on nodes come first."""
         found: dict[tuple[Graph, Vertex], list[str]] = {}
         for shape in sorted(self._badges, key=lambda shape: shape.box is not None):
             for id, named in self._badges[shape].items():
@@ -236,7 +236,7 @@ def reveal(subject: Subject, state: ViewState, key: str) -> ViewState:
 
 
 def unfold(view: View, key: str) -> tuple[View, bool]:
-    """With everything in that group open, or in the view if there is none such; and whether all of it did fit."""
+    """The view with everything open in that group, or else in the whole view; and whether all of it did fit."""
     state, tree = view.state, view.tree
     with tree.lock:
         tops = [view._boxes[key]] if key in view._boxes else tree.groups_in(tree.root)
@@ -246,7 +246,7 @@ def unfold(view: View, key: str) -> tuple[View, bool]:
 
 
 def _held_without_box(subject: Subject, state: ViewState, item: OpOrArg) -> list[Operation]:
-    """Only grouping by structure has a box for a launch or an island. Elsewhere its ops stand for it and its end."""
+    """The ops that stand for a launch or an island, or its terminator, in a grouping that has no box for it."""
     if state.group == "structure" or not isinstance(item, Operation):
         return []
     dataflow = subject.module_of(item).derived(Dataflow)

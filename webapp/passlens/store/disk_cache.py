@@ -82,7 +82,7 @@ def _code_version() -> str:
 
 
 def _files_in(folder: str) -> Iterator[str]:
-    """Without pathlib, which takes several times as long at every start."""
+    """The files below the folder. Pathlib would take several times as long, at every start."""
     for entry in list(os.scandir(folder)):
         if entry.name != "__pycache__":
             yield from _files_in(entry.path) if entry.is_dir() else [entry.path]

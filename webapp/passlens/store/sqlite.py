@@ -57,7 +57,7 @@ class SQLite(Database):
         return self.path.stat().st_size
 
     def shrink(self) -> None:
-        """In steps that each make room for the next one's journal."""
+        """Gives free pages back to the disk, in steps that each make room for the next one's journal."""
         with self._connection() as connection:
             free, freed = connection.execute("PRAGMA freelist_count").fetchone()[0], 0
             while freed < free:
@@ -94,7 +94,7 @@ class SQLite(Database):
 
 
 def uri_of(path: PurePath) -> str:
-    """With an empty host: `Path.as_uri` puts the server of a UNC path there, which SQLite rejects."""
+    """A file URI with an empty host. `Path.as_uri` puts the server of a UNC path there, which SQLite rejects."""
     posix = path.as_posix()
     return f"file://{quote(posix if posix.startswith('/') else f'/{posix}', '/:', errors='surrogateescape')}?mode=rw"
 

@@ -67,7 +67,7 @@ class Store:
     """Safe to share among threads and processes."""
 
     def __init__(self, directory: Path | None = None, url: str | None = None) -> None:
-        """In PostgreSQL if a URL is given, else in the directory. The environment gives what is not given here."""
+        """Opens PostgreSQL if a URL is given, else the directory. The environment gives what is not given here."""
         url = os.environ.get("PASSLENS_DATABASE_URL") if url is None else url
         directory = (directory or _default_directory()).expanduser().absolute()
         self.database = _postgres(url) if url else SQLite(directory)

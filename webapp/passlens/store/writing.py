@@ -10,7 +10,7 @@ from passlens.store.packing import Packed
 
 
 def stored_digests(database: Database, digests: Sequence[bytes]) -> set[bytes]:
-    """Those of the digests whose blobs are there."""
+    """The digests whose blobs are already stored."""
     with database.transaction() as db:
         return _stored(db, digests)
 

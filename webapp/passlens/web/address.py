@@ -23,7 +23,7 @@ _SERVER_URL = lazy_pattern(rf"https?://{_HOST}(?:/[\w.~@:+-]+)*", re.ASCII | re.
 
 
 def listen(host: str, port: int | None) -> socket.socket:
-    """Without a port, the first free one from the default up, so that links stay the same from run to run."""
+    """Opens the port, or else the first free one from the default up, so that links stay the same from run to run."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for candidate in [*_DEFAULT_PORTS, 0] if port is None else [port]:
         try:

@@ -19,7 +19,7 @@ _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg
 
 
 def create_app(site: Site | None = None) -> Flask:
-    """Without a site, the environment describes it."""
+    """The Flask app. Without a site, the environment describes it."""
     site = site or Site.open()
     # Windows takes these from its registry, where another program may have made them text/plain.
     for extension, media_type in _MEDIA_TYPES.items():

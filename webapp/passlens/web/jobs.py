@@ -33,7 +33,7 @@ class Question(NamedTuple):
     query: tuple[tuple[str, str], ...] = ()
 
     def essential(self) -> Question:
-        """Without the parameters that do not change the answer, so that it is found again from any view."""
+        """The question without the parameters that do not change its answer, so that any view finds that again."""
         if self.name == FIRST_VIEW:
             query = [pair for pair in self.query if pair[0] not in _FOR_THE_PAGE_ALONE]
             return self._replace(query=tuple(sorted(query, key=lambda pair: pair[0])))

@@ -27,7 +27,7 @@ _upload_slots = threading.BoundedSemaphore(UPLOADS_AT_ONCE)
 
 
 def read_upload_form() -> Submission:
-    """Its archives are unpacked here only if they come to little."""
+    """The request's upload. Archives are unpacked here only if they come to little."""
     files = [InputFile(part.filename or "upload", part.read()) for part in request.files.getlist("file")]
     if not files:
         abort(400, "Send multipart/form-data with one or more files named `file`, as `curl -F file=@model.mlir` does.")
@@ -53,7 +53,7 @@ def read_upload_form() -> Submission:
 
 
 def _count(name: str) -> int:
-    """It is only shown, so a sender gains nothing by a wrong one."""
+    """A count from the form. It is only shown, so a sender gains nothing by a wrong one."""
     return min(max(request.form.get(name, 0, type=int), 0), MAX_UPLOAD_FILES)
 
 

@@ -29,7 +29,7 @@ FIRST_MODULES = tuple(
 
 
 def viewer_styles() -> str:
-    """As one sheet, since the first drawing waits for each request."""
+    """All the styles as one sheet, since the first drawing waits for each request."""
     sheets = (*GRAPH_STYLES, _VIEWER / "frame.css", *sorted(_VIEWER.glob("*/*.css")), _VIEWER / "phone.css")
     return "".join(sheet.read_text("utf-8") for sheet in sheets)
 

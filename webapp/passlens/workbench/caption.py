@@ -44,7 +44,7 @@ def caption(document: Document, view: View) -> list[str]:
 
 
 def title_of(document: Document, view: View) -> str:
-    """Of the dump or, for two runs, of the step."""
+    """The title of the dump or, for two runs, of the step."""
     place = step_in_view(document, view)
     return document.dumps[view.subject.dump].title if place is None else document.alignment.steps[place].title
 
@@ -65,7 +65,7 @@ def side_names(document: Document, view: View) -> tuple[str, str] | None:
 
 
 def file_stem(parts: list[str]) -> str:
-    """With nothing that any file system or shell minds."""
+    """The parts as a file name that is safe in any file system and shell."""
     return "--".join(re.sub(r"[^\w.]+", "-", part)[:_LONGEST_PART].strip("-.") for part in parts)[:200]
 
 

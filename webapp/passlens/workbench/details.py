@@ -32,7 +32,7 @@ _FLOAT = lazy_pattern(r"^\d+\.\d+(?:[eE][-+]?\d+)?$")
 
 
 def details(document: Document, view: View, item: OpOrArg, side: str = "both") -> Json:
-    """In a comparison, of the op as it is on that side."""
+    """The details of an op or argument. In a comparison, they are those on the given side."""
     subject = view.subject
     status, changes = subject.status(item) or None, _changes(subject, item)
     item = on_side(subject, item, side)
@@ -56,7 +56,7 @@ def details(document: Document, view: View, item: OpOrArg, side: str = "both") -
 
 
 def _location(module: Module, op: Operation) -> str | None:
-    """As written, unless the facts already give it as a call stack or a name."""
+    """The location as written, unless the facts already give it as a call stack or a name."""
     if not op.location or module.generated_labels or module.derived(Origins).of(op):
         return None
     return cut(module.resolve(op.location), _LONGEST_VALUE)[0]

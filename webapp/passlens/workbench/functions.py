@@ -11,7 +11,7 @@ from passlens.workbench.refs import Json
 
 
 def list_functions(subject: Subject) -> list[Json]:
-    """Those of signatures come first, and the bodies of single ops last. Unordered ones are sorted by name."""
+    """The function menu: those of signatures first, and the bodies of single ops last. Unordered ones go by name."""
     signatures = {
         subject.name_of(function): names for function, names in subject.module.derived(Calls).signatures.items()
     }

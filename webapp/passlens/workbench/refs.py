@@ -32,7 +32,7 @@ def name_and_label(module: Module, item: OpOrArg) -> tuple[str, str | None]:
 
 
 def ref(subject: Subject, item: OpOrArg) -> Json:
-    """With its result's name and its line, since many ops have no name and their kind does not tell them apart."""
+    """A link to the item. It has the result's name and the line too, as many ops have no name of their own."""
     module = subject.module_of(item)
     name, label = name_and_label(module, item)
     result = item.results[0].name if isinstance(item, Operation) and item.results and not item.label else None

@@ -172,5 +172,5 @@ def listing(subject: Subject, text: str | None, function: str | None) -> SourceR
 
 
 def _values_by_name(op: Operation) -> dict[str, Value]:
-    """Those that the op's own text can mention."""
+    """The values that the op's own text can mention."""
     return {value.name: value for value in (*op.arguments(), *op.operands)}

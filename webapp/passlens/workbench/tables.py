@@ -31,7 +31,7 @@ class _Versions:
 
 
 def offered_tables(document: Document, subject: Subject, state: ViewState) -> Json:
-    """Those with something to list in the view. In a comparison, a button gives both sides where they differ."""
+    """The tables that have something to list in the view. In a comparison, a button gives both sides if they differ."""
     shown = _shown(document, subject, state.fn, state.side)
     offered = []
     for name, one in _tables().items() if state.show != "calls" else ():
@@ -84,7 +84,7 @@ def _tables() -> dict[str, Table]:
 
 
 def _shown(document: Document, subject: Subject, name: str | None, side: str) -> list[Shown]:
-    """In a comparison, the later side comes first."""
+    """The modules in view. In a comparison, the later side comes first."""
     versions = subject.versions.get(name or subject.first_function or "")
     shown = []
     for module in modules_on(subject, side):

@@ -16,7 +16,7 @@ from passlens.workbench.stepping import counterparts
 
 
 def list_steps(document: Document) -> list[Json]:
-    """In the shape of a pipeline's rows, with a lane for each run."""
+    """The steps of two runs, in the shape of a pipeline's rows, with a lane for each run."""
     rows: list[Json] = []
     previous: Step | None = None
     was_alike = True

@@ -81,7 +81,7 @@ class Differences:
         return self.before.placements.of(old).devices != self.after.placements.of(new).devices
 
     def place(self, op: Operation) -> Block:
-        """Its block, or that of the nearest op around it that both sides would write."""
+        """The op's block, or that of the nearest op around it that both sides would write."""
         while op.parent in self._implied and op.parent:
             op = op.parent
         return op.block
@@ -196,7 +196,7 @@ class Differences:
         return found
 
     def _results(self, old: Operation, new: Operation) -> list[tuple[str, Value | None, Value | None]]:
-        """Those whose types may differ."""
+        """The pairs of results whose types may differ."""
         olds, news, module = old.results, new.results, self.before.module
         if not self.before.lists_all_results:
             known = {_output(value): value for value in data_only(olds)}

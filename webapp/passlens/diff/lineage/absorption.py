@@ -39,7 +39,7 @@ class Absorption:
         }
 
     def _by_body(self, op: Operation) -> Absorber | None:
-        """Its body now lies in another op of its kind, as after loops were fused."""
+        """The op of the same kind that now holds this op's body, as after loops were fused."""
         for inner in op.children():
             now = self._before.partners.get(inner)
             if isinstance(now, Operation) and not is_leaf(now):
@@ -65,7 +65,7 @@ class Absorption:
         return Absorber(plain[0][1], False) if plain else self._by_weights(op, producers, users)
 
     def _by_weights(self, op: Operation, producers: list[Operation], users: list[Operation]) -> Absorber | None:
-        """Its constant was folded into those of the op that feeds it, as a bias or a scale is into a convolution."""
+        """The producer whose constants took in this op's constant, as a convolution takes in a bias or a scale."""
         for old in producers if _constants(op, self._before) else ():
             new = self._before.partners.get(old)
             if isinstance(new, Operation) and _constants(old, self._before) != _constants(new, self._after):
@@ -83,7 +83,7 @@ class Absorption:
         return (one for one in reached if one not in self._dropped)
 
     def _now(self, old: Operation) -> Operation | None:
-        """Its successor, or the op itself if it says something else now."""
+        """The op that replaced `old`, or its match if that has changed."""
         new = self._before.partners.get(old)
         if not isinstance(new, Operation):
             return self._successors.get(old)
@@ -92,7 +92,7 @@ class Absorption:
         return None if (same and len(old.children()) == len(new.children())) or new.traits.terminator else new
 
     def _shows(self, new: Operation, old: Operation, dropped: Operation) -> bool:
-        """As `activation = "Relu"` does, or a bias among the operands of a convolution."""
+        """Whether `new` shows a trace of the dropped op, such as `activation = "Relu"` or a bias among its operands."""
         was = briefly(old.attributes)
         fresh = [text for name, text in briefly(new.attributes).items() if was.get(name) != text]
         words = [word for text in fresh if len(text) < _SHORT_VALUE for word in _WORD.findall(text)]

@@ -16,7 +16,7 @@ _MAX_DEPTH = 16
 
 
 def inlined_copies(call: Operation, made: list[Operation], before: Module) -> dict[Operation, Operation]:
-    """Of the ops that replace a call, those that repeat an op of what it called."""
+    """Maps the ops that replace a call to the ops of the callee that they repeat."""
     return _repeats(made, list(_expanded(call, before.derived(Calls), ())))
 
 

@@ -158,7 +158,7 @@ class Derivation:
         return found
 
     def _by_origins(self) -> None:
-        """Of several ops that had its origin: the one that it is next to, or else one that is gone or much like it."""
+        """Gives each added op a source that has its origin: a neighbour, else one that is gone or much like it."""
         for new in filter(computes, self._unexplained()):
             possible = self._origins.possible.get(new, set())
             olds = sorted(possible, key=lambda op: op.id)
@@ -170,7 +170,7 @@ class Derivation:
             self._record(new, likeliest, certain=len(likeliest) == 1)
 
     def _next_to(self, new: Operation, possible: set[Operation]) -> list[Operation]:
-        """Those that it feeds or else reads, by way of other added ops of the same origin."""
+        """The candidates that `new` feeds or else reads, by way of other added ops of the same origin."""
         after, reached = self._after, [new]
         fed: list[Producer] = []
         read: list[Producer] = []

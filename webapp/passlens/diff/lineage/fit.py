@@ -58,7 +58,7 @@ class ReplacedOp:
         return 3.0 * likeness + 1.0 * bool(self.op.regions and new.regions)
 
     def _says_the_same(self, new: Operation) -> bool:
-        """As a slice and a view of a buffer do, with their offsets and sizes."""
+        """Whether both have the same attributes, as a slice and a view of a buffer have the same offsets and sizes."""
         return len(new.attributes) > 1 and new.attributes == self.op.attributes
 
     def is_done_by(self, new: Operation, used: int) -> bool:

@@ -61,7 +61,7 @@ def type_likeness(old: str | None, new: str | None) -> float | None:
 
 
 def main_first(op: Operation, relatives: Sequence[Operation]) -> list[Operation]:
-    """The outermost ones that compute; among those, by kind and by name, or else the one that gives the result.
+    """The relatives, main one first: outermost and computing, then like the op in kind and name, or giving its result.
 
     An elementwise op lives on in its namesake within a new loop, as that outlasts the loop when it is fused or lowered.
     """

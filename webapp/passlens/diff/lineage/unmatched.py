@@ -37,7 +37,10 @@ class Unmatched:
                     self.users[source.owner].append(user)
 
     def producers(self, op: Operation) -> list[Producer]:
-        """Of its data operands. An unmatched op stands for the arguments of its regions or of its jump's target."""
+        """The producers of the op's data operands.
+
+        An unmatched op stands for the arguments of its regions or jump's target.
+        """
         found: list[Producer] = []
         for value in op.operands:
             if not value.control:

@@ -55,7 +55,7 @@ def _works(op: Operation) -> bool:
 
 
 def _path(function: Function) -> tuple[str, ...]:
-    """Its own name, then those of the modules around it. `Function.name` can depend on the order of the text."""
+    """The function's name, then those of the modules around it. `Function.name` can depend on the order of the text."""
     op = function.op
     return (op.label or op.name, *(frame.label for frame in op.ancestors() if frame.label)) if op else (TOP_LEVEL,)
 

@@ -72,7 +72,7 @@ class MatchGraph:
         return isinstance(item, Operation) and item.label is None and item.location is None
 
     def producers(self, node: int) -> list[int]:
-        """Of its data operands. Unlike `inputs`, these stop at the border of a body."""
+        """The producers of the node's data operands. Unlike `inputs`, these stop at the border of a body."""
         written = self._written.get(node)
         return written or [producer for producer, slot, _ in self.inputs[node] if slot != CONTROL]
 

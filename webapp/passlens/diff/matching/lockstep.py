@@ -138,7 +138,7 @@ def _next_to(doubtful: Collection[Operation], side: Side) -> list[Operation]:
 
 
 def _with_context(ops: Iterable[Operation], side: Side) -> set[Operation]:
-    """With the ops that they read, and those around either."""
+    """The ops, the ops that they read, and the ancestors of both."""
     near = {
         one for op in ops for one in (op, *[v.owner for use in op.operands for v in (use, side.source(use))]) if one
     }

@@ -21,7 +21,7 @@ class CommonStretch(NamedTuple):
 
 
 def common_stretches(olds: Sequence[Hashable], news: Sequence[Hashable]) -> list[CommonStretch] | None:
-    """In order. None if the sequences repeat themselves so that an insertion could as well lie far from here."""
+    """The stretches that both have, in order. None if they repeat so much that an insertion could lie anywhere."""
     head = _equal_length(olds, news, 0, 0, min(len(olds), len(news)))
     tail = _equal_length(olds[::-1], news[::-1], 0, 0, min(len(olds), len(news)) - head)
     old_end, new_end = len(olds) - tail, len(news) - tail

@@ -228,7 +228,7 @@ class Matching:
 
 
 def _arguments(function: Function, side: Side) -> dict[int | None, Operation | Value]:
-    """Its arguments, or the ops that stand for them, by their places."""
+    """The function's arguments, or the ops that stand for them, by position."""
     if function.arguments:
         return {argument.index: argument for argument in function.arguments}
     if side.conversion:

@@ -33,7 +33,7 @@ def times(count: int, what: str) -> str:
 
 
 def some(count: int, op: Operation) -> str:
-    """So many ops like this one: `3 islands`, `3 × add`."""
+    """A count of ops like this one: `3 islands`, `3 × add`."""
     return counted(count, op.traits.wrapper) if op.traits.wrapper in _NOUNS else times(count, op.name)
 
 

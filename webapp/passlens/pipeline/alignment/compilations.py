@@ -128,7 +128,7 @@ def _is_cleanup(result: PassResult) -> bool:
 
 
 def _name(dump: Dump) -> str:
-    """Without the label of its side."""
+    """The compilation's name, without the label of its side."""
     stream = (dump.stream or "").partition(": ")[2]
     return f"{stream} {dump.title}".strip() if dump.origin in ("chunk", "file") else stream
 
@@ -149,7 +149,7 @@ def compilations(dumps: Sequence[Dump], runs: PassRuns, fingerprints: ProgramHas
 def paired(
     first: Sequence[Compilation], second: Sequence[Compilation]
 ) -> Iterator[tuple[Compilation | None, Compilation | None]]:
-    """By name, in which compilers put counters. If one is left on each side, they are a pair too."""
+    """Pairs compilations by name, ignoring counters. If one is left on each side, they are a pair too."""
     partners: dict[Compilation, Compilation] = {}
     keys: list[Callable[[Compilation], Hashable]] = [
         lambda one: (without_digits(one.name), frozenset(one.input.fingerprints.values())),

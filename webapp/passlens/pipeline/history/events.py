@@ -76,7 +76,7 @@ class Events:
         return event, module, op
 
     def of(self, effect: Effect) -> tuple[Event, list[tuple[Branch, Position]]]:
-        """With the place at which each of its branches starts."""
+        """The event, and the position at which each of its branches starts."""
         transition, forward = effect.transition, effect.forward
         diff = self._diffs.in_full(transition.before, transition.after, keep=True)
         near, far = (side.derived(Addresses) for side in (diff.before, diff.after)[:: 1 if forward else -1])

@@ -81,7 +81,7 @@ class PassDiffs:
         return self._known[before.key, after.key]
 
     def in_full(self, before: Version, after: Version, keep: bool = False) -> Diff:
-        """Of modules with the versions' texts, though perhaps from other lines of the log."""
+        """The full diff of two modules that have the versions' texts, though perhaps from other lines of the log."""
         diff = self._latest = self._document.compare(self._with_same_text(before), self._with_same_text(after), keep)
         self._held += diff.before, diff.after
         return diff
@@ -99,7 +99,7 @@ class PassDiffs:
         return self._numberings[version.key].number(address) is not None
 
     def source_of(self, version: Version, address: OpAddress) -> Version:
-        """Of the dumps that a version is pieced together from, the part that the op comes from."""
+        """The part that holds the op, among the dumps that a version is pieced together from."""
         *inner, outer = version.parts()
         return next((part for part in inner if self.holds(part, address)), outer)
 

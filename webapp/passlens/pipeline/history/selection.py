@@ -127,7 +127,7 @@ class _RelativesFinder:
         return self._found(related) or found
 
     def in_one_comparison(self) -> dict[Operation, Relation]:
-        """By one comparison over many passes, which tells only of an op that stayed."""
+        """Finds the op by one comparison across many passes, which is certain only of an op that stayed."""
         assert self._start and self._end
         transition = Transition(*((self._start, self._end) if self.forward else (self._end, self._start)))
         related = self._across({self._address: "same"}, transition, _MOST_CARRIED)

@@ -106,7 +106,7 @@ class Skimmer:
 
 
 def _lines_of(module: Module, op: Operation) -> tuple[int, int]:
-    """Its first and last, counted from 0."""
+    """The op's first and last line, counted from 0."""
     source = module.source
     first, last = (source.position(offset)[0] - source.first_line for offset in (op.start, max(op.start, op.end - 1)))
     return first, last

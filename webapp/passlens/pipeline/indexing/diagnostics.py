@@ -53,7 +53,7 @@ def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
 
 
 def without_echoes(text: str) -> str:
-    """With empty lines for each line of source that a diagnostic repeats, and for the caret below it."""
+    """Blanks each line of source that a diagnostic repeats, and the caret below it."""
     return _ECHO.sub("\n", text) if "^" in text else text
 
 

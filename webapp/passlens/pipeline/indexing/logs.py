@@ -122,9 +122,9 @@ class _Log:
         return lines
 
     def _fill_waiting(self, stretch: _Stretch, printed: Printed, line: int) -> str:
-        """With threads, other passes can print between a header and its IR, which then follows theirs.
+        """Gives waiting headers their IR, and returns the text that is left.
 
-        Returns the text that is left.
+        With threads, other passes can print between a header and its IR, which then follows theirs.
         """
         while self._waiting and _starts_with_ir(printed.tail, stretch.format):
             place, header = self._waiting.pop()

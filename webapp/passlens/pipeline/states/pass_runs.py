@@ -155,7 +155,7 @@ class PassRuns:
         return {dump: states[dump] for dump in inliners if dump in states}
 
     def _changes_others(self, dump: Dump) -> bool:
-        """A pass on one function cannot, but the inliner around it removes those that it has inlined."""
+        """Whether other functions changed too. The inliner around a function pass removes those that it has inlined."""
         run = self.of[dump]
         if not (dump.whole and run.input and run.output):
             return False
@@ -243,7 +243,7 @@ def _nest(runs: Sequence[PassRun]) -> None:
 
 
 def _can_hold(outer: Dump, inner: Dump) -> bool:
-    """With threads, a run on another function may merely overlap."""
+    """Whether `outer` can enclose `inner`. With threads, a run on another function may merely overlap."""
     if outer.whole or inner.whole:
         return True
     root, key = outer.content.root, inner.content.root.key

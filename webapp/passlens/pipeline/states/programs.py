@@ -21,7 +21,7 @@ class Program:
     """Until a module has been printed: the functions that have been."""
 
     def put(self, path: Path, version: Version) -> Program:
-        """With a newer state of the op at the path."""
+        """The program with a newer state of the op at the path."""
         if not path:
             return Program(version)
         if self.module:
@@ -67,7 +67,10 @@ def with_inputs(program: Program, runs: PassRuns, later: Iterable[Dump]) -> Prog
 
 
 def side_by_side(first: Program, second: Program) -> tuple[Version, Version] | None:
-    """Both as versions. A function that one has not printed yet is taken from the other, so as to invent no change."""
+    """Both programs as versions.
+
+    A function that one has not printed yet is taken from the other, to invent no change.
+    """
     one, other = first.version(), second.version()
     if one is None or other is None:
         return None

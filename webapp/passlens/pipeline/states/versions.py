@@ -81,7 +81,7 @@ class Version:
         return _text_of(self.dump.content)
 
     def text(self, expand: bool) -> str:
-        """With `expand`, the op alone, unindented and free of aliases, as a nested pass would print it."""
+        """Its IR. With `expand`, the op alone, unindented and free of aliases, as a nested pass would print it."""
         return "\n".join(piece.text() for piece in self._pieces(expand, 0))
 
     def _pieces(self, expand: bool, indent: int) -> Iterator[_Piece]:

@@ -81,7 +81,7 @@ def _python_with_jaxlib() -> str | None:
 
 
 def _programs() -> dict[str, str]:
-    """Those that packages installed beside passlens, and those on PATH. The working directory is never searched."""
+    """The MLIR tools that are installed beside passlens or on PATH. The working directory is never searched."""
     programs: dict[str, str] = {}
     for folder in map(Path, [sysconfig.get_path("scripts"), *os.get_exec_path()]):
         for path in sorted(folder.glob("*-*")) if folder.is_absolute() else ():

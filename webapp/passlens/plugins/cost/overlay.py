@@ -44,7 +44,7 @@ _COLUMNS = [
 
 
 def _rank(row: TableRow) -> tuple[float, float]:
-    """By arithmetic, and then by bytes."""
+    """Sorts by arithmetic, and then by bytes."""
     flops, transcendentals, results, weights = (cell if isinstance(cell, int | float) else 0 for cell in row.cells)
     return flops + transcendentals, results + weights
 

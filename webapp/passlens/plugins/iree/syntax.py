@@ -103,7 +103,7 @@ def _result_texts(written: CustomForm, mark: str = "->") -> list[str]:
 
 
 def _results(written: CustomForm, mark: str = "->") -> Types:
-    """Those that are listed, and then a timepoint if the text ends in one."""
+    """The result types that are listed, and then a timepoint if the text ends in one."""
     timepoints = [TIMEPOINT] * written.whole.endswith(f"=> {TIMEPOINT}")
     if written.count <= len(timepoints):
         return timepoints[: written.count]

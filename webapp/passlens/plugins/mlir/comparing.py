@@ -42,7 +42,7 @@ _MAP = lazy_pattern(r"affine_map<\(([^()]*)\)(?:\[([^][]*)\])? -> \((.*)\)>")
 
 
 def _unexplained(names: list[str], old: Operation, new: Operation) -> list[str]:
-    """Those of the attributes that differ for another reason than syntax."""
+    """The named attributes that differ for another reason than syntax."""
     olds, news = old.attributes, new.attributes
     left = [name for name in names if not _says_the_same(old.name, name, olds.get(name), news.get(name))]
     for custom, generic in ((old, new), (new, old)):
@@ -129,7 +129,7 @@ def _atoms(text: str) -> str:
 
 
 def _implies_body(full: Operation, short: Operation) -> bool:
-    """As `linalg.matmul` does, or `stablehlo.reduce ... applies stablehlo.add`."""
+    """Whether the short form implies the body, as `linalg.matmul` and `stablehlo.reduce ... applies` do."""
     is_fixed = full.name.startswith("linalg.") and full.name not in _LINALG_WITH_OWN_BODY
     return is_fixed or _names_body(short.attributes.get(INLINE, ""), full)
 

@@ -30,7 +30,7 @@ def _matrix_product(module: Module, op: Operation) -> Work:
 
 
 def _convolution(module: Module, op: Operation) -> Work:
-    """Its name ends in the kernel's layout, where `f` is the output channel, and `g` and `m` split that."""
+    """The op's name ends in the kernel's layout, where `f` is the output channel, and `g` and `m` split that."""
     layout, kernel = op.name.removesuffix("_q").rpartition("_")[2], shape(op.operands[1])
     outputs = "cm" if "depthwise" in op.name else "fg"
     sizes = (

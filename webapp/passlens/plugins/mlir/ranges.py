@@ -27,7 +27,7 @@ def written_range(op: Operation, counters: Sequence[str], bounds: Sequence[str])
 
 
 def affine_range(op: Operation, counters: Sequence[str], bounds: Sequence[str]) -> str:
-    """Its operands are the arguments of maps, so without its own syntax they are no bounds."""
+    """The loop's range as written. Its operands are only the arguments of maps, not the bounds themselves."""
     return written_range(op, counters, bounds) or " by ".join(filter(None, map(", ".join, (counters, bounds))))
 
 

@@ -45,7 +45,7 @@ def read_model(data: Buffer, file: str) -> Module:
 
 
 def _graphs(node: onnx.NodeProto) -> list[tuple[str, onnx.GraphProto]]:
-    """Those in its attributes, with `then_branch` ahead of `else_branch`."""
+    """The graphs in the node's attributes, with `then_branch` ahead of `else_branch`."""
     found = [(one.name, graph) for one in node.attribute for graph in ([one.g] if one.HasField("g") else one.graphs)]
     return sorted(found, key=lambda entry: (entry[0] != "then_branch", entry[0]))
 

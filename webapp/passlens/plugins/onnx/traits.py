@@ -21,7 +21,7 @@ def _scan_inputs(scan: Operation) -> int:
 
 
 def _loop_range(loop: Operation, counters: Sequence[str], bounds: Sequence[str]) -> str | None:
-    """Its first operands are a count of trips and whether to start at all. Either may be left out."""
+    """The first operands of a Loop are a count of trips and whether to start at all. Either may be left out."""
     if len(counters) != 2 or len(bounds) != 2:
         return None
     phrases = zip((f"up to {bounds[0]} times", f"starts if {bounds[1]}"), loop.operands, strict=False)

@@ -20,7 +20,7 @@ _MOST_COLOURS = 8
 
 
 def _values(module: Module, item: Operation | Value) -> list[Value]:
-    """Those that the op itself makes."""
+    """The value, or the results that the op itself makes."""
     if isinstance(item, Value):
         return [item]
     return [value for value in module.derived(Tuples).flat(data_only(item.results)) if value.owner is item]

@@ -16,7 +16,7 @@ def matrix_product(module: Module, op: Operation) -> Work:
 
 
 def _gradient(filter: int | None) -> Rule:
-    """As many products as the convolution has. Its result's gradient is the last operand."""
+    """A convolution's gradient takes as many products as the convolution. The result's gradient is the last operand."""
 
     def rule(module: Module, op: Operation) -> Work:
         weights = op.results[0] if filter is None else op.operands[filter]

@@ -13,7 +13,7 @@ _FLOATS = frozenset({"f16", "bf16", "f32", "f64"})
 
 
 def is_flex(module: Module, op: Operation) -> bool:
-    """It runs TensorFlow's kernel, for which an app must link the Flex delegate."""
+    """Whether the op runs TensorFlow's kernel, for which an app must link the Flex delegate."""
     return op.name == "tfl.custom" and (string_attribute(op, "custom_code") or "").startswith("Flex")
 
 
@@ -23,7 +23,7 @@ def is_custom(module: Module, op: Operation) -> bool:
 
 
 def stayed_float(module: Module, op: Operation) -> bool:
-    """It computes in floating point, although some op of the model gives quantized results."""
+    """Whether the op computes in floating point, although some op of the model gives quantized results."""
     if not op.name.startswith("tfl.") or op.name in ("tfl.quantize", "tfl.dequantize"):
         return False
     if op.traits.constant or op.traits.flow or op.traits.terminator or op.traits.wrapper:

@@ -38,7 +38,7 @@ def _name(module: Module, layout: str, depth: int = 0) -> str | None:
 
 
 def layout_of(module: Module, item: Operation | Value) -> str | None:
-    """That of an argument, or of an op's first result."""
+    """The layout of an argument, or of an op's first result."""
     value = item if isinstance(item, Value) else next(iter(item.results), None)
     return _name(module, parse_type(value.type).layout) if value and "#" in (value.type or "") else None
 

@@ -37,7 +37,7 @@ def _loaded(written: CustomForm) -> Types:
 
 
 def _described(results: ResultRule) -> Syntax:
-    """Its keywords are not described, so they are kept as written."""
+    """The syntax of an op of which only the results are described. Its keywords are kept as written."""
     return Syntax(results, has_regions=None, known=False)
 
 

@@ -44,7 +44,7 @@ def _pieces(module: Module, op: Operation) -> Iterator[tuple[int, ...]]:
 
 
 def _sizes(type: Type) -> tuple[int, ...]:
-    """In an order that a transpose does not change."""
+    """The dimensions, in an order that a transpose does not change."""
     return tuple(sorted(size or 0 for size in type.shape or ()))
 
 

@@ -14,7 +14,7 @@ _BUILTIN_NAMES = {"bool": "i1", "unranked_tensor": "tensor", "token": "!stablehl
 
 
 def op_traits(name: str) -> Traits:
-    """Those of the StableHLO op, but not its name: the rules for that name could not read VHLO's attributes."""
+    """The StableHLO op's traits, but not its name: the rules for that name could not read VHLO's attributes."""
     return replace(traits_of(f"stablehlo.{re.sub(r'_v[0-9]+$', '', name)}"), canonical=f"vhlo.{name}")
 
 

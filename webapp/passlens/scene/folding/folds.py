@@ -182,7 +182,7 @@ def _around_changes(box: Box, row: Row) -> list[Child]:
 
 
 def _fold_pins(box: Box, pins: list[Child]) -> list[Child]:
-    """Those of one role together, as a loop may carry hundreds of values."""
+    """Folds the pins of each role together, as a loop may carry hundreds of values."""
     nouns = {"variable": "loop variables", "next": "next values", "result": "results"}
     by_noun: dict[str | None, list[Child]] = {}
     for pin in pins:

@@ -18,7 +18,7 @@ _WINDOW = 1024
 
 class Row:
     def __init__(self, graph: Graph, children: list[Child], kinds: tuple[str, ...]) -> None:
-        """Only edges of these kinds count. Data edges always do."""
+        """Data edges always count, and others only if they are of these kinds."""
         self._graph, self._kinds = graph, kinds
         words = [child.name if type(child) is Operation else _word(child) for child in children]
         numbers = {word: number for number, word in enumerate(sorted(set(words)))}

@@ -65,7 +65,7 @@ def _adopt_inputs(graph: Graph, inputs: list[Value], folds: dict[Child, Box]) ->
 
 
 def _paths(graph: Graph, children: list[Child]) -> dict[Child, Path]:
-    """Of those that have one. Outside a diff, the many plain ops need not each be asked for their module."""
+    """The scope path of each child that has one. Outside a diff, plain ops need not each be asked for their module."""
     module, *others = graph.subject.modules
     named = (child for child in children if type(child) is not Operation or child.label or child.location)
     return {
@@ -102,7 +102,7 @@ def split_by_word(box: Box, children: list[Child]) -> list[Child] | None:
 
 
 def _words(box: Box, child: Child) -> Path:
-    """Of its name in this box."""
+    """The words of the child's name within this box."""
     path = child.scope if isinstance(child, Box) else ()
     if isinstance(child, Operation):
         path = scope_path(box.graph.subject.module_of(child), child)

@@ -28,7 +28,7 @@ _TIMES = lazy_pattern(r"^[0-9,]+ × ")
 
 
 def describe(children: list[Child], generic: bool = False) -> str:
-    """Its scopes, else its loops and its most telling ops. A generic title fits each repetition of a repeat."""
+    """A title from the scopes, else from the loops and main ops. A generic title fits each repetition of a repeat."""
     scopes = [child.title for child in children if isinstance(child, Box) and child.kind == "scope"]
     if scopes and 3 * len(scopes) >= len(children):
         first, last = (head(NUMBERS.sub("*", title) if generic else title, 26) for title in (scopes[0], scopes[-1]))

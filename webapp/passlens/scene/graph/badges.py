@@ -106,7 +106,7 @@ def _is_plain(trace: Trace, op: Operation) -> bool:
 
 
 def _is_only_read(trace: Trace, variable: Vertex) -> bool:
-    """Such a variable is a part of the badges of its reads."""
+    """Whether all uses of the variable are reads drawn as badges. It then becomes a part of those."""
     is_handle = variable.traits.variable is not None if isinstance(variable, Operation) else isinstance(variable, Value)
     if not is_handle or variable in trace.waiters or variable in trace.plumbing or variable in trace.undefined:
         return False

@@ -55,7 +55,7 @@ class Graph:
         return self.versions[trace].get(vertex) if self.versions else vertex
 
     def own(self, trace: Trace, vertices: list[Vertex]) -> list[Vertex]:
-        """That side's own vertices for those of the graph's that it has."""
+        """Maps vertices of the merged graph to one side's own, dropping those that it lacks."""
         if not self.versions:
             return vertices
         return list(filter(None, map(self.versions[trace].get, vertices)))
@@ -143,7 +143,7 @@ Child = Vertex | Box
 
 
 def members_of(graph: Graph, child: Child) -> list[Vertex]:
-    """With what is attached to it."""
+    """The child's vertices, and those that are attached to it."""
     if isinstance(child, Box):
         return [*child.members, *graph.attached.get(child.owner, ())] if child.owner else child.members
     return [child, *graph.attached.get(child, ())]

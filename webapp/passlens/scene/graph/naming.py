@@ -80,7 +80,7 @@ def _short_number(number: float) -> str:
 
 
 def constant_text(op: Operation, like: Operation | None = None) -> str:
-    """Its value, its type, or both for one value that fills a shape. `like` is an op that gives the shape."""
+    """A constant's value, its type, or both if one value fills a shape. `like` is an op that gives the shape."""
     result = next(iter(data_only((like or op).results)), None)
     type, value = parse_type(result.type if result else None), constant_value(op)
     if value is None:
@@ -127,7 +127,7 @@ def value_name(trace: Trace, value: Value) -> str:
 
 
 def _last_part(name: str) -> str:
-    """Without its scopes, and without the `:0` of an op's first output."""
+    """The name without its scopes, and without the `:0` of an op's first output."""
     return re.split("[/;]", name)[-1].removesuffix(":0")
 
 
@@ -157,7 +157,7 @@ class VariableNames:
         self._taken: set[str] = set()
 
     def choose(self, initial: Use | None, argument: Value | None, following: Use | None, number: int | None) -> str:
-        """Its own name; else a letter, if it counts; else the name of what it starts from; else as it is written."""
+        """A loop variable's name: its own; else a letter, if it counts; else its initial value's; else as written."""
         start = (
             origin(initial.trace, initial.source, past_moves=True)
             if initial and isinstance(initial.source, Value)

@@ -76,7 +76,7 @@ def _needs_node(graph: Graph, trace: Trace, own: Vertex) -> bool:
 
 
 def _status_around(graph: Graph, trace: Trace, own: Operation | Value) -> Status:
-    """Of the loop, branch or function that the plumbing serves."""
+    """The status of the loop, branch or function that the plumbing serves."""
     if isinstance(own, Value):
         return graph.subject.status(own.owner) if own.owner else ""
     frames = trace.module.derived(Frames)

@@ -100,7 +100,7 @@ class Structure:
         return self._arm(f"region{region.index}", op, role, box)
 
     def _arm(self, tag: str, anchor: OpOrArg, role: str, home: Box) -> Box:
-        """One that holds only constants is made last, so they are sorted."""
+        """The box of a branch's arm. Arms are sorted, since one that holds only constants is made last."""
         arm = self._inner("branch", tag, anchor, branch_title(role), home)
         home.children.sort(key=_arm_order)
         return arm
@@ -129,7 +129,10 @@ class Structure:
         return self._boxes[key]
 
     def _scope_of(self, construct: Construct) -> tuple[str, ...]:
-        """That of its merges, or else the shortest of its switches. Other gates are named after the ops they feed."""
+        """The scope of its merges, or else the shortest of its switches'.
+
+        Other gates are named after the ops they feed.
+        """
         gates, names = self._gates.get(construct, ()), self._trace.module.derived(Names)
         telling = [op for op in gates if op.traits.gate == "merge"] or gates
         scopes = (_OWN_NAME.sub("", name) for op in telling if (name := names.scoped(op)))
@@ -164,7 +167,7 @@ def flow_title(trace: Trace, op: Operation) -> str:
 
 
 def _frame_name(loop: Construct) -> str:
-    """Without the parts that the loops around it have too."""
+    """The loop's frame name, without the parts that the loops around it have too."""
     outer = {part for step in loop.outer for part in step.construct.frame.split("/")}
     return "/".join(part for part in loop.frame.split("/") if part not in outer and not _KEYWORD.fullmatch(part))
 

@@ -112,7 +112,7 @@ class Trace:
         return self._operands(vertex) if isinstance(vertex, Operation) else []
 
     def leaves(self, values: Sequence[Value]) -> Sequence[Value]:
-        """With each tuple taken apart."""
+        """The values, with each tuple taken apart."""
         return self._tuples.flat(values) if self._tuples else values
 
     def is_used(self, result: Value) -> bool:
@@ -127,7 +127,7 @@ class Trace:
         return uses
 
     def badge_parts(self, vertex: Vertex) -> list[Vertex]:
-        """With the constant that it broadcasts, or the variable that is only read."""
+        """The vertex, with the constant that it broadcasts or the variable that is only read."""
         sources = (self.producer(use.source) for use in self.uses(vertex))
         return [vertex, *(source for source in sources if source in self.badges)]
 

@@ -31,7 +31,7 @@ _MAY_BRING = {
 
 
 def marked_if_chosen(dumps: list[Dump]) -> list[Dump]:
-    """So that no printed pass is credited with all that lies between two dumps."""
+    """Marks a log that prints only chosen passes, so that none is credited with all that lies between two dumps."""
     names, sides = {dump.pass_name for dump in dumps}, {dump.when for dump in dumps}
     if len(sides) > 1 or len(names) > _MOST_CHOSEN or None in names or any(dump.stream for dump in dumps):
         return dumps

@@ -44,7 +44,7 @@ def normalized(text: str) -> str:
 
 
 def comparable(text: str) -> str:
-    """Without locations and the definitions of aliases."""
+    """The text without locations and the definitions of aliases."""
     text = _DEFINITION.sub("", text) if " = " in text and (text[:1] in "#!" or "\n#" in text) else text
     return re.sub(_LOCATION, "", text) if " loc(" in text else text
 
@@ -68,5 +68,5 @@ def unrelated(first: str, second: str) -> bool:
 
 
 def op_names(text: str) -> set[str]:
-    """Of the ops that have results."""
+    """The names of the ops that have results."""
     return set(_OP_NAME.findall(text))

@@ -21,7 +21,7 @@ _PASSED = lazy_pattern(r"\s*+\(")
 
 
 def _reorder_operands(op: Operation, order: Sequence[int]) -> None:
-    """Unless that would lose one, as it may in malformed text."""
+    """Puts the operands in that order, unless that would lose one, as it may in malformed text."""
     written = op.operands
     if all(0 <= place < len(written) for place in order):
         ordered = [written[place] for place in order]

@@ -90,7 +90,7 @@ def from_grappler(dump: Dump) -> tuple[Dump, OptimizerRun] | None:
 
 
 def order_grappler_dumps(slots: Mapping[Dump, OptimizerRun], logged: Mapping[str, int]) -> list[Dump]:
-    """By TensorFlow's log if it is there, else by file times if they are the original ones, else by default."""
+    """Orders by TensorFlow's log if it is there, else by file times if they are the original ones, else by default."""
     by_log = all(dump.file in logged for dump in slots)
     moments = {dump: logged[dump.file] if by_log else dump.mtime or 0 for dump in slots}
     runs = _separate_runs(slots, moments)

@@ -175,7 +175,7 @@ class EncodedText:
                 self._known[self._text[frame.start : end]] = encoded
 
     def _keep_unknown(self, start: int, end: int) -> None:
-        """As an unknown field on the wire, so that a comparison still sees when it differs."""
+        """Encodes it as an unknown field, so that a comparison still sees when it differs."""
         content = " ".join(self._text[start:end].split()).encode(errors="replace")
         self._frames[-1].parts += (_UNKNOWN_TAG, wire.varint(len(content)), content)
 

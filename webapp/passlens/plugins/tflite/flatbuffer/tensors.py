@@ -118,7 +118,7 @@ def _quantization(
 
 
 def _sparsity(access: Access, sparsity: Table) -> str:
-    """Its layout, with a digest in place of the positions of the stored elements."""
+    """The sparse layout, with a digest in place of the positions of the stored elements."""
     formats, positions = [], hashlib.sha256()
     for dimension in access.tables(sparsity, "DimMetadata"):
         formats.append(names_of(tflite.DimensionType).get(dimension.Format(), "?"))

@@ -62,7 +62,7 @@ def arrange(folder: Folder) -> list[Dump]:
 
 
 def into_streams(named: list[tuple[str, Dump]], root: str = "") -> tuple[list[Dump], list[Dump]]:
-    """Of dumps by their files' names, those that XLA or JAX wrote, in order; and those that repeat an earlier one."""
+    """The dumps that XLA or JAX wrote, told by their files' names, in order; and those that repeat an earlier one."""
     compilations: dict[tuple[str, int], _Compilation] = defaultdict(_Compilation)
     lowered: dict[tuple[str, str], list[Dump]] = defaultdict(list)
     repeats = []

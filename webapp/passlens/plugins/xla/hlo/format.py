@@ -98,7 +98,7 @@ class Hlo(Format):
         return entry >= 0 and (text.find("\n}", entry) >= 0 or text.count("{", entry) == text.count("}", entry) > 0)
 
     def comparable(self, text: str) -> str:
-        """Without what only says where the program came from, and with its names numbered as they appear."""
+        """The text without what only says where the program came from, and with its names numbered as they appear."""
         text = re.sub(_METADATA, "", re.sub(_FRAME_TABLES, "", re.sub(_MODULE, "HloModule", text)))
         text = re.sub(rf"(?m)^((?:ENTRY )?%{NAME}) \(.*\{{$", r"\1 {", text)
         numbers: dict[str, str] = {}

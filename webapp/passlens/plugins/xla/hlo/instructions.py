@@ -162,7 +162,7 @@ class InstructionReader:
         return op, at
 
     def _tidy(self, shape: str) -> str | None:
-        """Without the `/*index=5*/` comments of long tuples, so that equal shapes are equal text."""
+        """The shape without the `/*index=5*/` comments of long tuples, so that equal shapes are equal text."""
         if not shape:
             return None
         return self._shapes.setdefault(shape, _BETWEEN_MEMBERS.sub(", ", _NOT_SHAPE.sub("", shape)))

@@ -46,7 +46,7 @@ def parse_shape(shape: str) -> Type | None:
 
 
 def _element(name: str) -> tuple[str, int | None]:
-    """Its name as other formats have it, so that types compare across a conversion, and its width."""
+    """The element type's name in other formats, so that types compare across a conversion, and its width."""
     if name == "pred":
         return "i1", 1
     parts = _WIDTH.fullmatch(name)

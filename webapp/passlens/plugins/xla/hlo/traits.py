@@ -126,7 +126,7 @@ def _fusion_kind(computations: Computations, fusion: Operation) -> Kind:
 
 
 def _fusion_title(computations: Computations, fusion: Operation) -> str | None:
-    """Its most important instructions first, as in `dot, add, tanh`."""
+    """The fusion's instructions, the most important first, as in `dot, add, tanh`."""
     ops = sorted((op for op in _computing_ops(computations, fusion) if not op.traits.starts), key=_weight)
     telling = [op for op in ops if op.name not in _SAYS_LITTLE] or ops
     names = list(dict.fromkeys(_target(op) or op.name for op in telling))
@@ -153,7 +153,7 @@ def _fusion_sign(computations: Computations, fusion: Operation) -> str | None:
 
 
 def _with_reducer(computations: Computations, op: Operation) -> str | None:
-    """As in `reduce maximum`."""
+    """The op's name with its reducer's, as in `reduce maximum`."""
     if not op.symbols or op.symbols[0][0] not in ("to_apply", "select"):
         return None
     steps = _computing_ops(computations, op)
