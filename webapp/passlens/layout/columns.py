@@ -17,11 +17,14 @@ from passlens.layout.tracks import TRACK_GAP
 _TALL = 1100
 _LEAST = 240
 """The first and the last column are at least this tall."""
+_SHORTEST = 0.35
 _ROW_GAP = 22
 _MOST_WIRES = 4
 _GUTTER = 18
 _HEIGHTS = (0.85, 1.05, 1.3, 1.6, 2, 2.5)
 """The heights of column to try, as multiples of the ideal one."""
+_FOR_SHAPE = 0.65
+"""How much it counts to fit on a screen, against taking little area."""
 _PER_WIRE = 0.03
 """A cut must shrink the drawing by this share for each wire that it makes climb, less for the first."""
 
@@ -38,6 +41,11 @@ class _Outline:
         columns = list(pairwise([0, *cuts, len(self.widths)]))
         width = sum(max(self.widths[start:end]) + 2 * _GUTTER for start, end in columns) - 2 * _GUTTER
         return width, max(1, *(self.tops[end] - self.tops[start] - _ROW_GAP for start, end in columns))
+
+    def is_even(self, cuts: list[int]) -> bool:
+        """Only the last column may be much shorter than the rest, as other components can go under it."""
+        heights = [self.tops[end] - self.tops[start] for start, end in pairwise([0, *cuts, len(self.widths)])]
+        return all(height > _SHORTEST * max(heights) for height in heights[:-1])
 
 
 def estimate_size(component: Component) -> Size:
@@ -60,12 +68,16 @@ def find_cuts(component: Component) -> list[int]:
     def cost(cuts: list[int]) -> float:
         width, height = outline.size(cuts)
         side, area = max(width / SCREEN_SHAPE, height), width * height
-        return math.sqrt(side * math.sqrt(area)) * (1 + _PER_WIRE * sum(wires[row] - 0.6 for row in cuts))
+        size = math.pow(side, _FOR_SHAPE) * math.pow(area, (1 - _FOR_SHAPE) / 2)
+        return size * (1 + _PER_WIRE * sum(wires[row] - 0.6 for row in cuts))
 
     # The height of a column, were all rows as wide as the middle one.
     ideal = math.sqrt(height * (median(outline.widths) + 2 * _GUTTER) / SCREEN_SHAPE)
     limits = (max(ideal, _TALL / 2) * factor for factor in _HEIGHTS)
-    return min([[], *(_narrowest(outline, wires, limit) for limit in limits)], key=cost)
+    choices = [_narrowest(outline, wires, limit) for limit in limits]
+    uneven = [cuts for cuts in choices if not outline.is_even(cuts)]
+    choices += [[row for row in cuts if row != dropped] for cuts in uneven for dropped in cuts]
+    return min([[], *filter(outline.is_even, choices)], key=cost)
 
 
 def _narrowest(outline: _Outline, wires: dict[int, float], limit: float) -> list[int]:

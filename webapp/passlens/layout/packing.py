@@ -65,4 +65,4 @@ def _waste(sizes: Sequence[Size], places: list[Point]) -> float:
     width, height = (
         max(place[axis] + size[axis] for place, size in zip(places, sizes, strict=True)) for axis in (0, 1)
     )
-    return width * height * math.exp(0.3 * abs(math.log(width / height / SCREEN_SHAPE)))
+    return width * height * math.exp(0.5 * abs(math.log(width / height / SCREEN_SHAPE)))
