@@ -10,7 +10,7 @@ from typing import Any, AnyStr, cast
 
 
 def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """For a module's constants. Use its methods, as the functions of `re` do not accept it."""
+    """Like `re.compile`, but compiled on first use. Use its methods, as the functions of `re` do not accept it."""
     return cast("re.Pattern[AnyStr]", _LazyPattern(pattern, flags))
 
 

@@ -161,7 +161,7 @@ def pooling(op: Operation, window: Sequence[int]) -> Work:
 
 
 def einsum(op: Operation, equation: str) -> Work:
-    """For two operands, and an equation that names its result's dimensions."""
+    """The work of an einsum with two operands, whose equation names its result's dimensions."""
     inputs, _, output = equation.replace(" ", "").partition("->")
     first, second = inputs.split(",")
     sizes: dict[str, int] = {}

@@ -57,7 +57,7 @@ def is_library(frame: SourceFrame) -> bool:
 
 
 def same_file(first: str, second: str) -> bool:
-    """Either may lack leading folders, and have either kind of slash."""
+    """Whether two paths may name one file. Either may lack leading folders, and have either kind of slash."""
     one, other = ([part for part in re.split(r"[/\\]", path) if part not in ("", ".")] for path in (first, second))
     shared = min(len(one), len(other))
     return one[-shared:] == other[-shared:]

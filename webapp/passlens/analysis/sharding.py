@@ -20,7 +20,7 @@ from passlens.registry import Seam
 
 @dataclass(frozen=True)
 class Split:
-    """Of one dimension."""
+    """How one dimension is split."""
 
     ways: int | None
     """None if its mesh is missing."""

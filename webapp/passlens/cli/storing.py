@@ -61,7 +61,7 @@ def report_left_out(skipped: list[tuple[str, str]], warnings: list[str]) -> None
 
 
 def report_matches(data: DataSet, document: Document) -> None:
-    """For the view that opens first."""
+    """Says how well the data matches the ops of the view that opens first."""
     from passlens.data.matching import describe_matches
     from passlens.scene.data_colourings import dump_for
     from passlens.scene.state import ViewState

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class DiffRules:
-    """For modules of one format. The rules of all plugins for that format apply."""
+    """How to compare modules of one format. The rules of all plugins for that format apply."""
 
     stem: Callable[[Operation], str | None] | None = None
     """The op's label without the counters that a tool put in it. Labels with one stem are no difference."""
@@ -103,7 +103,10 @@ class Conversion:
         return name
 
     def is_difference(self, name: str, first: str | None, second: str | None) -> bool:
-        """For an attribute whose values differ or that one side lacks. A conversion fills in and drops defaults."""
+        """Whether an attribute that differs, or that one side lacks, counts.
+
+        A conversion fills in and drops defaults.
+        """
         return first is not None and second is not None
 
     def implied(self, pairs: Pairs) -> Iterator[Operation]:

@@ -16,7 +16,7 @@ _largest = 0
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For work that makes many objects and little garbage, where looking for some would take as long as the work."""
+    """Pauses the collector for work that makes many objects and little garbage, whose time it would double."""
     global _unswept, _largest
     if not gc.isenabled():
         yield

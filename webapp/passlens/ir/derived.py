@@ -11,7 +11,7 @@ Args = TypeVarTuple("Args")
 
 
 class KeepsDerived:
-    """For an object that no longer changes."""
+    """A base class with a cache, for objects that no longer change."""
 
     def derived(self, compute: Callable[[Self, *Args], T], *args: *Args) -> T:
         """`compute(self, *args)`, worked out once and kept for as long as the object lives."""

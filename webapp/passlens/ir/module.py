@@ -98,7 +98,7 @@ class Module(KeepsDerived):
     """With those that `warn` did not keep."""
 
     def warn(self, message: str, offset: int | None = None) -> None:
-        """For its reader. Past the first hundred warnings, a last one counts the rest."""
+        """Adds a warning from the reader. Past the first hundred, a last one counts the rest."""
         self.warning_count += 1
         if (rest := self.warning_count - _MOST_WARNINGS) > 0:
             self.warnings[_MOST_WARNINGS:] = [Problem(f"and {rest:,} more warnings")]
@@ -111,7 +111,7 @@ class Module(KeepsDerived):
 
     @property
     def file_name(self) -> str:
-        """For views: without the folders of an absolute path, which a link or an export must not reveal."""
+        """The name for views, without the folders of an absolute path, which a link or an export must not reveal."""
         path = PurePath(self.file)
         return path.name if path.is_absolute() else self.file
 

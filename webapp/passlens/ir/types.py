@@ -64,7 +64,7 @@ class Type:
 
     @cached_property
     def short(self) -> str:
-        """For a node: `f32[4×8]`, `f32[*]` when unranked, `f32` for a scalar."""
+        """The type as a node shows it: `f32[4×8]`, `f32[*]` when unranked, `f32` for a scalar."""
         if self.members:
             few = len(self.members) <= _MAX_SHORT_MEMBERS
             return f"({', '.join(one.short for one in self.members)})" if few else f"tuple of {len(self.members)}"

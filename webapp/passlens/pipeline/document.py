@@ -127,7 +127,7 @@ class Document(KeepsDerived):
 
     @property
     def alignment(self) -> Alignment:
-        """For a document of two runs."""
+        """The two runs in step. Only a document of two runs has it."""
         from passlens.pipeline.alignment import Alignment
 
         return self.derived(Alignment)

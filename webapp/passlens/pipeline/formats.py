@@ -122,12 +122,12 @@ class Format:
 
 
 def narrowed(ops: list[Operation], test: Callable[[Operation], bool]) -> list[Operation]:
-    """For `mentioned`: those that pass the test, or all if none does."""
+    """The ops that pass the test, or all if none does. It helps to write `mentioned`."""
     return [op for op in ops if test(op)] or ops
 
 
 def leaves_braces_open(text: str, comment: str) -> bool:
-    """For `is_complete`. Strings, and lines' ends after the pattern `comment`, do not count."""
+    """A test for `is_complete` to use. Braces in strings, or after the pattern `comment`, do not count."""
     if text.count("{") == text.count("}"):
         return False
     bare = re.sub(rf"{STRING}|{comment}.*", "", text)

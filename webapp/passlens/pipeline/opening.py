@@ -34,7 +34,7 @@ def as_sides(paths: Sequence[Sequence[InputFile]]) -> Sequence[Sequence[InputFil
 
 
 def join_sides(sides: Sequence[list[Dump]], title: str, passed_over: SkippedFiles | None = None) -> Document:
-    """From the dumps of each side."""
+    """One document from the dumps of each side."""
     passed_over = passed_over or SkippedFiles()
     found = [sides[0], *([replace(dump, side=side) for dump in dumps] for side, dumps in enumerate(sides[1:], 1))]
     dumps = [dump for side in found for dump in side]

@@ -96,7 +96,7 @@ class ViewState:
 
 
 def _allowed(name: str, text: str) -> tuple[str, ...]:
-    """Empty if any text is. A colouring with a colon in its name comes with the input, which is not known here."""
+    """The values that a parameter may have; empty if any. Colourings with a colon come with the input, unknown here."""
     if name == "color" and ":" not in text:
         return ("device", "kind", "type", *COLOURINGS)
     return ("structure", "device", "scope", *GROUPINGS) if name == "group" else CHOICES.get(name, ())

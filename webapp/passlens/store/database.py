@@ -91,7 +91,7 @@ class Database(ABC):
 
 
 def upgrade(db: Connection, found: int, given_secrets: Mapping[str, str] | None = None) -> None:
-    """From format `found`, which is 0 for an empty database."""
+    """Brings the database up from format `found`, which is 0 for an empty one."""
     for number in range(found + 1, FORMAT + 1):
         for statement in UPGRADES[number]:
             db.execute(statement)

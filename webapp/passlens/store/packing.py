@@ -68,7 +68,7 @@ class Packed:
         return PackedFile(file.name, file.mtime, pieces)
 
     def _compress_waiting(self) -> None:
-        """Many at a time, as each question to the store may cross a network."""
+        """Compresses pieces in batches, as each query to the store may cross a network."""
         stored = self._stored(list(self._waiting))
         self.blobs |= {digest: None if digest in stored else compressed(data) for digest, data in self._waiting.items()}
         self._waiting, self._waiting_bytes = {}, 0

@@ -113,7 +113,7 @@ def _translated(statement: str) -> bytes:
 
 @cache
 def _pool(conninfo: str, process: int) -> ConnectionPool:
-    """One for each process, as a forked one cannot use its parent's."""
+    """The connection pool of this process. A forked process cannot use its parent's."""
 
     def check(connection: psycopg.Connection[Any]) -> None:
         """After a restart of the database all are dead, and the pool would pause between finding each."""

@@ -74,7 +74,10 @@ class Store:
         self.cache = DiskCache(directory / "cache", partial(_stored_ids, self.database))
 
     def key_of(self, upload_id: str) -> tuple[str, str]:
-        """For keeping what belongs to an upload in memory. A copied store has the same ids."""
+        """The key under which an upload's data is cached in memory.
+
+        The id will not do, as a copied store has the same.
+        """
         return self.database.location, upload_id
 
     def secret(self, name: str) -> str:
@@ -173,7 +176,7 @@ class Store:
         return upload
 
     def remove_expired(self) -> None:
-        """Their links stop working on time in any case. This frees their space."""
+        """Frees the space of expired uploads. Their links stop working on time in any case."""
         with self.database.transaction() as db:
             expired = [row[0] for row in db.execute("SELECT id FROM uploads WHERE expires <= ?", (time.time(),))]
         if expired:

@@ -54,7 +54,7 @@ def step_in_view(document: Document, view: View) -> int | None:
 
 
 def side_names(document: Document, view: View) -> tuple[str, str] | None:
-    """Where the two sides are two runs, and not a before and an after."""
+    """Names for the two sides, if they are two runs and not a before and an after."""
     base = view.state.base
     across = (
         document.kind == "runs"

@@ -76,7 +76,7 @@ def _fact(subject: Subject, fact: Fact) -> Json:
 
 
 def _inputs(subject: Subject, module: Module, op: Operation) -> list[Json]:
-    """Each under the name that the op's text gives it, with a link to its real producer."""
+    """The op's inputs, each under the name that its text gives it, with a link to its real producer."""
     dataflow, function = module.derived(Dataflow), module.function_of(op)
     waits = island.operands if (island := dataflow.island_of(op)) else ()
     returns = function and op.parent is function.op and terminator(op.block) is op

@@ -65,7 +65,7 @@ def _outermost_fusion(subject: Subject, op: Operation) -> OpOrArg:
 
 
 def _relatives(document: Document, origin: BookmarkedOp, subject: Subject, side: str, seconds: float) -> Relatives:
-    """On each side that is shown, each op once."""
+    """The related ops on each side that is shown, each once."""
     op, deadline = origin.item, time.monotonic() + seconds
     if not isinstance(op, Operation):
         raise PasslensError("Only ops are followed through the passes.")

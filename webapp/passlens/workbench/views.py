@@ -55,7 +55,7 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
 
 
 def picture(view: View, document: Document) -> Drawing:
-    """For a file, which has no script to mark what the search finds."""
+    """The view as drawn for a file, which has no script to mark what the search finds."""
     matches = ()
     if view.state.q:
         from passlens.workbench.search import search

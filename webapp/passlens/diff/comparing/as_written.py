@@ -51,7 +51,10 @@ def _heading(module: Module, op: Operation) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """Up to the types. What stands in brackets is a part of one word, but for the entries of the op's dictionaries."""
+    """The words of an op's text, up to its types.
+
+    Brackets keep a word together, except those of the op's dictionaries.
+    """
     words, depth, in_dictionary = [""], 0, False
     for piece in _PIECE.findall(text.replace(" <{", " {")):
         if not depth and piece == ":" and not in_dictionary:

@@ -27,7 +27,7 @@ class FieldChange:
 
 
 def changed_fields(diff: Diff, op: Operation) -> list[FieldChange]:
-    """For an op of `after`; empty unless it changed."""
+    """The fields that differ, for an op of `after`; empty unless it changed."""
     kinds = diff.changes.get(op)
     if not kinds:
         return []
@@ -53,7 +53,7 @@ def changed_fields(diff: Diff, op: Operation) -> list[FieldChange]:
 
 
 def changed_attributes(diff: Diff, op: Operation) -> list[ChangedText]:
-    """For an op of `after`, in a plugin's words or else in the file's."""
+    """The attributes that differ, for an op of `after`, in a plugin's words or else in the file's."""
     sides = (diff.before, diff.before_of[op]), (diff.after, op)
     wording = {name: word for rules in diff.differences.after.rules for name, word in rules.wording.items()}
     found = []

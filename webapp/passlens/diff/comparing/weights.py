@@ -62,7 +62,7 @@ class WeightNumbers:
 
 
 def _is_equal(one: bytes | memoryview, other: bytes | memoryview) -> bool:
-    """For contents of one length. Views are compared slowly, and copies of whole weights take fresh memory."""
+    """Compares contents of one length. Views are compared slowly, and copies of whole weights take fresh memory."""
     blocks = (slice(start, start + _BLOCK) for start in range(0, len(one), _BLOCK))
     return all(bytes(one[block]) == bytes(other[block]) for block in blocks)
 

@@ -269,5 +269,5 @@ class BeamSearch:
         return "" if slot.closing else slot.op.name
 
     def _skipping(self, start: int, end: int) -> float:
-        """For the slots between the two. A long run of dead code costs no more than a short one."""
+        """The score for skipping the slots between the two. A long run of dead code costs no more than a short one."""
         return max(_WORST_SKIP, self._dropped[end] - self._dropped[start + 1])

@@ -115,7 +115,7 @@ class Derivation:
             self._align([one for old, new in functions for one in stretches_in_text(old, new, before, after)])
 
     def _by_dataflow(self) -> None:
-        """Where the text has no order, or a pass put new ops elsewhere: upstream from the ops that stay."""
+        """Finds sources upstream of the ops that stay, for text with no order or new ops that lie elsewhere."""
         sources = self._hints.sources
         taken = {*sources, *sources.values()}
         stretches = []

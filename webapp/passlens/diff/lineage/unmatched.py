@@ -15,7 +15,7 @@ Producer = Operation | Value
 
 
 class Unmatched:
-    """Of one side. Wrappers are left out: values are followed through them."""
+    """One side's unmatched ops. Wrappers are left out: values are followed through them."""
 
     def __init__(self, side: Side, partners: dict[Producer, Producer]) -> None:
         self.side = side

@@ -8,7 +8,7 @@ from passlens.diff.matching.graph import CONTROL, NONE, Edge, MatchGraph
 
 
 class Fingerprints:
-    """For the unmatched nodes. A matched node stands for itself, so what lies beyond it no longer counts."""
+    """Hashes of the unmatched nodes. A matched node stands for itself, so what lies beyond it no longer counts."""
 
     def __init__(self, graph: MatchGraph, partner: Sequence[int], labels: Sequence[int], with_control: bool) -> None:
         self.nodes = [node for node, other in enumerate(partner) if other == NONE]

@@ -139,7 +139,7 @@ def _kind(result: PassResult) -> Hashable:
 
 
 def _weight(one: PassResult, other: PassResult) -> int:
-    """Most of all, many passes should be paired. Of several runs of one, those that did the same belong together."""
+    """How much pairing two passes is worth. Each pair counts, and runs of a pass that did the same count more."""
     if not one.counts:
         return 1
     same = one.outcome is not None and one.outcome == other.outcome

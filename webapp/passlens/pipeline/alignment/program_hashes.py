@@ -27,7 +27,7 @@ class ProgramHashes:
         self._known: dict[Hashable, dict[Path, Fingerprint]] = {}
 
     def of(self, version: Version) -> dict[Path, Fingerprint]:
-        """For the op and each unit in it, without the units that that holds. Paths start at the op."""
+        """A hash for the op and for each unit in it, without the units that those hold. Paths start at the op."""
         key = version.dump.content.digest, version.unit and version.unit.start
         if key not in self._known:
             self._known[key] = _of_text(version)

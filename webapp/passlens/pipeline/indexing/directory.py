@@ -27,7 +27,7 @@ class SkippedFiles:
 
 
 def index_files(files: Sequence[InputFile], title: str, passed_over: SkippedFiles) -> list[Dump]:
-    """Their dumps in true order."""
+    """The files' dumps, in the order in which the compiler made them."""
     found, errors = _scan_all(files)
     if not found:
         raise InputError(_nothing_usable(title, errors))

@@ -53,7 +53,7 @@ def _top_level(text: str) -> Iterator[tuple[re.Match[str], list[str]]]:
 
 
 def _roles(written: CustomForm) -> list[str]:
-    """For each operand as written."""
+    """The role of each operand, in the order of the text."""
     roles, side = [], "operand"
     for token, opened in _top_level(written.whole):
         word, inside = token[0], opened[-1] if opened else ""

@@ -28,7 +28,7 @@ def node_line(module: Module, item: Operation | Value) -> str | None:
 
 
 def _loops(module: Module, collective: Collective) -> str:
-    """Each by its name, or else by its line."""
+    """The loops around the collective, each by its name, or else by its line."""
 
     def name(loop: Operation) -> str:
         position = module.position(loop)

@@ -49,7 +49,7 @@ def _layouts(op: Operation) -> list[list[str]]:
 
 
 def _window_field(op: Operation, name: str) -> list[int]:
-    """From HLO's `window={size=3x3 pad=1_1x1_1}`. Of a pair, the first."""
+    """One field of HLO's `window={size=3x3 pad=1_1x1_1}`. Of a pair, it gives the first."""
     field = re.search(rf"\b{name} ?= ?([-\dx_]+)", op.attributes.get("window", ""))
     return [int(part.partition("_")[0]) for part in field[1].split("x")] if field else []
 

@@ -65,7 +65,7 @@ def _ranked(children: list[Child]) -> list[str]:
 
 
 def _words(children: list[Child]) -> Iterator[tuple[int, str]]:
-    """Each with its rank."""
+    """The words for a title, each with its rank."""
     pending = list(children)
     for child in pending:
         if isinstance(child, Box):

@@ -94,7 +94,7 @@ class Tracer:
         return Trace(module, function, side, self.pins)
 
     def _finish(self, trace: Trace, callers_pins: Trace | None, loops: int) -> None:
-        """Once its arguments are bound, so that names can be followed to the caller."""
+        """Runs once the function's arguments are bound, so that names can be followed to the caller."""
         has_boxes = self.group_by == "structure"
         _join_channels(trace, trace)
         if any(op.traits.gate for op in trace.notable):

@@ -61,7 +61,7 @@ def _argument_names(module: Module, block: Block) -> Counter[str | None]:
 
 
 def constant_value(op: Operation) -> str | None:
-    """If it is short. The text of a large constant is never fetched."""
+    """The constant's value, if it is short. The text of a large constant is never fetched."""
     result = next(iter(data_only(op.results)), None)
     if result is None:
         return None
@@ -246,7 +246,7 @@ def sign_of(op: Operation) -> str | None:
 
 
 def describe_condition(trace: Trace, value: Value) -> Condition | None:
-    """None unless it is short."""
+    """The condition as text; None unless it is short."""
     found = Condition()
 
     def write(value: Value, user: Operation | None, depth: int) -> str:

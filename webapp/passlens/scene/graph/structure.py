@@ -27,7 +27,7 @@ Boxes = dict[tuple[object, ...], Box]
 
 
 class Structure:
-    """For one side. A box is made when something is first found to lie in it."""
+    """The boxes of one side. A box is made when something is first found to lie in it."""
 
     def __init__(self, graph: Graph, trace: Trace, boxes: Boxes) -> None:
         self._graph, self._trace, self._boxes = graph, trace, boxes

@@ -38,7 +38,7 @@ def read_attributes(text: str, at: int, nested: bool = False) -> tuple[dict[str,
 
 
 def _value_end(text: str, at: int) -> int:
-    """For a value with deep brackets, or with a space in it, as `mesh['x'=2] {'x'}` has."""
+    """The end of a value with deep brackets, or with a space in it, as `mesh['x'=2] {'x'}` has."""
     while opener := _OPENER.match(text, at):
         at = opener.end()
         if text[at] != '"':

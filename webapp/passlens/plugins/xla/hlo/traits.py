@@ -82,7 +82,7 @@ def as_if(conditional: Traits) -> Traits:
 
 
 class ModuleTraits(dict[str, Traits]):
-    """By opcode. An instruction that names a computation is titled by it, so its traits belong to one module."""
+    """Traits by opcode. An instruction that names a computation is titled by it, so its traits belong to one module."""
 
     def __init__(self, computations: Computations) -> None:
         self._computations = computations
@@ -143,7 +143,7 @@ def _kind_of_start(op: Operation) -> Kind:
 
 
 def _fusion_sign(computations: Computations, fusion: Operation) -> str | None:
-    """For one that only compares its operands, as a loop's condition often does."""
+    """The sign of a fusion that only compares its operands, as a loop's condition often does."""
     match list(islice(_computing_ops(computations, fusion), 2)):
         case [op] if op.traits.infix and op.parent and op.parent.label == fusion.symbols[0][1]:
             givers = (value.owner for value in op.operands)
