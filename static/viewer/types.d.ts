@@ -224,6 +224,8 @@ export interface Match extends Ref {
 
 export interface Found {
   total: number;
+  /** Why there may be more than was found. */
+  doubts?: string[];
   /** How many matches come before those listed. */
   start: number;
   matches: Match[];

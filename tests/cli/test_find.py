@@ -42,3 +42,20 @@ def test_finding_nothing_in_a_part_of_the_input_is_no_proof(tmp_path):
     log.write_text(after("A", function("f", "t.x")) + after("B", function("f", "t.x", "t.y")).rstrip()[:-9])
     asked = [["op:t.z"], ["op:t.z", "--dump", -1], ["op:t.z", "--dump", 0], ["op:t.x"]]
     assert [find(log, *words).exit_code for words in asked] == [2, 2, 1, 0]
+
+
+def test_a_search_for_a_line_says_that_some_ops_have_none(tmp_path):
+    lines = [
+        '%a = math.exp %x : f32 loc("m.py":3:1)',
+        "%b = math.sin %a : f32",
+        '%c = math.cos %a : f32 loc("m.py":5:1)',
+    ]
+    for kept, said in (
+        (lines, "No source line is stated for 1 op"),
+        (lines[1:2], "has no source lines"),
+        (lines[::2], ""),
+    ):
+        (tmp_path / "m.mlir").write_text("\n".join(kept))
+        result = CliRunner().invoke(cli, ["find", str(tmp_path / "m.mlir"), "m.py:4"])
+        assert said in result.stderr
+        assert ("source line" in result.stderr) == bool(said)

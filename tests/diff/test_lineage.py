@@ -219,3 +219,14 @@ def test_ops_that_are_unrolled_as_they_are_lowered_keep_apart():
     ]
     assert len(named) > len(kinds) * rows / 2
     assert [pair for pair in named if pair[0] != pair[1]] == []
+
+
+def test_a_dropped_cast_is_not_the_source_of_the_deallocations_in_its_place():
+    start = [
+        "%a = memref.alloc() : memref<4xf32>",
+        "%b = memref.alloc() : memref<8xf32>",
+        '"t.use"(%a, %b) : (memref<4xf32>, memref<8xf32>) -> ()',
+    ]
+    cast = ["%c = memref.cast %b : memref<8xf32> to memref<?xf32>", "return %a : memref<4xf32>"]
+    freed = ["memref.dealloc %b : memref<8xf32>", "return %a : memref<4xf32>"]
+    assert sources(diff_of(body(*start, *cast), body(*start, *freed))) == {}

@@ -10,6 +10,8 @@ from mlir_reading import find, read
 from passlens.analysis.bindings import Bindings
 from passlens.analysis.kinds import title_of
 from passlens.analysis.placement import Placements
+from passlens.analysis.transfers import transfers
+from passlens.diff import compare
 from passlens.ir import Value
 from scenes import view_of
 
@@ -74,7 +76,23 @@ def test_affinities_are_devices():
     assert flow.derived(Placements).of(find(flow, "flow.tensor.transfer")).devices == ("@b",)
 
 
+def test_what_crosses_is_the_operand_of_a_transfer_and_not_all_that_it_is_made_from():
+    module = read("""func.func @f(%x: tensor<4xf32>, %w: tensor<9xf32> {iree.abi.affinity = #hal.device.promise<@b>}) {
+      %0 = flow.tensor.transfer %x : tensor<4xf32> to #hal.device.promise<@b>
+      %1 = "t.mix"(%0, %w) : (tensor<4xf32>, tensor<9xf32>) -> tensor<2xf32>
+      %2 = flow.tensor.transfer %1 : tensor<2xf32> to #hal.device.promise<@a>
+      return
+    }""")
+    [found] = transfers(module, module.functions["f"])
+    assert (found.source, found.target, [tensor.value.name for tensor in found.tensors]) == (("@b",), ("@a",), ["%1"])
+
+
 def test_an_executions_box_names_its_device_and_no_size_passes_for_its_result():
     scene = view_of(fixture("stream_async").source.text).scene
     assert "async.execute on @__device_0" in {group.label.title for group in scene.groups}
     assert {node.label.title for node in scene.nodes if node.pin and node.badges} == {"operand 1", "operand 3"}
+
+
+def test_the_marks_of_the_fixed_point_iterator_are_no_difference():
+    marked = "module @m attributes {iree.fixedpoint.iteration = 0 : index, iree.fixedpoint.modified} {}"
+    assert not compare(read("module @m {}"), read(marked)).differs

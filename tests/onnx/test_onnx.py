@@ -201,3 +201,7 @@ def test_a_fused_node_comes_from_the_node_whose_output_it_keeps(no_inference):
     after = read(head + "{ [fusion] b = Gemm(x, w, w) [other] y = Elu(b) }")
     made = {new.name: [old.name for old in olds] for new, olds in compare(before, after).derived.items()}
     assert made == {"onnx.Gemm": ["onnx.MatMul", "onnx.Add"], "onnx.Elu": ["onnx.Relu"]}
+
+
+def test_a_branch_keeps_its_arms_when_the_torch_importer_writes_them_in_the_other_order():
+    assert passlens.compare(HERE / "branching.onnx", HERE / "branching.torch.mlir").changed == []

@@ -193,11 +193,12 @@ export class Search {
 }
 
 /** @param {Found} found */
-function summary({ total, start, matches, functions }) {
-  if (!total) return "Nothing matches here. Try fewer words, or clear the box to see the filters.";
+function summary({ total, start, matches, functions, doubts = [] }) {
+  const doubt = doubts.join(" ");
+  if (!total) return `Nothing matches here. ${doubt || "Try fewer words, or clear the box to see the filters."}`;
   const rest =
     total > matches.length
       ? ` Listed are ${number(start + 1)} to ${number(start + matches.length)}; N steps through all.`
       : "";
-  return `${plural(total, "match", "matches")} in ${plural(Object.keys(functions).length, "function")}.${rest}`;
+  return `${plural(total, "match", "matches")} in ${plural(Object.keys(functions).length, "function")}.${rest} ${doubt}`.trim();
 }

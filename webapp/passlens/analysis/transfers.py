@@ -165,9 +165,11 @@ class _Crossings:
         for target, starts in uses.items():
             for user, place, via in self._sources(starts):
                 source = self._sender(user, target) or self._named(self._devices(place))
-                if isinstance(place.item, Value) and crosses(source, target):
+                # An op that only moves its operand to a device says which of the values on the way crosses.
+                sent = self._place(user.operands[0], place.calls) if via and user.traits.moves else place
+                if isinstance(sent.item, Value) and crosses(source, target):
                     tensor = rows.setdefault((source, target), {}).setdefault(
-                        place, SentTensor(place.item, place.calls, via=via)
+                        sent, SentTensor(sent.item, sent.calls, via=via if sent is place else None)
                     )
                     if user not in tensor.users[-1:] and (via is None or not tensor.users):
                         tensor.users.append(user)

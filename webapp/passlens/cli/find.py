@@ -12,7 +12,9 @@ from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.ir.module import TOP_LEVEL
 from passlens.pipeline.dump import Dump
+from passlens.search.index import doubts
 from passlens.search.matches import Match, find_matches
+from passlens.search.query import parse
 from passlens.wording import counted
 
 
@@ -50,6 +52,8 @@ def find_command(path: str, query: tuple[str, ...], index: int | None, as_json: 
                 say_json({"file": dump.file, "dump": dump.index, "pass": dump.pass_name, **said})
             else:
                 say(_line(dump, match))
+    for doubt in doubts(module, parse(" ".join(query))) if index is not None or len(document.dumps) == 1 else ():
+        say(doubt, err=True)
     if not total:
         say("Nothing matches in the part that could be read." if is_partial else "Nothing matches.", err=True)
         sys.exit(2 if is_partial else 1)

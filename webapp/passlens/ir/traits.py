@@ -156,6 +156,8 @@ class Traits:
     half: Literal["source", "sink"] | None = None
     """A `next` gate may be written as two ops. The sink's first operand is a token from the source."""
 
+    moves: bool = False
+    """It brings its first operand to the device that it is placed on."""
     sends: Callable[[Operation], Channel] | None = None
     receives: Callable[[Operation], Channel] | None = None
 

@@ -32,6 +32,8 @@ class SearchField:
     """Words that match this pattern look in the field even without its name. JavaScript must read it alike."""
     is_stated: Callable[[Module], bool] | None = None
     """False for a module that was printed without it, where finding nothing means nothing."""
+    doubt: Callable[[Module], str | None] | None = None
+    """A sentence on why the module may hold more of what is sought than can be found."""
 
 
 SEARCH_FIELDS = Seam[SearchField]("SEARCH_FIELDS")

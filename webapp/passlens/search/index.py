@@ -13,6 +13,12 @@ def find(module: Module, query: str) -> list[Operation | Value]:
     return module.derived(Index).matching(parse(query))
 
 
+def doubts(module: Module, terms: list[Term]) -> list[str]:
+    """Why there may be more than was found."""
+    fields = (field for term in terms for field in term.fields)
+    return list(dict.fromkeys(filter(None, (field.doubt(module) for field in fields if field.doubt))))
+
+
 class Index:
     """A module's distinct texts, so that each is searched once however many ops share it."""
 

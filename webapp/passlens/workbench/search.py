@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from passlens.scene.subject import OpOrArg, Subject
 from passlens.scene.view import View
 from passlens.search.fields import search_fields
-from passlens.search.index import Index
+from passlens.search.index import Index, doubts
 from passlens.search.matches import excerpt
 from passlens.search.query import Term, parse
 from passlens.workbench.refs import Json, modules_on, name_and_label, ref
@@ -30,6 +30,7 @@ def search(view: View, query: str, first: str | None = None, start: int | None =
         start = ranked.index(found[selected]) // PAGE * PAGE if selected and selected in found else 0
     return {
         "total": len(found),
+        "doubts": doubts(subject.module, terms),
         "start": start,
         "functions": counts,
         "matches": [

@@ -261,7 +261,10 @@ class BeamSearch:
         score = self._hints.patterns.of(self._pattern_key(run), run.previous, "")
         if self._slots[run.slot].closing:
             return score - 0.25 * (not old.keeps_body)
-        score -= 3.0 * (old.op.traits.identity and not run.likeness)
+        # A copy or a cast that is dropped is no source for whatever else was put in near it.
+        gives_nothing = run.last and not (run.last.results or run.last.regions)
+        is_dropped = old.op.traits.identity or (gives_nothing and old.op.results and len(old.op.operands) == 1)
+        score -= 3.0 * bool(is_dropped and not run.likeness)
         return score + old.by_outcome(run.used, run.given, run.last)
 
     def _pattern_key(self, run: _Run) -> str:

@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from passlens.analysis.dataflow import terminator
 from passlens.diff.side import Side
-from passlens.ir import Block, Function, Operation, Value
+from passlens.ir import Block, Function, Operation, Region, Value
 from passlens.ir.model import walk
 
 _NAME = attrgetter("name")
@@ -106,7 +106,7 @@ class Pairs:
         owners = self.bodies | {old: new for old, new in self.ops.items() if old.regions}
         unpaired: list[tuple[list[Block], list[Block]]] = []
         for old, new in owners.items():
-            for old_region, new_region in zip(old.regions, new.regions, strict=False) if old and new else ():
+            for old_region, new_region in _by_role(old, new) if old and new else ():
                 if old_region.blocks and new_region.blocks:
                     self.blocks[old_region.blocks[0]] = new_region.blocks[0]
                     if len(old_region.blocks) > 1:
@@ -158,3 +158,10 @@ def _wrappers_from(side: Side, op: Operation | None) -> list[Operation]:
             wrappers.append(op)
         op = op.parent
     return wrappers
+
+
+def _by_role(old: Operation, new: Operation) -> Iterator[tuple[Region, Region]]:
+    """Their regions, side by side. One format may write a branch's true arm first, and another its false one."""
+    first, second = (op.traits.flow.roles if op.traits.flow else () for op in (old, new))
+    are_reversed = first != second and first == second[::-1]
+    return zip(old.regions, new.regions[::-1] if are_reversed else new.regions, strict=False)

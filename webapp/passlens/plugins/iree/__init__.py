@@ -8,4 +8,5 @@ ATTRIBUTES = {
     "iree.abi.affinity": f"{__name__}.traits:ABI_AFFINITY",
     "iree.abi.name": f"{__name__}.traits:ABI_NAME",
 }
+DIFF_RULES = {"mlir": f"{__name__}.traits:COMPARING"}
 TYPES = {r"!(flow|iree_tensor_ext)\.dispatch\.tensor<|!stream\.resource<": f"{__name__}.traits:read_type"}

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+from passlens.diff.rules import DiffRules
 from passlens.ir import Block, Operation, Value
 from passlens.ir.attributes import string
 from passlens.ir.model import walk
@@ -108,7 +109,7 @@ FLOW = {
     "dispatch": _DISPATCH,
     r"dispatch\.workgroups": Traits(flow=Flow("call", ("body", "count"), wiring=_dispatch), places=True),
     r"dispatch\.region": Traits(flow=Flow("call", ("body", "count"), wiring=_dispatch_region), places=True),
-    r"tensor\.transfer": Traits(kind="transfer"),
+    r"tensor\.transfer": Traits(kind="transfer", moves=True),
     r"tensor\.(update|clone|splat|bitcast)": _MOVES,
     **TENSOR_EXTENSIONS,
 }
@@ -143,3 +144,9 @@ def read_type(text: str) -> Type | None:
         return Type(f"{inside} resource".removeprefix("* "))
     access, _, tensor = inside.partition(":")
     return replace(parse_type(tensor.strip()), container=access) if "dispatch" not in tensor else None
+
+
+# The pass that repeats others until nothing changes marks the module with these while it runs.
+COMPARING = DiffRules(
+    attributes=dict.fromkeys(("iree.fixedpoint.iteration", "iree.fixedpoint.modified"), lambda _: None)
+)

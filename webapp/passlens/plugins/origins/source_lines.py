@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
+from passlens.analysis.kinds import kind_of
 from passlens.analysis.origins import Origins, is_library, short_place
 from passlens.ir import Module, Operation, Value
 from passlens.ir.locations import SourceFrame, Stack
@@ -13,6 +14,7 @@ from passlens.search.fields import SearchField
 from passlens.wording import counted
 
 _MOST_STACKS = 8
+_WORK = ("matrix or convolution", "reduction", "elementwise")
 
 
 def _function(frame: SourceFrame) -> str:
@@ -70,8 +72,24 @@ def _has_lines(module: Module) -> bool:
     return any(map(module.derived(Origins).of, module.operations))
 
 
+def _lost_lines(module: Module) -> str | None:
+    """A pass may make an op without handing on the line of the one that it replaces."""
+    if not _has_lines(module):
+        return "This IR has no source lines."
+    work = (op for op in module.operations if kind_of(op) in _WORK and not op.traits.fused)
+    lost = sum(not module.derived(Origins).of(op) for op in work)
+    if not lost:
+        return None
+    return f"No source line is stated for {counted(lost, 'op')} here. History leads from such an op to its line."
+
+
 SEARCH = SearchField(
-    _lines, "train.py:24", "what that line made; source:attention for a function", r"\.\w+:\d+$", _has_lines
+    _lines,
+    "train.py:24",
+    "what that line made; source:attention for a function",
+    r"\.\w+:\d+$",
+    _has_lines,
+    lambda module: module.derived(_lost_lines),
 )
 
 
