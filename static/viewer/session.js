@@ -201,7 +201,7 @@ export class Session {
     const control = new AbortController();
     const answer = this.backend.ask("view", state, extra, control.signal);
     this.#prepared = { query: toQuery(state, extra), answer, control };
-    answer.catch(() => {
+    return answer.catch(() => {
       if (this.#prepared?.answer === answer) this.#prepared = null;
     });
   }

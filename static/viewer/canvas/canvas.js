@@ -116,7 +116,7 @@ export class Canvas {
     if (toggled) this.makeRoom();
     this.items = new Map([...drawing.groups, ...drawing.nodes].map((item) => [item.id, item]));
     this.camera.world = { width: drawing.width || 1, height: drawing.height || 1 };
-    const svg = typeof view.svg === "string" ? parseSvg(view.svg) : view.svg;
+    const svg = svgOf(view);
     const [pane = new Pane(svg, false), copy] = this.panes;
     copy?.root.remove();
     this.panes = [pane];
@@ -257,10 +257,11 @@ export function statusOf(item) {
   return item.status || inside || item.badges.find(({ status }) => status)?.status;
 }
 
-/** @param {string} markup The server's own SVG, in which users' text is escaped. */
-function parseSvg(markup) {
+/** @param {View} view Its markup is the server's own SVG, in which users' text is escaped. */
+export function svgOf(view) {
+  if (typeof view.svg !== "string") return view.svg;
   const template = h("template");
-  template.innerHTML = markup;
+  template.innerHTML = view.svg;
   return /** @type {SVGSVGElement} */ (template.content.firstElementChild);
 }
 

@@ -2,6 +2,7 @@
 
 import { centreOf } from "viewer/canvas/boxes.js";
 import { VERY_FAR } from "viewer/canvas/camera.js";
+import { svgOf } from "viewer/canvas/canvas.js";
 import { byId } from "viewer/widgets/dom.js";
 
 /** @import { Canvas } from "viewer/canvas/canvas.js" */
@@ -59,7 +60,11 @@ function prepareUnderPointer(session, canvas) {
     card = under;
     clearTimeout(timer);
     const group = canvas.items.get(under?.getAttribute("data-id") ?? "");
-    if (group && "open" in group && !buttons) timer = setTimeout(() => session.prepare(group), REST_MS);
+    if (!group || !("open" in group) || buttons) return;
+    timer = setTimeout(async () => {
+      const view = await session.prepare(group);
+      if (view) view.svg = svgOf(view);
+    }, REST_MS);
   });
   for (const type of ["click", "pointerleave"]) byId("panes").addEventListener(type, () => clearTimeout(timer));
 }
