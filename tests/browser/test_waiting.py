@@ -63,9 +63,11 @@ def test_after_a_restart_the_address_bar_of_a_large_upload_opens_without_work(
 def test_so_does_the_address_that_moves_in_the_page_led_to(server, site, page, tmp_path, monkeypatch):
     (tmp_path / "large.mlir").write_text(PLACED.read_text() + "// padding\n" * 100_000)
     viewer = Viewer(page, server.upload(tmp_path / "large.mlir"))
+    viewer.press("g")
+    page.wait_for_url("**group=**")
+    page.locator("svg [data-op]").first.dispatch_event("click")
     with page.expect_request_finished(lambda request: "sel=" in request.url and request.url.count("/") == 4):
-        viewer.press("g")
-        page.locator("svg [data-op]").first.dispatch_event("click")
+        page.evaluate("dispatchEvent(new Event('blur'))")
     address = page.url
     page.goto("about:blank")
     jobs, run = [], site.scheduler.run

@@ -5,21 +5,16 @@ import { toLink } from "viewer/state.js";
 
 /** @import { Session } from "viewer/session.js" */
 
-const REST_MS = 1000;
-
 /** @param {Session} session */
 export function keepLinks(session) {
   const link = () => toLink({ ...session.linked, at: undefined });
   const kept = new Set([link()]);
-  let timer = 0;
-  session.on(["state", "selection"], () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      if (session.pending || session.failure || kept.has(link())) return;
-      kept.add(link());
-      fetch(`?${link()}`, { priority: "low" })
-        .then((page) => page.blob())
-        .catch(() => null);
-    }, REST_MS);
+  // The user has gone to the address bar or a terminal. Any sooner, this drawing would hold up their next click.
+  addEventListener("blur", () => {
+    if (session.pending || session.failure || kept.has(link())) return;
+    kept.add(link());
+    fetch(`?${link()}`, { priority: "low" })
+      .then((page) => page.blob())
+      .catch(() => null);
   });
 }
