@@ -228,5 +228,5 @@ def test_a_dropped_cast_is_not_the_source_of_the_deallocations_in_its_place():
         '"t.use"(%a, %b) : (memref<4xf32>, memref<8xf32>) -> ()',
     ]
     cast = ["%c = memref.cast %b : memref<8xf32> to memref<?xf32>", "return %a : memref<4xf32>"]
-    freed = ["memref.dealloc %b : memref<8xf32>", "return %a : memref<4xf32>"]
+    freed = [*["memref.dealloc %b : memref<8xf32>"] * 3, "return %a : memref<4xf32>"]
     assert sources(diff_of(body(*start, *cast), body(*start, *freed))) == {}

@@ -245,6 +245,8 @@ class BeamSearch:
             if any(name_likeness(slot.op.name, op.name) > 0.5 for slot in beside):
                 score -= 1.0  # Else one run would swallow its unrolled neighbours.
         likeness = max(run.likeness, 0.0 if self._slots[run.slot].closing else old.by_name(op))
+        if old.op.results and not (old.is_used or likeness or op.results or op.regions):
+            score += _FOREIGN  # Dead code is more often dropped than rewritten.
         users = self._hints.after.users
         given = tuple(one for one in (*run.given, op) if one in users and users[one][-1].id > op.id)
         if outer is old.op:
@@ -261,10 +263,7 @@ class BeamSearch:
         score = self._hints.patterns.of(self._pattern_key(run), run.previous, "")
         if self._slots[run.slot].closing:
             return score - 0.25 * (not old.keeps_body)
-        # A copy or a cast that is dropped is no source for whatever else was put in near it.
-        gives_nothing = run.last and not (run.last.results or run.last.regions)
-        is_dropped = old.op.traits.identity or (gives_nothing and old.op.results and len(old.op.operands) == 1)
-        score -= 3.0 * bool(is_dropped and not run.likeness)
+        score -= 3.0 * (old.op.traits.identity and not run.likeness)
         return score + old.by_outcome(run.used, run.given, run.last)
 
     def _pattern_key(self, run: _Run) -> str:
