@@ -75,13 +75,11 @@ class Names:
 
     def _in_location(self, location: str, depth: int) -> str | None:
         if location not in self._by_location:
-            found = None
-            for match in _NAME_LOCATION.finditer(location):
+            found, aliases = None, self._module.aliases
+            for match in _NAME_LOCATION.finditer(aliases.get(location, location)):
                 if match[3]:
-                    definition = self._module.aliases.get(match[3])
-                    found = (
-                        self._in_location(definition, depth + 1) if definition and depth < _MAX_ALIAS_DEPTH else None
-                    )
+                    is_followed = match[3] in aliases and depth < _MAX_ALIAS_DEPTH
+                    found = self._in_location(match[3], depth + 1) if is_followed else None
                 elif not match[2] and not match[1].endswith(':"'):
                     found = unquote(match[1])
                 if found:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Collection
+from functools import lru_cache
 from itertools import groupby, takewhile
 from operator import itemgetter
 
@@ -19,25 +22,32 @@ def split_by_scope(box: Box, children: list[Child], adopt: bool) -> list[Child]:
     """Wrap the children that share their next scope. With `adopt`, an argument goes with its first user."""
     graph = box.graph
     paths = _paths(graph, children)
-    if not paths:
+    counts = Counter(paths)
+    unnamed = counts.pop((), 0)
+    if not counts:
         return children
-    shared = common(list(paths.values())) if len(paths) == len(children) else box.scope
+    shared = box.scope if unnamed else common(counts)
     depth = len(shared) if box.kind == "scope" or adopt else 0
-    buckets: dict[str, list[Child]] = {}
-    for child, path in paths.items():
+    buckets: dict[str, list[Path]] = {}
+    for path in counts:
         if len(path) > depth and path[:depth] == shared[:depth]:
-            buckets.setdefault(path[depth], []).append(child)
-    folds: dict[Child, Box] = {}
+            buckets.setdefault(path[depth], []).append(path)
+    folds: dict[Path, Box] = {}
     for bucket in buckets.values():
-        if len(bucket) > 1 and (len(bucket) < len(children) or not depth):
-            scope = common([paths[child] for child in bucket])
+        size = sum(map(counts.__getitem__, bucket))
+        if size > 1 and (size < len(children) or not depth):
+            scope = common(bucket)
             folds |= dict.fromkeys(bucket, Box(graph, "scope", "/".join(scope[depth:]), parent=box, scope=scope))
+    homes = list(map(folds.get, paths))
     if adopt:
-        _adopt_inputs(graph, [child for child in children if isinstance(child, Value)], folds)
-    for child in children:
-        if child in folds:
-            folds[child].children.append(child)
-    return list(dict.fromkeys(folds.get(child, child) for child in children))
+        _adopt_inputs(graph, children, homes)
+    split: list[Child] = []
+    for child, home in zip(children, homes, strict=True):
+        if home is None or not home.children:
+            split.append(home or child)
+        if home:
+            home.children.append(child)
+    return split
 
 
 def scope_path(module: Module, op: Operation) -> Path:
@@ -45,34 +55,59 @@ def scope_path(module: Module, op: Operation) -> Path:
     if op.label and not module.generated_labels:
         return tuple(op.label.split("/"))
     name = module.derived(Names).scoped(op) if op.location else None
-    path = tuple(name.split("/")) if name else ()
+    if name and name == op.label:
+        return _parts(name)
     # Ops share a location's name, and its last part only says what kind of op each is.
-    return path if name == op.label else path[:-1]
+    return _parts(name.rpartition("/")[0]) if name and "/" in name else ()
 
 
-def common(paths: list[Path]) -> Path:
+@lru_cache(maxsize=1024)
+def _parts(scope: str) -> Path:
+    """The ops of one scope share one tuple."""
+    return tuple(scope.split("/"))
+
+
+def common(paths: Collection[Path]) -> Path:
     pairs = zip(min(paths), max(paths), strict=False) if paths else ()
     return tuple(part for part, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
-def _adopt_inputs(graph: Graph, inputs: list[Value], folds: dict[Child, Box]) -> None:
-    fold_of = {vertex: fold for child, fold in folds.items() for vertex in members_of(graph, child)} if inputs else {}
-    for argument in inputs:
-        users = (graph.latest(user) for trace, own in graph.sides_of(argument) for user in trace.users.get(own, ()))
-        homes = [fold_of.get(user) for user in users]
-        if homes and all(homes) and homes[0]:
-            folds[argument] = homes[0]
-
-
-def _paths(graph: Graph, children: list[Child]) -> dict[Child, Path]:
-    """The scope path of each child that has one. Outside a diff, plain ops need not each be asked for their module."""
-    module, *others = graph.subject.modules
-    named = (child for child in children if type(child) is not Operation or child.label or child.location)
-    return {
-        child: path
-        for child in named
-        if (path := scope_path(module, child) if type(child) is Operation and not others else _path(graph, child))
+def _adopt_inputs(graph: Graph, children: list[Child], homes: list[Box | None]) -> None:
+    """`homes` has the fold of each child, and gains those of the arguments."""
+    users_at = {
+        place: [graph.latest(user) for trace, own in graph.sides_of(child) for user in trace.users.get(own, ())]
+        for place, child in enumerate(children)
+        if isinstance(child, Value)
     }
+    wanted = {user for users in users_at.values() for user in users}
+    holders = wanted | {host for host, attached in graph.attached.items() if not wanted.isdisjoint(attached)}
+    fold_of = {
+        vertex: home
+        for child, home in (zip(children, homes, strict=True) if wanted else ())
+        if child in holders or type(child) is Box
+        for vertex in wanted.intersection(members_of(graph, child))
+    }
+    for place, users in users_at.items():
+        if users and all(map(fold_of.get, users)):
+            homes[place] = fold_of[users[0]]
+
+
+def _paths(graph: Graph, children: list[Child]) -> list[Path]:
+    """The scope path of each child. Outside a diff, an op with no label has that of its location."""
+    module, *others = graph.subject.modules
+    by_location: dict[str | None, Path] = {None: ()}
+    paths = []
+    for child in children:
+        if type(child) is not Operation or others:
+            path = _path(graph, child)
+        elif child.label:
+            path = scope_path(module, child)
+        elif child.location in by_location:
+            path = by_location[child.location]
+        else:
+            path = by_location[child.location] = scope_path(module, child)
+        paths.append(path)
+    return paths
 
 
 def _path(graph: Graph, child: Child) -> Path:
