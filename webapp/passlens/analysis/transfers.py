@@ -25,7 +25,7 @@ _MAX_OPS = 3_000_000
 
 @dataclass
 class SentTensor:
-    """It is sent once, however many ops on the far side use it."""
+    """A tensor that crosses devices. It is sent once, however many ops on the far side use it."""
 
     value: Value
     calls: Stack

@@ -124,7 +124,7 @@ def _function(module: Module, item: Operation | Value) -> list[str]:
 
 
 def _kind(_: Module, item: Operation | Value) -> list[str]:
-    """Also as the other compilers write it: HLO's `all-gather` is StableHLO's `all_gather`."""
+    """The op's name, also as other compilers write it: HLO's `all-gather` is StableHLO's `all_gather`."""
     return [item.name, item.name.translate(_OTHER_JOINER)] if isinstance(item, Operation) else []
 
 

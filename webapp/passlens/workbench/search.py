@@ -51,7 +51,7 @@ def matches(subject: Subject, side: str, terms: list[Term]) -> dict[OpOrArg, OpO
 
 
 def describe_fields() -> Json:
-    """For the hints under the search box, and for an exported file to read a query as the server does."""
+    """The search fields, for the hints under the search box and for an exported file to read queries by."""
     return {
         "fields": [
             {"name": name, "example": field.example, "meaning": field.meaning, "unprefixed": field.unprefixed}

@@ -41,7 +41,7 @@ class Pairs:
         return op in self.ops or op in self._taken
 
     def unmatched(self, ops: Iterable[Operation], side: int) -> Iterator[Operation]:
-        """Of one side's ops, which may be a million."""
+        """The unmatched ones among one side's ops, which may be a million."""
         return filterfalse((self._taken if side else self.ops).__contains__, ops)
 
     def match_wrappers(self, members: Iterable[tuple[Operation, Operation]]) -> None:
