@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 import passlens
+from hlo_reading import read as read_hlo
 from mlir_reading import find, read
 from passlens.analysis.cost import Costs
+from passlens.plugins.cost.overlay import FLOPS
 
 TESTS = Path(__file__).parents[1]
 
@@ -111,3 +113,12 @@ def test_a_function_counts_for_each_call_and_a_weight_once():
 def test_quantizing_shrinks_the_weights():
     weights = [totals(load(f"tflite/net_{kind}.tflite"))["weight_bytes"][0] for kind in ("float", "int8")]
     assert weights[0] - weights[1] == 3 * (36 + 36 + 64 + 1280)
+
+
+def test_a_fusion_or_a_loop_shows_the_cost_of_what_it_runs():
+    module = read_hlo("""f { p = f32[8] parameter(0) q = f32[8] add(p, p) r = f32[8] multiply(q, p) }
+        g { s = f32[8] parameter(0) t = f32[8] fusion(s), calls=f  u = f32[8] custom-call(t), custom_call_target="x" }
+        e { x = f32[8] parameter(0) y = f32[8] fusion(x), calls=f  z = f32[8] call(y), to_apply=g }""")
+    value_of = FLOPS.values(module)
+    shown = {op.label: FLOPS.scale.format(value_of(op)) for op in module.operations if op.label in ("y", "z")}
+    assert shown == {"y": "16 FLOP", "z": "≥ 16 FLOP"}

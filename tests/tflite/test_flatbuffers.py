@@ -49,7 +49,7 @@ def test_a_model_reads_as_the_converters_last_dump(model):
     assert facts(load(f"{model}.tflite")) == facts(load(f"{model}.last.mlir.gz"))
 
 
-@pytest.mark.parametrize("model", ["net_float", "net_int8", "flex", "loop", "capturing_loop"])
+@pytest.mark.parametrize("model", ["net_float", "net_int8", "flex", "loop", "capturing_loop", "two_signatures"])
 def test_a_model_does_not_differ_from_the_converters_last_dump(model):
     assert not compare(load(f"{model}.last.mlir.gz"), load(f"{model}.tflite")).differs
 

@@ -89,7 +89,10 @@ class Conversion:
 
     def functions(self) -> Iterable[tuple[Function | None, Function | None]]:
         """Functions of the source with those of the target, where their names do not tell."""
-        return [(self.source.derived(Calls).entry, self.target.derived(Calls).entry)]
+        first, second = self.source.derived(Calls).entry, self.target.derived(Calls).entry
+        # A model with several signatures has several entries, and two formats need not put the same one first.
+        are_named = first and second and first.name in self.target.functions and second.name in self.source.functions
+        return [] if are_named else [(first, second)]
 
     def leftovers(self) -> set[Function]:
         """Functions that the conversion leaves unused, beside the copies of their ops that are used."""

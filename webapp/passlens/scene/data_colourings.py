@@ -10,7 +10,7 @@ from passlens.data.model import DataSet
 from passlens.ir import Module, Operation
 from passlens.patterns import lazy_pattern
 from passlens.pipeline import Document
-from passlens.scene.colouring import Colouring, Scale, ValueOf
+from passlens.scene.colouring import Colouring, Scale, ValueOf, with_callees
 from passlens.wording import plain_number
 
 _UNIT = lazy_pattern(r"[([]([^\s)\]]{1,6})[)\]]$")
@@ -45,12 +45,8 @@ def _colouring(data: DataSet, place: int) -> Colouring:
     unit = f" {stated[1]}" if stated else ""
     numbers = [cell for row in data.rows if isinstance(cell := row.cells[place], int | float) and cell]
     is_wide = bool(numbers) and max(numbers) > _WIDE_RANGE * min(numbers) > 0
-    return Colouring(
-        column.title,
-        values,
-        Scale(lambda number: plain_number(number) + unit, math.fsum if column.adds_up else max, is_wide),
-        neutral="no data",
-    )
+    scale = Scale(lambda number: plain_number(number) + unit, math.fsum if column.adds_up else max, is_wide)
+    return with_callees(Colouring(column.title, values, scale, neutral="no data"))
 
 
 def _values(data: DataSet, place: int, module: Module) -> ValueOf:

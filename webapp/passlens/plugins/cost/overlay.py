@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from passlens.analysis.cost import Costs, bytes_of
 from passlens.ir import Module, Operation, Value
 from passlens.panels.model import Column, Fact, Shown, Table, TableRow
-from passlens.scene.colouring import Colouring, Scale, ValueOf
+from passlens.scene.colouring import Colouring, Scale, ValueOf, with_callees
 from passlens.wording import byte_count, counted, short_number
 
 
@@ -28,7 +28,7 @@ def _colouring(title: str, field: str, format: Callable[[float], str]) -> Colour
     def total(module: Module) -> float:
         return module.derived(Costs).totals()[field].known
 
-    return Colouring(title, values, Scale(format, logarithmic=True), of_module=total)
+    return with_callees(Colouring(title, values, Scale(format, logarithmic=True), of_module=total))
 
 
 FLOPS = _colouring("FLOPs", "flops", _flops)
