@@ -11,10 +11,18 @@ from passlens.analysis.attributes import Readers, read_first, readers, result_at
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.attributes import STRING, unquote
 from passlens.patterns import lazy_pattern
+from passlens.registry import Seam
 
 # A name location is a string that no `:line` follows. One that ends in a colon only marks the op's type.
 _NAME_LOCATION = lazy_pattern(rf"({STRING})(\s*:)?|(#[\w$.-]+)")
 _MAX_ALIAS_DEPTH = 32
+
+STOCK_NAMES = Seam[bool]("STOCK_NAMES")
+"""Keyed by a pattern for the names that a framework makes up, and that so tell nothing apart."""
+
+
+def is_stock_name(name: str) -> bool:
+    return any(re.fullmatch(pattern, name, re.IGNORECASE) for pattern in STOCK_NAMES)
 
 
 class Names:

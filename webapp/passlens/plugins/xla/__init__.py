@@ -46,3 +46,5 @@ SIGNATURES = {
         r"\S = \(?[a-z]+\d*\w*\[[\d,]*\]\S* [a-z-]+\(",
     )
 }
+# JAX's branches, and its transformations such as `jvp(f)`.
+STOCK_NAMES = {r"branch_\d+_fun": True, r"\w*\(.*\)": True}

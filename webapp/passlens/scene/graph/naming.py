@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from passlens.analysis.dataflow import data_only, definer
 from passlens.analysis.kinds import kind_of, title_of
-from passlens.analysis.names import Names
+from passlens.analysis.names import Names, is_stock_name
 from passlens.analysis.resources import variable_name
 from passlens.ir import Block, Module, Operation, Value
 from passlens.ir.types import parse_type
@@ -30,7 +30,7 @@ _NOT_FINITE = {
     **dict.fromkeys(("0x7FC00000", "0x7FC0", "0x7E00"), "nan"),
 }
 """Such floats are written as their bits: those of f32, bf16 and f16."""
-_SAYS_NOTHING = lazy_pattern(r"%?((\w*_)?placeholder|identity|args?|param|parameter)[_.\d]*", re.IGNORECASE)
+_NUMBERED_ARGUMENT = lazy_pattern(r"%?(args?|param|parameter)[_.\d]*", re.IGNORECASE)
 _COUNTERS = "ijklmn"
 
 
@@ -172,7 +172,7 @@ class VariableNames:
         if start and following and _counts(start[1], following):
             choices += self._counters
         choices.append(_name_upstream(*start) if start else "")
-        usable = [name for name in choices if name and not _SAYS_NOTHING.fullmatch(name)]
+        usable = [name for name in choices if name and not _says_nothing(name)]
         if argument and argument.block and argument.name.startswith("%"):
             usable.append(argument.name)
         name = next(
@@ -198,9 +198,13 @@ def _name_upstream(trace: Trace, source: Value | Pin) -> str:
                 break
             trace, source = origin(trace, varying.pop(), past_moves=True)
             continue
-        is_telling = name and not name.startswith(("%", "var ")) and not _SAYS_NOTHING.fullmatch(name)
+        is_telling = name and not name.startswith(("%", "var ")) and not _says_nothing(name)
         return name + "'" * bool(step) if is_telling else ""
     return ""
+
+
+def _says_nothing(name: str) -> bool:
+    return bool(_NUMBERED_ARGUMENT.fullmatch(name)) or is_stock_name(name.removeprefix("%"))
 
 
 def _is_constant(vertex: Vertex) -> bool:

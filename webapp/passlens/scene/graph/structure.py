@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import definer, replicas
 from passlens.analysis.frames import Construct, Context, Frames
-from passlens.analysis.names import Names
+from passlens.analysis.names import Names, is_stock_name
 from passlens.ir import Block, Operation, Region, Value
 from passlens.patterns import lazy_pattern
 from passlens.scene.graph.boxes import Box, Child, Graph
@@ -18,8 +17,7 @@ from passlens.scene.subject import OpOrArg
 from passlens.wording import tail
 
 KEYWORDS = {"while": "while", "cond": "if", "case": "case", "call": "call"}
-_KEYWORD = lazy_pattern(r"while(_context)?|body|cond|if|case|(branch_\d+_fun)|\w*\(.*\)|", re.IGNORECASE)
-"""Parts of a name that only say what kind of op or transformation it is."""
+_KEYWORDS = ("while", "body", "cond", "if", "case", "")
 _OWN_NAME = lazy_pattern(r"(^|/)([^/]+/_[0-9]+|[^/]*)$")
 """A gate's name without its scope: `Merge_1`, or `merge/_5` where it was made by lowering an op."""
 Boxes = dict[tuple[object, ...], Box]
@@ -169,11 +167,15 @@ def flow_title(trace: Trace, op: Operation) -> str:
 def _frame_name(loop: Construct) -> str:
     """The loop's frame name, without the parts that the loops around it have too."""
     outer = {part for step in loop.outer for part in step.construct.frame.split("/")}
-    return "/".join(part for part in loop.frame.split("/") if part not in outer and not _KEYWORD.fullmatch(part))
+    return "/".join(part for part in loop.frame.split("/") if part not in outer and _is_telling(part))
 
 
 def _telling_part(name: str) -> str:
-    return next((part for part in reversed(name.split("/")) if not _KEYWORD.fullmatch(part)), "")
+    return next(filter(_is_telling, reversed(name.split("/"))), "")
+
+
+def _is_telling(part: str) -> bool:
+    return part.lower() not in _KEYWORDS and not is_stock_name(part)
 
 
 def branch_title(role: str) -> str:
