@@ -10,6 +10,7 @@ from hlo_reading import read as read_hlo
 from mlir_reading import find, read
 from passlens.analysis.cost import Costs
 from passlens.plugins.cost.overlay import FLOPS
+from passlens.plugins.mlir.reader import read_mlir
 
 TESTS = Path(__file__).parents[1]
 
@@ -122,3 +123,8 @@ def test_a_fusion_or_a_loop_shows_the_cost_of_what_it_runs():
     value_of = FLOPS.values(module)
     shown = {op.label: FLOPS.scale.format(value_of(op)) for op in module.operations if op.label in ("y", "z")}
     assert shown == {"y": "16 FLOP", "z": "≥ 16 FLOP"}
+
+
+def test_a_private_function_that_nothing_calls_adds_nothing_to_a_modules_total():
+    body = "(%x: tensor<8xf32>) {\n  %0 = stablehlo.add %x, %x : tensor<8xf32>\n  return\n}\n"
+    assert FLOPS.of_module(read_mlir(f"func.func private @left_over{body}func.func @main{body}", "m")) == 8

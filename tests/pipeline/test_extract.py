@@ -1,3 +1,4 @@
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -70,3 +71,11 @@ def test_a_full_disk_leaves_no_part_of_a_dump(log, tmp_path):
 def test_a_name_that_ends_in_a_slash_is_a_directory(log, tmp_path):
     extract(log, "--dump", 0, "-o", f"{tmp_path}/new/")
     assert [file.name for file in (tmp_path / "new").iterdir()] == ["0000-after-M.mlir"]
+
+
+def test_a_nested_module_that_was_printed_alone_gets_its_full_name_back(tmp_path):
+    inner = module(function("f", "a.x"))
+    whole = module(f"hal.executable @e {{\n{textwrap.indent(f'builtin.{inner}', '  ')}}}\n", function("main"))
+    (path := tmp_path / "log").write_text(after("A", whole) + after("B", inner.replace("a.x", "a.y")))
+    written = CliRunner().invoke(extract_command, [str(path), "--dump", "1", "--whole"]).stdout
+    assert written == whole.replace("a.x", "a.y")

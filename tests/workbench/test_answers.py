@@ -151,6 +151,12 @@ def test_an_island_of_one_op_is_searched_as_that_op_and_as_the_page_words_it(ask
         assert [match["name"] for match in ask("/search", q=query).json["matches"]] == ["tf.Sin"], query
 
 
+def test_a_closed_fusion_is_marked_for_a_match_inside_it(asker):
+    text = "HloModule m\nf { p = f32[8] parameter(0) q = f32[8] sine(p) }\n"
+    ask = asker(text + "ENTRY e { x = f32[8] parameter(0) y = f32[8] fusion(x), calls=f }")
+    assert ask("/search", q="op:sine").json["elements"] == ask("/search", q="op:fusion").json["elements"] != []
+
+
 def test_a_picture_marks_what_the_links_search_finds(asker):
     marked = ElementTree.fromstring(asker(PLACED)(".svg", q="op:Relu").data).iter()
     assert ["Relu" in "".join(one.itertext()) for one in marked if "match" in one.get("class", "").split()] == [True]

@@ -31,6 +31,10 @@ class Callee(NamedTuple):
     """True if the op's traits say how it calls the function; False if the op is only known to refer to it."""
 
 
+def is_private(function: Function) -> bool:
+    return function.op is not None and function.op.attributes.get("sym_visibility") == '"private"'
+
+
 class Calls:
     def __init__(self, module: Module) -> None:
         self._module = module
@@ -104,7 +108,7 @@ class Calls:
                 any(one.signature for one in said) and not any(one.initializer for one in said),
                 function.op is not None,
                 function not in called,
-                attributes.get("sym_visibility") != '"private"',
+                not is_private(function),
             )
 
         functions = self._module.functions.values()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from passlens.analysis.calls import Calls
+from passlens.analysis.calls import Calls, is_private
 from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.flops import is_structural, work_of
 from passlens.ir import Function, Module, Operation, Value
@@ -66,15 +66,14 @@ class Costs:
                     yield op, repeated._replace(weight_bytes=cost.weight_bytes), calls
 
     def totals(self, function: Function | None = None) -> dict[str, CostTotal]:
-        """The sum of each field of `OpCost`, for one function or for all that nothing in the module refers to."""
+        """The sum of each field of `OpCost`, for one function or for all that can only be run from outside."""
         named = {
             one.function for op, callees in self._calls.callees.items() for one in callees if one.runs or op.results
         }
-        roots = (
-            [function]
-            if function
-            else [one for one in self._calls.outermost if one not in named or one is self._calls.entry]
+        outermost = (
+            one for one in self._calls.outermost if not (one in named or is_private(one)) or one is self._calls.entry
         )
+        roots = [function] if function else outermost
         costs = [cost for root in roots for _, cost, _ in self.run_by(root)]
         totals = {}
         for place, field in enumerate(OpCost._fields):

@@ -70,7 +70,7 @@ def _bytes_of(document: Document, dump: Dump, whole: bool) -> bytes:
     if dump.content.binary:
         return dump.content.binary.data[:]
     version = program_at(document.runs, dump).version() if whole and not dump.whole else None
-    text = version.text(expand=False) if version else dump.content.text()
+    text = FORMATS[dump.format].pieced_together(version.text(expand=False)) if version else dump.content.text()
     return (text.rstrip("\n") + "\n").encode()
 
 

@@ -108,6 +108,10 @@ class Format:
 
     # The rest is for formats whose passes may print one function alone.
 
+    def pieced_together(self, text: str) -> str:
+        """A text in which some ops stand as they were printed alone, mended so that the compiler can read it."""
+        return text
+
     def outline(self, text: str) -> Unit:
         """The outermost op, with the functions and modules in it."""
         return Unit("", None, 0, len(text))

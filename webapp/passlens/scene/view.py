@@ -83,6 +83,12 @@ class View:
         call = self.state.call
         return sorted(found, key=lambda id: not (call and found[id].startswith(call)))
 
+    def elements_around(self, item: OpOrArg | None) -> list[str]:
+        """As `elements_of`, but a closed fusion stands for the ops in it."""
+        while item and not (found := self.elements_of(item)):
+            item = self.subject.fusion_of(item)
+        return found if item else []
+
     def element_of(self, item: OpOrArg) -> str | None:
         return next(iter(self.elements_of(item)), None)
 

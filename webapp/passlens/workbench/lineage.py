@@ -25,7 +25,7 @@ def describe_lineage(document: Document, view: View, seconds: float = 0.15) -> J
     subject, origin = view.subject, bookmarked(document, view.state.lineage or "")
     found = _relatives(document, origin, subject, view.state.side, seconds)
     ops = [*found.certain, *found.possible]
-    elements = [view.elements_of(op) or view.elements_of(_outermost_fusion(subject, op)) for op in ops]
+    elements = [view.elements_around(op) for op in ops]
     return {
         "op": ref(origin.subject, origin.item),
         "title": document.dumps[origin.subject.dump].title,

@@ -37,7 +37,7 @@ def search(view: View, query: str, first: str | None = None, start: int | None =
             ref(subject, item) | {"function": functions[item], "excerpt": excerpt(subject.module_of(item), item, terms)}
             for item in ranked[start : start + PAGE]
         ],
-        "elements": list(dict.fromkeys(id for item in found for id in view.elements_of(item))),
+        "elements": list(dict.fromkeys(id for item in found for id in view.elements_around(item))),
     }
 
 

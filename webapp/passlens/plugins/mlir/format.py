@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from passlens.inputs import InputFile
 from passlens.inputs.text import decode
 from passlens.ir import Module, Operation
@@ -46,6 +48,10 @@ class Mlir(Format):
     def without_result(self, text: str) -> str:
         is_quoted = NOTE in text or without_echoes(text) != text
         return text if is_quoted else super().without_result(text)
+
+    def pieced_together(self, text: str) -> str:
+        """Within another dialect's op, a module needs its full name."""
+        return re.sub(r"(?m)^( +)module ", r"\1builtin.module ", text)
 
     def mentioned(self, module: Module, text: str, located: list[Operation]) -> Mention:
         from passlens.plugins.mlir.dumps.mentions import mentioned
