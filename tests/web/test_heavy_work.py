@@ -101,6 +101,16 @@ def test_workers_end_beyond_the_memory_budget_and_with_their_upload(scheduler, m
     assert not psutil.pid_exists(first)
 
 
+@pytest.mark.parametrize(("idle_seconds", "survives"), [(0, True), (100, False)])
+def test_large_uploads_push_out_each_other_before_a_smaller_one_in_use(scheduler, monkeypatch, idle_seconds, survives):
+    monkeypatch.setattr(queues.WorkerQueue, "memory", property(lambda queue: (2 + 3 * ("big" in queue.uploads)) << 30))
+    monkeypatch.setattr(CACHE, "budget", 12 << 30)
+    small, big = pid_of(scheduler, "small"), pid_of(scheduler, "big")
+    scheduler._holder("small").last_used -= idle_seconds
+    pid_of(scheduler, "next")
+    assert (psutil.pid_exists(small), psutil.pid_exists(big)) == (survives, not survives)
+
+
 def test_a_large_upload_is_never_read_in_the_servers_process(client, monkeypatch):
     monkeypatch.setattr(intake, "take_in", None)
     monkeypatch.setattr(answers, "answer", None)

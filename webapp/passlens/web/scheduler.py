@@ -7,7 +7,8 @@ counts against the same budget as the cache. Exports, which draw hundreds of vie
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 from weakref import WeakValueDictionary
@@ -19,6 +20,7 @@ from passlens.web.queues import BUSY, Job, Queue, WorkerQueue
 from passlens.workers import Worker
 
 IsWanted = Callable[[], bool]
+_RECENT_SECONDS = 30
 
 
 def always() -> bool:
@@ -101,15 +103,15 @@ class Scheduler:
             if len(self._large) < WORKERS:
                 self._large.append(queue := WorkerQueue())
             else:
-                queue = min(self._large, key=lambda one: (one.length, one.last_used))
+                memory = {one: one.memory for one in self._large}
+                queue = min(_least_needed_first(memory), key=lambda one: one.length)
         queue.uploads.add(upload_id)
         return queue
 
     def _make_room(self, budget: int, spare: Queue | None = None) -> None:
-        """Ends idle workers, the least recently used first."""
         memory = {queue: queue.memory for queue in self._large if len(self._large) > 1 or spare is None}
         total = CACHE.size + sum(memory.values())
-        for queue in sorted(memory, key=lambda one: one.last_used):
+        for queue in _least_needed_first(memory):
             if total > budget and queue is not spare and not queue.length:
                 total -= memory[queue]
                 self._retire(queue)
@@ -117,3 +119,9 @@ class Scheduler:
     def _retire(self, queue: WorkerQueue) -> None:
         self._large.remove(queue)
         queue.stop()
+
+
+def _least_needed_first(memory: Mapping[WorkerQueue, int]) -> list[WorkerQueue]:
+    """The least recently used. Among those just used, the largest: a stream of uploads must not push out all else."""
+    recently = time.monotonic() - _RECENT_SECONDS
+    return sorted(memory, key=lambda queue: (min(queue.last_used, recently), -memory[queue]))
