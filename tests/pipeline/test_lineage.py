@@ -146,3 +146,16 @@ def test_an_elementwise_op_is_followed_inside_its_loop_and_into_the_function_tha
         ("replaced", "Lower", "math.exp"),
         ("moved", "Outline", "math.exp"),
     ]
+
+
+def test_the_body_of_a_reduction_lives_on_in_the_op_that_implies_it():
+    window = '  %1 = "t.window"(%0) ({\n  ^bb0(%a: f32):\n%e = t.max %a : f32\nt.yield %e : f32\n  }) : (f32) -> f32\n'
+    pooled = function("f", "lo.pool")
+    document = opened(after("Start", pooled.replace("  %1 = lo.pool %0 : f32\n", window)) + after("Lower", pooled))
+    assert story(document, 0, "t.max")[1:] == [("replaced", "Lower", "lo.pool")]
+
+
+def test_a_move_within_a_function_is_to_another_block():
+    split = function("f", "a.x", "a.y").replace("  %2 =", "  cf.br ^bb1\n^bb1:\n  %2 =")
+    document = opened(after("Start", function("f", "a.x", "a.y")) + after("Split", split))
+    assert history(document, document.module(0), find(document.module(0), "a.y")).events[1].detail == "to another block"

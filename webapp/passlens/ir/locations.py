@@ -10,7 +10,8 @@ from passlens.ir.attributes import STRING, quote, unquote
 from passlens.patterns import lazy_pattern
 
 _TOKEN = lazy_pattern(
-    rf"(?P<string>{STRING})\s*(?::\s*(?P<line>\d{{1,18}})(?:\s*:\s*(?P<column>\d{{1,18}}))?|(?P<wraps>\())?"
+    rf"(?P<string>{STRING})\s*(?::\s*(?P<line>\d{{1,18}})(?:\s*:\s*(?P<column>\d{{1,18}})(?P<span> to)?)?"
+    r"|(?P<wraps>\())?"
     rf"|(?P<alias>#[\w$.-]+)|(?P<callsite>callsite\s*\()|(?P<fused>fused\s*(?:<(?:{STRING}|[^\"])*?>\s*)?\[|loc\s*\()"
     r"|(?P<unknown>unknown)|[)\]]"
 )
@@ -60,6 +61,8 @@ class _Part(NamedTuple):
     name: str | None
     stack: Stack
     stack_inside_name: Stack
+    is_span: bool = False
+    """Its one frame has an end too. A tool that writes those names functions, and never variables."""
 
 
 _Parts = tuple[_Part, ...]
@@ -99,7 +102,7 @@ class LocationReader:
                 held.append([])
             elif token["line"]:
                 stack = (SourceFrame(unquote(token["string"]), int(token["line"]), int(token["column"] or 0)),)
-                held[-1].append((_Part(None, stack, stack),) if stack[0].line else ())
+                held[-1].append((_Part(None, stack, stack, bool(token["span"])),) if stack[0].line else ())
             elif token["string"]:
                 held[-1].append(_named(unquote(token["string"]), ()))
             elif token["alias"] or token["unknown"]:
@@ -124,10 +127,10 @@ def _fused(locations: list[_Parts]) -> _Parts:
 def _named(name: str, inside: _Parts) -> _Parts:
     if name.endswith(":"):  # Exporters note the kind of op as a name such as "MatMul:", which names nothing.
         return inside
-    if len(inside) == 1 and inside[0].name == name:  # A variable's name, given twice, is no function's.
-        return (inside[0]._replace(stack_inside_name=inside[0].stack),)
+    if len(inside) == 1 and (one := inside[0]).name and len(one.stack) == 1 and name.isidentifier() and not one.is_span:
+        return (_Part(name, one.stack, one.stack),)  # Both are the names of variables that the value was given to.
     if len(inside) == 1 and inside[0].name is None and len(stack := inside[0].stack) == 1:
-        return (_Part(name or None, stack, (stack[0]._replace(function=name or None),)),)
+        return (_Part(name or None, stack, (stack[0]._replace(function=name or None),), inside[0].is_span),)
     stacks = [part.stack_inside_name for part in inside] or [()]
     return tuple(_Part(name or None, stack, stack) for stack in stacks if name or stack)
 

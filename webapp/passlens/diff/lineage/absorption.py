@@ -47,8 +47,13 @@ class Absorption:
         return None
 
     def _by_dataflow(self, op: Operation) -> Absorber | None:
-        if op.traits.identity or (op.parent in self._before.ops and op.parent and not op.parent.traits.function):
+        if op.traits.identity:
             return None
+        if op.parent in self._before.ops and op.parent and not op.parent.traits.function:
+            # What a body yields is done by the op that stands for it all, as a pool does for a window's maximum.
+            successor = None if op.parent.traits.flow else self._successors.get(op.parent)
+            is_yielded = op.block.operations[-1] in self._before.users.get(op, ())
+            return Absorber(successor, False) if successor and is_yielded and not successor.regions else None
         users = list(self._nearest(op, lambda one: self._before.users.get(one, ())))
         if not users:
             return None

@@ -249,7 +249,7 @@ class Derivation:
             if len([op for op in _outermost(news) if op.operands]) == 1
         }
         for old, (absorber, shown) in Absorption(dropped, self._before, self._after, successors).absorbers.items():
-            source = alone.get(absorber)
+            source = None if old.parent in made else alone.get(absorber)
             if source and (shown or name_likeness(source.name, absorber.name) < 1):  # Several ops became this one.
                 olds = self.derived.get(absorber) or [source]
                 self.derived[absorber] = sorted([*olds, old], key=lambda op: op.id)

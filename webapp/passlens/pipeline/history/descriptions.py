@@ -73,7 +73,9 @@ def _move(old: Operation, new: Operation) -> str:
     if entered := [name for name in now if name not in was]:
         return f"into {' ▸ '.join(dict.fromkeys(reversed(entered)))}"
     left = [name for name in was if name not in now]
-    return f"out of {left[-1]}" if left else f"to another {now[0]}" if now else "to another module"
+    if left:
+        return f"out of {left[-1]}"
+    return "to another block" if old.block.index != new.block.index else f"to another {now[0] if now else 'module'}"
 
 
 def _names(ops: Sequence[Operation]) -> str:
