@@ -55,10 +55,12 @@ def main() -> None:
     lone = sum(op.name.startswith("tf.") for op in diff.added + diff.removed)
     print(f"{lone} tf ops added or removed; {'; '.join(line.text for line in summarize(diff)[:3])}")
     del diff
-    small, large = (
+    # The machine's speed drifts, so the short run is repeated on both sides of the long one, and averaged.
+    first, second, large, third = (
         measure(read_texts(executor_layers(n), executor_layers(n, edited_every=100)))[2]
-        for n in (args.ops, args.ops * 10)
+        for n in (args.ops, args.ops, args.ops * 10, args.ops)
     )
+    small = (first + second + third) / 3
     sys.exit(not (within(GROWTH_TARGET, "comparing ten times the ops", large, small) and is_quick))
 
 
