@@ -4,6 +4,7 @@ import pytest
 
 from passlens.plugins.mlir.reader import read_mlir
 from passlens.plugins.mlir.reader.builder import MlirBuilder
+from passlens.plugins.mlir.reader.generic import GenericReader
 from passlens.plugins.mlir.reader.repeated_lines import RepeatedLines
 from shortcuts import everything, numbered_lines, sound_and_damaged
 
@@ -25,6 +26,18 @@ LINES = [
     f"stablehlo.reduce(%A init: %B) applies stablehlo.add across dimensions = [0] : ({T}, {T}) -> {T}",
     f"x.lists(%A, %B)[%A] : {T}",
     f"x.lists(%A)[%B, %A] : {T}",
+    *(
+        f'"x.island"() ({{\n  %y = "x.op"({uses}) {{a = 1}} : ({types}) -> {T}{at}\n'
+        f'  "x.yield"(%y) : ({given}) -> (){at}\n  }}) : () -> {T}{at}'
+        for uses, types, given, at in [
+            ("%A, %B", f"{T}, {T}", T, ""),
+            ("%A", T, T, " loc(#loc7)"),
+            ("%A", T, T, ' loc("x")'),
+            ("%y", T, T, ""),
+            ("%A", "i1", T, ""),
+            ("", "", "i1", ""),
+        ]
+    ),
     f"tensor.insert %A into %B[] : {T}",
 ]
 
@@ -46,6 +59,7 @@ def test_the_shortcut_changes_nothing(seed, monkeypatch):
     texts = sound_and_damaged(program, seed)
     with_shortcut = [read(text) for text in texts]
     monkeypatch.setattr(RepeatedLines, "read", lambda self, pos: pos)
+    monkeypatch.setattr(GenericReader, "_read_one_op_region", lambda *_: None)
     assert with_shortcut == [read(text) for text in texts]
 
 
