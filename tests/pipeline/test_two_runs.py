@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from dumps import after, before, function, graph, module, names
+from dumps import after, before, function, graph, module, names, opened
 from passlens.cli.diff import diff_command
 from passlens.inputs import InputFile
 from passlens.pipeline import open_document, open_paths
@@ -108,6 +108,27 @@ def test_a_run_does_not_part_from_itself_where_it_is_cut_off(style):
         assert verdict(runs(text, cut)) == verdict(runs(cut, text)) == ("never", None)
     (warning,) = runs(text, cut).warnings
     assert warning.startswith(f"Run B: log is cut off at Idle (dump {text.count('IR Dump') - 1},")
+
+
+@pytest.mark.parametrize("style", ["after", "before", "before after", "after scope", "before after scope"])
+def test_an_inliner_that_is_cut_off_is_neither_idle_nor_a_parting(style):
+    start, inlining = log("Start+s.s Mid", style), log("Start+s.s Inliner+i.i End", style)
+    cleanups = log("Canonicalizer@f Canonicalizer@g", style, {"f": ["a.x", "s.s"], "g": ["b.x", "s.s"]})
+    dumps = re.split(r"(?=// -----// IR)", inlining)
+    place = next(place for place, dump in enumerate(dumps) if "Inliner" in dump) + ("before" in style)
+    head, rest = start + "".join(dump for dump in dumps[:place] if "Inliner" in dump), "".join(dumps[place:])
+    cut = head + cleanups[:-20]
+    assert verdict(runs(head + cleanups + rest, cut)) == ("never", None)
+    alone = opened(cut)
+    assert [alone.changed(dump.index) for dump in alone.dumps if dump.title == "Inliner"] == [None] * (
+        "before" in style
+    )
+
+
+def test_a_log_that_ends_between_the_cleanups_of_an_inliner_is_warned_of():
+    text = log("Start", "before after") + before("Inliner", module(function("f", "a.x"), function("g", "b.x")))
+    (warning,) = opened(text + log("Canonicalizer@f", "before after")).warnings
+    assert "ends while Inliner runs" in warning
 
 
 def test_runs_may_part_before_one_is_cut_off():

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from passlens.inputs.files import CUT_OFF, base_name
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.states.pass_runs import PassRun, PassRuns
+from passlens.pipeline.states.pass_runs import PassRun, PassRuns, open_inliner
 
 _MOST_NAMED = 5
 
@@ -47,12 +47,12 @@ def _unfinished(dumps: Sequence[Dump], runs: PassRuns) -> Iterator[PassRun]:
     for lane in runs.lanes.values():
         if not dumps[0].index <= lane[-1].index <= dumps[-1].index:
             continue
-        last = runs.of[lane[-1]]
-        if last.after or last.first.failed or not last.first.content.complete:
+        last = runs.of[open_inliner(lane) or lane[-1]]
+        if last.after or lane[-1].failed or not lane[-1].content.complete:
             continue
         if last.first.origin != "pass" or last.first.after_if_changed:
             continue
-        earlier = [runs.of[dump] for dump in lane[:-1] if runs.of[dump].before is dump]
+        earlier = [runs.of[dump] for dump in lane if runs.of[dump].before is dump and dump.index < last.first.index]
         # Had only changes been printed, some pass would lack its after dump, and the dumps of none would be alike.
         idle = (run for run in earlier if run.after and run.first.content.digest == run.last.content.digest)
         if (earlier and all(run.after for run in earlier)) or any(idle):

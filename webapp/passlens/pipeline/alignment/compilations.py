@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.alignment.program_hashes import ProgramHashes, State
+from passlens.pipeline.cut_off import breaks_off
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.pass_runs import PassRun, PassRuns
 from passlens.pipeline.states.programs import Program
@@ -47,6 +48,10 @@ class Compilation:
         self.name = _name(dumps[0])
         self._runs, self._fingerprints = runs, fingerprints
         self.results = _inliners_last([self._result(runs.of[dump]) for dump in dumps if runs.of[dump].last is dump])
+        self.breaks_off = breaks_off(dumps, runs)
+        complete = [result for result in self.results if result.dump.content.complete]
+        for cleanup in takewhile(_is_cleanup, reversed(complete)) if self.breaks_off else ():
+            cleanup.counts = False  # It may be part of an inliner that lies beyond the cut.
         self.input = self._input()
         if is_input(dumps[0]) and self.input.program.module:
             self.results = [result for result in self.results if result.dump is not dumps[0]]

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from passlens.pipeline.alignment.compilations import Compilation, PassResult, compilations, is_input, paired
 from passlens.pipeline.alignment.interleaving import interleave
 from passlens.pipeline.alignment.program_hashes import Fingerprint, ProgramHashes, State
-from passlens.pipeline.cut_off import breaks_off
 from passlens.pipeline.states.programs import Program, side_by_side
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path
@@ -121,7 +120,6 @@ class _Replay:
         self._seen: set[PassResult] = set()
         self._compared: dict[Hashable, bool | None] = {}
         self._parted = False
-        self._broken = [breaks_off(one.dumps, document.runs) for one in self._runs]
 
     def run(self) -> tuple[list[Step], bool | None]:
         first, second = self._runs
@@ -139,7 +137,7 @@ class _Replay:
             for state in self._states:
                 state.unknown &= {path for path in state.unknown if state.program.at(path) is None}
         self._parted = False
-        alike = None if any(self._broken) else self._alike()
+        alike = None if first.breaks_off or second.breaks_off else self._alike()
         if alike is not None:
             steps[-1] = replace(steps[-1], alike=alike, programs=self._programs())
         return steps, alike
@@ -165,9 +163,10 @@ class _Replay:
         """Whether a pass that a run's dumps lack may be one that was not printed, or lie beyond their cut."""
         if self._runs[side].dumps[0].selected:
             return True
-        return self._broken[side] and not any(
+        return self._runs[side].breaks_off and not any(
             result.output and result.path[: len(path)] == path[: len(result.path)] and result not in self._seen
             for result in reversed(self._runs[side].results)
+            if result.counts
         )
 
     def _step(self, one: PassResult | None, other: PassResult | None) -> Step:

@@ -110,9 +110,12 @@ class PassRuns:
         runs = _pair(lane, previous)
         only_changes = _printed_only_changes(runs)
         following = last_known_states(lane[::-1]) if any(run.after is None for run in runs) else {}
+        stops = runs[-1].last.failed or not runs[-1].last.content.complete
         for run in runs:
+            # Where a log stops, a pass with no after dump may still have been running. A cleanup runs no others.
+            has_ended = not stops or (run.first.role == "cleanup" and run.first in following)
             run.input = _own(run.before) if run.before else previous.get(run.last)
-            run.output = _own(run.after) if run.after else _missing_output(run, following, only_changes)
+            run.output = _own(run.after) if run.after else _missing_output(run, following, only_changes and has_ended)
             self.of[run.first] = self.of[run.last] = run
         sides = {dump.when for dump in lane}
         if sides == {"after"}:
@@ -121,6 +124,8 @@ class PassRuns:
         elif sides == {"before"}:
             for dump, state in self._credit_inliners(lane[::-1]).items():
                 self.of[dump].output = state
+        if inliner := open_inliner(lane):
+            self.of[inliner].output = None
 
     def _credit_inliners(self, lane: list[Dump]) -> dict[Dump, Version]:
         """The inliner canonicalizes a function, inlines calls into it and canonicalizes it again.
@@ -131,7 +136,7 @@ class PassRuns:
         inliners, hidden = [], set()
         cleanups: list[Dump] = []
         for dump in lane:
-            if dump.role == "cleanup" and dump.function:
+            if _is_nested_cleanup(dump):
                 cleanups.append(dump)
                 continue
             first: dict[str | None, Dump] = {}
@@ -185,15 +190,22 @@ def lane_of(dump: Dump) -> Hashable:
     return dump.stream, None if dump.origin == "file" else dump.format
 
 
+def open_inliner(lane: Sequence[Dump]) -> Dump | None:
+    """The before dump of an inliner that only its own cleanups follow, so that its result is not known."""
+    last = next((dump for dump in reversed(lane) if dump.content.complete and not _is_nested_cleanup(dump)), None)
+    return last if last and last.role == "inliner" and last.when == "before" else None
+
+
+def _is_nested_cleanup(dump: Dump) -> bool:
+    return dump.role == "cleanup" and bool(dump.function)
+
+
 def _own(dump: Dump) -> Version | None:
     return Version(dump) if dump.content.complete else None
 
 
 def _printed_only_changes(runs: Sequence[PassRun]) -> bool:
     """Whether after dumps are printed only on change: a pass has none in one run, and has one in a later run."""
-    last = runs[-1].last
-    if last.failed or not last.content.complete:  # The passes that were running never ended.
-        return False
     lone = set()
     for run in runs:
         if run.first.origin == "pass" and run.before and run.after is None:
