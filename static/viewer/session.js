@@ -78,6 +78,17 @@ export class Session {
     });
   }
 
+  /**
+   * Marks an element busy when another dump is shown, where its keys would name other ops. Its panel ends that.
+   * @param {Element} element
+   */
+  expireWithDump(element) {
+    this.whenChanged(
+      ({ dump, base }) => [dump, base],
+      () => element.setAttribute("aria-busy", "true"),
+    );
+  }
+
   /** @param {Topic[]} topics A listener to several of them is called once. */
   emit(...topics) {
     const called = this.#listeners.filter(([topic]) => topics.includes(topic)).map(([, listener]) => listener);
@@ -90,6 +101,12 @@ export class Session {
       ...this.state,
       sel: this.state.sel ?? this.view?.drawing.groups.find(({ id }) => id === this.cursor)?.key,
     };
+  }
+
+  /** What a move builds on: the view on its way, unless that is of another dump, where keys name other ops. */
+  get #latest() {
+    const { state, pending } = this;
+    return pending && pending.state.dump === state.dump && pending.state.base === state.base ? pending.state : state;
   }
 
   /** The legend of the side that is shown. */
@@ -141,7 +158,7 @@ export class Session {
    * @param {Move} [move]
    */
   go(changes, move = {}) {
-    const state = this.pending?.state ?? this.state;
+    const state = this.#latest;
     const follow = "sel" in changes && changes.sel !== this.state.sel ? undefined : state.follow;
     return this.#load({ ...state, at: undefined, follow, ...changes }, move);
   }
@@ -208,7 +225,7 @@ export class Session {
 
   /** @param {DrawnGroup} group */
   #toggled({ key, open }) {
-    const state = this.pending?.state ?? this.state;
+    const state = this.#latest;
     const [opened, closed] = [state.open, state.closed].map((keys) => (keys ?? []).filter((other) => other !== key));
     (open ? closed : opened).push(key);
     return { open: opened, closed, sel: this.state.sel };
@@ -277,7 +294,8 @@ export class Session {
   cancel() {
     this.pending?.control.abort();
     this.pending = null;
-    if (!this.view) {
+    if (this.view) this.#record(true);
+    else {
       window.stop(); // The first view comes with the page.
       this.fail(new Error("It was cancelled."), () => location.reload());
     }
@@ -311,8 +329,10 @@ export class Session {
     );
     if (control.signal.aborted) return;
     this.pending = null;
-    if (outcome instanceof Error) this.fail(outcome, () => this.#load(state, move));
-    else this.#arrive(outcome, state, move);
+    if (outcome instanceof Error) {
+      if (this.view) this.#record(true); // Back and Forward have changed the address already.
+      this.fail(outcome, () => this.#load(state, move));
+    } else this.#arrive(outcome, state, move);
     this.emit("busy", "state");
   }
 

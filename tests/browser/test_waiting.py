@@ -5,6 +5,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from dumps import after, function
 from passlens.activity import activity
 from passlens.web import answers
 from passlens.web.jobs import FIRST_VIEW
@@ -74,3 +75,70 @@ def test_so_does_the_address_that_moves_in_the_page_led_to(server, site, page, t
     monkeypatch.setattr(site.scheduler, "run", lambda *args: jobs.append(args[2].key) or run(*args))
     assert ("group=" in address, "sel=" in address, "data-op" in get(address)[1]) == (True, True, True)
     assert jobs == []
+
+
+def hold(page, question):
+    """Keeps the page's requests of one kind from the server. Gives the function that lets them go on."""
+    wrap = """question => {
+      const [send, gate] = [fetch, new Promise((resolve) => { window.release = resolve; })];
+      window.fetch = async (url, options) => {
+        if (url.includes(`/${question}?`)) await gate;
+        return send(url, options);
+      };
+    }"""
+    page.evaluate(wrap, question)
+    return lambda: page.evaluate("release()")
+
+
+@pytest.fixture
+def two_passes(server, page, tmp_path):
+    """The viewer at the first of two dumps, in which `b.y` has different keys."""
+    text = after("A", function("f", "a.x", "b.y")) + after("B", function("f", "b.y"))
+    (tmp_path / "two.log").write_text(text)
+    viewer = Viewer(page, f"{server.upload(tmp_path / 'two.log')}?dump=0&q=b.y&source=after")
+    expect(page.locator("#match-count")).to_have_text("1")
+    return viewer
+
+
+def test_the_next_match_is_that_of_the_pass_in_view(page, two_passes):
+    release = hold(page, "search")
+    two_passes.press(".", "n")
+    release()
+    expect(two_passes.selected).to_contain_text("y")
+
+
+def test_lines_of_the_pass_before_cannot_be_clicked(page, two_passes):
+    row = page.locator(".text-row [data-key]").first
+    expect(row).to_have_css("pointer-events", "auto")
+    release = hold(page, "lines")
+    two_passes.press(".")
+    expect(row).to_have_css("pointer-events", "none")
+    release()
+    expect(row).to_have_css("pointer-events", "auto")
+
+
+def test_a_move_made_while_going_back_stays_in_the_dump_on_screen(page, two_passes):
+    two_passes.press(".")
+    two_passes.pick("y")
+    shown = two_passes.parameter("dump")
+    release = hold(page, "view")
+    page.evaluate("history.back()")
+    page.wait_for_selector("body.busy")
+    page.keyboard.press("i")
+    release()
+    page.wait_for_url("**focus=inputs**")
+    assert two_passes.parameter("dump") == shown
+
+
+def test_the_address_is_of_what_is_shown_when_going_back_fails(page, two_passes):
+    first = two_passes.parameter("dump")
+    two_passes.press(".")
+    shown = two_passes.parameter("dump")
+    page.route("**/view?*", lambda route: route.fulfill(body="cut short"))
+    page.wait_for_url("**at=**")
+    page.evaluate("history.back()")
+    expect(page.locator("#toast")).to_contain_text("does not answer")
+    assert two_passes.parameter("dump") == shown
+    page.unroute("**/view?*")
+    two_passes.click("Try again")
+    assert two_passes.parameter("dump") == first

@@ -28,6 +28,8 @@ export class Search {
   #first;
   /** The query whose results are listed. */
   #query = "";
+  /** Resolves once the search has been repeated for the present view. */
+  #refreshed = Promise.resolve();
 
   /**
    * @param {Session} session
@@ -38,12 +40,13 @@ export class Search {
     this.ask = session.asker("search", (error) => this.#show(null, h("p", { class: "is-removed" }, error.message)));
     fill(this.#panel, this.#options.root, this.#message, trend);
     this.#listen();
+    session.expireWithDump(this.#options.root);
     session.whenChanged(
       ({ q, side }) => [session.view, q, side],
       () => {
         const q = session.state.q ?? "";
         if (!this.#awaited && q !== this.input.value.trim()) this.input.value = q;
-        if (!this.#awaited) this.#run("selection");
+        if (!this.#awaited) this.#refreshed = this.#run("selection");
       },
     );
     this.input.addEventListener("focus", () => this.#loadHints(), { once: true });
@@ -55,7 +58,8 @@ export class Search {
 
   /** @param {number} by */
   async step(by) {
-    if (!this.#found?.total) return;
+    if (this.#options.root.ariaBusy) await this.#refreshed;
+    if (!this.#found?.total || this.#options.root.ariaBusy) return;
     const { total, start, matches } = this.#found;
     const place = this.#place();
     const next = place < 0 ? (by > 0 ? 0 : total - 1) : (place + by + total) % total;
@@ -128,6 +132,7 @@ export class Search {
    */
   #show(found, message) {
     this.#found = found;
+    this.#options.root.ariaBusy = null;
     const groups = [...Map.groupBy(found?.matches ?? [], (match) => match.function)].map(([name, matches]) => {
       const title = h(
         "div",

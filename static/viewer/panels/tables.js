@@ -28,10 +28,14 @@ export class TablePanel {
     this.canvas = canvas;
     this.ask = session.asker("table");
     const askOffered = session.asker("tables");
+    session.expireWithDump(this.#panel);
+    let unanswered = false;
     session.whenChanged(
-      ({ dump, base, fn, show, side, data }) => [dump, base, fn, show, side, data],
+      ({ dump, base, fn, show, side, data }) => [dump, base, fn, show, side, data, unanswered && session.view],
       async () => {
-        this.#offered = (await askOffered())?.tables ?? this.#offered;
+        const answer = await askOffered();
+        unanswered = !answer;
+        this.#offered = answer?.tables ?? this.#offered;
         this.#showButtons();
         this.#load();
       },
@@ -84,6 +88,7 @@ export class TablePanel {
     const table = await this.ask(this.#open ? { sort: this.#sort } : null);
     if (!table) return;
     this.#table = table;
+    this.#panel.ariaBusy = null;
     this.#show();
   }
 

@@ -9,7 +9,11 @@ import { byId, fill, h, iconButton, number, plural, press } from "viewer/widgets
 /** @param {Session} session */
 export function addLineage(session) {
   const chip = byId("lineage");
-  const ask = session.asker("lineage", (error) => fill(chip, h("span", {}, error.message), closeButton(session)));
+  const show = (/** @type {Parameters<typeof fill>[1][]} */ ...parts) => {
+    fill(chip, ...parts).ariaBusy = null;
+  };
+  const ask = session.asker("lineage", (error) => show(h("span", {}, error.message), closeButton(session)));
+  session.expireWithDump(chip);
   session.whenChanged(
     ({ lineage, side }) => [session.view, lineage, side],
     async () => {
@@ -20,11 +24,11 @@ export function addLineage(session) {
       }
       let found = await ask();
       if (found && !found.complete) {
-        fill(chip, h("span", { class: "spinner" }), `Following ${found.op.name} to this pass…`, closeButton(session));
+        show(h("span", { class: "spinner" }), `Following ${found.op.name} to this pass…`, closeButton(session));
       }
       while (found && !found.complete) found = await ask();
       if (!found) return;
-      fill(chip, h("span", { class: "clip", title: sentence(found) }, sentence(found)), buttons(session, found));
+      show(h("span", { class: "clip", title: sentence(found) }, sentence(found)), buttons(session, found));
       session.mark("lineage", session.state.focus === "lineage" ? [] : found.elements);
     },
   );

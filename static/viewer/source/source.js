@@ -24,6 +24,7 @@ export class SourcePane {
   constructor(session) {
     this.session = session;
     this.locate = session.asker("locate", () => null);
+    session.expireWithDump(byId("source-scroll"));
     session.whenChanged(
       ({ sel, source }) => [session.view, sel, source],
       () => this.#update(),
@@ -73,6 +74,7 @@ export class SourcePane {
   async #load(text) {
     const { state, backend } = this.session;
     const wanted = JSON.stringify([state.dump, state.base, state.show, state.fn, text]);
+    byId("source-scroll").ariaBusy = String(wanted !== this.#loaded);
     if (wanted === this.#loaded) return null;
     const fail = (/** @type {Error} */ error) => {
       this.session.fail(error, () => this.#update());
@@ -85,6 +87,7 @@ export class SourcePane {
     );
     if (!lines) return null;
     this.#loaded = wanted;
+    byId("source-scroll").ariaBusy = null;
     fill(byId("source-caption"), `${lines.caption} · ${plural(lines.total, "line")}`);
     return lines.start;
   }
