@@ -159,3 +159,15 @@ def test_a_move_within_a_function_is_to_another_block():
     split = function("f", "a.x", "a.y").replace("  %2 =", "  cf.br ^bb1\n^bb1:\n  %2 =")
     document = opened(after("Start", function("f", "a.x", "a.y")) + after("Split", split))
     assert history(document, document.module(0), find(document.module(0), "a.y")).events[1].detail == "to another block"
+
+
+def test_a_history_goes_on_in_the_body_of_a_loop_that_is_removed():
+    def dump(name, body):
+        return after(name, f"func.func @f(%a: f32, %m: memref<4xf32>, %n: index) {{\n{body}\n  return\n}}")
+
+    work = '  %p = arith.mulf %a, %a : f32 loc("dot")\n  memref.store %p, %m[%n] : memref<4xf32> loc("dot")'
+    text = dump("Start", '  "t.dot"(%a, %m) : (f32, memref<4xf32>) -> () loc("dot")')
+    text += dump("Lower", f'  affine.for %i = 0 to 1 {{\n{work}\n  }} loc("dot")') + dump("Unroll", work)
+    document = opened(text)
+    last = history(document, document.module(0), find(document.module(0), "t.dot")).events[-1]
+    assert (last.title, last.kind, last.detail) == ("Unroll", "replaced", "by the arith.mulf that dump 1 made of it")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from passlens.diff.lineage.unmatched import computes, is_leaf
@@ -76,7 +77,10 @@ class Events:
         return event, module, op
 
     def of(self, effect: Effect) -> tuple[Event, list[tuple[Branch, Position]]]:
-        """The event, and the position at which each of its branches starts."""
+        """The event, and where each other line starts that may outlast the main one.
+
+        The ops within the main one, such as a loop's body, are such lines, but no branches of the event.
+        """
         transition, forward = effect.transition, effect.forward
         diff = self._diffs.in_full(transition.before, transition.after, keep=True)
         near, far = (side.derived(Addresses) for side in (diff.before, diff.after)[:: 1 if forward else -1])
@@ -103,11 +107,14 @@ class Events:
         function = diff.after.function_name(new) if new else diff.before.function_name(op)
         event = Event(kind, view.title, detail, view.dump, key, view.base, (new or old or op).name, function, certain)
         starts = []
-        others = [entry for entry in relatives[1:] if _is_worth_a_branch(entry[0], relatives[0][0])]
-        for other, link in others[:_MOST_BRANCHES]:
-            key = _key(modules[0], link.address) if forward else _key(modules[1], link.address, "-")
-            event.branches.append(Branch(other.name, view.dump, key, view.base, link.relation != "possible"))
-            starts.append((event.branches[-1], effect.position(link)))
+        others = [(other, link) for other, link in relatives[1:] if computes(other) and not is_leaf(other)]
+        for is_within in (True, False):
+            chosen = (entry for entry in others if (relatives[0][0] in entry[0].ancestors()) == is_within)
+            for other, link in islice(chosen, _MOST_BRANCHES):
+                key = _key(modules[0], link.address) if forward else _key(modules[1], link.address, "-")
+                branch = Branch(other.name, view.dump, key, view.base, link.relation != "possible")
+                event.branches += [] if is_within else [branch]
+                starts.append((branch, effect.position(link)))
         return event, starts
 
     def _view(self, effect: Effect, old: OpAddress | None, new: OpAddress | None) -> _Comparison:
@@ -136,11 +143,6 @@ class Events:
         if last.mixed_with:
             return last.mixed_with
         return last if last.after is None and self._document.changed(earlier.index) else run.parent
-
-
-def _is_worth_a_branch(op: Operation, main: Operation) -> bool:
-    """False for constants, empty buffers, terminators and the ops inside the main one."""
-    return computes(op) and not is_leaf(op) and main not in op.ancestors()
 
 
 def _key(module: Module | None, address: OpAddress | None, prefix: str = "") -> str | None:

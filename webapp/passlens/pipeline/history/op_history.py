@@ -83,7 +83,7 @@ class HistoryBuilder:
                 event.kind, event.detail = "replaced", f"by the {spare[0].op} that dump {spare[0].dump} made of it"
                 effects = Follower(self._document, spare[1], forward=True).effects()
             spares += reversed(branches)
-            self.branches += branches
+            self.branches += [entry for entry in branches if entry[0] in event.branches]
             yield event
             if effect.links:
                 if (reached := effect.position(effect.links[0])) in self._seen:
@@ -104,7 +104,7 @@ class HistoryBuilder:
                 if effect:
                     position = effect.position(effect.links[0]) if effect.links else None
             if position and entry[0].certain:
-                self.branches.remove(entry)
+                self.branches[:] = [other for other in self.branches if other is not entry]
                 return entry[0], position
         return None
 
