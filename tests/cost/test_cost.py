@@ -11,6 +11,7 @@ from mlir_reading import find, read
 from passlens.analysis.cost import Costs
 from passlens.plugins.cost.overlay import FLOPS
 from passlens.plugins.mlir.reader import read_mlir
+from scenes import toggled, view_of
 
 TESTS = Path(__file__).parents[1]
 
@@ -128,3 +129,20 @@ def test_a_fusion_or_a_loop_shows_the_cost_of_what_it_runs():
 def test_a_private_function_that_nothing_calls_adds_nothing_to_a_modules_total():
     body = "(%x: tensor<8xf32>) {\n  %0 = stablehlo.add %x, %x : tensor<8xf32>\n  return\n}\n"
     assert FLOPS.of_module(read_mlir(f"func.func private @left_over{body}func.func @main{body}", "m")) == 8
+
+
+def test_a_closed_loop_has_the_total_of_its_body():
+    view = view_of(
+        """func.func @main(%x: tensor<8xf32>, %n: index) -> tensor<8xf32> {
+          %r = scf.for %i = %n to %n step %n iter_args(%h = %x) -> tensor<8xf32> {
+            %a = arith.addf %h, %h : tensor<8xf32>
+            %b = arith.mulf %a, %a : tensor<8xf32>
+            scf.yield %b : tensor<8xf32>
+          }
+          return %r : tensor<8xf32>
+        }""",
+        color="flops",
+    )
+    (opened,) = view.scene.groups
+    (closed,) = toggled(view, opened).scene.groups
+    assert (opened.label.lines, closed.label.right) == (("16 FLOP",), "16 FLOP")

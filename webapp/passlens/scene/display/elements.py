@@ -257,6 +257,7 @@ class Elements:
             counts[trace.side] = count
             if is_op and owner:
                 label = self._labels.closed_op(shape, trace, owner, count, self._scopes.get(shape.parent, ()))
+                label = self._labels.with_total(label, trace, owner, self._tally(box, trace.side))
             else:
                 label = self._labels.group(
                     shape, trace, owner, self._tally(box, trace.side), count, self._notes.get((shape, trace.side))

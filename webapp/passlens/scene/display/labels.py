@@ -138,6 +138,17 @@ class Labels:
         inside = [f"{counted(count, 'op')} inside"] if count > 2 and op.regions else []
         return replace(label, title=title, prefix=prefix, lines=_at_most([*label.lines, *named, *inside]))
 
+    def with_total(self, label: Label, trace: Trace, op: Operation, inside: Tally) -> Label:
+        """On a scale, a closed op has the amount and the colour of itself and its regions together."""
+        palette = self._palette
+        tally = palette.add_up([palette.tally(trace.module, [op]), inside])
+        if not palette.colouring.scale or tally.total is None:
+            return label
+        (category,) = palette.categories_of(tally.total)
+        self.categories.add(category)
+        legend = tuple(map(legend_key, dict.fromkeys((category, *tally.counts))))
+        return replace(label, right=palette.amount(tally), colour=palette.colour(category), legend=legend)
+
     def group(
         self, shape: Shape, trace: Trace, owner: Operation | None, tally: Tally, count: int, condition: str | None
     ) -> Label:

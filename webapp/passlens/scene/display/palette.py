@@ -122,7 +122,7 @@ class Palette:
 
     def categories(self, module: Module, item: OpOrArg) -> tuple[str, ...]:
         """What it is coloured for. A replicated op is on several devices."""
-        return self._categories(self._values[module](item))
+        return self.categories_of(self._values[module](item))
 
     def category_of_device(self, device: str) -> str:
         return self._fullest.get(device, device)
@@ -131,7 +131,7 @@ class Palette:
         values = Counter(map(self._values[module], ops))
         counts: Counter[str] = Counter()
         for value, count in values.items():
-            counts.update(dict.fromkeys(self._categories(value), count))
+            counts.update(dict.fromkeys(self.categories_of(value), count))
         scale = self.colouring.scale
         numbers = [value for value in values.elements() if _is_number(value)] if scale else []
         return Tally(counts, scale.total(numbers) if scale and numbers else None, values.total())  # type: ignore[arg-type]
@@ -184,7 +184,7 @@ class Palette:
             return f"{names[0]} and {len(names) - 1} more"
         return ", ".join(names) or (f"{placement.pending}, unassigned" if placement.pending else "")
 
-    def _categories(self, value: str | tuple[str, ...] | float | None) -> tuple[str, ...]:
+    def categories_of(self, value: str | tuple[str, ...] | float | None) -> tuple[str, ...]:
         if isinstance(value, int | float):
             return (self._steps[bisect_right(self._bounds, value)] if self._steps and _is_number(value) else _UNKNOWN,)
         names = (value,) if isinstance(value, str) else value or ()
