@@ -230,3 +230,11 @@ def test_a_dropped_cast_is_not_the_source_of_the_deallocations_in_its_place():
     cast = ["%c = memref.cast %b : memref<8xf32> to memref<?xf32>", "return %a : memref<4xf32>"]
     freed = [*["memref.dealloc %b : memref<8xf32>"] * 3, "return %a : memref<4xf32>"]
     assert sources(diff_of(body(*start, *cast), body(*start, *freed))) == {}
+
+
+def test_a_tiles_bound_is_not_taken_for_the_step_that_a_lowered_loop_adds():
+    """Both add 2 to the counter, each with a constant of its own."""
+    paths = (Path(__file__).parent / f"tiled.{stage}.mlir.gz" for stage in ("scf", "blocks"))
+    diff = diff_of(*(gzip.decompress(path.read_bytes()).decode() for path in paths))
+    kept = [new.id for old, new in diff.after_of.items() if not old.traits.terminator]
+    assert kept == sorted(kept)

@@ -41,8 +41,10 @@ class Matching:
         own = [hash((key, graph.content.get(node, 0))) for node, key in enumerate(graph.key)]
         if origins := self._matcher.evidence.origins:
             self._by_fingerprints([hash((key, origins.get(node))) for node, key in enumerate(own)], False)
-        for labels, with_control in ((own, False), (own, True), (graph.kind, False)):
-            self._by_fingerprints(labels, with_control)
+        self._by_fingerprints(own, with_control=False)
+        self._by_fingerprints(own, with_control=True)
+        self._by_order_of_constants()
+        self._by_fingerprints(graph.kind, with_control=False)
         self._by_surroundings()
         matcher.settle(with_doubts=True)
         self._by_order(own)
@@ -146,6 +148,17 @@ class Matching:
                 for old, new, size in common_stretches(was, now) or ():
                     for pair in zip(olds[old : old + size], news[new : new + size], strict=True):
                         self._matcher.match(*pair)
+
+    def _by_order_of_constants(self) -> None:
+        """Where a pass kept every copy of a constant and their order, that says more than their new users do."""
+        graph = self._graph
+        if not all(side.module.ordered for side in self._sides):
+            return
+        constants = [n for n in self._unmatched() if isinstance(op := graph.items[n], Operation) and op.traits.constant]
+        for olds, news in self._matcher.groups(constants, graph.scope.__getitem__):
+            if len(olds) > 1 and [graph.key[old] for old in olds] == [graph.key[new] for new in news]:
+                for pair in zip(olds, news, strict=True):
+                    self._matcher.match(*pair)
 
     def _by_fingerprints(self, labels: list[int], with_control: bool) -> None:
         graph, matcher = self._graph, self._matcher
