@@ -238,3 +238,15 @@ def test_a_tiles_bound_is_not_taken_for_the_step_that_a_lowered_loop_adds():
     diff = diff_of(*(gzip.decompress(path.read_bytes()).decode() for path in paths))
     kept = [new.id for old, new in diff.after_of.items() if not old.traits.terminator]
     assert kept == sorted(kept)
+
+
+@pytest.mark.parametrize("fused", ["_FusedMatMul", "_Kernel"])
+def test_a_graphs_first_layer_is_merged_into_the_node_that_was_fused_from_it(fused):
+    def nodes(*lines):
+        def node(name, kind, *inputs):
+            return f'node {{ name: "{name}" op: "{kind}" input: {list(inputs)} }}\n'
+
+        return "".join(node(*line.split()) for line in ("x _Arg", "w Const", "b Const", *lines, "y _Retval act"))
+
+    diff = diff_of(nodes("mm MatMul x w", "bias BiasAdd mm b", "act Relu bias"), nodes(f"act {fused} x w b"))
+    assert "mm" in [old.label for old, new in diff.absorbed.items() if new.name == fused]

@@ -101,16 +101,22 @@ class Absorption:
         was = briefly(old.attributes)
         fresh = [text for name, text in briefly(new.attributes).items() if was.get(name) != text]
         words = [word for text in fresh if len(text) < _SHORT_VALUE for word in _WORD.findall(text)]
+        words += [new.name] if new.name != old.name else []
         if any(name_likeness(dropped.name, word) > 0.5 for word in words):
             return True
         inputs = [one for one in self._before.producers(dropped) if one not in self._before.producers(old)]
         read = self._after.producers(new)
         return len(dropped.operands) > 1 and any(
-            one is not old and not is_leaf(one) and self._before.partners.get(one) in read for one in inputs
+            one is not old and not _is_interchangeable(one) and self._before.partners.get(one) in read for one in inputs
         )
 
     def _gives(self, new: Operation, users: list[Operation]) -> bool:
         return any(self._after.partners.get(user) in users for user in self._after.users.get(new, ()))
+
+
+def _is_interchangeable(producer: Producer) -> bool:
+    """A constant or an empty buffer is. A graph's named input has no operands either, but is not."""
+    return isinstance(producer, Operation) and is_leaf(producer) and (producer.traits.constant or not producer.label)
 
 
 def _constants(op: Operation, side: Unmatched) -> list[dict[str, str]]:
