@@ -16,7 +16,6 @@ from passlens.ir.collector import collector_paused
 from passlens.reports.comparison import Comparison
 from passlens.reports.records import as_record
 from passlens.reports.text import as_markdown, as_text
-from passlens.search.query import check_strictly
 
 
 @click.command("diff")
@@ -54,6 +53,8 @@ def diff_command(
     if as_json and markdown:
         raise click.UsageError("Give either --json or --markdown.")
     for query in queries:
+        from passlens.search.query import check_strictly
+
         check_strictly(query)
     first, second, partial = open_for_diff(before, after)
     ignored = Ignored.parse(ignore)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from passlens.activity import activity
 from passlens.analysis.calls import Calls
@@ -23,8 +23,9 @@ from passlens.pipeline.states.programs import program_at
 from passlens.pipeline.states.sameness import overlap
 from passlens.pipeline.states.versions import Version
 from passlens.reports.two_runs import last_states, nothing_like
-from passlens.search.matches import Match, find_matches
-from passlens.search.query import check_strictly
+
+if TYPE_CHECKING:
+    from passlens.search.matches import Match
 
 
 class Part(NamedTuple):
@@ -112,6 +113,9 @@ class Comparison:
 
     def find(self, query: str) -> list[Match]:
         """The added and changed ops that a search finds. Raises `PasslensError` for one that looks mistyped."""
+        from passlens.search.matches import find_matches
+        from passlens.search.query import check_strictly
+
         check_strictly(query)
         found = []
         for _, diff in self.parts:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from passlens.diff.comparing.fields import changed_fields
 from passlens.diff.counts import Counts, count_changes
@@ -12,10 +13,12 @@ from passlens.diff.summary import SummaryLine, doubts, summarize
 from passlens.ir import Module, Operation
 from passlens.reports.comparison import Comparison
 from passlens.reports.two_runs import runs_report
-from passlens.search.matches import Match
 from passlens.wording import counted, head
 
-Hits = Mapping[str, Sequence[Match]]
+if TYPE_CHECKING:
+    from passlens.search.matches import Match
+
+Hits = Mapping[str, Sequence["Match"]]
 """For each query that must find nothing new, the added and changed ops that it found."""
 _MARKS = {"added": "+", "removed": "-", "error": "!"}
 _MOST_HITS, _MOST_ROWS, _MOST_PARTS, _LONGEST_CELL = 10, 30, 8, 200
