@@ -77,7 +77,11 @@ def test_a_check_that_cannot_be_made_does_not_pass(run):
 
 
 @pytest.mark.parametrize(
-    "query", [" ", "opp:all_gather", "op=all_gather", "op:all_gather,scale", "op:all_gather op:scale", "op:all_*"]
+    "query",
+    [
+        *(" ", "opp:all_gather", "op=all_gather", "op:all_gather,scale", "op:all_gather op:scale", "op:all_*"),
+        *("'op:all_gather'", "“all_gather”", "all_gather | scale", "all_gather or scale", "op:scale|op:all_gather"),
+    ],
 )
 def test_a_mistyped_query_is_refused(run, query):
     with pytest.raises(passlens.PasslensError):

@@ -55,7 +55,11 @@ export class SourcePane {
     if (!view || !state.source) return;
     const preferred = view.compared ? state.source : "after";
     byId("source-tabs").hidden = !view.compared;
-    for (const tab of this.#tabs) press(tab, tab.value === preferred);
+    const [before, after] = view.sides ?? ["Before", "After"];
+    for (const tab of this.#tabs) {
+      press(tab, tab.value === preferred);
+      tab.textContent = { before, after }[tab.value] ?? tab.textContent;
+    }
     const place = await this.locate(state.sel ? { text: preferred, key: state.sel } : null);
     if (this.session.view !== view || this.session.state.sel !== state.sel) return;
     const start = await this.#load(place?.text ?? preferred);

@@ -50,6 +50,14 @@ def check_strictly(query: str) -> None:
         raise QueryError("The search is empty. Give a word to look for, such as op:all-gather.")
     words = _words(query)
     for _, name, _, _, bare in words:
+        if re.search("^['‘’“”„]|['‘’“”]$", bare):  # noqa: RUF001 (as a word processor writes them)
+            raise QueryError(f'{bare}: these quotes would be searched for. Leave them out, or use plain "quotes".')
+        if not name and bare.lower() in ("or", "and", "not", "&", "&&") and len(words) > 1:
+            raise QueryError(
+                f'{query}: "{bare}" is only a word. All words must match; write a|b for either, -a for not.'
+            )
+        if re.search(r"^\||\|$|\|\||\|[A-Za-z]+:(?!\d)", bare):
+            raise QueryError(f"{query}: write either of two as op:a|b, with one field and no spaces.")
         if not name and (prefix := re.match(r"[A-Za-z]+[:=](?!\d)", bare)):
             known = ", ".join(dict.fromkeys(f"{one}:" for one, _ in search_fields()))
             raise QueryError(f'{bare}: a search has no field {prefix[0]} Use {known} or "quotes" around text.')

@@ -223,7 +223,7 @@ def _default_directory() -> Path:
 def _upload(db: Connection, upload_id: str) -> Upload:
     statement = f"SELECT {_DESCRIBED} FROM uploads WHERE id = ? AND {_ALIVE}"
     if not _ID.fullmatch(upload_id):
-        raise NotFoundError(f"No upload has the id {upload_id}, as the link is cut short. Copy all of it again.")
+        raise NotFoundError(f"No upload has the id {upload_id}, as the link is cut short or runs on. Copy it again.")
     if row := db.execute(statement, (upload_id, time.time())).fetchone():
         return _from_row(*row)
     raise NotFoundError(
