@@ -3,6 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
+
+from passlens.cli.diff import diff_command
 
 BEFORE = "func.func @f(%x: f32) -> f32 {\n  %0 = math.exp %x : f32\n  return %0 : f32\n}\n"
 AFTER = BEFORE.replace("exp", "log")
@@ -48,3 +51,21 @@ def test_chunks_are_compared_in_order(diff):
     assert done.returncode == 1 and done.stdout.startswith("[1]")
     uneven = diff(f"{BEFORE}// -----\n{BEFORE}", BEFORE)
     assert uneven.returncode == 2 and "cannot pair the modules" in uneven.stderr
+
+
+@pytest.mark.parametrize(
+    ("second", "status", "said"),
+    [
+        ({"a.mlir": AFTER, "z.mlir": BEFORE}, 1, "Only new has a.mlir"),
+        ({"z.mlir": BEFORE, "zz.mlir": AFTER}, 1, "Only new has zz.mlir"),
+        ({"y.mlir": BEFORE, "z.mlir": ""}, 2, "Not all of the input"),
+    ],
+)
+def test_no_file_of_a_directory_is_passed_over(tmp_path, monkeypatch, second, status, said):
+    monkeypatch.chdir(tmp_path)
+    for folder, files in (("old", {"z.mlir": BEFORE, "notes.md": "-"}), ("new", second)):
+        (tmp_path / folder).mkdir()
+        for name, text in files.items():
+            (tmp_path / folder / name).write_text(text)
+    done = CliRunner().invoke(diff_command, ["old", "new", "--fail-on", "op:log"])
+    assert (done.exit_code, said in done.stdout) == (status, True)

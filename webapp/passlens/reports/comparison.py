@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from passlens.activity import activity
@@ -67,11 +68,17 @@ class Comparison:
     @classmethod
     def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
         both = join_sides([first.dumps, second.dumps], f"{first.title} → {second.title}")
+        for one, other in ((first, second), (second, first)):
+            # A file that is empty or garbled is not a program that has gone.
+            partial |= not {name for name, _ in one.skipped}.isdisjoint(dump.file for dump in other.dumps)
+        if _share_a_file(first, second):
+            return cls(list(_module_by_module(first, second, ignored)), partial=partial)
         if first.has_passes != second.has_passes and 1 in (len(first.dumps), len(second.dumps)):
             ends = _last_dumps(first if first.has_passes else second)
             parts = list(_with_last_states(first, second, ends, ignored))
             return cls(parts, partial=partial or any(last.when == "before" for last in ends))
         if both.kind != "runs":
+            _require_as_many(first, second)
             return cls(list(_module_by_module(first, second, ignored)), partial=partial)
         with activity("Aligning the runs"):
             partial |= both.alignment.ends_alike is None or any(end.stops_early for end in both.alignment.ends)
@@ -163,29 +170,51 @@ def _ops_of(module: Module) -> set[tuple[str, str | None]]:
     return {(op.name, op.label) for op in module.operations}
 
 
-def _module_by_module(first: Document, second: Document, ignored: Ignored) -> Iterator[Part]:
-    """Files of several modules, such as a lit test and its output."""
-    count = len(first.dumps)
-    if count != len(second.dumps):
+def _share_a_file(first: Document, second: Document) -> bool:
+    """Whether these are directories of plain files that can be paired by name."""
+    is_plain = all(dump.origin == "file" for dump in (*first.dumps, *second.dumps))
+    return is_plain and not {dump.file for dump in first.dumps}.isdisjoint(dump.file for dump in second.dumps)
+
+
+def _require_as_many(first: Document, second: Document) -> None:
+    if (count := len(first.dumps)) != len(second.dumps):
         raise InputError(
             f"cannot pair the modules of {first.title} ({count}) with those of {second.title} ({len(second.dumps)}). "
             "Give one module or one pipeline on each side, or use `passlens passes` to see what each pass of a log did"
         )
-    for old, new in _namesakes(first.dumps, second.dumps):
+
+
+def _module_by_module(first: Document, second: Document, ignored: Ignored) -> Iterator[Part]:
+    """Directories of graphs, or files of several modules, such as a lit test and its output."""
+    partners = _partners(first.dumps, second.dumps)
+    for new, old in partners.items():
         # One pause for all three steps, or the collector would walk both modules before they are compared.
         with activity(f"Comparing {new.title}"), collector_paused():
             diff = compare(first.module(old.index), second.module(new.index), ignored)
         title = f"{old.title} → {new.title}" if new.origin == "file" and old.title != new.title else new.title
-        yield Part(f"[{new.index}] {title}" if count > 1 else "", diff)
+        yield Part(f"[{new.index}] {title}" if len(first.dumps) + len(second.dumps) > 2 else "", diff)
+    paired = {*partners, *partners.values()}
+    for document, order in ((first, 1), (second, -1)):
+        for dump in (dump for dump in document.dumps if dump not in paired):
+            module = document.module(dump.index)
+            sides = module, nothing_like(module)
+            yield Part(f"Only {document.title} has {dump.file}", compare(*sides[::order], ignored=ignored))
 
 
-def _namesakes(first: list[Dump], second: list[Dump]) -> Iterator[tuple[Dump, Dump]]:
-    """Pairs equally many modules: files of the same name, then the rest in order."""
-    files = {dump.title: dump for dump in reversed(first) if dump.origin == "file"}
-    partners = {dump: files.pop(dump.title, None) for dump in second if dump.origin == "file"}
-    taken = set(partners.values())
-    rest = (dump for dump in first if dump not in taken)
-    return ((partners.get(dump) or next(rest), dump) for dump in second)
+def _partners(first: list[Dump], second: list[Dump]) -> dict[Dump, Dump]:
+    """For the second's modules, the first's: files of the same path or name, then equally many others in order."""
+    found: dict[Dump, Dump] = {}
+    for name in (attrgetter("file"), attrgetter("title")):
+        taken = set(found.values())
+        files = {name(dump): dump for dump in reversed(first) if dump.origin == "file" and dump not in taken}
+        for dump in second:
+            if dump.origin == "file" and dump not in found and name(dump) in files:
+                found[dump] = files.pop(name(dump))
+    if len(first) == len(second):
+        taken = set(found.values())
+        rest = (dump for dump in first if dump not in taken)
+        found = {dump: found.get(dump) or next(rest) for dump in second}
+    return found
 
 
 def _run_more_often(diff: Diff) -> Iterator[Operation]:
