@@ -36,6 +36,7 @@ def laid_over(content):
         ({"name": "[bias, other]:3"}, ["cos"]),
         ({"name": "%b"}, ["cos"]),
         ({"name": "%a"}, []),
+        ({"name": "%a", "function": "g"}, ["exp"]),
         ({"name": "dense"}, ["sin", "exp"]),
         ({"name": "dense", "function": "g"}, ["exp"]),
         ({"name": "dense", "module": "jit_f"}, ["sin", "exp"]),
@@ -62,3 +63,8 @@ def test_a_time_is_divided_among_the_ops_of_its_row_and_an_error_is_not():
 def test_the_rows_that_matched_are_counted():
     data = from_objects("t.csv", {"head": 1, "dense": 2, "lost": 3})
     assert describe_matches(data, [MODULE]) == "t.csv: 2 of 3 rows matched; not lost"
+
+
+def test_a_column_that_numbers_the_rows_holds_no_values():
+    rows = [{"id": 1, "name": "head", "time": 7}, {"id": 2, "name": "4.8", "time": 5}]
+    assert laid_over(rows) == {"cos": 7, "sin": 5}

@@ -82,13 +82,13 @@ class _OpLookup:
         self.last: RowMatches | None = None
 
     def find(self, row: DataRow) -> list[Operation]:
-        for ops in self._candidates(row.key):
+        for ops in self._candidates(row.key, row.scope):
             if ops := self._within(row.scope, ops):
                 # A name or a line is often also that of a wrapper, a terminator or a constant.
                 return [op for op in ops if op.traits.flow or not is_structural(op)] or ops
         return []
 
-    def _candidates(self, key: str) -> Iterator[list[Operation]]:
+    def _candidates(self, key: str, scope: str) -> Iterator[list[Operation]]:
         """The ops that the key names under each way to read it, the surest way first."""
         listed = _LISTED_OUTPUTS.fullmatch(key)
         for name in (key, key.removeprefix("%"), listed[1] if listed else ""):
@@ -96,7 +96,9 @@ class _OpLookup:
             yield self._by_location.get(name, [])
         if isinstance(op := self._module.derived(Keys).find(key), Operation):
             yield [op]
-        yield self._by_result.get(key, [])
+        giving = self._within(scope, self._by_result.get(key, []))
+        if len(set(map(self._module.function_of, giving))) == 1:  # Several functions may each have a `%3`.
+            yield giving
         if place := _PLACE.fullmatch(key):
             file, number = place[1], int(place[2])
             yield self._by_label.get(file) or self._by_location.get(file, [])  # a tensor, as in `node:0`
@@ -140,9 +142,7 @@ class _OpLookup:
 
     @cached_property
     def _by_result(self) -> dict[str, list[Operation]]:
-        """A name such as `%3` that several functions use names no op."""
-        named = self._grouped(lambda op: [value.name.partition("#")[0] for value in op.results])
-        return {name: ops for name, ops in named.items() if len({self._module.function_of(op) for op in ops}) == 1}
+        return self._grouped(lambda op: [value.name.partition("#")[0] for value in op.results])
 
     @cached_property
     def _by_line(self) -> dict[int, list[Operation]]:

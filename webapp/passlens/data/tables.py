@@ -88,8 +88,9 @@ def _keys(
     if title in ("line", "sourceline"):
         files, used = texts(places.get("file")), used | {places.get("file")}
         keys = [f"{file}:{line}" if line.isdecimal() else line for file, line in zip(files, keys, strict=True)]
-    # pandas writes its index as a first column with no title.
-    if key and not titles[0] and texts(0) == [str(at) for at in range(len(keys))]:
+    # A first column may only number the rows, as the one with no title does that pandas writes.
+    numberings = ([str(first + at) for at in range(len(keys))] for first in (0, 1))
+    if key and len(titles) > 2 and _plain(titles[0]) in ("", "id", "index", "no", "row") and texts(0) in numberings:
         used.add(0)
     return keys, texts(scope), {at for at in used if at is not None}
 
