@@ -194,11 +194,11 @@ def _module_by_module(first: Document, second: Document, ignored: Ignored) -> It
         title = f"{old.title} → {new.title}" if new.origin == "file" and old.title != new.title else new.title
         yield Part(f"[{new.index}] {title}" if len(first.dumps) + len(second.dumps) > 2 else "", diff)
     paired = {*partners, *partners.values()}
-    for document, order in ((first, 1), (second, -1)):
+    for document in (first, second):
         for dump in (dump for dump in document.dumps if dump not in paired):
             module = document.module(dump.index)
-            sides = module, nothing_like(module)
-            yield Part(f"Only {document.title} has {dump.file}", compare(*sides[::order], ignored=ignored))
+            sides = (module, nothing_like(module)) if document is first else (nothing_like(module), module)
+            yield Part(f"Only {document.title} has {dump.file}", compare(*sides, ignored=ignored))
 
 
 def _partners(first: list[Dump], second: list[Dump]) -> dict[Dump, Dump]:
