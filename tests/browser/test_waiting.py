@@ -142,3 +142,11 @@ def test_the_address_is_of_what_is_shown_when_going_back_fails(page, two_passes)
     page.unroute("**/view?*")
     two_passes.click("Try again")
     assert two_passes.parameter("dump") == first
+
+
+def test_a_path_does_not_start_in_another_pass(two_passes):
+    two_passes.pick("y")
+    two_passes.press("w")
+    expect(two_passes.details).to_contain_text("Cancel the path")
+    two_passes.press(".")
+    expect(two_passes.details).to_contain_text("Paths…")

@@ -35,6 +35,12 @@ export class DetailsPanel {
     const ask = session.asker("details", (error) =>
       this.#show("Not found", [], h("p", { class: "pad" }, error.message)),
     );
+    session.whenChanged(
+      ({ dump, base }) => [dump, base],
+      () => {
+        this.#pathStart = null; // Its key would name another op here.
+      },
+    );
     let shown = "";
     session.whenChanged(
       ({ sel, side }) => [session.view, session.cursor, sel, side === "before"],
