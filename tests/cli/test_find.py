@@ -59,3 +59,9 @@ def test_a_search_for_a_line_says_that_some_ops_have_none(tmp_path):
         result = CliRunner().invoke(cli, ["find", str(tmp_path / "m.mlir"), "m.py:4"])
         assert said in result.stderr
         assert ("source line" in result.stderr) == bool(said)
+
+
+def test_a_dump_of_one_function_is_not_taken_for_the_program(tmp_path):
+    log = tmp_path / "passes.log"
+    log.write_text(after("A", function("f", "t.x")) + after("A", function("g", "t.y")))
+    assert "Dump 1 holds only @g" in find(log, "op:t.x", "--dump", -1).stderr

@@ -194,3 +194,15 @@ def test_one_more_call_of_a_function_brings_its_ops_again(run):
     once, twice = (gather + function(body) for body in (f"%r = {call}", f"%a = {call}\n%r = {call}"))
     assert run(once, twice, "--fail-on", "op:all_gather").exit_code == 1
     assert run(twice, once, "--fail-on", "op:all_gather").exit_code == 0
+
+
+@pytest.mark.parametrize("options", [(), ("--fail-on", "op:gather")])
+def test_a_run_that_failed_passes_no_check(run, options):
+    program = chain("f", "t.x")
+    good = after("A", program) + after("B", program)
+    failed = good + after("C", program).replace("After C", "After C Failed")
+    for baseline in (good, program):
+        done = run(baseline, failed, *options)
+        assert (done.exit_code, "the compiler failed at C" in done.stderr) == (2, True)
+        assert "are alike" not in done.stdout
+    assert run(failed, failed, *options).exit_code == 0

@@ -13,9 +13,11 @@ from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.diff.ignoring import KINDS, Ignored
 from passlens.ir.collector import collector_paused
+from passlens.pipeline.dump import failed_passes
 from passlens.reports.comparison import Comparison
 from passlens.reports.records import as_record
 from passlens.reports.text import as_markdown, as_text
+from passlens.wording import first_few
 
 
 @click.command("diff")
@@ -57,6 +59,9 @@ def diff_command(
 
         check_strictly(query)
     first, second, partial = open_for_diff(before, after)
+    for document in (first, second):
+        if passes := failed_passes(document.dumps):
+            say(f"warning: {document.title}: the compiler failed at {first_few(passes, 3)}.", err=True)
     ignored = Ignored.parse(ignore)
     with collector_paused():
         with progress("Comparing"):

@@ -54,6 +54,8 @@ def find_command(path: str, query: tuple[str, ...], index: int | None, as_json: 
                 say(_line(dump, match))
     for doubt in doubts(module, parse(" ".join(query))) if index is not None or len(document.dumps) == 1 else ():
         say(doubt, err=True)
+    if index is not None and dump.function and not dump.whole and len(document.dumps) > 1:
+        say(f"Dump {dump.index} holds only @{dump.function}. `extract --whole` gives the whole program.", err=True)
     if not total:
         say("Nothing matches in the part that could be read." if is_partial else "Nothing matches.", err=True)
         sys.exit(2 if is_partial else 1)

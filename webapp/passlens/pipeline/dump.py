@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeVar
@@ -177,3 +177,8 @@ def check_size(file: str, size: int) -> None:
             f"{file}: holds a module of more than {MAX_MODULE_BYTES >> 30} GiB. "
             "Have the compiler leave its large constants out"
         )
+
+
+def failed_passes(dumps: Iterable[Dump]) -> list[str]:
+    """Their titles. A run in which one failed has not reached the end that another run has."""
+    return sorted({dump.title for dump in dumps if dump.failed})

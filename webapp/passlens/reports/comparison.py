@@ -20,6 +20,7 @@ from passlens.errors import InputError
 from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document, Dump, join_sides
+from passlens.pipeline.dump import failed_passes
 from passlens.pipeline.states.programs import program_at
 from passlens.pipeline.states.sameness import overlap
 from passlens.pipeline.states.versions import Version
@@ -68,6 +69,7 @@ class Comparison:
     @classmethod
     def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
         both = join_sides([first.dumps, second.dumps], f"{first.title} → {second.title}")
+        partial |= failed_passes(first.dumps) != failed_passes(second.dumps)
         for one, other in ((first, second), (second, first)):
             # A file that is empty or garbled is not a program that has gone.
             partial |= not {name for name, _ in one.skipped}.isdisjoint(dump.file for dump in other.dumps)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from passlens.pipeline.alignment.compilations import Compilation, PassResult, compilations, is_input, paired
 from passlens.pipeline.alignment.interleaving import interleave
 from passlens.pipeline.alignment.program_hashes import Fingerprint, ProgramHashes, State
+from passlens.pipeline.dump import failed_passes
 from passlens.pipeline.states.programs import Program, side_by_side
 from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path
@@ -138,6 +139,8 @@ class _Replay:
                 state.unknown &= {path for path in state.unknown if state.program.at(path) is None}
         self._parted = False
         alike = None if first.breaks_off or second.breaks_off else self._alike()
+        if alike and failed_passes(first.dumps) != failed_passes(second.dumps):
+            return steps, None
         if alike is not None:
             steps[-1] = replace(steps[-1], alike=alike, programs=self._programs())
         return steps, alike
