@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import zip_longest
 
 from passlens.analysis.attributes import Readers, read_first, readers, result_attributes
@@ -16,6 +16,7 @@ from passlens.registry import Seam
 # A name location is a string that no `:line` follows. One that ends in a colon only marks the op's type.
 _NAME_LOCATION = lazy_pattern(rf"({STRING})(\s*:)?|(#[\w$.-]+)")
 _MAX_ALIAS_DEPTH = 32
+_REMEMBERED_LOCATIONS = 1 << 16
 
 STOCK_NAMES = Seam[bool]("STOCK_NAMES")
 """Keyed by a pattern for the names that a framework makes up, and that so tell nothing apart."""
@@ -28,7 +29,7 @@ def is_stock_name(name: str) -> bool:
 class Names:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._by_location: dict[str, str | None] = {}
+        self._in_location = lru_cache(_REMEMBERED_LOCATIONS)(self._read_location)
         self._signatures: dict[Operation, tuple[Sequence[str], Sequence[str]]] = {}
 
     def of(self, op: Operation) -> str | None:
@@ -81,19 +82,20 @@ class Names:
         """What exported signatures call the node's outputs, such as `input x of serving_default`."""
         return self._signature_names.get(op.label or "", []) if op.parent is None else []
 
-    def _in_location(self, location: str, depth: int) -> str | None:
-        if location not in self._by_location:
-            found, aliases = None, self._module.aliases
-            for match in _NAME_LOCATION.finditer(aliases.get(location, location)):
-                if match[3]:
-                    is_followed = match[3] in aliases and depth < _MAX_ALIAS_DEPTH
-                    found = self._in_location(match[3], depth + 1) if is_followed else None
-                elif not match[2] and not match[1].endswith(':"'):
-                    found = unquote(match[1])
-                if found:
-                    break
-            self._by_location[location] = found or None
-        return self._by_location[location]
+    def _read_location(self, location: str, depth: int) -> str | None:
+        aliases = self._module.aliases
+        text = aliases.get(location, location)
+        match = _NAME_LOCATION.search(text)
+        while match:
+            string, line, alias = match.groups()
+            if alias:
+                found = self._in_location(alias, depth + 1) if alias in aliases and depth < _MAX_ALIAS_DEPTH else None
+            else:
+                found = None if line or string.endswith(':"') else unquote(string)
+            if found:
+                return found
+            match = _NAME_LOCATION.search(text, match.end())
+        return None
 
     @cached_property
     def _signature_names(self) -> dict[str, list[str]]:

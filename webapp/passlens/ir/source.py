@@ -48,7 +48,7 @@ class Source:
     @cached_property
     def line_starts(self) -> array[int]:
         starts = array("q", [0])
-        starts.extend(match.end() for match in re.finditer("\n", self.text))
+        starts.extend(map(re.Match.end, re.finditer("\n", self.text)))
         return starts
 
     def position(self, offset: int) -> tuple[int, int]:

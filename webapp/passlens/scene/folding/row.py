@@ -67,7 +67,9 @@ class Row:
                     else:  # The same for a plain op, in a third of the time.
                         for value in trace.leaves(vertex.operands):
                             if with_control or not value.control:
-                                sources[places.get(definer(value), number)] = None
+                                sources[places.get(definer(value) if value.block else value.owner or value, number)] = (
+                                    None
+                                )
         return [[source for source in sources if source != number] for number, sources in enumerate(found)]
 
 

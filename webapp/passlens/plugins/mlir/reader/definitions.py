@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from sys import intern
+
 from passlens.ir.attributes import unquote
 from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.reader.terms import Terms
@@ -46,7 +48,7 @@ class Definitions:
             raise ParseError(pos, f"{name} is already defined; put a `// -----` line between separate modules")
         # A large module ends with a location for every op or two.
         while (printed := _PRINTED_LOCATION.match(self._text, end)) and printed[1] not in self.aliases:
-            self.aliases[printed[1]], end = printed[2], printed.end()
+            self.aliases[intern(printed[1])], end = printed[2], printed.end()
         return end
 
     def _read_alias(self, name: str, start: int) -> int:

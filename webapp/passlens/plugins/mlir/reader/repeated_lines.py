@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from sys import intern
 from typing import Any, NamedTuple
 
 from passlens.ir import Operation, Value
@@ -82,7 +83,7 @@ class RepeatedLines:
                 slot += 1  # noqa: SIM113
             op = Operation(len(operations), original.name, block, original.traits)
             op.operands, op.attributes, op.symbols = tuple(operands), original.attributes, original.symbols
-            op.start, op.name_offset, op.location = line.start(1), line.start(2), location
+            op.start, op.name_offset, op.location = line.start(1), line.start(2), location and intern(location)
             op.end = pos = line.end()
             values[result] = value = Value(op, 0, result, type, control)
             op.results = (value,)
