@@ -131,6 +131,11 @@ def test_a_log_that_ends_between_the_cleanups_of_an_inliner_is_warned_of():
     assert "ends while Inliner runs" in warning
 
 
+def test_a_log_is_paired_with_its_namesake_though_one_directory_has_another():
+    document = runs({"x.log": log(PASSES), "y.log": log("Other")}, {"x.log": log(PASSES)})
+    assert [end.alike for end in document.alignment.ends] == [False, True]
+
+
 def test_runs_may_part_before_one_is_cut_off():
     assert verdict(runs(log(PASSES), log(PASSES.replace("C@f+a.z ", ""))[:-30])) == ("C", None)
 

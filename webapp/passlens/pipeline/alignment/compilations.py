@@ -159,6 +159,7 @@ def paired(
     keys: list[Callable[[Compilation], Hashable]] = [
         lambda one: (without_digits(one.name), frozenset(one.input.fingerprints.values())),
         lambda one: without_digits(one.name),
+        lambda one: one.name or one.dumps[0].file,  # A log has no name where it is the only one of its directory.
     ]
     for key in keys:
         free: dict[Hashable, list[Compilation]] = defaultdict(list)
