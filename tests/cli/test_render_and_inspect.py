@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pygraphviz
 import pytest
 
+from passlens.pipeline import open_paths
 from processes import run
 from uploading import EXAMPLES
 
@@ -82,6 +83,15 @@ def test_inspect_goes_on_after_a_bad_file_and_keeps_what_was_read(tmp_path):
     (island,) = [op for op in fine["ops"] if op["line"] == 8]
     assert island["operands"] == [{"op": 2, "result": 1, "control": True}]
     assert passlens("inspect", tmp_path / "absent").returncode == 2
+
+
+def test_render_takes_the_dumps_of_a_link_as_the_page_names_them(tmp_path):
+    log, out = EXAMPLES / "tile4.log.gz", tmp_path / "view.json"
+    names = open_paths([str(log)]).names.all
+    for words in (["--view", f"?dump={names[-1]}&base={names[1]}"], ["--dump", "-1", "--base", "1"]):
+        passlens("render", log, *words, "-o", out)
+        state = dict(json.loads(out.read_text())["state"])
+        assert (state["dump"], state["base"]) == (str(len(names) - 1), "1")
 
 
 def test_a_link_may_select_a_box(tmp_path):

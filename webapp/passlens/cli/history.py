@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from passlens.analysis.origins import is_library
-from passlens.cli.paths import open_and_warn
+from passlens.cli.paths import dump_at, open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document
@@ -22,7 +22,9 @@ _QUIET_SECONDS = 1.5
 
 @click.command()
 @click.argument("path")
-@click.option("--dump", "index", type=int, required=True, help="A dump that holds the op, as `passes` numbers it.")
+@click.option(
+    "--dump", "index", type=int, required=True, help="A dump that holds the op, as `passes` numbers it; -1 is the last."
+)
 @click.option("--line", type=int, help="The op's line in the file.")
 @click.option("--node", help="The name of a node (NAME@FUNCTION inside a function), or of a symbol.")
 @click.option("--all", "every", is_flag=True, help="Follow every op that came of it, and not just the first few.")
@@ -32,6 +34,7 @@ def history_command(path: str, index: int, line: int | None, node: str | None, e
     if (line is None) == (node is None):
         raise click.UsageError("Name the op with either --line or --node.")
     document = open_and_warn([path])
+    index = dump_at(document, index).index
     module = document.module(index)
     op = op_on_line(module, index, line) if line is not None else op_named(module, index, node or "")
     position, within = module.position(op), module.function_name(op)

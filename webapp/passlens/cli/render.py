@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ import click
 
 from passlens.cli.options import data_option
 from passlens.cli.output_files import write_whole
-from passlens.cli.paths import open_and_warn
+from passlens.cli.paths import dump_at, open_and_warn
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say
 from passlens.errors import NotFoundError
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., None])
 _VIEW_OPTIONS = {
-    "dump": "The chunk or dump to draw, by its index.",
+    "dump": "The chunk or dump to draw, by its index; -1 is the last.",
     "base": "The dump to compare it with.",
     "fn": "The function to draw.",
     "show": "The function, the module's call graph, or all partitions joined.",
@@ -72,9 +73,12 @@ def render_command(
     if extension not in known:
         raise click.BadParameter(f"{output.name} must end in one of {', '.join(known)}", param_hint="--output")
     pairs = [*parse_qsl(link.rpartition("?")[2]), *((name, value) for name, value in options.items() if value)]
-    state = replace(ViewState.from_query(pairs), data="file" if data else None)
+    dumps = {name: text for name, text in pairs if name in ("dump", "base")}
+    state = ViewState.from_query(pair for pair in pairs if pair[0] not in dumps)
     with progress(f"Drawing {path}"):
         document = open_and_warn([path, after] if after else [path])
+        dump, base = (_dump_index(document, dumps[name]) if name in dumps else None for name in ("dump", "base"))
+        state = replace(state, dump=dump, base=base, data="file" if data else None)
         if data:
             document.derived(data_sets)["file"] = data
         view = view_of(document, state)
@@ -88,6 +92,11 @@ def render_command(
             say(module.error.describe(module.file), err=True)
     if drawing.layout.failure:
         say(drawing.notes[-1], err=True)
+
+
+def _dump_index(document: Document, text: str) -> int:
+    """An option numbers a dump, and a link names it."""
+    return dump_at(document, int(text)).index if re.fullmatch(r"-?\d{1,9}", text) else document.names.index(text)
 
 
 def _check_names(view: View, state: ViewState) -> None:
