@@ -20,7 +20,11 @@ SNAPSHOT = """() => {
     centre: [(pane.x + pane.width / 2 - box.x) / zoom, (pane.y + pane.height / 2 - box.y) / zoom],
     zoom,
     title: document.title,
-    elements: all(".pane g[data-op], .pane g[data-group]", (one) => `${one.dataset.id} ${classes(one)}`),
+    elements: all(".pane g[data-op], .pane g[data-group]", (one) => `${one.dataset.id} ${classes(one)}`).sort(),
+    // Cards never overlap, so only the order of the boxes and of the layers shows.
+    boxes: all(".pane .group.open", (one) => one.dataset.id),
+    layers: all(".pane svg.graph > g", (one) => one.matches(".edge") ? "e" : one.matches(".open") ? "b" : "c")
+      .join("").replace(/(.)\\1+/g, "$1"),
     panes: all(".pane svg", (one) => [...one.classList].sort().join()),
     fields: all("#query, #controls select", (one) => one.value),
     pressed: all("#controls [aria-pressed=true], #legend [aria-pressed=true]", (one) => one.textContent),
