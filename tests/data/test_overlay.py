@@ -58,6 +58,13 @@ def test_values_for_a_stored_file_leave_its_earlier_link_alone(files, app):
     assert ["12.5" in one for one in shown] == [False, True]
 
 
+def test_a_file_that_is_shared_without_values_shows_none_of_an_earlier_time(files, app):
+    run("share", files[0], "--data", files[1])
+    link = run("share", files[0]).stdout.strip()
+    assert "12.5" not in texts(app.test_client().get(f"/v/{link.rpartition('/')[2]}.svg").text)
+    assert run("share", files[0]).stdout.strip() == link
+
+
 def test_added_values_take_the_token_and_show_only_in_their_own_link(files, app, client, upload):
     link, stranger = upload(files[0]), app.test_client()
 

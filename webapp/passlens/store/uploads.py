@@ -23,6 +23,8 @@ from passlens.store.reading import stored_sides, unpacked
 from passlens.store.sqlite import SQLite
 from passlens.store.writing import insert_upload, stored_digests
 
+FOR_EVERY_LINK = "data for every link"
+"""The name of an attachment that all of an upload's links show. The same input without it is another upload."""
 _DESCRIBED = f"{COLUMNS}, (SELECT count(*) FROM attachments WHERE upload = uploads.id)"
 _ALIVE = "(expires IS NULL OR expires > ?)"
 _ID = lazy_pattern(r"[0-9a-f]{32}")
@@ -195,8 +197,11 @@ class Store:
 
     def _reuse(self, fingerprint: bytes) -> Upload | None:
         with self.database.transaction("write") as db:
-            statement = "SELECT id FROM uploads WHERE fingerprint = ? AND expires IS NULL ORDER BY added"
-            if equal := db.execute(statement, (fingerprint,)).fetchone():
+            statement = (
+                "SELECT id FROM uploads WHERE fingerprint = ? AND expires IS NULL"
+                " AND NOT EXISTS (SELECT 1 FROM attachments WHERE upload = uploads.id AND name = ?) ORDER BY added"
+            )
+            if equal := db.execute(statement, (fingerprint, FOR_EVERY_LINK)).fetchone():
                 db.execute("UPDATE uploads SET added = ? WHERE id = ?", (time.time(), equal[0]))
             return _upload(db, equal[0]) if equal else None
 
