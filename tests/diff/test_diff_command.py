@@ -58,13 +58,15 @@ def test_chunks_are_compared_in_order(diff):
     [
         ({"a.mlir": AFTER, "z.mlir": BEFORE}, 1, "Only new has a.mlir"),
         ({"z.mlir": BEFORE, "zz.mlir": AFTER}, 1, "Only new has zz.mlir"),
+        ({"a.mlir": AFTER, "sub/z.mlir": BEFORE}, 1, "Only new has a.mlir"),
+        ({"1.mlir": AFTER, "2.mlir": BEFORE}, 0, "Not compared: 1 earlier file."),
         ({"y.mlir": BEFORE, "z.mlir": ""}, 2, "Not all of the input"),
     ],
 )
 def test_no_file_of_a_directory_is_passed_over(tmp_path, monkeypatch, second, status, said):
     monkeypatch.chdir(tmp_path)
     for folder, files in (("old", {"z.mlir": BEFORE, "notes.md": "-"}), ("new", second)):
-        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "sub").mkdir(parents=True)
         for name, text in files.items():
             (tmp_path / folder / name).write_text(text)
     done = CliRunner().invoke(diff_command, ["old", "new", "--fail-on", "op:log"])

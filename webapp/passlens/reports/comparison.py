@@ -17,6 +17,7 @@ from passlens.diff.counts import Counts, countable, statuses, tally
 from passlens.diff.ignoring import NOTHING, Ignored
 from passlens.diff.result import Diff
 from passlens.errors import InputError
+from passlens.inputs.files import base_name
 from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document, Dump, join_sides
@@ -65,6 +66,8 @@ class Comparison:
         """Both runs as one document, if the inputs are runs."""
         self.partial = partial or not all(diff.conclusive for _, diff in parts)
         """Something could not be read, so finding no difference proves nothing."""
+        self.earlier_files: list[str] = []
+        """The plain files that were taken for steps on the way to a last one, and so were not compared."""
 
     @classmethod
     def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
@@ -72,13 +75,16 @@ class Comparison:
         partial |= failed_passes(first.dumps) != failed_passes(second.dumps)
         for one, other in ((first, second), (second, first)):
             # A file that is empty or garbled is not a program that has gone.
-            partial |= not {name for name, _ in one.skipped}.isdisjoint(dump.file for dump in other.dumps)
+            partial |= not _file_names(other).isdisjoint(base_name(name) for name, _ in one.skipped)
         if _share_a_file(first, second):
             return cls(list(_module_by_module(first, second, ignored)), partial=partial)
         if first.has_passes != second.has_passes and 1 in (len(first.dumps), len(second.dumps)):
-            ends = _last_dumps(first if first.has_passes else second)
+            run = first if first.has_passes else second
+            ends = _last_dumps(run)
             parts = list(_with_last_states(first, second, ends, ignored))
-            return cls(parts, partial=partial or any(last.when == "before" for last in ends))
+            found = cls(parts, partial=partial or any(last.when == "before" for last in ends))
+            found.earlier_files = [dump.file for dump in run.dumps if dump.origin == "file" and dump not in ends]
+            return found
         if both.kind != "runs":
             _require_as_many(first, second)
             return cls(list(_module_by_module(first, second, ignored)), partial=partial)
@@ -175,7 +181,12 @@ def _ops_of(module: Module) -> set[tuple[str, str | None]]:
 def _share_a_file(first: Document, second: Document) -> bool:
     """Whether these are directories of plain files that can be paired by name."""
     is_plain = all(dump.origin == "file" for dump in (*first.dumps, *second.dumps))
-    return is_plain and not {dump.file for dump in first.dumps}.isdisjoint(dump.file for dump in second.dumps)
+    return is_plain and not _file_names(first).isdisjoint(_file_names(second))
+
+
+def _file_names(document: Document) -> set[str]:
+    """Of the plain files, without their folders, as each archive has its own."""
+    return {base_name(dump.file) for dump in document.dumps if dump.origin == "file"}
 
 
 def _require_as_many(first: Document, second: Document) -> None:

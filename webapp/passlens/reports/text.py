@@ -68,7 +68,13 @@ def as_markdown(comparison: Comparison, hits: Hits) -> Iterator[str]:
 
 
 def _doubts(comparison: Comparison) -> list[str]:
-    return list(dict.fromkeys(doubt for _, diff in comparison.parts for doubt in doubts(diff)))
+    found = list(dict.fromkeys(doubt for _, diff in comparison.parts for doubt in doubts(diff)))
+    if comparison.earlier_files:
+        earlier = counted(len(comparison.earlier_files), "earlier file")
+        found.append(
+            f"Not compared: {earlier}. A directory's graphs are taken as a sequence, and its last is compared."
+        )
+    return found
 
 
 def _verdict(comparison: Comparison) -> list[str]:
