@@ -7,13 +7,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.plugins.mlir.dumps.text_comparison import op_names
 
 _MOST_CHOSEN = 8
+_MOST_CHECKED = 16
+"""Each check reads two dumps. With so few passes, later changes only repeat the first ones for other functions."""
 _LEVEL = lazy_pattern(
     r"\b(linalg|memref|scf|affine(?=\.for)|llvm|gpu|spirv|flow|stream|hal|vm|ttg)(?:<|\.[a-z_.]+[ \"(])"
 )
@@ -39,7 +41,8 @@ def marked_if_chosen(dumps: list[Dump]) -> list[Dump]:
     repeats = len(names) == 1 and len({dump.function for dump in dumps}) < len(dumps)
     # In nested modules, two dumps of one name may be of different functions.
     steps = () if any(dump.content.root.holds_modules for dump in dumps) else pairwise(dumps)
-    if not (repeats or any(_is_beyond(earlier, later, inlines) for earlier, later in steps)):
+    changes = islice((pair for pair in steps if pair[0].content.digest != pair[1].content.digest), _MOST_CHECKED)
+    if not (repeats or any(_is_beyond(earlier, later, inlines) for earlier, later in changes)):
         return dumps
     words = "passes up to {}" if sides == {"after"} else "passes from {} on"
     return [replace(one, selected=True, title=words.format(one.argument or one.pass_name)) for one in dumps]
@@ -51,7 +54,7 @@ def _is_beyond(earlier: Dump, later: Dump, inlines: bool) -> bool:
     running = later if later.when == "after" else earlier
     is_same_ir = old.root.key == new.root.key or (old.root.is_module and new.root.symbol in old.root.symbols)
     is_another_input = new.root.is_module and old.root.symbols and old.root.symbols.isdisjoint(new.root.symbols)
-    if old.digest == new.digest or not is_same_ir or is_another_input or (inlines and running.role):
+    if not is_same_ir or is_another_input or (inlines and running.role):
         return False
     argument = running.argument or ""
     if argument == "cse":  # It only ever removes ops.
