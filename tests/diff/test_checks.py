@@ -206,3 +206,9 @@ def test_a_run_that_failed_passes_no_check(run, options):
         assert (done.exit_code, "the compiler failed at C" in done.stderr) == (2, True)
         assert "are alike" not in done.stdout
     assert run(failed, failed, *options).exit_code == 0
+
+
+def test_nor_does_the_op_that_an_error_quotes(run):
+    error = 'm.mlir:1:1: error: could not lower\nm.mlir:1:1: note: see current operation: "t.x"() : () -> ()\n'
+    done = run(chain("f", "t.x"), error, "--fail-on", "op:gather")
+    assert (done.exit_code, "the compiler failed" in done.stderr) == (2, True)

@@ -180,5 +180,5 @@ def check_size(file: str, size: int) -> None:
 
 
 def failed_passes(dumps: Iterable[Dump]) -> list[str]:
-    """Their titles. A run in which one failed has not reached the end that another run has."""
-    return sorted({dump.title for dump in dumps if dump.failed})
+    """Their titles, or that of the IR which an error quotes. A run that failed has not reached the end of another."""
+    return sorted({dump.title for dump in dumps if dump.failed or (not dump.when and "error: " in dump.diagnostics)})
