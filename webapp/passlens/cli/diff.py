@@ -61,7 +61,8 @@ def diff_command(
     first, second, partial = open_for_diff(before, after)
     for document in (first, second):
         if passes := failed_passes(document.dumps):
-            say(f"warning: {document.title}: the compiler failed at {first_few(passes, 3)}.", err=True)
+            where = f" at {first_few(passes, 3)}" if passes != [document.title] else ""
+            say(f"warning: {document.title}: the compiler failed{where}.", err=True)
     ignored = Ignored.parse(ignore)
     with collector_paused():
         with progress("Comparing"):
