@@ -445,7 +445,7 @@ export interface Bundle {
   /** One for each function that is laid out, with the element that shows each op. */
   pages: {
     view: View;
-    elements: Record<string, string>;
+    elements: Record<string, string[]>;
     changes: Changes | null;
     lineage: Lineage | null;
     tables: (TableOffer & { sides: Record<string, Table> })[];

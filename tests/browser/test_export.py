@@ -143,3 +143,17 @@ def test_it_holds_no_other_chunk_and_names_no_other_file(tmp_path):
     assert document.skipped
     assert "t.shown" in text
     assert "secret_" not in text
+
+
+def test_a_search_marks_an_op_wherever_it_shows(exported, page, tmp_path):
+    (tmp_path / "twice.mlir").write_text(
+        """func.func @main(%x: f32) -> f32 {
+          %c = arith.constant 2.0 : f32
+          %a = arith.addf %x, %c : f32
+          %b = arith.mulf %a, %c : f32
+          return %b : f32
+        }"""
+    )
+    exported(tmp_path / "twice.mlir")
+    page.get_by_role("combobox", name="Search").fill("op:constant")
+    expect(page.locator(".pane .badge.match")).to_have_count(2)

@@ -92,7 +92,7 @@ async function view(state, { into, against, reveal, anchor }) {
   const page = (sel && (reveal || stepping) && pageWith(bundle, state, sel)) || asked;
   if (!page || (reveal && !Object.hasOwn(page.elements, reveal))) throw absent("that function");
   const { drawing } = page.view;
-  const selected = page.elements[sel ?? ""] ?? drawing.groups.find(({ key }) => key === sel)?.id ?? null;
+  const selected = page.elements[sel ?? ""]?.[0] ?? drawing.groups.find(({ key }) => key === sel)?.id ?? null;
   const own = { ...parseState(drawing.state), sel: selected ? sel : undefined, follow, lineage: state.lineage };
   const [was, is] = [(await bundleOf(state)).details[state.sel ?? ""]?.name, bundle.details[sel ?? ""]?.name];
   const news = selected
@@ -103,7 +103,7 @@ async function view(state, { into, against, reveal, anchor }) {
     drawing: { ...drawing, state: [...new URLSearchParams(toQuery(own))] },
     selected,
     followed: null,
-    anchor: (anchor && page.elements[(await counterpart(`${nameOf(state)}:${anchor}`, bundle)) ?? ""]) || null,
+    anchor: (anchor && page.elements[(await counterpart(`${nameOf(state)}:${anchor}`, bundle)) ?? ""]?.[0]) || null,
     remark: (stepping && was && news) || null,
   };
 }

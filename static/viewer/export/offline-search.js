@@ -31,7 +31,7 @@ function parse(query, fields) {
 /**
  * @param {Bundle} bundle
  * @param {SearchField[]} fields
- * @param {Record<string, string>} elements The element that shows each op in the present view.
+ * @param {Record<string, string[]>} elements The elements that show each op in the present view.
  * @param {State} state
  * @param {Extra} extra
  * @returns {Found}

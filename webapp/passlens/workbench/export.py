@@ -170,7 +170,7 @@ class _Packer:
         return base64.b64encode(gzip.compress(orjson.dumps(bundle), 6, mtime=0)).decode()
 
     def _page(self, view: View, items: list[OpOrArg]) -> Json:
-        elements = {view.subject.key(item): element for item in items if (element := view.element_of(item))}
+        elements = {view.subject.key(item): ids for item in items if (ids := view.elements_of(item))}
         described = describe_view(self._document, view)
         described["notices"] = [notice for notice in described["notices"] if notice["level"] != "info"]
         offered = offered_tables(self._document, view.subject, view.state)["tables"]
