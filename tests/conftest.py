@@ -1,6 +1,7 @@
 """Fixtures for all tests: an app with its own store, the same app on a port, and a page in Chromium."""
 
 import os
+import signal
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,3 +124,8 @@ def page(browser, console_errors, server):
         context.on("weberror", lambda error: console_errors.append(str(error.error)))
         yield context.new_page()
     assert console_errors == []
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl+C, and so would the commands that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
