@@ -141,8 +141,8 @@ def test_drag_scroll_and_pinch(viewer, page):
 
 def test_a_click_from_far_out_goes_closer(server, page, tmp_path):
     (tmp_path / "layers.mlir").write_text(layers(8))
-    viewer = Viewer(page, server.upload(tmp_path / "layers.mlir"))
     page.set_viewport_size({"width": 600, "height": 400})
+    viewer = Viewer(page, server.upload(tmp_path / "layers.mlir"))
     viewer.press("f", "-", "-")
     expect(page.locator(".pane .very-far")).to_have_count(1)
     viewer.node("Tanh").click()
