@@ -10,7 +10,8 @@ from passlens.data.model import DataSet
 from passlens.ir import Module, Operation
 from passlens.patterns import lazy_pattern
 from passlens.pipeline import Document
-from passlens.scene.colouring import Colouring, Scale, ValueOf, with_callees
+from passlens.scene.callee_totals import with_callees
+from passlens.scene.colouring import Colouring, Scale, ValueOf
 from passlens.wording import plain_number
 
 _UNIT = lazy_pattern(r"[([]([^\s)\]]{1,6})[)\]]$")

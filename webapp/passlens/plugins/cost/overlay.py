@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from passlens.analysis.cost import Costs, bytes_of
 from passlens.ir import Module, Operation, Value
 from passlens.panels.model import Column, Fact, Shown, Table, TableRow
-from passlens.scene.colouring import Colouring, Scale, ValueOf, with_callees
+from passlens.scene.callee_totals import with_callees
+from passlens.scene.colouring import Colouring, Scale, ValueOf
 from passlens.wording import byte_count, counted, short_number
 
 
