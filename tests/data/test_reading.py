@@ -46,7 +46,7 @@ def values(data):
         '{"name": {"0": "a;b", "1": "café"}, "time": {"0": 1250.5, "1": 3}}',
         '{"results": {"a;b": {"value": 1250.5, "bgColor": "red"}, "café": {"value": 3}}, "gradient": []}',
         '{"main": {"results": {"a;b": {"value": 1250.5}, "café": {"value": 3}}, "thresholds": []}}',
-        gzip.compress(b'{"a;b": 1250.5, "caf\\u00e9": 3}'),
+        gzip.compress(b'{"a;b": 1250.5, "caf\\u00e9": 3}', mtime=0),
     ],
 )
 def test_one_table_in_many_spellings(read, text):
