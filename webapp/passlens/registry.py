@@ -9,10 +9,13 @@ A value of the form `module:name` is imported when it is first needed, so a plug
 
 from __future__ import annotations
 
+import os
 import pkgutil
+import sys
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, TypeVar
 
@@ -23,10 +26,12 @@ ENTRY_POINT_GROUP = "passlens.plugins"
 @cache
 def plugins() -> list[ModuleType]:
     """The built-in plugins by name, then the installed ones."""
-    from importlib.metadata import entry_points
-
     package = import_module(ENTRY_POINT_GROUP)
     found = [import_module(f"{package.__name__}.{module.name}") for module in pkgutil.iter_modules(package.__path__)]
+    if not any(map(_may_hold_a_plugin, sys.path)):
+        return found
+    from importlib.metadata import entry_points
+
     for entry in entry_points(group=ENTRY_POINT_GROUP):
         try:
             found.append(entry.load())
@@ -35,6 +40,17 @@ def plugins() -> list[ModuleType]:
 
             logging.getLogger(__name__).warning("the plugin %s could not be loaded: %r", entry.name, error)
     return found
+
+
+def _may_hold_a_plugin(location: str) -> bool:
+    """A quick look at an entry of `sys.path`, as importing `importlib.metadata` takes an eighth of a small command."""
+    folder = Path(location)
+    try:
+        names = [name for name in os.listdir(folder) if name.lower().endswith("-info")]  # noqa: PTH208
+        lists = (folder / name / "entry_points.txt" for name in names)
+        return any(ENTRY_POINT_GROUP.encode() in one.read_bytes() for one in lists if one.is_file())
+    except OSError as error:  # An archive, perhaps.
+        return not isinstance(error, FileNotFoundError)
 
 
 class Seam(Generic[T]):

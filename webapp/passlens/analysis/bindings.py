@@ -47,7 +47,7 @@ class LoopVariable(NamedTuple):
     """Its next value is itself, perhaps by way of ops that only copy it."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class OpBindings:
     """How one op passes values into and out of its bodies."""
 

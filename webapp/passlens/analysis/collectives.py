@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -23,8 +22,7 @@ _LONGEST_LISTING = 40
 _DEEPEST_CALL = 64
 
 
-@dataclass(frozen=True)
-class Exchange:
+class Exchange(NamedTuple):
     """A collective's kind and the devices that take part, as its attributes state them."""
 
     kind: str
@@ -109,7 +107,7 @@ class Collectives:
             along = ((Axis(name), mesh.positions([Axis(name)])) for name, _ in mesh.axes)
             return tuple(axis for axis, at in along if at and any(at[a] != at[b] for a, b in exchange.pairs)) or None
 
-        return replace(exchange, axes=self._module.derived(partitioning).agreed(axes) or exchange.axes)
+        return exchange._replace(axes=self._module.derived(partitioning).agreed(axes) or exchange.axes)
 
     def _bytes(self, op: Operation, exchange: Exchange) -> int | None:
         module = self._module

@@ -15,7 +15,7 @@ from passlens.ir.model import walk
 _MAX_SWEEPS = 8
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Construct:
     """One loop, cond or case."""
 

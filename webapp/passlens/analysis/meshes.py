@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple, TypeVar
 
 from passlens.ir import Module
@@ -102,11 +103,10 @@ class Mesh:
         return " × ".join(f"{name}={size}" for name, size in self.axes)
 
 
-@dataclass(frozen=True)
-class Partitioning:
+class Partitioning(NamedTuple):
     """What a module as a whole says about the devices that run it."""
 
-    meshes: Mapping[str, Mesh] = field(default_factory=dict)
+    meshes: Mapping[str, Mesh] = MappingProxyType({})
     """By the names that shardings use."""
     done: bool = False
     """The module is already one device's program, so its shapes are those of one shard."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from passlens.analysis.attributes import attribute_names, result_attributes
 from passlens.analysis.bindings import Bindings
@@ -18,8 +18,7 @@ from passlens.ir.types import Type, parse_type
 from passlens.registry import Seam
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(NamedTuple):
     """How one dimension is split."""
 
     ways: int | None
@@ -201,5 +200,5 @@ class Shardings:
             return None if None in found else found
 
         found = dict(zip(unnamed, self._module.derived(partitioning).agreed(names) or (), strict=False))
-        splits = (replace(split, axes=found.get(at, split.axes)) for at, split in enumerate(sharding.splits))
+        splits = (split._replace(axes=found.get(at, split.axes)) for at, split in enumerate(sharding.splits))
         return replace(sharding, splits=tuple(splits))

@@ -23,7 +23,7 @@ _MAX_OPS = 3_000_000
 """A function counts once for each chain of calls that reaches it, and those can be exponentially many."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SentTensor:
     """A tensor that crosses devices. It is sent once, however many ops on the far side use it."""
 
@@ -44,8 +44,7 @@ class SentTensor:
         return parse_type(self.value.type).bytes
 
 
-@dataclass
-class Transfer:
+class Transfer(NamedTuple):
     """All that goes from one placement to another."""
 
     source: Devices

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
 import threading
 import time
@@ -34,6 +33,8 @@ def progress(title: str | None = None) -> Iterator[None]:
         if done.wait(_SLOW_SECONDS) or _announced.setdefault(title, done) is not done:
             return
         if sys.stderr.isatty():
+            import shutil
+
             while not done.wait(_REDRAW_SECONDS):
                 show_status(status()[-(shutil.get_terminal_size().columns - 1) :])
             show_status("")

@@ -5,8 +5,6 @@ from __future__ import annotations
 import sys
 from typing import TextIO
 
-import orjson
-
 from passlens.patterns import lazy_pattern
 
 _CONTROL = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -22,6 +20,8 @@ def say(text: str = "", err: bool = False) -> None:
 
 def say_json(record: object) -> None:
     """Print one line of strict JSON, in UTF-8 whatever the locale."""
+    import orjson
+
     show_status("")
     sys.stdout.buffer.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
     sys.stdout.buffer.flush()

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from passlens.diff.result import Change, Diff
 
@@ -13,8 +13,7 @@ KINDS = (*get_args(Change), "added", "removed", "metadata")
 _ATTRIBUTE = "attr:"
 
 
-@dataclass(frozen=True)
-class Ignored:
+class Ignored(NamedTuple):
     kinds: frozenset[str] = frozenset()
     names: tuple[str, ...] = ()
     """Of attributes and metadata, with `*` for any text."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import data_only, definer, terminator
@@ -21,15 +21,14 @@ if TYPE_CHECKING:
     from passlens.diff.side import Side
 
 
-@dataclass(frozen=True)
-class DiffRules:
+class DiffRules(NamedTuple):
     """How to compare modules of one format. The rules of all plugins for that format apply."""
 
     stem: Callable[[Operation], str | None] | None = None
     """The op's label without the counters that a tool put in it. Labels with one stem are no difference."""
     lists_used_results: bool = False
     """An op has only the results that are used or typed, so their number tells nothing."""
-    attributes: Mapping[str, Callable[[str], str | None]] = field(default_factory=dict)
+    attributes: Mapping[str, Callable[[str], str | None]] = MappingProxyType({})
     """By an attribute's name, what of its value counts; None if nothing does."""
     respell: Callable[[str, str], str] | None = None
     """For a format that keeps its own spelling: from an attribute's name and value, the value in the model's."""
@@ -43,7 +42,7 @@ class DiffRules:
     """Whether two ops that differ as they were read may yet say the same, in a syntax that is not understood."""
     implies_body: Callable[[Operation, Operation], bool] | None = None
     """Whether the second op, which has no region, is short for the first with its region."""
-    wording: Mapping[str, Callable[[Module, Operation], str | None]] = field(default_factory=dict)
+    wording: Mapping[str, Callable[[Module, Operation], str | None]] = MappingProxyType({})
     """By an attribute's name, a short form of its value. A summary has a line for each pair of old and new."""
     doubts: Callable[[Diff], Iterable[str]] | None = None
     """What the two modules do not let a comparison tell, in a sentence each."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache, reduce
 from operator import or_
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from passlens.registry import Seam
@@ -33,8 +34,7 @@ Wire = tuple["Value | Operation", "Value"]
 """A source, and the body's argument or the op's result that it feeds. An op stands for what it writes in place."""
 
 
-@dataclass(frozen=True)
-class Flow:
+class Flow(NamedTuple):
     """How a loop, branch or call runs its bodies, which are its regions or else the functions that it names.
 
     Control tokens are left out of every count.
@@ -43,7 +43,7 @@ class Flow:
     kind: Literal["while", "cond", "case", "call"]
     roles: tuple[str, ...] = ()
     """What each body is, by its place: `cond`, `body`, `true`, `false`. Later ones are numbered."""
-    callees: Mapping[str, str] = field(default_factory=dict)
+    callees: Mapping[str, str] = MappingProxyType({})
     """The attributes that name its functions, each with the function's role, or empty for the role of its place."""
     leading: int | None = 0
     """How many operands, such as a predicate or bounds, come ahead of those handed on. None: all the extra ones."""
@@ -83,7 +83,7 @@ class Channel(NamedTuple):
     receiver: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Traits:
     """An op with none of these is a plain node, and its regions are plain boxes."""
 

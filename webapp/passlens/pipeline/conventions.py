@@ -15,7 +15,7 @@ from passlens.pipeline.dump import Dump
 from passlens.registry import Seam
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Folder:
     """The files of a directory or archive, as a convention sees them."""
 

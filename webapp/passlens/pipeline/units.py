@@ -13,7 +13,7 @@ Path = tuple[Slot, ...]
 """From the outermost module, which has the empty path, to an op in it."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Unit:
     """An op that passes can run on. It spans whole lines, without the last line end."""
 

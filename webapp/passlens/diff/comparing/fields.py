@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from os.path import commonprefix
+from typing import NamedTuple
 
 from passlens.analysis.dataflow import data_only, port
 from passlens.diff.comparing.as_written import as_written
@@ -17,8 +17,7 @@ from passlens.ir.module import is_function
 _WHOLE, _LEAD, _SHOWN = 600, 40, 160
 
 
-@dataclass(frozen=True)
-class FieldChange:
+class FieldChange(NamedTuple):
     change: Change
     name: str
     old: str | None

@@ -18,7 +18,7 @@ from passlens.pipeline.indexing.scanning import NoIRError, scan
 _TOO_SHORT_TO_TELL = 24
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SkippedFiles:
     reasons: list[tuple[str, str]] = field(default_factory=list)
     """Each file's name, and why."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from passlens.inputs import Buffer, InputFile
 from passlens.inputs.log_marks import Mark
@@ -17,8 +17,7 @@ from passlens.pipeline.formats import FORMATS, Printed
 from passlens.pipeline.indexing.diagnostics import with_diagnostics
 
 
-@dataclass(frozen=True)
-class _Stretch:
+class _Stretch(NamedTuple):
     """The bytes between two marks."""
 
     read: Callable[[int, int], bytes]
@@ -129,7 +128,7 @@ class _Log:
         while self._waiting and _starts_with_ir(printed.tail, stretch.format):
             place, header = self._waiting.pop()
             line += printed.ir.count("\n")
-            stretch = replace(stretch, skip=stretch.skip + 1)
+            stretch = stretch._replace(skip=stretch.skip + 1)
             printed, _, content = self._examine(stretch)
             line += printed.lead.count("\n")
             self.dumps[place] = _described(replace(self.dumps[place], content=content, first_line=line), header)
@@ -140,7 +139,7 @@ class _Log:
         raw = self._data[stretch.start : stretch.end]
         if self._last:
             last_raw, last, printed, lines, content = self._last
-            if raw == last_raw and replace(stretch, start=last.start, end=last.end) == last:
+            if raw == last_raw and stretch._replace(start=last.start, end=last.end) == last:
                 return printed, lines, content
         printed, lines = stretch.split(raw), raw.count(b"\n")
         digest = digest_of(printed.ir)

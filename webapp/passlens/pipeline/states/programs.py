@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from types import MappingProxyType
+from typing import NamedTuple
 
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.pass_runs import PassRuns, lane_of
@@ -12,12 +14,11 @@ from passlens.pipeline.states.versions import Version
 from passlens.pipeline.units import Path, Unit
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(NamedTuple):
     """All that the dumps so far tell of it."""
 
     module: Version | None = None
-    loose: Mapping[Path, Version] = field(default_factory=dict)
+    loose: Mapping[Path, Version] = MappingProxyType({})
     """Until a module has been printed: the functions that have been."""
 
     def put(self, path: Path, version: Version) -> Program:

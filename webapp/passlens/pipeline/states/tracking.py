@@ -22,7 +22,7 @@ from passlens.pipeline.units import Path, Unit
 _WORD = lazy_pattern(r"(?<![%\w])@?[\w$.-]+")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Tracks:
     previous: dict[Dump, Version] = field(default_factory=dict)
     """The state that each dump's op was last seen in, if it was."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -17,16 +16,16 @@ from passlens.pipeline.units import Unit
 _MOST_NAMED = 5
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Version:
     """A dump or one unit of it, with the newer states of the units inside that unit."""
 
     dump: Dump
     unit: Unit | None = None
     """None for the whole dump."""
-    parent: Version | None = field(default=None, repr=False)
-    patches: dict[Unit, Version] = field(default_factory=dict, repr=False)
-    extras: list[Version] = field(default_factory=list, repr=False)
+    parent: Version | None = None
+    patches: dict[Unit, Version] = field(default_factory=dict)
+    extras: list[Version] = field(default_factory=list)
     """Functions that were dumped alone, and that this module no longer holds."""
     assumed: bool = False
     """Only the patches and extras are known. The rest is borrowed from the dump on the pass's other side."""
@@ -120,7 +119,11 @@ class _Piece(NamedTuple):
         text = self._expanded(self.source[self.start : self.end])
         if self.shift < 0:
             return ("\n" + text).replace("\n" + " " * -self.shift, "\n")[1:]
-        return textwrap.indent(text, " " * self.shift) if self.shift else text
+        if not self.shift:
+            return text
+        import textwrap
+
+        return textwrap.indent(text, " " * self.shift)
 
     def lines(self) -> Iterator[InputLine]:
         first = self.dump.first_line + self.source.count("\n", 0, self.start)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Sequence
-from decimal import Decimal
 
 MOST_LISTED = 100
 """Larger tensors are written in hexadecimal, as MLIR writes them."""
@@ -30,6 +29,8 @@ def real(number: float, double: bool = False) -> str:
     short = f"{number:.5e}".replace("e", "0e")
     if struct.pack(code, float(short)) == struct.pack(code, number):
         return short
+    from decimal import Decimal
+
     exact = Decimal(f"{number:.{digits - 1}e}").normalize()
     return f"{exact:f}" if -4 < exact.adjusted() < digits and number % 1 else f"{exact:E}"
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from passlens.ir import Operation, Value
 from passlens.ir.model import walk
@@ -58,7 +57,7 @@ def _switch_values(op: Operation) -> list[str]:
 
 
 _FOR = Flow("while", ("body",), leading=None, counters=1, bounds=written_range)
-_AFFINE_FOR = replace(_FOR, bounds=affine_range)
+_AFFINE_FOR = _FOR._replace(bounds=affine_range)
 _IF = Traits(flow=Flow("cond", ("true", "false"), leading=None))
 SCF = {
     "for": Traits(flow=_FOR),
@@ -66,7 +65,7 @@ SCF = {
     "while": Traits(flow=Flow("while", ("cond", "body"))),
     "index_switch": Traits(flow=Flow("case", ("default",), leading=1, cases=_switch_values)),
     "execute_region": Traits(flow=Flow("call")),
-    "parallel": Traits(flow=replace(_FOR, counters=_all_arguments, sources=_reductions)),
+    "parallel": Traits(flow=_FOR._replace(counters=_all_arguments, sources=_reductions)),
     "forall|foreach_thread": Traits(
         flow=Flow(
             "while",
@@ -81,7 +80,7 @@ SCF = {
 AFFINE = {
     "for": Traits(flow=_AFFINE_FOR),
     "if": _IF,
-    "parallel": Traits(flow=replace(_AFFINE_FOR, counters=_all_arguments)),
+    "parallel": Traits(flow=_AFFINE_FOR._replace(counters=_all_arguments)),
 }
 
 _SCALAR_SUFFIX = re.compile(r"(?<=[a-z]{3})(?:f|[su]?i)$")

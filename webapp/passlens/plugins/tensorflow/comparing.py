@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from passlens.analysis.calls import Calls
@@ -54,7 +53,7 @@ RULES = DiffRules(
         "send_device_incarnation": lambda value: None,  # Each process draws it at random.
     },
 )
-GRAPH_RULES = replace(RULES, lists_used_results=True, doubts=_checkpoints)
+GRAPH_RULES = RULES._replace(lists_used_results=True, doubts=_checkpoints)
 
 
 class GraphDefImport(Conversion):

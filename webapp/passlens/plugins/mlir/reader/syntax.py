@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import NamedTuple
 
 from passlens.ir import Operation
@@ -18,7 +19,7 @@ TERMINATORS = frozenset({"yield", "return", "fetch", "terminator", "condition", 
 _SHAPED = lazy_pattern(r"(tensor|memref|vector)<((?:(?:\d+|[?*]|\[\d+\])x)*)(.*)>")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class CustomForm:
     """The text of an op in custom syntax, split into its types and the rest."""
 
@@ -155,8 +156,7 @@ class OneLine(NamedTuple):
     """The type of the result that follows those of the wrapped op."""
 
 
-@dataclass(frozen=True, eq=False)
-class Syntax:
+class Syntax(NamedTuple):
     """How one op is written. Whatever no field accounts for is kept in the attribute `INLINE`."""
 
     results: ResultRule = unambiguous
@@ -198,9 +198,8 @@ class Syntax:
     """The types in its text are all those of operands or results."""
 
 
-@dataclass(frozen=True, eq=False)
-class Dialect:
-    ops: Mapping[str, Syntax] = field(default_factory=dict)
+class Dialect(NamedTuple):
+    ops: Mapping[str, Syntax] = MappingProxyType({})
     """By name without the dialect. `a.b` also stands for `a.b.c`, and the empty name for all other ops."""
     control_types: Sequence[str] = ()
     """Its types whose values only order ops, such as tokens and chains."""

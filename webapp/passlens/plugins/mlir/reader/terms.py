@@ -40,7 +40,7 @@ _LABEL = lazy_pattern(rf"(?:#vhlo\.string_v\d+<)?({STRING})>?")
 _UNPRINTED_DEFAULTS = ("#arith.fastmath<none>", "#arith.overflow<none>")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Argument:
     """A block argument as its op or its block's label declares it."""
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from passlens.plugins.mlir.reader.syntax import (
     CALL,
     FUNCTION,
@@ -46,7 +44,7 @@ BUILTIN = Dialect(
 )
 FUNC = Dialect(
     {
-        "func": replace(FUNCTION, dialect="func"),
+        "func": FUNCTION._replace(dialect="func"),
         "call": CALL,
         "call_indirect": Syntax(outputs),
         "constant": Syntax(_function_type, [symbol("value")]),

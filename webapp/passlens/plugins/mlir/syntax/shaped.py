@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from passlens.ir.attributes import items
 from passlens.plugins.mlir.reader.syntax import (
@@ -90,7 +89,7 @@ TENSOR = Dialect(
         "extract": Syntax(element),
         **each("empty from_elements splat insert cast bitcast reshape concat", _TRAILING),
         **each("extract_slice insert_slice", _SLICE),
-        "parallel_insert_slice": replace(_SLICE, results=fixed()),
+        "parallel_insert_slice": _SLICE._replace(results=fixed()),
         **each("collapse_shape expand_shape", _RESHAPE),
         "generate": Syntax(trailing, has_regions=True),
         "pad": Syntax(outputs, [_mixed("lowLIST highLIST", "static_low", "static_high")], has_regions=True),
@@ -113,9 +112,9 @@ MEMREF = Dialect(
 BUFFERIZATION = Dialect(each("alloc_tensor clone", _TRAILING))
 LINALG = Dialect(
     {
-        "": replace(_NAMED_STRUCTURED, implied=_segments),
+        "": _NAMED_STRUCTURED._replace(implied=_segments),
         **each("broadcast transpose softmax", _NAMED_STRUCTURED),
-        **each("map reduce", replace(_NAMED_STRUCTURED, leading_braces=True)),
+        **each("map reduce", _NAMED_STRUCTURED._replace(leading_braces=True)),
         "index": Syntax(trailing, [attribute("dim", r"(\d+)", "{} : i64")]),
         **each("pack unpack", Syntax(outputs, keywords="into", operand_order=_destination_second)),
         "init_tensor": _TRAILING,

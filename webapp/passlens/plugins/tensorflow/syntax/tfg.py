@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from passlens.plugins.mlir.reader.syntax import (
     FUNCTION,
@@ -35,7 +34,7 @@ def _bounds_first(written: CustomForm) -> Sequence[int]:
 
 
 _NODE = Syntax(_data_and_control, [string("device", r"\bdevice\(", r"\)"), string("_mlir_name", r"\bname\(", r"\)")])
-_WITH_REGIONS = replace(_NODE, keywords="then else do from to by", has_regions=True, dialect="tfg")
+_WITH_REGIONS = _NODE._replace(keywords="then else do from to by", has_regions=True, dialect="tfg")
 
 TFG = Dialect(
     {
@@ -43,7 +42,7 @@ TFG = Dialect(
         "graph": Syntax(
             fixed(), [attribute("version", r"(#\S+<.*>)")], has_regions=True, ends_with_region=True, dialect="tfg"
         ),
-        "func": replace(FUNCTION, clauses=[flag("generic")], dialect="tfg", argument_token=CONTROL),
+        "func": FUNCTION._replace(clauses=[flag("generic")], dialect="tfg", argument_token=CONTROL),
         "get_result": Syntax(fixed("!tf_type.tensor"), [string("name"), integer("number", ": ", "ui32")]),
         "condition": TERMINATOR,
         **{
@@ -51,7 +50,7 @@ TFG = Dialect(
             for kind in ("", "Stateless", "Stateful")
             for construct in ("If", "Case", "While")
         },
-        "ForRegion": replace(_WITH_REGIONS, operand_order=_bounds_first),
+        "ForRegion": _WITH_REGIONS._replace(operand_order=_bounds_first),
     },
     control_types=("!tfg.control",),
     any_word_is_op=True,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from passlens.ir import Value
 from passlens.plugins.mlir.reader.syntax import (
@@ -103,7 +102,7 @@ TFRT = Dialect(
 TFRT_TEST = Dialect(
     {
         "do.async": _rebinding(outputs, lambda operands: operands),
-        "benchmark": replace(_rebinding(_all(CHAIN), lambda operands: operands), names_op=True),
+        "benchmark": _rebinding(_all(CHAIN), lambda operands: operands)._replace(names_op=True),
     }
 )
 TFRT_DHT = Dialect(

@@ -55,7 +55,7 @@ HLO = {
     "while": Traits(flow=Flow("while", ("cond", "body"), {"condition": "cond", "body": "body"}, trips=_trips)),
     "copy": Traits(reshards=lambda op: True),
     "custom-call": Traits(reshards=lambda op: _target(op) == "Sharding"),
-    "conditional": Traits(flow=replace(_IF, kind="case", roles=())),
+    "conditional": Traits(flow=_IF._replace(kind="case", roles=())),
     "call": Traits(flow=Flow("call", callees={"to_apply": ""})),
     "fusion": Traits(flow=Flow("call", callees={"calls": ""}), fused=True),
     "compare": Traits(title=lambda op: f"compare {op.attributes.get('direction', '')}".strip()),
