@@ -65,6 +65,13 @@ def test_stepping_reaches_every_match(opened, page):
     expect(page.locator("#match-count")).to_have_text("250/251")
 
 
+def test_a_match_that_is_clicked_shows_its_place_though_it_is_not_listed(opened, page):
+    viewer = opened(function("main", *["t.a"] * 200, "t.last"), query="?q=op:t.")
+    expect(page.locator("#match-count")).to_have_text("201")
+    viewer.node("last").dispatch_event("click")
+    expect(page.locator("#match-count")).to_have_text("201/201")
+
+
 def test_a_link_to_an_op_of_the_other_side_shows_that_side(opened, page):
     viewer = opened(function("main", "t.a", "t.gone", "t.b"), function("main", "t.a", "t.b"), query="?side=after")
     viewer.press("j")

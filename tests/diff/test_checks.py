@@ -212,3 +212,13 @@ def test_nor_does_the_op_that_an_error_quotes(run):
     error = 'm.mlir:1:1: error: could not lower\nm.mlir:1:1: note: see current operation: "t.x"() : () -> ()\n'
     done = run(chain("f", "t.x"), error, "--fail-on", "op:gather")
     assert (done.exit_code, "the compiler failed" in done.stderr) == (2, True)
+
+
+def test_a_module_passes_against_after_dumps_only_if_they_are_seen_to_reach_their_end(run):
+    log, check = after("A", BASE) + after("B", RETUNED), ("--fail-on", "op:all_gather")
+    done = run(BASE, log, *check)
+    assert done.exit_code == 2
+    assert "does not show whether the compiler got to its end" in done.stdout
+    assert run(BASE, log + after("C", GATHERING), *check).exit_code == 1
+    assert run(BASE, log + after("C", BASE), *check).exit_code == 0
+    assert run(BASE, f"{log}module {{\n{RETUNED}\n}}\n", *check).exit_code == 0

@@ -140,7 +140,8 @@ def test_another_module_in_between_is_not_taken_for_a_change():
 
 def test_no_after_dump_means_unchanged_where_only_changes_are_printed():
     log = before("A", EXP) + before("A", EXP) + after("A", SIN) + before("B", SIN)
-    assert verdicts(opened(log)) == [False, True, True, False]
+    assert verdicts(opened(log + module(SIN))) == [False, True, True, False]
+    assert verdicts(opened(log)) == [False, True, True, None]  # It may be cut off ahead of the after dump.
     assert verdicts(opened(log + "LLVM ERROR: out of memory\n")) == [False, True, True, None]
 
 
@@ -261,3 +262,10 @@ def test_like_functions_of_one_name_are_not_compared_with_each_other():
     assert verdicts(opened(in_turn + whole))[:4] == [None, False, None, False]
     assert verdicts(opened(in_turn + after("A", function("g")) + after("B", function("g"))))[:4] == [None, False] * 2
     assert verdicts(opened(first + second + after("B", one) + after("B", other) + whole))[:4] == [None] * 4
+
+
+def test_a_log_that_may_hold_only_chosen_passes_says_what_it_assumes():
+    one_side = after("P", EXP) + after("Q", SIN)
+    assert "does not show whether others ran" in opened(one_side).assumption
+    assert opened(before("P", EXP) + one_side).assumption is None
+    assert opened("".join(after(f"P{number}", EXP) for number in range(9))).assumption is None

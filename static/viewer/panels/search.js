@@ -50,7 +50,11 @@ export class Search {
       },
     );
     this.input.addEventListener("focus", () => this.#loadHints(), { once: true });
-    session.on(["selection"], () => this.#showPlace());
+    session.on(["selection"], () => {
+      this.#showPlace();
+      const isPaged = this.#found && this.#found.total > this.#found.matches.length;
+      if (isPaged && session.state.sel && this.#place() < 0 && !this.#awaited) this.#refreshed = this.#run("selection");
+    });
     onClick("next-match", () => this.step(1));
     onClick("previous-match", () => this.step(-1));
     onClick("clear-search", () => this.clear());

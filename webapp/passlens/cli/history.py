@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from passlens.analysis.origins import is_library
-from passlens.cli.paths import dump_at, open_and_warn
+from passlens.cli.paths import dump_at, open_passes
 from passlens.cli.progress import progress
 from passlens.cli.terminal import say, say_json
 from passlens.pipeline import Document
@@ -33,7 +33,7 @@ def history_command(path: str, index: int, line: int | None, node: str | None, e
     """Follow one op through all the passes: what it came from, what changed it, and what became of it."""
     if (line is None) == (node is None):
         raise click.UsageError("Name the op with either --line or --node.")
-    document = open_and_warn([path])
+    document = open_passes(path)
     index = dump_at(document, index).index
     module = document.module(index)
     op = op_on_line(module, index, line) if line is not None else op_named(module, index, node or "")

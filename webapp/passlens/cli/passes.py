@@ -7,7 +7,7 @@ from itertools import groupby
 
 import click
 
-from passlens.cli.paths import open_and_warn
+from passlens.cli.paths import open_passes
 from passlens.cli.progress import progress
 from passlens.cli.skipped import describe_skipped
 from passlens.cli.terminal import say, say_json
@@ -25,7 +25,7 @@ from passlens.wording import counted
 @progress()
 def passes_command(path: str, show_all: bool, as_json: bool) -> None:
     """List the passes of a log or dump directory, and which of them changed the IR."""
-    document = open_and_warn([path])
+    document = open_passes(path)
     if as_json:
         for dump in document.dumps:
             say_json(_record(document, dump))

@@ -17,6 +17,14 @@ def open_and_warn(paths: Sequence[str]) -> Document:
     return warn_about(open_paths(paths))
 
 
+def open_passes(path: str) -> Document:
+    """For a command that says which pass did what."""
+    document = open_and_warn([path])
+    if document.assumption:
+        say(f"note: {document.assumption}", err=True)
+    return document
+
+
 def warn_about(document: Document) -> Document:
     for warning in document.warnings:
         say(f"warning: {warning}", err=True)

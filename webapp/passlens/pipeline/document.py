@@ -85,6 +85,16 @@ class Document(KeepsDerived):
         sides = {"A": self.dumps[: self.side_starts[1]], "B": self.dumps[self.side_starts[1] :]}
         return [f"Run {name}: {one}" for name, dumps in sides.items() for one in warnings_about(dumps, self.runs)]
 
+    @cached_property
+    def assumption(self) -> str | None:
+        """What the verdicts on its passes rest on, where the dumps cannot confirm it."""
+        if len(self.dumps) < 2 or all(dump.selected is not None for dump in self.dumps):
+            return None
+        return (
+            "This log prints one side of a few passes, and does not show whether others ran between them. "
+            "If any did, their changes are credited to these. Print both sides to be sure."
+        )
+
     def functions(self, index: int) -> list[tuple[str, int | None]]:
         """The name and line of each function in a dump. The list is kept, but not the module."""
         if index not in self._functions:

@@ -102,8 +102,11 @@ class Dump:
     """False where it may hold only the op that a nested pass ran on."""
     after_if_changed: bool = False
     """Its producer writes an after dump only if the pass changed something."""
-    selected: bool = False
-    """Only some passes were printed, so the work of the others lies between this dump and its neighbours."""
+    selected: bool | None = False
+    """Only some passes were printed, so the work of the others lies between this dump and its neighbours.
+    None where that may be so, but nothing shows it."""
+    ends_run: bool = False
+    """The tool's own output follows it, so the log is not cut off here."""
     role: Literal["inliner", "cleanup", "inner", "quote", "start", "result"] | None = None
     """An inliner runs its cleanup pass on each function, before and after it inlines into it. An inner dump is
     printed by a pass itself, half way through. A quote is the op that a diagnostic prints. A result is the finished

@@ -68,6 +68,8 @@ class Comparison:
         """Something could not be read, so finding no difference proves nothing."""
         self.earlier_files: list[str] = []
         """The plain files that were taken for steps on the way to a last one, and so were not compared."""
+        self.may_stop_early = False
+        """A module differs from the last dump of a log, which may not be the end of its run."""
 
     @classmethod
     def of(cls, first: Document, second: Document, ignored: Ignored = NOTHING, partial: bool = False) -> Comparison:
@@ -83,6 +85,8 @@ class Comparison:
             ends = _last_dumps(run)
             parts = list(_with_last_states(first, second, ends, ignored))
             found = cls(parts, partial=partial or any(last.when == "before" for last in ends))
+            found.may_stop_early = found.differs and _may_stop_early(run)
+            found.partial |= found.may_stop_early
             found.earlier_files = [dump.file for dump in run.dumps if dump.origin == "file" and dump not in ends]
             return found
         if both.kind != "runs":
@@ -155,6 +159,13 @@ def _last_dumps(run: Document) -> list[Dump]:
     taken_up = {dump.continues for dump in run.dumps if dump.continues}
     ends = [dump for stream, dump in latest.items() if stream not in taken_up]
     return earlier_inputs + [dump for dump in ends if not (dump.partition_of and dump.partition_of in latest)]
+
+
+def _may_stop_early(run: Document) -> bool:
+    """A compiler that is killed leaves a log of after dumps that looks whole."""
+    last = run.dumps[-1]
+    is_log = last.origin == "pass" and last.line > 1 and not any(dump.role == "result" for dump in run.dumps)
+    return is_log and not last.ends_run and run.runs.of[last].before is None
 
 
 def _with_last_states(first: Document, second: Document, ends: list[Dump], ignored: Ignored) -> Iterator[Part]:

@@ -78,6 +78,11 @@ def _doubts(comparison: Comparison) -> list[str]:
 
 
 def _verdict(comparison: Comparison) -> list[str]:
+    if comparison.may_stop_early:
+        return [
+            "A log of after dumps does not show whether the compiler got to its end, so differences may be missing. "
+            "Give the compiler's output, or have it follow the dumps in the log, or give a log on each side."
+        ]
     if comparison.partial:
         return ["Not all of the input could be compared, so differences may be missing."]
     if comparison.differs:

@@ -42,13 +42,14 @@ def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
             notable = _NOTABLE.search(gap)
             gap = gap[gap.rfind("\n", 0, notable.start()) + 1 :] if notable else ""
         elif following is None:
-            gap = FORMATS[previous.format].without_result(gap)
+            rest = FORMATS[previous.format].without_result(gap)
+            gap, updated[previous] = rest, replace(updated[previous], ends_run=len(rest) < len(gap))
         # A pass reports while it runs, which is ahead of its after dump and behind its before dump.
         owner = following if following and following.when == "after" else previous or following
         if owner and (text := worth_showing(gap)):
             crashed = following is None and (owner.when, owner.origin) == ("before", "pass") and FATAL.search(text)
             text = f"{updated[owner].diagnostics}\n{text}".lstrip("\n")
-            updated[owner] = replace(owner, diagnostics=text, failed=owner.failed or bool(crashed))
+            updated[owner] = replace(updated[owner], diagnostics=text, failed=owner.failed or bool(crashed))
     return [updated[dump] for dump in dumps]
 
 

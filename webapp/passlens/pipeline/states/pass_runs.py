@@ -112,8 +112,8 @@ class PassRuns:
         following = last_known_states(lane[::-1]) if any(run.after is None for run in runs) else {}
         stops = runs[-1].last.failed or not runs[-1].last.content.complete
         for run in runs:
-            # Where a log stops, a pass with no after dump may still have been running. A cleanup runs no others.
-            has_ended = not stops or (run.first.role == "cleanup" and run.first in following)
+            # Where a log ends, a pass with no after dump may still have been running. A cleanup runs no others.
+            has_ended = lane[-1].ends_run or (run.first in following and (not stops or run.first.role == "cleanup"))
             run.input = _own(run.before) if run.before else previous.get(run.last)
             run.output = _own(run.after) if run.after else _missing_output(run, following, only_changes and has_ended)
             self.of[run.first] = self.of[run.last] = run

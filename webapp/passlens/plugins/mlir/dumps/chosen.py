@@ -1,6 +1,7 @@
 """Telling a log of chosen passes, as `--mlir-print-ir-after=a,b` prints it, from that of a whole pipeline.
 
-Nothing marks it. But the work of the passes that were skipped shows as something that a printed one cannot have done.
+Nothing marks it. But the work of the skipped passes often shows as something that a printed one cannot have done.
+Where none shows, the passes are taken as they are printed, and the user is told so.
 """
 
 from __future__ import annotations
@@ -43,7 +44,7 @@ def marked_if_chosen(dumps: list[Dump]) -> list[Dump]:
     steps = () if any(dump.content.root.holds_modules for dump in dumps) else pairwise(dumps)
     changes = islice((pair for pair in steps if pair[0].content.digest != pair[1].content.digest), _MOST_CHECKED)
     if not (repeats or any(_is_beyond(earlier, later, inlines) for earlier, later in changes)):
-        return dumps
+        return [replace(one, selected=None) for one in dumps]
     words = "passes up to {}" if sides == {"after"} else "passes from {} on"
     return [replace(one, selected=True, title=words.format(one.argument or one.pass_name)) for one in dumps]
 
