@@ -148,6 +148,8 @@ class Picture:
             if self.every[source].get("on") == target and self.every[target].get("open"):
                 continue  # A constant that lies in the box, but has no user in it.
             givers, takers = self._with_badges(source), self._with_badges(target)
+            if not givers and self.every[source].get("pin") == "bottom":
+                givers = {self.every[source]["key"]}  # The result of a branch whose arms are closed.
             inputs = []
             if self.every[target].get("open"):
                 # A value that a whole box uses goes to the box, and is named on each user.

@@ -16,12 +16,18 @@ CALLS = {"call", "PartitionedCall"}
 LOOPS = {"While", "WhileRegion", "while"}
 BRANCHES = {"If", "Case", "IfRegion", "CaseRegion", "if", "case"}
 """In these four, result i is what a body gives as its i-th, and operands are arguments in the same order."""
+UNNAMED_FUNCTIONS = {"tfg.graph", "util.initializer"}
 ITSELF = -1
 """The position of an op that values pass, where no result is meant."""
 
 
 def kind(op):
     return op["name"].rpartition(".")[2].removeprefix("Stateless").removeprefix("Stateful").removeprefix("Ref")
+
+
+def _data_position(owner, position):
+    """In a tfg function, each argument is followed by its control token."""
+    return position // 2 if owner["name"] == "tfg.func" else position
 
 
 class TrueFlow:
@@ -46,7 +52,7 @@ class TrueFlow:
             return rename(owner), use["result"]
         place = f"{use.get('region', 0)}.{use.get('block', 0)}." if "region" in use or "block" in use else ""
         key = rename(f"{owner}%{place}{use['arg']}")
-        self.arguments[key] = rename(owner), use["arg"], "block" in use
+        self.arguments[key] = rename(owner), _data_position(by_id[use["op"]], use["arg"]), "block" in use
         return key, 0
 
     def learn_arguments(self, keys):
@@ -54,11 +60,14 @@ class TrueFlow:
         for key in (key for key in keys if key not in self.ops and key not in self.arguments):
             if found := re.fullmatch(r"(.*)%([\d.]+)", self._own_key(key) or ""):
                 *where, position = map(int, found[2].split("."))
-                self.arguments[key] = self._rename(found[1]), position, any(where[1:])
+                owner = self._rename(found[1])
+                self.arguments[key] = owner, _data_position(self.ops[owner], position), any(where[1:])
         self.owners = {owner for owner, _, _ in self.arguments.values()}
 
     def is_function(self, key):
-        return self.ops[key]["label"] is not None and key in self.children and self.ops[key]["name"] != "builtin.module"
+        op = self.ops[key]
+        is_symbol = op["label"] is not None and key in self.children and op["name"] != "builtin.module"
+        return is_symbol or op["name"] in UNNAMED_FUNCTIONS
 
     def function_of(self, key):
         while key is not None and not self.is_function(key):
@@ -78,7 +87,11 @@ class TrueFlow:
         if key not in self.ops or key in self.children or key in self.owners or self.is_terminator(key):
             return True
         op = self.ops[key]
-        return kind(op) in GATES | CARRIERS or bool(self.callees(key)) or kind(op) in ("func", "module", "function")
+        return (
+            kind(op) in GATES | CARRIERS
+            or bool(self.callees(key))
+            or kind(op) in ("func", "module", "function", "graph")
+        )
 
     def callees(self, key):
         return [self.functions[name] for name in self.ops[key]["calls"] if name in self.functions]
@@ -162,7 +175,8 @@ class TrueFlow:
         operands, name = self.data(key), kind(self.ops[key])
         if self._is_exact(key) and position is not None:
             operands = operands[position + (name in BRANCHES) :][:1]
-        repeats = name not in CALLS | BRANCHES
+        # In a loop's regions, an argument with no operand is one of tfg's control tokens.
+        repeats = (operands or not self._is_exact(key)) and name not in CALLS | BRANCHES
         return [*operands, *(one for end in self._ends(key) if repeats for one in self._given(key, end, position))]
 
     def _given(self, key, end, position):

@@ -250,3 +250,41 @@ def test_a_graphs_first_layer_is_merged_into_the_node_that_was_fused_from_it(fus
 
     diff = diff_of(nodes("mm MatMul x w", "bias BiasAdd mm b", "act Relu bias"), nodes(f"act {fused} x w b"))
     assert "mm" in [old.label for old, new in diff.absorbed.items() if new.name == fused]
+
+
+def test_the_loops_that_tiling_adds_come_from_the_loop_that_it_split():
+    work = "%v = affine.load %m[%i] : memref<4xf32>", "affine.store %v, %m[%i] : memref<4xf32>"
+    tiled = body("affine.for %i = 0 to 4 step 2 {", "affine.for %k = 0 to 2 {", *work, "}", "}")
+    diff = diff_of(body("affine.for %i = 0 to 4 {", *work, "}"), tiled)
+    assert list(sources(diff).values()) == [[2]]
+
+
+def test_a_reshape_that_goes_into_its_producer_is_not_one_of_those_that_the_inputs_get():
+    flat, column = "tensor<4xf32>", "tensor<4x1xf32>"
+    empty, end = op("e", "t.empty", "", flat), (op("z", "t.exp", "r", column), "return %z : f32")
+    steps = '({\n^bb0(%p: f32):\n%q = "t.add"(%p, %p) : (f32, f32) -> f32\nt.yield %q : f32\n}) : ('
+    before = body(empty, op("s", "t.sum", "x e", flat).replace(": (", steps), op("r", "t.reshape", "s", column), *end)
+    reshapes = op("a", "t.reshape", "e", column), op("b", "t.reshape", "x", "tensor<4x1x8xf32>")
+    diff = diff_of(before, body(empty, *reshapes, op("r", "t.sum", "b a", column).replace(": (", steps), *end))
+    assert [(old.name, new.name) for old, new in diff.absorbed.items()] == [("t.reshape", "t.sum")]
+    assert (sources(diff), sources(diff, diff.candidates)) == ({}, {3: [3], 4: [3]})
+
+
+def test_the_ops_of_a_region_that_comes_to_work_on_buffers_keep_their_own_sources():
+    before = body(
+        '%r = "stream.async.execute"(%x) ({\n^bb0(%a: f32):',
+        '%0 = "stream.async.dispatch"(%a) {entry_points = [@e::@one]} : (f32) -> f32',
+        '%1 = "stream.async.dispatch"(%0) {entry_points = [@e::@two]} : (f32) -> f32',
+        op("2", "stream.async.transfer", "1", "f32"),
+        "stream.yield %2 : f32\n}) : (f32) -> f32\nreturn %r : f32",
+    )
+    after = body(
+        op("r", "stream.resource.alloca", "", "f32"),
+        '"stream.cmd.execute"(%x, %r) ({\n^bb0(%a: f32, %b: f32):',
+        '"stream.cmd.dispatch"(%a, %b) {entry_points = [@e::@one]} : (f32, f32) -> ()',
+        '"stream.cmd.dispatch"(%b, %b) {entry_points = [@e::@two]} : (f32, f32) -> ()',
+        '"stream.cmd.copy"(%b, %b) : (f32, f32) -> ()',
+        "stream.yield\n}) : (f32, f32) -> ()\nreturn %r : f32",
+    )
+    found = sources(diff_of(before, after))
+    assert [found.get(line) for line in (5, 6, 7)] == [[4], [5], [6]]

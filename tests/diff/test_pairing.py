@@ -158,3 +158,25 @@ def test_a_short_body_equals_only_the_body_that_it_stands_for():
 
 def test_an_empty_region_equals_one_with_a_bare_yield():
     assert not diff_of("scf.if %c {}", '"scf.if"(%c) ({ "scf.yield"() : () -> () }, {}) : (i1) -> ()').differs
+
+
+def test_a_loop_that_loses_a_variable_keeps_each_other_one_whole():
+    def loop(names, step):
+        arguments, types = ", ".join(f"%{name}: f32" for name in names), ", ".join(["f32"] * len(names))
+        given = ", ".join("%next" if name == "i" else f"%{name}" for name in names)
+        initial = ", ".join(["%x"] * len(names))
+        return function(f"""%r, %rest:{len(names) - 1} = "tf.WhileRegion"({initial}) ({{
+            ^bb0({arguments}):
+              %go = "tf.Less"(%i, %y) : (f32, f32) -> i1
+              "tf.Yield"(%go) : (i1) -> ()
+            }}, {{
+            ^bb0({arguments}):
+              %next = {step}
+              "tf.Yield"({given}) : ({types}) -> ()
+            }}) : ({types}) -> ({types})""")
+
+    step = function('%r = "tf.Neg"(%y) : (f32) -> f32', "step", "private")
+    before = loop("abi", "func.call @step(%b, %i) : (f32, f32) -> f32") + step
+    diff = diff_of(before, loop("ai", '"tf.Neg"(%i) : (f32) -> f32'))
+    pairs = [(old.name, new.name) for old, new in diff.arguments.items() if new.owner.name == "tf.WhileRegion"]
+    assert [pair for pair in pairs if "%i" in pair] == [("%i", "%i")] * 2

@@ -37,7 +37,22 @@ FETCH = """tf_executor.graph {
   %v, %done = tf_executor.island wraps "tf.Const"() : () -> tensor<f32>
   tf_executor.fetch %done : !tf_executor.control
 }"""
+TFG = """tfg.graph #tf_type.version<producer = 1, min_consumer = 1> {
+  %a, %ctl = A : () -> (tensor<i32>)
+  %b, %ctl_0 = B : () -> (tensor<i32>)
+  %r, %ctl_1 = Case(%a, %a, %b) {branches = [#tf_type.func<@arm, {}>]}
+    : (tensor<i32>, tensor<i32>, tensor<i32>) -> (tensor<i32>)
+  %s, %ctl_2 = S(%r) : (tensor<i32>) -> (tensor<i32>)
+}
+tfg.graph #tf_type.version<producer = 1, min_consumer = 1> {
+  %c, %ctl = C : () -> (tensor<i32>)
+}
+tfg.func @arm(%x: tensor<i32>, %y: tensor<i32>) -> (tensor<i32>) {
+  %n, %ctl = Neg(%y) : (tensor<i32>) -> (tensor<i32>)
+  return(%n) : tensor<i32>
+}"""
 INPUTS = {
+    "tfg": (TFG,),
     **{path.name: (path,) for folder in (EXAMPLES, TESTS / "scene") for path in sorted(folder.glob("*.mlir"))},
     "v1": (TESTS / "graphdef" / "v1_nested_loops.pb",),
     "case": (TESTS / "graphdef" / "v2_case.pbtxt",),
@@ -69,6 +84,11 @@ def test_the_neighbourhood_of_every_op_is_drawn_or_counted(group):
     scene = view_of(EXAMPLES / "v1_nested_loops.coarsened.mlir", group=group)
     for key in dict.fromkeys(element.op for element in scene.scene.elements if element.op):
         honesty.check(changed(scene, focus="near", of=key))
+
+
+def test_a_branch_with_its_only_arm_closed_still_gives_its_result():
+    view = view_of(TFG)
+    honesty.check(toggled(view, next(group for group in view.scene.groups if group.kind == "branch")))
 
 
 def test_the_files_that_the_commands_write_agree(tmp_path):

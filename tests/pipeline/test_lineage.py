@@ -161,13 +161,30 @@ def test_a_move_within_a_function_is_to_another_block():
     assert history(document, document.module(0), find(document.module(0), "a.y")).events[1].detail == "to another block"
 
 
-def test_a_history_goes_on_in_the_body_of_a_loop_that_is_removed():
+def test_a_history_goes_on_in_the_body_of_a_region_that_is_removed():
     def dump(name, body):
         return after(name, f"func.func @f(%a: f32, %m: memref<4xf32>, %n: index) {{\n{body}\n  return\n}}")
 
     work = '  %p = arith.mulf %a, %a : f32 loc("dot")\n  memref.store %p, %m[%n] : memref<4xf32> loc("dot")'
     text = dump("Start", '  "t.dot"(%a, %m) : (f32, memref<4xf32>) -> () loc("dot")')
-    text += dump("Lower", f'  affine.for %i = 0 to 1 {{\n{work}\n  }} loc("dot")') + dump("Unroll", work)
+    text += dump("Lower", f'  "t.kernel"() ({{\n{work}\n  }}) : () -> () loc("dot")') + dump("Unroll", work)
     document = opened(text)
     last = history(document, document.module(0), find(document.module(0), "t.dot")).events[-1]
     assert (last.title, last.kind, last.detail) == ("Unroll", "replaced", "by the arith.mulf that dump 1 made of it")
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_an_op_that_becomes_loops_is_followed_by_its_arithmetic_and_not_by_their_jumps(is_named):
+    def dump(name, *lines):
+        return after(name, "\n".join(["func.func @f(%m: memref<4xf32>, %n: index) {", *lines, "  return", "}"]))
+
+    product = "  %p = arith.mulf %v, %v : f32"
+    generic = f'  "linalg.generic"(%m) ({{\n  ^bb0(%v: f32):\n{product}\n  linalg.yield %p : f32\n  }})'
+    start = ('  "t.dot"(%m)' if is_named else generic) + " : (memref<4xf32>) -> ()"
+    work = "  %j = arith.addi %i, %n : index", "  %v = memref.load %m[%j] : memref<4xf32>", product
+    work += ("  memref.store %p, %m[%i] : memref<4xf32>",)
+    text = dump("Start", start) + dump("Loops", "  scf.for %i = %n to %n step %n {", *work, "  }")
+    text += dump("Jumps", "  cf.br ^bb1(%n : index)", "^bb1(%i: index):", *work)
+    assert [op for _, _, op in story(opened(text), 0, "t.dot" if is_named else "linalg.generic")[1:]] == [
+        "arith.mulf"
+    ] * 2

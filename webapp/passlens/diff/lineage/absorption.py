@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from passlens.analysis.kinds import kind_of
 from passlens.diff.lineage.likeness import name_likeness
-from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
+from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf, result_types
 from passlens.ir import Operation
 from passlens.ir.attributes import briefly
 from passlens.patterns import lazy_pattern
@@ -35,7 +36,9 @@ class Absorption:
         self._dropped = dict.fromkeys(dropped)
         self._before, self._after, self._successors = before, after, successors
         self.absorbers = {
-            op: absorber for op in self._dropped if (absorber := self._by_body(op) or self._by_dataflow(op))
+            op: absorber
+            for op in self._dropped
+            if (absorber := self._by_body(op) or self._by_type(op) or self._by_dataflow(op))
         }
 
     def _by_body(self, op: Operation) -> Absorber | None:
@@ -44,6 +47,14 @@ class Absorption:
             now = self._before.partners.get(inner)
             if isinstance(now, Operation) and not is_leaf(now):
                 return next((Absorber(holder, True) for holder in now.ancestors() if holder.name == op.name), None)
+        return None
+
+    def _by_type(self, op: Operation) -> Absorber | None:
+        """The producer of a reshape, if that now gives the reshaped value itself."""
+        for old in self._before.producers(op)[:1] if kind_of(op) == "shape or layout" else ():
+            new = self._before.partners.get(old)
+            if isinstance(old, Operation) and isinstance(new, Operation):
+                return Absorber(new, True) if result_types(old) != result_types(new) == result_types(op) else None
         return None
 
     def _by_dataflow(self, op: Operation) -> Absorber | None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
+from passlens.analysis.kinds import kind_of
 from passlens.diff.lineage.absorption import Absorption
 from passlens.diff.lineage.beam_search import BeamSearch, Hints, Source
 from passlens.diff.lineage.copies import clones, function_copies, inlined_copies
@@ -14,9 +15,9 @@ from passlens.diff.lineage.fit import ReplacedOp, RewritePatterns
 from passlens.diff.lineage.likeness import main_first, name_likeness
 from passlens.diff.lineage.shared_origins import SharedOrigins
 from passlens.diff.lineage.stretches import RewriteSite, Stretch, replaced_operands, stretches_in_text, upstream
-from passlens.diff.lineage.unmatched import Producer, computes, is_leaf, unmatched
+from passlens.diff.lineage.unmatched import Producer, Unmatched, computes, is_leaf, result_types, unmatched
 from passlens.diff.matching.pairs import Pairs
-from passlens.ir import Operation
+from passlens.ir import Function, Operation
 from passlens.ir.model import walk
 
 _MAX_CANDIDATES = 8
@@ -46,6 +47,7 @@ class Derivation:
         if conversion := before.side.conversion:
             self.derived |= {new: [old] for new, old in conversion.sources() if new in after.ops}
         self._by_labels()
+        self._by_symbols()
         self._by_bodies()
         self._by_buffers()
         self._fused = set(filter(self._is_fused, before.ops))
@@ -91,7 +93,16 @@ class Derivation:
                 held = [op for op in olds if computes(op) and not is_leaf(op)]
                 if held and not any(before.holders(olds[op]) for op in held):
                     given = [op for op in held if body[-1].traits.terminator and op in after.producers(body[-1])]
-                    self._record(new, [olds[(given or held)[-1]]])
+                    self._record(new, [_split_loop(new, [olds[op] for op in held]) or olds[(given or held)[-1]]])
+
+    def _by_symbols(self) -> None:
+        """Ops of two kinds that name the same symbols, as a dispatch does on tensors and then on buffers."""
+        for old, new in self._pairs.functions.items() if self._before.ops and self._after.ops else ():
+            olds, news = _by_named(old, self._before), _by_named(new, self._after)
+            for names in olds.keys() & news.keys():
+                for source, op in zip(olds[names], news[names], strict=False):
+                    if len(olds[names]) == len(news[names]) and name_likeness(source.name, op.name):
+                        self._record(op, [source])
 
     def _is_fused(self, old: Operation) -> bool:
         partners = (self._before.partners.get(inner) for inner in old.children() if not is_leaf(inner))
@@ -216,6 +227,8 @@ class Derivation:
             if users and all(user in self.derived for user in users):
                 olds = list(dict.fromkeys(old for user in users for old in self.derived[user]))
                 self._record(new, olds, certain=len(olds) == len(self.derived[users[0]]))
+            elif kind_of(new) == "shape or layout" and (reshaped := self._reshaped_user(new)):
+                self._record(new, [reshaped], certain=False)
             elif new.regions and new not in functions and functions.keys().isdisjoint(new.children()):
                 held = (after.partners.get(op) for op in walk(new.children()) if computes(op) and not is_leaf(op))
                 if isinstance(old := next(filter(None, held), None), Operation):
@@ -228,6 +241,13 @@ class Derivation:
                 self._record(new, [end] if end and new.traits.terminator and not new.successors else [])
             elif holder and holder in after.ops and not new.traits.function:
                 self._record(new, self.derived.get(holder) or self.candidates.get(holder, []), holder in self.derived)
+
+    def _reshaped_user(self, new: Operation) -> Operation | None:
+        """Its only user as that was, if it now gives another type, for which its inputs had to be reshaped."""
+        user, *others = self._after.users.get(new) or [new]
+        old = self._after.partners.get(user)
+        is_reshaped = isinstance(old, Operation) and result_types(old) != result_types(user)
+        return old if isinstance(old, Operation) and is_reshaped and not others else None
 
     def _made(self) -> dict[Operation, list[Operation]]:
         """The added ops whose likeliest source each op is, in order."""
@@ -256,6 +276,25 @@ class Derivation:
                 self.candidates.pop(absorber, None)
             else:
                 self.absorbed[old] = absorber
+
+
+def _by_named(function: Function, side: Unmatched) -> dict[tuple[str, ...], list[Operation]]:
+    """The function's unmatched ops, by the symbols that they name."""
+    found = defaultdict(list)
+    for op in function.walk():
+        if op.symbols and op in side.ops and not op.regions:
+            found[tuple(name for _, name in op.symbols)].append(op)
+    return found
+
+
+def _split_loop(new: Operation, held: list[Operation]) -> Operation | None:
+    """The loop that tiling split to give `new`: the first of the old ops now in it, or the one around them."""
+    first, around = held[0], held[0].parent
+    if first.name == new.name:
+        return first
+    if around is None or around.name != new.name or (len(held) == 1 and kind_of(first) != "variable or memory"):
+        return None
+    return around if all(op in held for op in around.children() if computes(op) and not is_leaf(op)) else None
 
 
 def _outermost(ops: list[Operation]) -> list[Operation]:

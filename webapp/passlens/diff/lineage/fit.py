@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from passlens.analysis.kinds import kind_of
 from passlens.diff.lineage.likeness import name_likeness, type_likeness
 from passlens.diff.lineage.unmatched import Producer, Unmatched, is_leaf
 from passlens.ir import Operation
@@ -55,6 +56,7 @@ class ReplacedOp:
 
     def by_name(self, new: Operation) -> float:
         likeness = 1.0 if self._says_the_same(new) else name_likeness(self.op.name, new.name)
+        likeness = max(likeness, 0.5 * (kind_of(self.op) == kind_of(new) == "transfer"))
         return 3.0 * likeness + 1.0 * bool(self.op.regions and new.regions)
 
     def _says_the_same(self, new: Operation) -> bool:
@@ -75,6 +77,8 @@ class ReplacedOp:
         op = self.op
         if self.keeps_body:
             return 0.0
+        if self.holders and op.results and last and not (given or last.results or last.regions):
+            return 0.0  # Its region came to work on buffers, so no edge shows what it reads or gives.
         score = -1.0 * (self.needed & ~used).bit_count() - 2.5 * max(0, len(given) - len(op.results))
         if self.is_used and not given:
             return score - 2.0

@@ -60,6 +60,19 @@ def type_likeness(old: str | None, new: str | None) -> float | None:
     return 0.9 if one.element == other.element else 0.5
 
 
+def work_of_loop(op: Operation, inside: Sequence[Operation]) -> Operation | None:
+    """Of the ops in a loop that `op` was lowered to, the one that does its work, and not the counting or the loads."""
+    elements = {parse_type(value.type).element for value in op.operands}
+    computing = [one for one in inside if any(parse_type(value.type).element in elements for value in one.operands)]
+    choices = (
+        [one for one in computing if kind_of(one) in _WEIGHTY],
+        [one for one in computing if name_likeness(op.name, one.name) > 0.5],
+        [one for one in computing if kind_of(one) == "elementwise"],
+        [one for one in computing[::-1] if computes(one) and not (one.results or one.regions)],
+    )
+    return next((ops[0] for ops in choices if ops), None)
+
+
 def main_first(op: Operation, relatives: Sequence[Operation]) -> list[Operation]:
     """The relatives, main one first: outermost and computing, then like the op in kind and name, or giving its result.
 

@@ -85,3 +85,7 @@ def computes(op: Operation) -> bool:
 def is_leaf(producer: Producer) -> bool:
     """An op with no inputs, such as a constant or an empty buffer. Passes exchange those freely."""
     return isinstance(producer, Operation) and not producer.operands and not (producer.regions or producer.successors)
+
+
+def result_types(op: Operation) -> list[str | None]:
+    return [value.type for value in op.results]

@@ -84,9 +84,7 @@ class Evidence:
         for place, (producer, slot, output) in enumerate(graph.inputs[old][:_SAMPLE]):
             slots = theirs.get(partner[producer])
             if slots:
-                # Sharing a constant that has a hundred users says little.
-                rarity = 1.0 if len(graph.users[producer]) <= 3 else 0.5
-                total += rarity * (0.5 if slot == CONTROL else 2.0 if (slot, output) in slots else 1.25)
+                total += self._rarity(producer) * (0.5 if slot == CONTROL else 2.0 if (slot, output) in slots else 1.25)
             elif slot != CONTROL:
                 rival = graph.inputs[new][place][0]
                 if graph.key[rival] == graph.key[producer] and not graph.inputs[producer] and not graph.inputs[rival]:
@@ -94,10 +92,14 @@ class Evidence:
                 elif partner[producer] != NONE and partner[rival] != NONE:
                     total -= 1.0
                 elif partner[self._behind_adapters(producer)] == self._behind_adapters(rival):
-                    total += 1.5
+                    total += 1.5 * self._rarity(self._behind_adapters(rival))
                 elif graph.kind[rival] != graph.kind[producer]:
                     total -= 0.25
         return total
+
+    def _rarity(self, producer: int) -> float:
+        """Sharing a constant that has a hundred users says little."""
+        return 1.0 if len(self._graph.users[producer]) <= 3 else 0.5
 
     def _behind_adapters(self, node: int) -> int:
         """Past ops that a pass put in or took out everywhere, such as casts or a quantize and its dequantize."""
@@ -116,7 +118,9 @@ class Evidence:
         for user, slot, output in graph.users[old][:_SAMPLE]:
             slots = theirs.get(partner[user])
             if slots:
-                total += 0.5 if slot == CONTROL else 2.5 if (slot, output) in slots else 1.25
+                # Where the user gained or lost operands, the others have shifted.
+                is_in_place = (slot, output) in slots and len(graph.inputs[user]) == len(graph.inputs[partner[user]])
+                total += 0.5 if slot == CONTROL else 2.5 if is_in_place else 1.25
             elif partner[user] != NONE and slot != CONTROL:
                 strangers += 1
         return total - 0.5 * min(strangers, 2)

@@ -10,6 +10,7 @@ from collections.abc import Hashable
 from functools import cache
 
 from passlens.analysis.dataflow import terminator
+from passlens.analysis.kinds import kind_of
 from passlens.diff.matching.graph import CONTROL, NONE, MatchGraph
 from passlens.ir import Operation
 
@@ -111,6 +112,19 @@ def _hand_over(graph: MatchGraph, partner: list[int], first: int, last: int) -> 
 def _move(partner: list[int], old: int, successor: int) -> None:
     new = partner[old]
     partner[old], partner[successor], partner[new] = NONE, new, successor
+
+
+def unpair_reshapes(graph: MatchGraph, partner: list[int]) -> None:
+    """A reshape that went into its producer is not one of those that the producer's inputs got for it."""
+    for old in range(graph.split):
+        new = partner[old]
+        if new != NONE and graph.is_anonymous(old) and (producers := graph.producers(old)):
+            producer = producers[0]
+            host = partner[producer]
+            is_taken_in = host != NONE and graph.types[producer] != graph.types[host] == graph.types[old]
+            is_moved = is_taken_in and len(graph.inputs[host]) > 1 and host not in graph.producers(new)
+            if is_moved and kind_of(graph.op(old)) == "shape or layout" and graph.op(new).id < graph.op(host).id:
+                partner[old] = partner[new] = NONE
 
 
 def settle_duplicates(graph: MatchGraph, partner: list[int]) -> None:

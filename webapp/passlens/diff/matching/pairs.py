@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import filterfalse
 from operator import attrgetter
 
+from passlens.analysis.bindings import Bindings
 from passlens.analysis.dataflow import terminator
 from passlens.diff.side import Side
 from passlens.ir import Block, Function, Operation, Region, Value
@@ -121,6 +122,27 @@ class Pairs:
             if len(left[0]) == len(left[1]):
                 self.blocks.update(zip(*left, strict=True))
         self._follow_blocks()
+        for old, new in owners.items():
+            if old and new and old.traits.flow and len(old.arguments()) != len(new.arguments()):
+                self._match_variables(old, new)
+
+    def _match_variables(self, old: Operation, new: Operation) -> None:
+        """Where a loop gained or lost variables, pairs each as a whole: in its condition and in its body."""
+        olds, news = (_variables(side, op) for side, op in zip(self.sides, (old, new), strict=True))
+        places = {part: place for place, (arguments, made) in enumerate(news) for part in (*arguments, made) if part}
+        votes: Counter[tuple[int, int | None]] = Counter()
+        for place, (arguments, made) in enumerate(olds):
+            votes.update((place, places.get(other)) for other in map(self.arguments.get, arguments) if other)
+            if made in self.ops:
+                votes[place, places.get(self.ops[made])] += 2
+        decided = {argument for arguments, _ in (*olds, *news) for argument in arguments}
+        pairs: dict[int, int] = {}
+        for (place, other), _ in votes.most_common():
+            if other is not None and place not in pairs and other not in pairs.values():
+                pairs[place] = other
+        self.arguments = {a: b for a, b in self.arguments.items() if a not in decided and b not in decided}
+        for place, other in pairs.items():
+            self.arguments.update(zip(olds[place][0], news[other][0], strict=False))
 
     def _same_region(self, old: Block, new: Block) -> bool:
         if not old.region or not new.region:
@@ -137,6 +159,15 @@ class Pairs:
                 by_place.update(zip(old.arguments, new.arguments, strict=True))
         placed = set(by_place.values())
         self.arguments = {old: new for old, new in self.arguments.items() if new not in placed} | by_place
+
+
+def _variables(side: Side, loop: Operation) -> list[tuple[tuple[Value, ...], Operation | None]]:
+    """The arguments that carry each variable, and the op that computes its next value."""
+    bindings, found = side.module.derived(Bindings).of(loop), []
+    for variable in bindings.variables if bindings else ():
+        made = variable.next and side.dataflow.original(side.source(variable.next))
+        found.append((variable.arguments, made.owner if made and not made.block else None))
+    return found
 
 
 @lru_cache(maxsize=256)

@@ -40,7 +40,7 @@ def describe(
         return ("replaced", f"perhaps by {which}{where}") if forward else ("created", f"perhaps from {which}")
     if not forward:
         return "created", f"from {_names(alike)}"
-    partners = [source for source in diff.derived[main] if source is not op and _is_telling(source)]
+    partners = [source for source in diff.derived.get(main, ()) if source is not op and _is_telling(source)]
     return "replaced", f"by {_names(alike)}{where}" + (f", together with {_names(partners)}" if partners else "")
 
 

@@ -8,8 +8,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from passlens.analysis.kinds import kind_of
 from passlens.diff.counts import Counts, count_changes
-from passlens.diff.lineage.likeness import main_first
+from passlens.diff.lineage.likeness import main_first, work_of_loop
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation
 from passlens.ir.model import walk
@@ -129,6 +130,15 @@ def carried_along(diff: Diff) -> Iterator[Operation]:
                 yield from (inner for inner in walk(op.children()) if inner in diff.before_of)
 
 
+def _work_first(diff: Diff, op: Operation, made: list[Operation]) -> list[Operation]:
+    """An op that became a loop lives on in the loop's body. The loop itself ends up as jumps."""
+    if kind_of(op) == "control flow" or not made[0].traits.is_loop_or_branch:
+        return made
+    own = {*made, *map(diff.after_of.get, walk(op.children()))}
+    work = work_of_loop(op, [inner for inner in walk(made[0].children()) if inner in own])
+    return list(dict.fromkeys([work, *made])) if work else made
+
+
 def _condensed(diff: Diff) -> PassDiff:
     old_side, new_side = diff.before.derived(Addresses), diff.after.derived(Addresses)
     olds, news = old_side.numbers, new_side.numbers
@@ -144,6 +154,8 @@ def _condensed(diff: Diff) -> PassDiff:
     for (op, relation), others in groups.items():
         relatives, near, far = (later, olds, news) if op in olds else (earlier, news, olds)
         ranked = main_first(op, others) if relation == "derived" or (relation == "possible" and op in olds) else others
+        if relation == "derived" and op in olds:
+            ranked = _work_first(diff, op, ranked)
         relatives[near[op]] += [(far[other], relation) for other in ranked]
     changed = frozenset(news[op] for op in (*diff.changes, *carried_along(diff)))
     return PassDiff(

@@ -118,7 +118,7 @@ STREAM = {
     r"(tensor|async)\.dispatch": _DISPATCH,
     r"cmd\.dispatch": _DISPATCH | Traits(flow=Flow("call", callees=_ENTRIES, wiring=_recorded_dispatch)),
     r"async\.(execute|concurrent)|cmd\.execute": Traits(flow=Flow("call", wiring=_execution), places=True),
-    r"async\.transfer": Traits(kind="transfer"),
+    r"async\.transfer|cmd\.(copy|flush)": Traits(kind="transfer"),
     r"(tensor|async)\.(import|export|update|clone|splat|sizeof)|binding\.subspan|resource\..*": _MEMORY,
     r"timepoint\..*": Traits(kind="control flow"),
 }
