@@ -29,8 +29,10 @@ class Axis(NamedTuple):
         return self.name if self.size is None else f"{self.name}:({self.outer}){self.size}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Mesh:
+    """Devices in a grid with named axes."""
+
     axes: tuple[tuple[str, int], ...]
     """Names and sizes, the slowest to change first."""
     order: tuple[int, ...] = ()

@@ -35,8 +35,10 @@ class Split(NamedTuple):
         return f"{stated}?" if self.open else stated or "–"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Sharding:
+    """How one value is spread over devices."""
+
     kind: Literal["split", "replicated", "single", "manual", "unknown"]
     """`single`: whole on one device. `manual`: the program itself handles each device's piece."""
     splits: tuple[Split, ...] = ()

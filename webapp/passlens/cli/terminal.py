@@ -36,5 +36,5 @@ def show_status(text: str) -> None:
 
 
 def _printable(text: str, stream: TextIO) -> str:
-    visible = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+    visible = text if text.replace("\n", "").isprintable() else _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
     return visible.encode(stream.encoding, "backslashreplace").decode(stream.encoding)

@@ -27,8 +27,10 @@ class Quantization(NamedTuple):
     zero_points: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Type:
+    """A value's type, alike in all formats."""
+
     element: str
     """In a word or two, and alike in all formats: `f32`, `i1`, `ui8`, `string`, `quant i8`, `tuple`."""
     shape: tuple[int | None, ...] | None = ()

@@ -17,8 +17,10 @@ _BRIEF = 48
 _LISTED = 4
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SummaryLine:
+    """One change that several ops have in common, in words."""
+
     text: str
     kind: str
     """`error`, `added`, `removed`, `replaced`, `regrouped`, `metadata`, or a kind of change."""

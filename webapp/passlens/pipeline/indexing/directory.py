@@ -20,6 +20,8 @@ _TOO_SHORT_TO_TELL = 24
 
 @dataclass(eq=False, repr=False)
 class SkippedFiles:
+    """The files that were passed over."""
+
     reasons: list[tuple[str, str]] = field(default_factory=list)
     """Each file's name, and why."""
     unread: list[str] = field(default_factory=list)

@@ -24,6 +24,8 @@ _WORD = lazy_pattern(r"(?<![%\w])@?[\w$.-]+")
 
 @dataclass(eq=False, repr=False)
 class Tracks:
+    """Where each dump lies in its program, and what was there before it."""
+
     previous: dict[Dump, Version] = field(default_factory=dict)
     """The state that each dump's op was last seen in, if it was."""
     paths: dict[Dump, Path] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from passlens.ir.traits import Kind, Traits
 from passlens.plugins.common.operators import operator_traits
@@ -34,5 +35,10 @@ _PATTERNS: dict[Kind, str] = {
 
 def guess_kind(name: str) -> Traits:
     plain = name.replace("_", "").replace("-", "").lower()
-    kind: Kind = next((kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, plain)), "other")
-    return Traits(kind=kind, broadcasts=plain in ("broadcast", "broadcastindim", "splat")) | operator_traits(plain)
+    broadcasts = plain in ("broadcast", "broadcastindim", "splat")
+    return Traits(kind=lambda op: _kind_named(plain), broadcasts=broadcasts) | operator_traits(plain)
+
+
+@lru_cache(maxsize=1 << 14)
+def _kind_named(plain: str) -> Kind:
+    return next((kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, plain)), "other")

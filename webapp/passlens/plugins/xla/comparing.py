@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,6 @@ from functools import cached_property
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.origins import Origins
-from passlens.analysis.sharding import Shardings
 from passlens.diff.rules import Conversion, DiffRules
 from passlens.diff.side import Side
 from passlens.ir import Function, Module, Operation
@@ -44,12 +42,16 @@ def _respell(name: str, value: str) -> str:
     if name in CALLEE_ATTRIBUTES:
         return re.sub(r"%?([A-Za-z_][\w.-]*)", r"@\1", value.strip("{}"))
     if name == "backend_config" and value.startswith('{"'):  # JSON, whose keys come in any order.
+        import json
+
         with suppress(ValueError, RecursionError):
             return f"({json.dumps(json.loads(value), sort_keys=True)})"
     return value if name == "frontend_attributes" else f"({value})"
 
 
 def _sharding(module: Module, op: Operation) -> str | None:
+    from passlens.analysis.sharding import Shardings  # Every diff of MLIR loads this module.
+
     return ", ".join(sharding.short for sharding in module.derived(Shardings).all_of(op)) or None
 
 

@@ -14,7 +14,7 @@ _WRAPPERS = 2
 
 
 def is_text_proto(text: str) -> bool:
-    return re.match(_TEXT, text) is not None
+    return ("hlo_module" in text or "computation" in text) and re.match(_TEXT, text) is not None
 
 
 def module_extent(data: Buffer) -> tuple[int, int] | None:
