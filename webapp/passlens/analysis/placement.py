@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
 
 from passlens.analysis import devices
 from passlens.analysis.attributes import Readers, read_first, readers
@@ -12,7 +12,10 @@ from passlens.ir import Module, Operation, Value
 from passlens.ir.module import is_function
 
 
-class Placement(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Placement:
+    """Where an op runs, and what says so."""
+
     devices: tuple[str, ...] = ()
     """Canonical names, one for each replica; empty if unplaced."""
     origin: str | None = None
@@ -73,12 +76,12 @@ class Placements:
             if written := own[shared]:
                 placement = self._stated.get((written, replicate)) or self._state(written, replicate)
                 if inherited.origin == "launch" and crosses(placement.devices, inherited.devices):
-                    placement = placement._replace(disagrees=wrapper != "launch")
+                    placement = replace(placement, disagrees=wrapper != "launch")
             if wrapper == "island":
                 inside[op] = inherited, replicate
             elif op.regions:
                 if wrapper == "cluster" and not written and (kind := read_first(self._pending, op.attributes)):
-                    placement = inherited._replace(pending=kind) if not inherited.devices else inherited
+                    placement = replace(inherited, pending=kind) if not inherited.devices else inherited
                 elif not written and is_function(op) and (written := read_first(self._in_signature, op.attributes)):
                     placement = self._state(written, replicate)
                 inside[op] = _handed_down(op, placement, inherited), op if op.traits.replicas else replicate
@@ -130,4 +133,4 @@ def _handed_down(op: Operation, placement: Placement, inherited: Placement) -> P
     origin = op.traits.wrapper if op.traits.wrapper in ("launch", "cluster") else "region" if op.traits.places else None
     if placement is inherited or not (origin or is_function(op)):
         return inherited
-    return placement._replace(origin=origin or "function", holder=op, disagrees=False)
+    return replace(placement, origin=origin or "function", holder=op, disagrees=False)

@@ -58,6 +58,8 @@ class Server:
 
     def run(self, upload: Upload | None) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # A small request waits this long after each system call while another thread parses; the default is 5 ms.
+        sys.setswitchinterval(0.001)
         with suppress(KeyboardInterrupt):
             with _signals_put_off(), collector_paused():
                 _announce(self.site, self._port, f"/v/{upload.id}" if upload else "/", self._open_browser)
@@ -69,8 +71,6 @@ class Server:
                 from passlens.web.server import make_server
 
                 server = make_server(_app_with_progress(self.site), self._listener)
-            # A small request waits this long after each system call while another thread parses; the default is 5 ms.
-            sys.setswitchinterval(0.001)
             server.run()
 
 

@@ -11,7 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf import descriptor_pool, message_factory
+
+from passlens.inputs import wire
 
 Message = Any
 """An instance of a class that is made at run time."""
@@ -22,8 +24,8 @@ class Schema:
 
     def __init__(self, beside: str, name: str) -> None:
         compiled = Path(beside).with_name(f"{name}.descriptor").read_bytes()
-        (file,) = descriptor_pb2.FileDescriptorSet.FromString(compiled).file
-        self.file: Any = descriptor_pool.DescriptorPool().AddSerializedFile(file.SerializeToString())
+        ((*_, start, end),) = wire.fields(compiled, 0, len(compiled))  # A set of one file.
+        self.file: Any = descriptor_pool.DescriptorPool().AddSerializedFile(compiled[start:end])
         self.message_class = cache(self._message_class)
 
     def _message_class(self, name: str) -> Any:
