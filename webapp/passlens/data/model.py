@@ -39,8 +39,10 @@ class DataRow(NamedTuple):
     """The function or the module that the op lies in, if the table says."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DataSet:
+    """A table of a user's values for ops."""
+
     name: str
     columns: list[DataColumn]
     rows: list[DataRow]

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from passlens.inputs import InputFile, unpack
 
 _DIRECTORY = Path(__file__).parent
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     title: str
     description: str
     files: tuple[str, ...]

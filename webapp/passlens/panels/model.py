@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from passlens.data.model import DataSet
 from passlens.ir import Function, Module, Operation, Value
@@ -12,8 +11,7 @@ from passlens.pipeline import Document
 from passlens.registry import Seam
 
 
-@dataclass(frozen=True)
-class Shown:
+class Shown(NamedTuple):
     """What is in view. In a comparison, each side is asked about on its own."""
 
     document: Document
@@ -22,8 +20,7 @@ class Shown:
     data: DataSet | None = None
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(NamedTuple):
     """One row of an op's details."""
 
     term: str
@@ -43,16 +40,14 @@ FACTS = Seam[Callable[[Shown, Operation | Value], Iterable[Fact]]]("FACTS")
 """Each is asked about every op or argument whose details are shown or exported, and yields what it has to say."""
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     title: str
     unit: Literal["text", "number", "bytes"] = "text"
     summed: bool = False
     """Whether the table and each of its groups show a total."""
 
 
-@dataclass(frozen=True)
-class TableRow:
+class TableRow(NamedTuple):
     item: Operation | Value
     """The op, argument or result that the row is about. The first column names it, and a click selects it."""
     cells: Sequence[str | float | None]
@@ -65,8 +60,7 @@ class TableRow:
     """A second line under the row."""
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """A panel beside the graph, with a button in the bar above it."""
 
     title: str

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from passlens.ir import Module
 from passlens.registry import Seam
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(NamedTuple):
     """The page colours strings, numbers, `%values` and `@symbols` in any format. JavaScript runs `op` and `type`."""
 
     op: str = ""

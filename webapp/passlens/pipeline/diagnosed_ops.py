@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,8 +22,7 @@ _CALLER = "called from"
 _MOST_MESSAGES = 200
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(NamedTuple):
     severity: str
     """`error`, `warning`, `note` or `remark`; empty for other output."""
     text: str

@@ -54,4 +54,4 @@ def with_callees(colouring: Colouring) -> Colouring:
     def format(number: float) -> str:
         return "≥ " * isinstance(number, _AtLeast) + scale.format(number)
 
-    return replace(colouring, values=values, scale=replace(scale, format=format, total=total))
+    return replace(colouring, values=values, scale=scale._replace(format=format, total=total))

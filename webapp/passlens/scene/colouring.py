@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from passlens.ir import Module, Operation, Value
 from passlens.registry import Seam
@@ -16,8 +17,7 @@ ValueOf = Callable[[Operation | Value], str | tuple[str, ...] | float | None]
 """For an op or argument: its category or categories; on a scale, its number; None if the colouring says nothing."""
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     format: Callable[[float], str] = "{:.3g}".format
     total: Callable[[Iterable[float]], float] = math.fsum
     """What a closed group shows for the numbers of its ops."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from functools import partial
 
-from passlens.data.matching import matches
 from passlens.data.model import DataSet
 from passlens.ir import Module, Operation
 from passlens.patterns import lazy_pattern
@@ -29,6 +28,8 @@ def dump_for(data: DataSet, document: Document) -> int:
     """The dump to open first. A profile names the ops as they are at the end of a stream."""
     if document.kind != "pipeline":
         return document.default_index
+    from passlens.data.matching import matches
+
     ends = sorted({dump.stream: dump for dump in document.dumps}.values(), key=lambda dump: -dump.content.size)
     tried = [document.default_index, *(dump.index for dump in ends[:_MOST_STREAMS_TRIED])]
     return max(tried, key=lambda index: len(matches(data, document.module(index)).matched))
@@ -51,5 +52,7 @@ def _colouring(data: DataSet, place: int) -> Colouring:
 
 
 def _values(data: DataSet, place: int, module: Module) -> ValueOf:
+    from passlens.data.matching import matches
+
     found = matches(data, module)
     return lambda item: found.value(item, place) if isinstance(item, Operation) else None

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from passlens.analysis.calls import Calls
 from passlens.data.model import DataSet
@@ -30,16 +30,17 @@ class FunctionEntry(TypedDict):
     changes: int
 
 
-@dataclass(frozen=True)
-class Versions:
+class Versions(NamedTuple):
     """One function on either side of a diff. Outside a diff there is only `after`."""
 
     after: Function | None
     before: Function | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Subject:
+    """What a view is about: a module, the two sides of a diff, or the partitions of a function."""
+
     module: Module
     """The one shown; in a diff, the later one."""
     diff: Diff | None = None

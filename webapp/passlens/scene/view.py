@@ -10,7 +10,6 @@ from passlens.analysis.calls import devices_reached
 from passlens.analysis.dataflow import Dataflow
 from passlens.analysis.placement import Placements
 from passlens.cache import CACHE
-from passlens.data.matching import describe_matches
 from passlens.ir import Operation
 from passlens.ir.collector import collector_paused
 from passlens.ir.model import walk
@@ -188,6 +187,8 @@ class View:
         yield from list_notes(self.tree)
         state, data = self.state, self.subject.data
         if data and palette.name in self.subject.colourings:
+            from passlens.data.matching import describe_matches
+
             yield f"Colours show {palette.colouring.title}, from {describe_matches(data, self.subject.modules)}"
         is_unplaced = self.tree.root.children and state.show != "calls" and not _is_placed(self.tree)
         if is_unplaced and palette.name == ("kind" if state.color is None else "device"):

@@ -21,8 +21,10 @@ ANY_WORD = "."
 _OTHER_JOINER = str.maketrans("-_", "_-")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SearchField:
+    """What a word before a colon looks in."""
+
     texts: Callable[[Module, Operation | Value], Iterable[str | None]]
     """What an op or an argument says in this field. A word matches if any of the texts contains it."""
     example: str = ""

@@ -46,7 +46,7 @@ class Question(NamedTuple):
         return ascii((upload.id, upload.title, upload.attachments, *self))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Submission:
     """An input on its way into the store."""
 

@@ -27,8 +27,10 @@ class AbandonedError(PasslensError):
     """Whoever asked is no longer there."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Job:
+    """A call that one or more requests wait for."""
+
     key: Hashable
     call: Callable[[], Any]
     urgent_stop: bool = False

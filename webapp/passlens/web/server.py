@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import logging
 import socket
+import threading
 from contextlib import suppress
+from typing import Any
 from wsgiref.types import WSGIApplication
 
 import orjson
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer, create_server
+from waitress.task import ThreadedTaskDispatcher
 from waitress.utilities import Error
 
 from passlens.web.limits import MAX_HEADER_BYTES, MAX_UPLOAD_BYTES, NO_ROOM_FOR_UPLOAD, THREADS, TOO_LARGE
@@ -21,7 +24,7 @@ def make_server(app: WSGIApplication, listener: socket.socket) -> BaseWSGIServer
     server = create_server(
         app,
         sockets=[listener],
-        threads=THREADS,
+        threads=0,
         connection_limit=400,
         recv_bytes=1 << 18,
         # Beyond these waitress uses temporary files.
@@ -34,8 +37,22 @@ def make_server(app: WSGIApplication, listener: socket.socket) -> BaseWSGIServer
         ident="passlens",
     )
     assert isinstance(server, BaseWSGIServer)
-    server.channel_class = _Channel
+    server.channel_class, server.task_dispatcher = _Channel, _ThreadsOnDemand()
     return server
+
+
+class _ThreadsOnDemand(ThreadedTaskDispatcher):
+    """Waitress would start all its threads before it answers, and each start waits for the thread that is drawing."""
+
+    _growing = threading.Lock()
+
+    def add_task(self, task: Any) -> None:
+        super().add_task(task)
+        with self._growing:
+            with self.lock:
+                wanted = min(self.active_count + len(self.queue), THREADS)
+            if wanted > len(self.threads):
+                self.set_thread_count(wanted)
 
 
 class _Refusal(Error):

@@ -14,12 +14,14 @@ from passlens.web.scheduler import Scheduler
 from passlens.web.tickets import Tickets
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Site:
+    """It has no repr, as it holds secrets."""
+
     store: Store
     address: Address
-    token: str = field(repr=False)
-    signing_key: str = field(repr=False)
+    token: str
+    signing_key: str
     """Includes the token, so that changing the token signs every browser out."""
     run_tools: bool = False
     """Whether other programs may be run on uploads, to convert them."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from passlens.scene.folding import sequence
 from passlens.scene.folding.row import Row
@@ -28,8 +28,7 @@ _WORTH_HIDING = 60
 _WORTH_AN_OVERVIEW = 120
 
 
-@dataclass(frozen=True)
-class Folding:
+class Folding(NamedTuple):
     """How one graph is folded."""
 
     crowded: bool

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from passlens.analysis.bindings import Bindings, OpBindings
 from passlens.analysis.calls import Calls
@@ -22,8 +22,7 @@ from passlens.scene.graph.trace import Pin, Trace, Use
 from passlens.scene.subject import Subject, Versions
 
 
-@dataclass(frozen=True)
-class Tracer:
+class Tracer(NamedTuple):
     subject: Subject
     group_by: str
     pins: bool

@@ -234,7 +234,7 @@ def _counts(start: Value | Pin, following: Use) -> bool:
     return is_integer and len(operands) == 2 and (len(constants) == 1 or step.traits.fused)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Condition:
     """A comparison, or a few that are joined, in words."""
 
