@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ import pytest
 import passlens
 from passlens import registry
 from passlens.ir.traits import ATTRIBUTES, TRAITS
+from passlens.patterns import _LazyPattern
 from passlens.pipeline.formats import FORMATS
 from passlens.plugins.mlir.reader.syntax import SYNTAX
 from processes import output_of
@@ -22,7 +24,7 @@ PACKAGE = Path(passlens.__file__).parent
 PAGE = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
 EXAMPLE = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE, re.DOTALL))
 CORE = [path for path in PACKAGE.rglob("*.py") if path.relative_to(PACKAGE).parts[0] not in ("plugins", "examples")]
-COMPILERS = "mlir|graph_?def|tensorflow|tflite|hlo|xla|onnx|jax|iree|triton|grappler|shardy"
+COMPILERS = "mlir|graph_?def|tensorflow|tflite|hlo|xla|onnx|jax|iree|triton|grappler|shardy|llvm|glog|absl"
 # Ops that are written with no dialect, and whose names are no ordinary words.
 OPS = "NextIteration|LoopCond|NoOp|Identity|VarHandleOp|ReadVariableOp|PartitionedCall|get-tuple-element|all-gather"
 
@@ -35,7 +37,7 @@ def foreign_names(source):
     docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(text := node.value, str) and node not in docstrings:
-            is_sentence = len(re.findall(r"\w+ ", text)) > 2
+            is_sentence = len(re.findall(r"\w+ ", text)) > 2 and not re.search(r"\\[bdsw]|\w\|\w|\(\?", text)
             pattern = (
                 rf"(?<![\w./])(?:{dialects})\\?\.(?!html|js|css|svg)\w|\b(?:{OPS})\b|(?i:\b(?:{COMPILERS})\b|\bhlo)"
             )
@@ -53,10 +55,57 @@ def test_the_core_names_no_format_dialect_or_op():
 
 
 @pytest.mark.parametrize(
-    "code", ['a == "graphdef"', 'a.startswith("tf.Const")', 'a in ("NoOp",)', "def is_mlir(): 0", 'a == "hloop"']
+    "code",
+    [
+        'a == "graphdef"',
+        'a.startswith("tf.Const")',
+        'a in ("NoOp",)',
+        "def is_mlir(): 0",
+        'a == "hloop"',
+        'p("it has no clue|LLVM ERROR")',
+    ],
 )
 def test_such_a_name_would_be_noticed(code):
     assert list(foreign_names(code))
+
+
+@pytest.mark.parametrize(
+    ("printed", "meaningless"),
+    [
+        ("F0101 10:00:00.000000 1 a.cc:1] Check\n", "C0101 10:00:00.000000 1 a.cc:1] Check\n"),
+        ("I0101 10:00:00.000000 1 a.cc:1] Ready\n", "C0101 10:00:00.000000 1 a.cc:1] Ready\n"),
+        ("Stack dump:\n", "Stock damp:\n"),
+        ("===---===\n Timing\n===---===\n", "===...===\n Timing\n===...===\n"),
+        ("cond/merge/_5", "cond/merge/5_"),
+        ("[a, b]:0", "[a, b[:0"),
+    ],
+)
+def test_no_pattern_of_the_core_knows_a_tools_habits(printed, meaningless):
+    """Such a pattern need not name its tool. It matches much of the printed text, but not of the other."""
+
+    def long_matches(pattern, text):
+        return [found.span() for found in pattern.finditer(text) if len(found[0]) > 5]
+
+    names = (
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in CORE if path.stem != "preload"
+    )
+    knowing = [
+        f"{module.__name__}.{name}"
+        for module in (import_module(name.removesuffix(".__init__")) for name in names)
+        for name, value in vars(module).items()
+        if isinstance(value, re.Pattern | _LazyPattern) and isinstance(value.pattern, str)
+        if long_matches(value, printed) != long_matches(value, meaningless)
+    ]
+    assert knowing == []
+
+
+def test_the_mlir_plugin_names_no_other_plugins_dialect():
+    others = (plugin for plugin in registry.plugins() if plugin.__name__ != "passlens.plugins.mlir")
+    dialects = "|".join(name for plugin in others for name in getattr(plugin, "SYNTAX", ()))
+    naming = re.compile(rf"(?<![\w.])(?:{dialects})(?:\\?\.\w|\||-compile)")
+    for path in (PACKAGE / "plugins" / "mlir").rglob("*.py"):
+        names = foreign_names(path.read_text(encoding="utf-8"))
+        assert [name for name in names if naming.search(name)] == [], path
 
 
 def test_every_seam_is_in_the_manual():

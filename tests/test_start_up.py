@@ -11,9 +11,10 @@ import pytest
 import passlens
 from passlens.patterns import _LazyPattern
 
-LIBRARIES = "flask httpx networkx numpy onnx psutil pygraphviz regex resvg_py tflite waitress"
+LIBRARIES = "flask httpx importlib.metadata networkx numpy onnx psutil pygraphviz regex resvg_py tflite waitress"
 DRAWING = "jinja2 passlens.layout passlens.scene passlens.store"
 OTHER_READERS = "passlens.plugins.xla.hlo.instructions passlens.plugins.xla.dumps.directory"
+PASSES = "passlens.pipeline.alignment passlens.pipeline.states.pass_runs"
 MLIR, PROTOBUF = "passlens.plugins.mlir.reader", "google.protobuf"
 SCRIPT = """import atexit, sys
 from passlens.cli.main import main
@@ -25,10 +26,10 @@ main()"""
     ("command", "unused"),
     [
         ("--help", f"jinja2 passlens.output passlens.scene.view {MLIR} {PROTOBUF}"),
-        ("inspect residual.mlir", f"{DRAWING} {PROTOBUF} passlens.diff subprocess"),
+        ("inspect residual.mlir", f"{DRAWING} {PROTOBUF} {PASSES} passlens.diff subprocess hashlib"),
         ("inspect v1_nested_loops.pb", f"{DRAWING} {MLIR} passlens.diff subprocess"),
         ("passes linalg_to_loops.log.gz", f"{DRAWING} {MLIR} {PROTOBUF} passlens.diff subprocess"),
-        ("diff residual.mlir residual.fused.mlir", f"{DRAWING} {PROTOBUF} passlens.pipeline.alignment passlens.search"),
+        ("diff residual.mlir residual.fused.mlir", f"{DRAWING} {PROTOBUF} {PASSES} passlens.search"),
         ("render residual.mlir -o OUT.svg", f"{PROTOBUF} passlens.diff.matching passlens.store"),
     ],
 )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import sys
-from difflib import get_close_matches
 
 import click
 
@@ -15,7 +14,6 @@ from passlens.diff.ignoring import KINDS, Ignored
 from passlens.ir.collector import collector_paused
 from passlens.pipeline.dump import failed_passes
 from passlens.reports.comparison import Comparison
-from passlens.reports.records import as_record
 from passlens.reports.text import as_markdown, as_text
 from passlens.wording import first_few
 
@@ -71,6 +69,8 @@ def diff_command(
         _warn(comparison, ignored)
         _warn_of_near_misses(comparison, [query for query in queries if not hits[query]])
         if as_json:
+            from passlens.reports.records import as_record
+
             fields = "name", "line", "label", "function"
             failed = [
                 {"query": query, "matches": [{name: getattr(match, name) for name in fields} for match in matches]}
@@ -91,6 +91,8 @@ def _warn(comparison: Comparison, ignored: Ignored) -> None:
         if module.unread:
             say(f"warning: {module.file}: {module.unread}, and so were not compared", err=True)
     for name in ignored.names:
+        from difflib import get_close_matches
+
         close = get_close_matches(name, KINDS, n=1, cutoff=0.8)
         if close and not any(name in op.attributes for module in modules for op in module.operations):
             say(f"warning: no op has an attribute {name}. The kind of change is written {close[0]}.", err=True)
@@ -100,6 +102,8 @@ def _warn_of_near_misses(comparison: Comparison, queries: list[str]) -> None:
     """Warns of a query that is nearly an added op's name. It is no error: `addf` may be meant beside an `addi`."""
     kinds = {op.name.rpartition(".")[2].lower() for op in comparison.added} if queries else set()
     for word in re.findall(r"[\w-]+", " ".join(queries).lower()):
+        from difflib import get_close_matches
+
         for close in get_close_matches(word, kinds, n=1, cutoff=0.85):
             if close not in word and word not in close:
                 say(f"warning: nothing matches {word}, but an op of the kind {close} was added.", err=True)

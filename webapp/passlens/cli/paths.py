@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Sequence
 
 from passlens.cli.terminal import say
 from passlens.inputs import InputFile, gather, title_of
 from passlens.pipeline import Document, Dump, open_document, open_paths
+from passlens.pipeline.dump import digest_of
 from passlens.wording import counted
 
 _MOST_NAMED = 3
@@ -55,7 +55,7 @@ def _named(files: Sequence[InputFile], names: Sequence[str]) -> list[InputFile]:
 def _unequal(first: list[InputFile], second: list[InputFile]) -> list[str]:
     """A file that cannot be read is still equal to one with the same bytes, under any name."""
     sizes = {file.size for file in first} & {file.size for file in second}
-    keys = {file: hashlib.sha256(file.data).digest() if file.size in sizes else file for file in (*first, *second)}
+    keys = {file: digest_of(file.data) if file.size in sizes else file for file in (*first, *second)}
     shared = {keys[file] for file in first} & {keys[file] for file in second}
     return sorted({file.name for file, key in keys.items() if key not in shared})
 

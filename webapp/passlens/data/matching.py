@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -16,13 +17,15 @@ from passlens.ir import Module, Operation
 from passlens.ir.attributes import unquote
 from passlens.ir.keys import Keys
 from passlens.patterns import lazy_pattern
+from passlens.registry import Seam
 from passlens.wording import counted, first_few, head
 
 T = TypeVar("T")
 _PLACE = lazy_pattern(r"(.*?):(\d{1,9})(?::\d+)?")
-_LISTED_OUTPUTS = lazy_pattern(r"\[(.*?)(?:, .*)?\](?::\d+)?")
-"""Some profilers name an op `[first output, second output]:index`."""
 _MOST_NAMED = 3
+
+OP_SPELLINGS = Seam[bool]("OP_SPELLINGS")
+"""Keyed by a pattern for how a tool's tables refer to an op. Its first group is the op's name."""
 
 
 class Share(NamedTuple):
@@ -90,8 +93,8 @@ class _OpLookup:
 
     def _candidates(self, key: str, scope: str) -> Iterator[list[Operation]]:
         """The ops that the key names under each way to read it, the surest way first."""
-        listed = _LISTED_OUTPUTS.fullmatch(key)
-        for name in (key, key.removeprefix("%"), listed[1] if listed else ""):
+        spelled = (found[1] for pattern in OP_SPELLINGS if (found := re.fullmatch(pattern, key)))
+        for name in (key, key.removeprefix("%"), *spelled):
             yield self._by_label.get(name, [])
             yield self._by_location.get(name, [])
         if isinstance(op := self._module.derived(Keys).find(key), Operation):

@@ -49,6 +49,7 @@ def run(before: Module, after: Module, ignored: Ignored) -> Diff:
         before,
         after,
         after_of,
+        pairs.old_of,
         {old: new for old, new in pairs.arguments.items() if isinstance(old, Value) and isinstance(new, Value)},
         {new: kinds for old, new in unsure if (kinds := differences.kinds(old, new))},
         removed,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -15,40 +15,38 @@ Change = Literal["op", "attributes", "types", "operands", "device", "parent", "o
 MOVES = frozenset({"parent", "order"})
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Diff:
     """Every op of either module is in exactly one pair of `after_of`, in `removed`, in `added` or in `implied`."""
 
     before: Module
     after: Module
-    after_of: dict[Operation, Operation] = field(repr=False)
-    arguments: dict[Value, Value] = field(repr=False)
+    after_of: dict[Operation, Operation]
+    before_of: dict[Operation, Operation]
+    """Its inverse, in no particular order."""
+    arguments: dict[Value, Value]
     """Block arguments and undefined inputs of `before` that live on in `after`."""
-    changes: dict[Operation, tuple[Change, ...]] = field(repr=False)
+    changes: dict[Operation, tuple[Change, ...]]
     """By the op of `after`; unchanged ops are absent."""
-    removed: list[Operation] = field(repr=False)
-    added: list[Operation] = field(repr=False)
-    derived: dict[Operation, list[Operation]] = field(repr=False)
+    removed: list[Operation]
+    added: list[Operation]
+    derived: dict[Operation, list[Operation]]
     """The ops that an added op was made from. They are removed ops, but for one that a new loop was put around."""
-    candidates: dict[Operation, list[Operation]] = field(repr=False)
+    candidates: dict[Operation, list[Operation]]
     """For an added op whose source cannot be told, the ops that it may come from, likeliest first."""
-    copies: dict[Operation, Operation] = field(repr=False)
+    copies: dict[Operation, Operation]
     """The op of `before` that an added op repeats, as after inlining or unrolling. That op may live on as well."""
-    duplicates: dict[Operation, Operation] = field(repr=False)
+    duplicates: dict[Operation, Operation]
     """For a removed op that was identical to one that stays, that one."""
-    absorbed: dict[Operation, Operation] = field(repr=False)
+    absorbed: dict[Operation, Operation]
     """For a removed op that no added op is derived from, the op of `after` that took over its work."""
-    implied: set[Operation] = field(repr=False)
+    implied: set[Operation]
     """Ops of either side that the other side's spelling leaves out, such as the islands around imported nodes."""
-    functions: dict[str, str] = field(repr=False)
+    functions: dict[str, str]
     """The name in `after` of each function of `before` that lives on."""
-    metadata: list[tuple[str, str | None, str | None]] = field(repr=False)
+    metadata: list[tuple[str, str | None, str | None]]
     """What differs outside the ops, as (name, old, new)."""
-    differences: Differences = field(repr=False)
-
-    @cached_property
-    def before_of(self) -> dict[Operation, Operation]:
-        return {after: before for before, after in self.after_of.items()}
+    differences: Differences
 
     @cached_property
     def replacements(self) -> dict[Operation, list[Operation]]:

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from passlens.analysis.attributes import readers
-from passlens.analysis.bindings import Bindings
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import Dataflow, is_token, replicas, terminator
 from passlens.analysis.origins import Origins
@@ -170,6 +169,8 @@ class Side:
             self.callers.setdefault(function, op)
             if function.op and not op.traits.fused and self.stem(function.op) in stems:
                 continue  # A clone of a function that both sides have: the other side makes this call too.
+            from passlens.analysis.bindings import Bindings
+
             passing = self.module.derived(Bindings).of(op) if counts[function] == 1 else None
             if passing is None or passing.flow is None or passing.flow.kind == "while":
                 continue

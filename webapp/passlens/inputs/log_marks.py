@@ -9,9 +9,6 @@ from passlens.inputs.files import Buffer
 from passlens.inputs.text import decode
 from passlens.registry import Seam
 
-LOG_LINE = r"(?:[IWEF]\d{4} \d\d:\d\d:[\d.]+ +\d+|\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+: [IWEF]) \S+:\d+\] "
-"""How a line of Google's logging libraries starts, today and in older releases."""
-
 _MAX_LINE = 1 << 20
 _MAX_COMPARED = 32 << 20
 _WINDOW = 1 << 20

@@ -149,6 +149,8 @@ class Traits:
     """Its part in control flow that is written as dataflow, with no regions or functions."""
     frame: Callable[[Operation], str] | None = None
     """The name of the loop that an `enter` gate leads into."""
+    scope: Callable[[str], str] | None = None
+    """From a gate's name, the name scope of its loop or branch, where that is not all but the last part."""
     output: Callable[[Value], int] | None = None
     """Which side of a `switch` gate a value is on, where that is not its place among the results."""
     many_sided: bool = False

@@ -13,12 +13,11 @@ from passlens.ir.locations import LocationReader, Origin, SourceFrame
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.document import Document
 from passlens.pipeline.formats import FORMATS, narrowed
-from passlens.pipeline.indexing.diagnostics import MESSAGE
+from passlens.pipeline.indexing.diagnostics import MESSAGE, output_pattern
 
 _PLAIN_PLACE = lazy_pattern(r"([^\s\"(]+?):(\d{1,9})(?::(\d{1,9}))?: ")
 _WRITTEN_LOCATION = lazy_pattern(r'(?:loc\(|callsite\(|fused[\[<]|"[^"\n]*"[:(]).*?[)\]\d"](?=: )')
 _ECHO = lazy_pattern(r"\n(.*)\n( *)~*\^")
-_CALLER = "called from"
 _MOST_MESSAGES = 200
 
 
@@ -66,9 +65,10 @@ def _origins(found: re.Match[str]) -> tuple[Origin, ...]:
 def _at_one_place(said: list[_Diagnostic]) -> Iterator[tuple[int, int]]:
     """A message, the notes with its location and those that give its call stack are about one op."""
     starts = [place for place, one in enumerate(said) if one.severity != "note" or place == 0]
+    caller = output_pattern("caller")
     for start, end in pairwise([*starts, len(said)]):
         same = [place for place in range(start, end) if said[place].origins == said[start].origins]
-        callers = [place for place in range(start, end) if _CALLER in said[place].text.partition("\n")[0]]
+        callers = [place for place in range(start, end) if caller.search(said[place].text.partition("\n")[0])]
         together = max(*same, *callers, start) + 1
         yield start, together
         yield from ((place, place + 1) for place in range(together, end))

@@ -17,17 +17,16 @@ from passlens.errors import NotFoundError
 from passlens.ir import Module
 from passlens.ir.derived import KeepsDerived
 from passlens.ir.traits import Channel
-from passlens.pipeline.cut_off import warnings_about
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.dump_names import DumpNames
-from passlens.pipeline.states.pass_runs import PassRun, PassRuns
-from passlens.pipeline.states.programs import Program, program_at, side_by_side
 from passlens.pipeline.states.sameness import same_text
 from passlens.pipeline.states.versions import Version
 
 if TYPE_CHECKING:
     from passlens.diff.result import Diff
     from passlens.pipeline.alignment import Alignment, Step
+    from passlens.pipeline.dump_names import DumpNames
+    from passlens.pipeline.states.pass_runs import PassRun, PassRuns
+    from passlens.pipeline.states.programs import Program
 
 Status = Literal["changed", "unchanged", "unknown", "failed", "cut off", "pending"]
 Kind = Literal["graph", "chunks", "pair", "pipeline", "runs"]
@@ -70,6 +69,8 @@ class Document(KeepsDerived):
 
     @cached_property
     def names(self) -> DumpNames:
+        from passlens.pipeline.dump_names import DumpNames
+
         return DumpNames(self.dumps)
 
     @cached_property
@@ -80,6 +81,10 @@ class Document(KeepsDerived):
     @cached_property
     def warnings(self) -> list[str]:
         """What whoever opens it must know at once: where it is cut off."""
+        if len(self.dumps) == 1 and self.dumps[0].content.complete:
+            return []  # Finding the runs would go through all its text again.
+        from passlens.pipeline.cut_off import warnings_about
+
         if self.kind != "runs":
             return warnings_about(self.dumps, self.runs)
         sides = {"A": self.dumps[: self.side_starts[1]], "B": self.dumps[self.side_starts[1] :]}
@@ -251,6 +256,8 @@ class Document(KeepsDerived):
             place = self.alignment.step_of(after.index, before.index)
             if place is not None and (versions := self.alignment.steps[place].versions()):
                 return versions
+        from passlens.pipeline.states.programs import program_at, side_by_side
+
         programs = program_at(self.runs, before), program_at(self.runs, after)
         alone = _function_alone(before, after, *programs, self.runs)
         return alone or side_by_side(*programs) or (Version(before), Version(after))
@@ -276,6 +283,8 @@ def _without_guesses(diff: Diff) -> Diff:
 
 
 def _runs(document: Document) -> PassRuns:
+    from passlens.pipeline.states.pass_runs import PassRuns
+
     return PassRuns(document.dumps)
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeVar
 
 from passlens.errors import LimitError
-from passlens.inputs import InputFile
+from passlens.inputs import Buffer, InputFile
 from passlens.inputs.files import CUT_OFF, base_name
 from passlens.inputs.text import decode
 from passlens.ir import Module, Problem
@@ -23,7 +22,7 @@ MAX_MODULE_BYTES = 2 << 30
 _EXTENSION = lazy_pattern(r"(?:\.[a-z]{2,9})?(?:\.(?:gz|bz2|xz|zst))?$")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Content:
     """A dump's IR. The text is made anew for each use, so that an open log takes little memory.
 
@@ -39,7 +38,7 @@ class Content:
     """Set for a binary file, whose text is empty."""
     parse: Callable[[], Module] | None = None
     """Set where the text or data holds other modules too."""
-    known: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    known: dict[Hashable, Any] = field(default_factory=dict)
     """What has been worked out from the text. Contents with the same text may share it."""
 
     @classmethod
@@ -61,7 +60,7 @@ class Content:
     @property
     def digest(self) -> bytes:
         if self.binary and "digest" not in self.known:
-            self.known["digest"] = hashlib.sha256(self.binary.data).digest()
+            self.known["digest"] = digest_of(self.binary.data)
         return self.derived(digest_of, "digest")
 
     @property
@@ -69,10 +68,12 @@ class Content:
         return self.derived(FORMATS[self.format].outline, "root")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dump:
+    """One piece of IR in a document, and what its name or header tells."""
+
     file: str
-    content: Content = field(repr=False)
+    content: Content
     line: int = 1
     """Of its header, if it has one."""
     first_line: int = 1
@@ -119,7 +120,7 @@ class Dump:
     """The stream whose last state this one starts from."""
     compiles: str | None = None
     """The function of another stream that this one is compiled from."""
-    context: Mapping[str, str] = field(default_factory=dict, repr=False)
+    context: Mapping[str, str] = field(default_factory=dict)
     """What its convention learnt about it from other dumps. It becomes the module's `context`."""
     mtime: float | None = None
     warnings: tuple[Problem, ...] = field(default=(), repr=False)
@@ -170,8 +171,10 @@ def stem_of(name: str) -> str:
     return _EXTENSION.sub("", base_name(name).removesuffix(CUT_OFF), count=1)
 
 
-def digest_of(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()
+def digest_of(content: str | Buffer) -> bytes:
+    import hashlib  # It loads OpenSSL, which reading one module does not need.
+
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).digest()
 
 
 def check_size(file: str, size: int) -> None:

@@ -5,7 +5,6 @@ A name is a hash of the side and the file's name, then the dump's line, as in `d
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -15,7 +14,7 @@ from passlens.errors import NotFoundError
 from passlens.inputs import InputFile
 from passlens.inputs.files import base_name
 from passlens.patterns import lazy_pattern
-from passlens.pipeline.dump import Dump
+from passlens.pipeline.dump import Dump, digest_of
 from passlens.registry import Seam
 
 _NAME = lazy_pattern(r"(d[0-9a-f]{10})-(\d{1,12})(?:\.(\d{1,9}))?(?:_(\d{1,9}))?")
@@ -70,4 +69,4 @@ def _bare(file: str) -> str:
 
 @lru_cache(maxsize=4)
 def _key(side: int, file: str) -> str:
-    return "d" + hashlib.sha256(f"{side} {file}".encode()).hexdigest()[:10]
+    return "d" + digest_of(f"{side} {file}").hex()[:10]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,7 +21,6 @@ from passlens.ir import Module, Operation
 from passlens.ir.collector import collector_paused
 from passlens.pipeline import Document, Dump, join_sides
 from passlens.pipeline.dump import failed_passes
-from passlens.pipeline.states.programs import program_at
 from passlens.pipeline.states.sameness import overlap
 from passlens.pipeline.states.versions import Version
 from passlens.reports.two_runs import last_states, nothing_like
@@ -37,13 +35,12 @@ class Part(NamedTuple):
     diff: Diff
 
 
-@dataclass(frozen=True)
-class OpReference:
+class OpReference(NamedTuple):
     name: str
     line: int | None
     label: str | None
     function: str | None
-    op: Operation = field(repr=False)
+    op: Operation
 
     @classmethod
     def to(cls, module: Module, op: Operation) -> OpReference:
@@ -51,8 +48,7 @@ class OpReference:
         return cls(op.name, place[1] if place else None, op.label, module.function_name(op), op)
 
 
-@dataclass(frozen=True)
-class ChangedOp:
+class ChangedOp(NamedTuple):
     before: OpReference
     after: OpReference
     changes: tuple[str, ...]
@@ -170,6 +166,8 @@ def _may_stop_early(run: Document) -> bool:
 
 def _with_last_states(first: Document, second: Document, ends: list[Dump], ignored: Ignored) -> Iterator[Part]:
     """A module against the program of a run that is most like it. As between two runs, the others have no partner."""
+    from passlens.pipeline.states.programs import program_at
+
     run, module = (first, second.module(0)) if first.has_passes else (second, first.module(0))
     states = {last: run.read(program_at(run.runs, last).version() or Version(last)) for last in ends}
     ops: dict[Dump, set[tuple[str, str | None]]] = {}

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from difflib import SequenceMatcher
-
 from passlens.diff.comparing.differences import ChangedText
 from passlens.ir import Module, Operation
 from passlens.ir.attributes import STRING
@@ -71,6 +69,8 @@ def _words(text: str) -> list[str]:
 
 
 def _edits(olds: list[str], news: list[str]) -> list[tuple[str, str]]:
+    from difflib import SequenceMatcher
+
     edits: list[tuple[str, str]] = []
     for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, olds, news, False).get_opcodes():
         if kind == "replace":

@@ -25,7 +25,7 @@ def reordered(before: Module, after: Module, after_of: Mapping[Operation, Operat
     moved: set[Operation] = set()
     for blocks, ops in together.items():
         if not _is_rising(ops) and all(map(_is_ordered, blocks)):
-            moved.update(set(ops) - longest_run(ops))
+            moved.update(set(ops).difference(longest_run(ops)))
     return moved
 
 
@@ -50,19 +50,19 @@ def _is_in_graph(op: Operation) -> bool:
     return any(holder.traits.function and holder.traits.unordered for holder in op.ancestors())
 
 
-def longest_run(ops: list[Operation]) -> set[Operation]:
+def longest_run(ops: list[Operation]) -> list[Operation]:
     """A longest subsequence with rising ids."""
     if _is_rising(ops):
-        return set(ops)
+        return ops
     ends: list[Operation] = []
     previous: dict[Operation, Operation | None] = {}
     for op in ops:
         length = bisect_left(ends, op.id, key=lambda end: end.id)
         previous[op] = ends[length - 1] if length else None
         ends[length : length + 1] = [op]
-    run: set[Operation] = set()
+    run: list[Operation] = []
     last: Operation | None = ends[-1]
     while last:
-        run.add(last)
+        run.append(last)
         last = previous[last]
-    return run
+    return run[::-1]

@@ -33,7 +33,7 @@ _UNEXPLAINED, _FOREIGN, _WORST_SKIP = -2.5, -4.0, -6.0
 Source = Operation | None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Hints:
     """What is known before a stretch is split."""
 
@@ -70,7 +70,7 @@ class _Doubt(NamedTuple):
     """Places in the stretch, each with the source that a rival split gave it."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Split:
     score: float
     run: _Run

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from passlens.diff.comparing.order import longest_run
@@ -27,13 +28,14 @@ def stretches_in_text(old: Function, new: Function, before: Unmatched, after: Un
     """Rewrites happen in place, so what lies between two ops that stay comes from what lay between them."""
     if after.ops.keys().isdisjoint(new.walk()) or before.ops.keys().isdisjoint(old.walk()):
         return
-    there = set(new.walk())
     fixed = (op for op in old.walk() if op.operands or not is_leaf(op) or op.traits.terminator)
-    landmarks = longest_run([op for op in map(before.partners.get, fixed) if op in there])
+    there = _marks(new.walk(), after)
+    partners = [op for op in map(before.partners.get, fixed) if isinstance(op, Operation) and there[op.id]]
+    is_landmark = _marks(longest_run(partners), after)
     added: dict[object, list[Operation]] = {}
     start: object = None
     for op in new.walk():
-        if op in landmarks:
+        if is_landmark[op.id]:
             start = op
         elif op in after.ops and computes(op):
             added.setdefault(start, []).append(op)
@@ -41,23 +43,34 @@ def stretches_in_text(old: Function, new: Function, before: Unmatched, after: Un
     current = slots.get(None)
     for op, closing in _with_block_ends(old.roots, before.ops):
         if op not in before.ops:
-            if (partner := before.partners.get(op)) in landmarks:
+            if isinstance(partner := before.partners.get(op), Operation) and is_landmark[partner.id]:
                 current = slots.get(partner)
         elif current is not None and computes(op):
             current.append(RewriteSite(op, closing))
     yield from (Stretch(slots[start], ops) for start, ops in added.items() if slots[start])
 
 
+def _marks(ops: Iterable[Operation], side: Unmatched) -> bytearray:
+    """Whether each op is among these, by its id. A set of a million ops is several times slower."""
+    marks = bytearray(len(side.side.module.operations))
+    for op in ops:
+        marks[op.id] = True
+    return marks
+
+
 def _with_block_ends(roots: Iterable[Operation], removed: Collection[Operation]) -> Iterator[tuple[Operation, bool]]:
     """The ops in the order of the text. A removed op comes again after each of its blocks."""
-    pending = [(op, False) for op in roots][::-1]
+    pending: list[Iterator[tuple[Operation, bool]]] = [zip(roots, repeat(False))]
     while pending:
-        op, closing = entry = pending.pop()
-        yield entry
-        if op.regions and not closing:
-            for block in reversed(op.blocks()):
-                pending += [(op, True)] if op in removed else []
-                pending += [(inner, False) for inner in reversed(block.operations)]
+        for entry in pending[-1]:
+            yield entry
+            op, closing = entry
+            if op.regions and not closing:
+                end = [(op, True)] if op in removed else []
+                pending += [chain(zip(block.operations, repeat(False)), end) for block in reversed(op.blocks())]
+                break
+        else:
+            pending.pop()
 
 
 def replaced_operands(before: Unmatched, after: Unmatched) -> Iterator[tuple[Operation, Operation]]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import filterfalse
+from typing import cast
 
 from passlens.analysis.calls import Calls
 from passlens.diff.matching.pairs import Pairs
@@ -21,11 +23,8 @@ class Unmatched:
         self.side = side
         self.partners = partners
         """For each matched op or argument, the one on the other side."""
-        self.ops = {
-            op: None
-            for op in side.module.operations
-            if op not in partners and op not in side.wrappers and op not in side.ends
-        }
+        left = filterfalse(partners.__contains__, side.module.operations)
+        self.ops = {op: None for op in left if op not in side.wrappers and op not in side.ends}
         self.users: dict[Operation, list[Operation]] = defaultdict(list)
         """Of the unmatched ops' results, in the order of the text."""
         self._jumps = {block: op for op in reversed(self.ops) for block, _ in op.successors}
@@ -69,9 +68,11 @@ class Unmatched:
 
 
 def unmatched(pairs: Pairs) -> tuple[Unmatched, Unmatched]:
-    forward: dict[Producer, Producer] = {**pairs.arguments}
-    forward.update(pairs.ops.items())
-    backward = {new: old for old, new in forward.items()}
+    # Copying a dictionary of a million ops takes a tenth of the time of building one.
+    forward, backward = (cast("dict[Producer, Producer]", ops.copy()) for ops in (pairs.ops, pairs.old_of))
+    for old, new in pairs.arguments.items():
+        forward.setdefault(old, new)
+        backward.setdefault(new, old)
     return Unmatched(pairs.sides[0], forward), Unmatched(pairs.sides[1], backward)
 
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import filterfalse
 from operator import attrgetter
 
-from passlens.analysis.bindings import Bindings
 from passlens.analysis.dataflow import terminator
 from passlens.diff.side import Side
 from passlens.ir import Block, Function, Operation, Region, Value
@@ -23,6 +22,8 @@ class Pairs:
     ) -> None:
         self.sides = before, after
         self.ops = dict(known)
+        self.old_of = dict(zip(known.values(), known, strict=True))
+        """The inverse of `ops`."""
         self.arguments: dict[Operation | Value, Operation | Value] = {}
         """Block arguments and undefined inputs. Across formats, also the ops that stand for arguments."""
         self.blocks: dict[Block, Block] = {before.module.body: after.module.body}
@@ -31,19 +32,17 @@ class Pairs:
         self.shared: Counter[tuple[Operation, Operation]] = Counter()
         """How many ops two wrappers of one kind have in common."""
         self.functions = functions
-        self._taken = set(known.values())
 
     def add(self, old: Operation, new: Operation) -> None:
-        if old not in self.ops and new not in self._taken:
-            self.ops[old] = new
-            self._taken.add(new)
+        if old not in self.ops and new not in self.old_of:
+            self.ops[old], self.old_of[new] = new, old
 
     def is_matched(self, op: Operation) -> bool:
-        return op in self.ops or op in self._taken
+        return op in self.ops or op in self.old_of
 
     def unmatched(self, ops: Iterable[Operation], side: int) -> Iterator[Operation]:
         """The unmatched ones among one side's ops, which may be a million."""
-        return filterfalse((self._taken if side else self.ops).__contains__, ops)
+        return filterfalse((self.old_of if side else self.ops).__contains__, ops)
 
     def match_wrappers(self, members: Iterable[tuple[Operation, Operation]]) -> None:
         """Two wrappers are one if most of the given ops in each are in the other."""
@@ -163,6 +162,8 @@ class Pairs:
 
 def _variables(side: Side, loop: Operation) -> list[tuple[tuple[Value, ...], Operation | None]]:
     """The arguments that carry each variable, and the op that computes its next value."""
+    from passlens.analysis.bindings import Bindings
+
     bindings, found = side.module.derived(Bindings).of(loop), []
     for variable in bindings.variables if bindings else ():
         made = variable.next and side.dataflow.original(side.source(variable.next))

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from typing import Literal
 
-from passlens.inputs.log_marks import LOG_LINE
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.formats import FORMATS
+from passlens.registry import Seam
 
-FATAL = lazy_pattern(r"\berror: |^F\d{4} |Stack dump|PLEASE submit a bug|LLVM ERROR|Assertion .* failed", re.MULTILINE)
 MESSAGE = lazy_pattern(
     r'^[ \t]*+(?![%}^])(?P<place>(?:[^"\n/]|/(?!/)|"[^"\n]*+"){0,2000}?)'
     r"(?<![%@$.\w-])(?P<severity>error|warning|note|remark): ",
@@ -19,15 +20,21 @@ MESSAGE = lazy_pattern(
 )
 """The line that starts a diagnostic. The word does not count in a string or a comment."""
 _ECHO = lazy_pattern(r"^.*\n(?:\S+ )?[ \t]*+~*+\^[~^]*+[ \t]*+$", re.MULTILINE)
-_NOTABLE = lazy_pattern(r"\b(?:error|warning|remark): ")
-_ROUTINE = lazy_pattern(
-    # An info message, which may go on for many lines.
-    rf"^(?=I\d|\S+ \S+ I ){LOG_LINE}.*\n?(?:(?!{LOG_LINE}|Traceback|.*(?:{_NOTABLE.pattern}|{FATAL.pattern})).*\n)*+"
-    r"|^(?:WARNING: All log messages before|To enable the following instructions).*\n?"
-    r"|^ *===-+===\n.*\n===-+===\n(?:(?: .*)?\n)*+",  # A report of times or statistics.
-    re.MULTILINE,
-)
+NOTABLE = lazy_pattern(r"\b(?:error|warning|remark): ")
 _MAX_LENGTH = 20_000
+
+TOOL_OUTPUT = Seam[tuple[str, ...]]("TOOL_OUTPUT")
+"""Patterns for what tools print, by its meaning: `fatal` tells that the tool failed, `routine` is not worth showing,
+and `caller` marks a note that gives one frame of a call stack."""
+
+
+@cache
+def output_pattern(meaning: Literal["fatal", "routine", "caller"]) -> re.Pattern[str]:
+    return re.compile("|".join(one for patterns in TOOL_OUTPUT.every(meaning) for one in patterns), re.MULTILINE)
+
+
+def tells_of_failure(output: str) -> bool:
+    return bool(output and output_pattern("fatal").search(output))
 
 
 def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
@@ -39,7 +46,7 @@ def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
         if not gap or gap.isspace():
             continue
         if previous is None:  # A build's output may come first.
-            notable = _NOTABLE.search(gap)
+            notable = NOTABLE.search(gap)
             gap = gap[gap.rfind("\n", 0, notable.start()) + 1 :] if notable else ""
         elif following is None:
             rest = FORMATS[previous.format].without_result(gap)
@@ -47,9 +54,9 @@ def with_diagnostics(dumps: Sequence[Dump], gaps: Sequence[str]) -> list[Dump]:
         # A pass reports while it runs, which is ahead of its after dump and behind its before dump.
         owner = following if following and following.when == "after" else previous or following
         if owner and (text := worth_showing(gap)):
-            crashed = following is None and (owner.when, owner.origin) == ("before", "pass") and FATAL.search(text)
+            crashed = following is None and (owner.when, owner.origin) == ("before", "pass") and tells_of_failure(text)
             text = f"{updated[owner].diagnostics}\n{text}".lstrip("\n")
-            updated[owner] = replace(updated[owner], diagnostics=text, failed=owner.failed or bool(crashed))
+            updated[owner] = replace(updated[owner], diagnostics=text, failed=owner.failed or crashed)
     return [updated[dump] for dump in dumps]
 
 
@@ -60,7 +67,7 @@ def without_echoes(text: str) -> str:
 
 def worth_showing(output: str) -> str:
     """The output without routine log messages, and cut in the middle if it is long."""
-    return _shortened(_ROUTINE.sub("", output).strip("\n").rstrip())
+    return _shortened(output_pattern("routine").sub("", output).strip("\n").rstrip()) if output.strip() else ""
 
 
 def _shortened(text: str) -> str:

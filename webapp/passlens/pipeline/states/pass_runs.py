@@ -15,7 +15,7 @@ from passlens.pipeline.states.versions import Version
 _SYMBOL = lazy_pattern(r"@[\w$.-]+")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class PassRun:
     """One run of a pass. A dump that belongs to no pass is a run from the state before it."""
 

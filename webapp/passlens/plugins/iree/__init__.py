@@ -10,3 +10,5 @@ ATTRIBUTES = {
 }
 DIFF_RULES = {"mlir": f"{__name__}.traits:COMPARING"}
 TYPES = {r"!(flow|iree_tensor_ext)\.dispatch\.tensor<|!stream\.resource<": f"{__name__}.traits:read_type"}
+RECIPES = {"iree": f"{__name__}.capture:RECIPE"}
+LOWERED_DIALECTS = {"flow|stream|hal|vm": True}

@@ -15,7 +15,7 @@ SYNTAX = {
 FORMATS = {"mlir": f"{__name__}.format:FORMAT"}
 LOG_MARKERS = {"mlir": f"{__name__}.dumps.headers:HEADERS"}
 CONVENTIONS = {"mlir-tree": f"{__name__}.dumps.headers:arrange_tree"}
-RECIPES = {"mlir": f"{__name__}.capture:OPT", "iree": f"{__name__}.capture:IREE"}
+RECIPES = {"mlir": f"{__name__}.capture:OPT"}
 TRAITS = {
     "*.*": f"{__name__}.traits:ANY_DIALECT",
     "hw": f"{__name__}.traits:CIRCT",
@@ -40,3 +40,10 @@ FLOPS = {
     "linalg": f"{__name__}.flops:LINALG",
     **dict.fromkeys(("arith", "math", "complex"), f"{__name__}.flops:SCALAR"),
 }
+TOOL_OUTPUT = {
+    "fatal": ("Stack dump", "PLEASE submit a bug", "LLVM ERROR"),
+    "routine": (r"^ *===-+===\n.*\n===-+===\n(?:(?: .*)?\n)*+",),  # A report of times or statistics.
+    "caller": ("called from",),
+}
+COMPLETE_SYNTAX = {"builtin|func|cf|scf|affine|arith|math|complex|index|linalg|tensor|memref|shape": True}
+LOWERED_DIALECTS = {r"linalg|memref|scf|affine(?=\.for)|llvm|gpu|spirv": True}

@@ -13,7 +13,7 @@ _ONLY_CHANGES = "mlir-print-ir-after-change"
 _CHOSEN = lazy_pattern(r"(?<!\S)--?mlir-print-ir-(before|after)[= ](\S+)")
 
 
-def _with_switches(plan: Invocation, module_scope: bool) -> Invocation:
+def with_switches(plan: Invocation, module_scope: bool) -> Invocation:
     given = {word.lstrip("-").partition("=")[0] for word in plan.command if word.startswith("-")}
     wanted = ["mlir-disable-threading", *["mlir-print-ir-module-scope"] * module_scope, "mlir-print-debuginfo"]
     printers = {name for name in given if name.startswith(("mlir-print-ir-before", "mlir-print-ir-after"))}
@@ -29,7 +29,5 @@ def _with_switches(plan: Invocation, module_scope: bool) -> Invocation:
     return replace(plan, command=[*plan.command, *switches], dumps_on_stderr=True)
 
 
-_ADVICE = "Does the command run any pass?"
-OPT = Recipe(partial(_with_switches, module_scope=True), _ADVICE, r"[\w.-]+[-_]opt(?:-\d+)?")
-# IREE runs hundreds of passes on each dispatch, too many to print the whole module at each.
-IREE = Recipe(partial(_with_switches, module_scope=False), _ADVICE, "iree-compile")
+ADVICE = "Does the command run any pass?"
+OPT = Recipe(partial(with_switches, module_scope=True), ADVICE, r"[\w.-]+[-_]opt(?:-\d+)?")

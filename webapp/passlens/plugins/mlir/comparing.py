@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from passlens.analysis.dataflow import data_only
 from passlens.diff.comparing.differences import NAME, Differences
@@ -19,7 +20,11 @@ from passlens.ir.attributes import STRING
 from passlens.ir.model import INLINE
 from passlens.patterns import lazy_pattern
 from passlens.plugins.mlir.literals import ELIDED
+from passlens.registry import Seam
 from passlens.wording import counted
+
+COMPLETE_SYNTAX = Seam[bool]("COMPLETE_SYNTAX")
+"""Keyed by a pattern for the dialects whose custom syntax is read in full, so that what differs is a change."""
 
 _FOLLOW_FROM_OPERANDS = frozenset({"operandSegmentSizes", "resultSegmentSizes", "linalg.memoized_indexing_maps"})
 _DEFAULTS = frozenset({("nontemporal", "false"), ("nan_mode", "#tosa.nan_mode<PROPAGATE>")})
@@ -28,9 +33,6 @@ _DEFAULT_MAPS = {
     "linalg.batch_matmul": ("d0, d1, d2, d3", ["d0, d1, d3", "d0, d3, d2", "d0, d1, d2"]),
 }
 _LINALG_WITH_OWN_BODY = frozenset({"linalg.generic", "linalg.map", "linalg.reduce"})
-_KNOWN_IN_FULL = lazy_pattern(
-    r"(?:builtin|func|cf|scf|affine|arith|math|complex|index|linalg|tensor|memref|shape|stablehlo|[mc]hlo|tf\w*)\."
-)
 _LITERALS = lazy_pattern(rf"({STRING})|@([\w$.-]+)|(?<![\w.#])(-?\d[\d.]*(?:[eE][-+]?\d+)?|0x\w+|true|false)\b")
 _NO_FLAGS = lazy_pattern(r"#[\w.]+<none>")
 _ENUMERATOR = lazy_pattern(r"#[\w.]+<(?:\w+ )?(\w+)>")
@@ -137,7 +139,7 @@ def _implies_body(full: Operation, short: Operation) -> bool:
 def _may_be_syntax(differences: Differences, old: Operation, new: Operation) -> bool:
     """Custom syntax may write an op's own attributes in any way or not at all, and its operands in any order."""
     sides = (differences.before, old), (differences.after, new)
-    if old.name != new.name or differences.before.conversion or _KNOWN_IN_FULL.match(old.name):
+    if old.name != new.name or differences.before.conversion or _is_known_in_full(old.name.partition(".")[0]):
         return False
     if _is_generic(differences.before.module, old) == _is_generic(differences.after.module, new):
         return False
@@ -156,6 +158,11 @@ def _may_be_syntax(differences: Differences, old: Operation, new: Operation) -> 
     said = (side.module.resolve(" ".join(_all_written(op))) for side, op in sides)
     one, other = ([*map(set, zip(("", "", ""), *_LITERALS.findall(text), strict=True))] for text in said)
     return not any(first - second and second - first for first, second in zip(one, other, strict=True))
+
+
+@lru_cache(maxsize=256)
+def _is_known_in_full(dialect: str) -> bool:
+    return any(re.fullmatch(pattern, dialect) for pattern in COMPLETE_SYNTAX)
 
 
 def _all_written(op: Operation) -> list[str]:

@@ -69,3 +69,5 @@ SIGNATURES = {
 }
 NOTATIONS = {"graphdef": f"{__name__}.notation:NOTATION"}
 STACK_ORDERS = {r"tensorflow.python.framework.ops\.py$": f"{__name__}.stacks:innermost_first"}
+COMPLETE_SYNTAX = {r"tf|tfg|tfr|tfrt\w*|tf_\w+": True}
+TOOL_OUTPUT = {"routine": (r"^To enable the following instructions.*\n?",)}

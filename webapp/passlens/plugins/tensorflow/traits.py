@@ -23,6 +23,11 @@ def _switch_side(value: Value) -> int:
     return 1 if value.index is None and value.name.endswith(":output_true:0") else port(value)
 
 
+def _gate_scope(name: str) -> str:
+    """A gate's own name is like `Merge_1`, or like `merge/_5` where it was made by lowering an op."""
+    return re.sub(r"(^|/)([^/]+/_[0-9]+|[^/]*)$", "", name)
+
+
 def _variable(op: Operation) -> tuple[str, str]:
     return string_attribute(op, "container") or "", string_attribute(op, "shared_name") or ""
 
@@ -54,6 +59,7 @@ GATES = {
     "LoopCond": Traits(gate="condition"),
     "ControlTrigger": Traits(gate="trigger"),
 }
+GATES["|".join(GATES)] = Traits(scope=_gate_scope)
 OPS = {
     **GATES,
     "(Host)?Const": Traits(constant=True),
@@ -105,8 +111,8 @@ _EXECUTOR = {
     "graph": Traits(wrapper="graph", unordered=True),
     "island": Traits(wrapper="island"),
     "fetch": Traits(terminator=True),
-    r"NextIteration\.Source": Traits(gate="next", half="source"),
-    r"NextIteration\.Sink": Traits(gate="next", half="sink"),
+    r"NextIteration\.Source": Traits(gate="next", half="source", scope=_gate_scope),
+    r"NextIteration\.Sink": Traits(gate="next", half="sink", scope=_gate_scope),
 }
 DEVICE = {
     "launch": Traits(wrapper="launch"),

@@ -11,3 +11,6 @@ FLOPS = {"tfl": f"{__name__}.flops:RULES"}
 DIFF_RULES = {"tflite": f"{__name__}.comparing:MODEL", "mlir": f"{__name__}.comparing:DUMP"}
 CONVERSIONS = {"mlir tflite": f"{__name__}.comparing:Export"}
 SIGNATURES = {"tflite": (rb"....TFL3",)}
+COMPLETE_SYNTAX = {"tfl": True}
+# Its profiler calls an op `[first output, second output]:index`.
+OP_SPELLINGS = {r"\[(.*?)(?:, .*)?\](?::\d+)?": True}

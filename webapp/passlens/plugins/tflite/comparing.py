@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from passlens.diff.rules import Conversion, DiffRules
 from passlens.diff.side import Side
 from passlens.ir import Operation
+from passlens.patterns import lazy_pattern
 
 # The metadata holds a hash of the model, and so differs whenever anything else does.
 MODEL = DiffRules(ignored_metadata=("CONVERSION_METADATA",))
@@ -14,8 +13,8 @@ MODEL = DiffRules(ignored_metadata=("CONVERSION_METADATA",))
 DUMP = DiffRules(attributes={"tf.entry_function": lambda value: value.replace('control_outputs = "", ', "")})
 
 _NOT_STORED = {
-    "qtype": re.compile(r"<-?\d+:\d+>"),
-    "session_init_function": re.compile("[@\"']"),
+    "qtype": lazy_pattern(r"<-?\d+:\d+>"),
+    "session_init_function": lazy_pattern("[@\"']"),
 }
 """By attribute, what only one of the two says: a storage range, and whether a function's name is a symbol."""
 

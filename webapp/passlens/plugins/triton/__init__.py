@@ -10,3 +10,4 @@ SEARCH_FIELDS = {"layout": f"{__name__}.layouts:SEARCH"}
 CONVENTIONS = {"triton": f"{__name__}.dumps:arrange"}
 RECIPES = {"triton": f"{__name__}.dumps:RECIPE"}
 FLOPS = dict.fromkeys(("tt", "ttng"), f"{__name__}.traits:FLOPS")
+LOWERED_DIALECTS = {"ttg": True}

@@ -48,3 +48,4 @@ SIGNATURES = {
 }
 # JAX's branches, and its transformations such as `jvp(f)`.
 STOCK_NAMES = {r"branch_\d+_fun": True, r"\w*\(.*\)": True}
+COMPLETE_SYNTAX = {"stablehlo|mhlo|chlo": True}

@@ -9,7 +9,6 @@ from passlens.analysis.dataflow import definer, replicas
 from passlens.analysis.frames import Construct, Context, Frames
 from passlens.analysis.names import Names, is_stock_name
 from passlens.ir import Block, Operation, Region, Value
-from passlens.patterns import lazy_pattern
 from passlens.scene.graph.boxes import Box, Child, Graph
 from passlens.scene.graph.naming import op_title, value_name
 from passlens.scene.graph.trace import Pin, Trace, Vertex
@@ -18,8 +17,6 @@ from passlens.wording import tail
 
 KEYWORDS = {"while": "while", "cond": "if", "case": "case", "call": "call"}
 _KEYWORDS = ("while", "body", "cond", "if", "case", "")
-_OWN_NAME = lazy_pattern(r"(^|/)([^/]+/_[0-9]+|[^/]*)$")
-"""A gate's name without its scope: `Merge_1`, or `merge/_5` where it was made by lowering an op."""
 Boxes = dict[tuple[object, ...], Box]
 """By what they stand for, so that both sides of a diff find the same one."""
 
@@ -133,7 +130,11 @@ class Structure:
         """
         gates, names = self._gates.get(construct, ()), self._trace.module.derived(Names)
         telling = [op for op in gates if op.traits.gate == "merge"] or gates
-        scopes = (_OWN_NAME.sub("", name) for op in telling if (name := names.scoped(op)))
+        scopes = (
+            op.traits.scope(name) if op.traits.scope else name.rpartition("/")[0]
+            for op in telling
+            if (name := names.scoped(op))
+        )
         return min((tuple(scope.split("/")) if scope else () for scope in scopes), key=len, default=())
 
     def _inner(self, kind: str, tag: str, anchor: OpOrArg, title: str, home: Box) -> Box:

@@ -10,17 +10,15 @@ import re
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
 from passlens.plugins.mlir.dumps.text_comparison import op_names
+from passlens.registry import Seam
 
 _MOST_CHOSEN = 8
 _MOST_CHECKED = 16
 """Each check reads two dumps. With so few passes, later changes only repeat the first ones for other functions."""
-_LEVEL = lazy_pattern(
-    r"\b(linalg|memref|scf|affine(?=\.for)|llvm|gpu|spirv|flow|stream|hal|vm|ttg)(?:<|\.[a-z_.]+[ \"(])"
-)
-"""The dialects that only a lowering brings into a program."""
+LOWERED_DIALECTS = Seam[bool]("LOWERED_DIALECTS")
+"""Keyed by a pattern for the dialects that only a lowering brings into a program."""
 _MAY_BRING = {
     r"canonicalize|symbol-dce|sccp|.*loop-invariant-code-motion|reconcile-unrealized-casts": "",
     r"convert-scf-to-cf": "cf",
@@ -63,7 +61,8 @@ def _is_beyond(earlier: Dump, later: Dump, inlines: bool) -> bool:
     allowed = next((levels for pattern, levels in _MAY_BRING.items() if re.fullmatch(pattern, argument)), None)
     if allowed is None:
         return False
-    olds, news = ({*_LEVEL.findall(content.text())} for content in (old, new))
+    level = re.compile(rf"\b({'|'.join(LOWERED_DIALECTS)})(?:<|\.[a-z_.]+[ \"(])")
+    olds, news = ({*level.findall(content.text())} for content in (old, new))
     # A cleanup may fold a small program away, but a lowering ends only the dialect that it is named for.
-    ended = {level for level in (olds - news) & {"linalg", "affine", "scf"} if level not in argument} if allowed else ()
+    ended = {one for one in (olds - news) & {"linalg", "affine", "scf"} if one not in argument} if allowed else ()
     return bool(ended or news - olds - {*allowed.split()})

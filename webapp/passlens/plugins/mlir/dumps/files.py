@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from passlens.inputs.log_marks import LOG_LINE
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Content, Dump
 from passlens.pipeline.formats import Printed, leaves_braces_open
-from passlens.pipeline.indexing.diagnostics import FATAL, MESSAGE, without_echoes, worth_showing
+from passlens.pipeline.indexing.diagnostics import MESSAGE, tells_of_failure, without_echoes, worth_showing
 from passlens.pipeline.indexing.embedded import embedded_dumps
+from passlens.plugins.common.glog import LOG_LINE
 from passlens.plugins.mlir.dumps.errors import NOTE, failed_pass, quoted_ops, reproduced_pass
 from passlens.plugins.mlir.dumps.headers import of_pass
 from passlens.plugins.mlir.dumps.printed import MLIR_START, past_comments, split_printed
@@ -109,7 +109,7 @@ def _in_report(file: str, text: str, *earlier: Dump) -> list[Dump]:
     )
     dumps = [*earlier, *sorted([*standing, *quoted.values()], key=lambda dump: dump.line)]
     output = _without_lines("".join([*said, text[position:]]), standing)
-    if not (earlier or quoted or MESSAGE.search(output) or FATAL.search(output)):
+    if not (earlier or quoted or MESSAGE.search(output) or tells_of_failure(output)):
         return dumps
     return [_with_output(dump, worth_showing(output)) for dump in dumps]
 
@@ -129,7 +129,7 @@ def _with_output(dump: Dump, output: str) -> Dump:
     name, function = blamed or (reproduced, None)
     # A reproducer holds the IR that went in. A note shows the IR as the pass had it.
     when = "after" if dump.role == "quote" else "before"
-    return of_pass(dump, name, argument=reproduced, function=function, when=when, failed=bool(FATAL.search(output)))
+    return of_pass(dump, name, argument=reproduced, function=function, when=when, failed=tells_of_failure(output))
 
 
 def functions_together(text: str) -> Printed:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import Folder, LogConvention
 from passlens.pipeline.dump import Dump
-from passlens.pipeline.indexing.diagnostics import FATAL
+from passlens.pipeline.indexing.diagnostics import tells_of_failure
 from passlens.plugins.mlir.dumps.chosen import marked_if_chosen
 from passlens.plugins.mlir.dumps.errors import failed_pass
 from passlens.plugins.mlir.dumps.printed import starts_as_mlir
@@ -75,7 +75,7 @@ def _with_failure(dumps: list[Dump]) -> list[Dump]:
         return dumps
     outer = next((dump for dump in reversed(dumps) if dump.role != "inner"), last)
     name, function = failed_pass(last.diagnostics) or (None, None)
-    if outer is not last and outer.when == "before" and FATAL.search(last.diagnostics):
+    if outer is not last and outer.when == "before" and tells_of_failure(last.diagnostics):
         return [replace(dump, failed=True) if dump is outer else dump for dump in dumps]
     if name is None or not last.content.complete:
         return dumps

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from passlens.inputs.log_marks import LOG_LINE
 from passlens.ir.attributes import STRING
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.formats import Printed, leaves_braces_open
+from passlens.plugins.common.glog import LOG_LINE
 from passlens.plugins.mlir.dumps.outline import ALIAS_VALUE, line_end
 
 _ALIAS = r"[#!][\w$.-]+ ?="

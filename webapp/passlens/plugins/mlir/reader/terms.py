@@ -36,7 +36,8 @@ _SYMBOL_PART = lazy_pattern(rf"@([\w$.]++|{STRING})")
 _INTEGER = lazy_pattern(r"-?\d+")
 _RENAMED = {"_mlir_device": "device", "operand_segment_sizes": "operandSegmentSizes"}
 _LABELS = ("sym_name", "_mlir_name")
-_LABEL = lazy_pattern(rf"(?:#vhlo\.string_v\d+<)?({STRING})>?")
+_LABEL = lazy_pattern(rf"(?:#\w+\.string\w*<)?({STRING})>?")
+"""A dialect may have a string attribute of its own."""
 _UNPRINTED_DEFAULTS = ("#arith.fastmath<none>", "#arith.overflow<none>")
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from passlens.inputs.log_marks import LOG_LINE
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.conventions import LogConvention
 from passlens.pipeline.dump import Dump
 from passlens.pipeline.states.sameness import overlap
+from passlens.plugins.common.glog import LOG_LINE
 
 _NAME = lazy_pattern(r"(?P<function>.*)\.(?P<counter>\d{4,})\.(?P<group>[a-z]\w*)\.(?P<tag>[^/]+)")
 _TAG = lazy_pattern(r"(before|after)_(?:opt_group_\w+?_phase_\d+_)?(.+)|(.+)_(before|after)")
