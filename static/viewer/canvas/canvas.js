@@ -260,9 +260,9 @@ export function statusOf(item) {
 /** @param {View} view Its markup is the server's own SVG, in which users' text is escaped. */
 export function svgOf(view) {
   if (typeof view.svg !== "string") return view.svg;
-  const template = h("template");
-  template.innerHTML = view.svg;
-  return /** @type {SVGSVGElement} */ (template.content.firstElementChild);
+  const holder = h("div");
+  holder.innerHTML = view.svg;
+  return /** @type {SVGSVGElement} */ (holder.firstElementChild);
 }
 
 /**

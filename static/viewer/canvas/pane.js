@@ -56,7 +56,7 @@ export class Pane {
     if (below) below.after(...edges);
     else svg.prepend(...edges);
     svg.append(...next.children);
-    for (const name of ["width", "height", "viewBox"]) this.svg.setAttribute(name, next.getAttribute(name) ?? "");
+    // The SVG keeps its first size and overflows, as a new size would make the browser set all its type again.
     this.svg.classList.toggle("diff", next.classList.contains("diff"));
     this.#index();
   }

@@ -1,6 +1,6 @@
 // What a click on the drawing does.
 
-import { centreOf } from "viewer/canvas/boxes.js";
+import { centreOf, contains } from "viewer/canvas/boxes.js";
 import { VERY_FAR } from "viewer/canvas/camera.js";
 import { svgOf } from "viewer/canvas/canvas.js";
 import { byId } from "viewer/widgets/dom.js";
@@ -26,8 +26,9 @@ export function addPicking(session, canvas, offer) {
     const point = canvas.camera.toWorld(canvas.pixel(event));
     const far = canvas.camera.zoom < VERY_FAR;
     // From too far out to read, a click on anything but an op means "closer".
-    if (far && !target.closest(".node, .closed") && target.closest(".graph"))
-      return canvas.camera.seek({ ...point, width: 0, height: 0 });
+    const spot = { ...point, width: 0, height: 0 };
+    if (far && !target.closest(".node, .closed") && contains({ x: 0, y: 0, ...canvas.camera.world }, spot))
+      return canvas.camera.seek(spot);
     if (!(hit instanceof SVGElement)) return session.clear();
     const { id = "", op, goto, target: otherEnds = "", from, to } = hit.dataset;
     if (hit.matches(".stub")) return goto ? session.reveal(goto) : offer(otherEnds.split(" "));

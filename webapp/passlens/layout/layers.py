@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from passlens.layout.cards import pill_width
 from passlens.layout.geometry import Point, Size
@@ -188,6 +189,12 @@ class LayeredBox:
             )
         single = {one for one in components if not in_loop and len(ids[one]) == 1 and ids[one][0] not in groups}
         return sorted(components, key=lambda one: (one in single, max(map(places.__getitem__, ids[one]))))
+
+
+def dismantle(routes: Iterable[Iterable[Connector]]) -> None:
+    """Slots and connectors refer to each other, and would otherwise be left to the much slower garbage collector."""
+    for connector in set(chain.from_iterable(routes)):
+        connector.upper = connector.lower = connector.start = connector.end = NO_PORT
 
 
 def build_layers(plan: Plan) -> tuple[list[LayeredBox], dict[Route, deque[Connector]]]:

@@ -13,7 +13,7 @@ from passlens.layout.columns import estimate_size, find_cuts, place_in_columns
 from passlens.layout.dot import Dot
 from passlens.layout.down import place_down
 from passlens.layout.geometry import Point, Rect
-from passlens.layout.layers import Component, Connector, LayeredBox, build_layers
+from passlens.layout.layers import Component, Connector, LayeredBox, build_layers, dismantle
 from passlens.layout.ordering import order
 from passlens.layout.packing import pack, tuck_in
 from passlens.layout.plan import Plan
@@ -61,6 +61,7 @@ def lay_out(scene: Scene) -> Layout:
             component.move(x, y)
     routes = {route.edge.id: _corners(way)[:: -1 if route.upward else 1] for route, way in connectors.items() if way}
     gathered = {route.edge.id for route in connectors if route.gathers and route.edge.kind == "control"}
+    dismantle(connectors.values())
     return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, gathered, dot.failure)
 
 
