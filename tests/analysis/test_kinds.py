@@ -1,5 +1,7 @@
 import pytest
 
+from passlens.analysis.kinds import kind_of
+from passlens.ir import Block, Operation
 from passlens.plugins.common.kinds import guess_kind
 
 
@@ -14,4 +16,4 @@ from passlens.plugins.common.kinds import guess_kind
     ],
 )
 def test_a_word_within_a_name_does_not_mislead(kind, names):
-    assert {guess_kind(name).kind for name in names.split()} == {kind}
+    assert {kind_of(Operation(0, name, Block(), guess_kind(name))) for name in names.split()} == {kind}

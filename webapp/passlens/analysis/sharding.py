@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from passlens.analysis.attributes import attribute_names, result_attributes
-from passlens.analysis.bindings import Bindings
 from passlens.analysis.dataflow import data_only
 from passlens.analysis.kinds import kind_of
 from passlens.analysis.meshes import Axis, Mesh, partitioning
@@ -16,6 +15,9 @@ from passlens.analysis.tuples import Tuples
 from passlens.ir import Module, Operation, Value
 from passlens.ir.types import Type, parse_type
 from passlens.registry import Seam
+
+if TYPE_CHECKING:
+    from passlens.analysis.bindings import Bindings
 
 
 class Split(NamedTuple):
@@ -169,14 +171,20 @@ class Shardings:
             return None
         return next(((had, wanted) for wanted in self._wanted(value, user) if wanted and had.differs(wanted)), None)
 
+    @cached_property
+    def _bindings(self) -> Bindings:
+        from passlens.analysis.bindings import Bindings
+
+        return self._module.derived(Bindings)
+
     def _wanted(self, value: Value, user: Operation) -> list[Sharding | None]:
         """The shardings that the user needs the value in. Its result's counts only for a copy or an elementwise op."""
-        module, holder = self._module, user.parent
+        holder = user.parent
         if user.traits.terminator and holder and holder.traits.function and "res_attrs" in holder.attributes:
             returned = zip(user.operands, result_attributes(holder.attributes), strict=False)
             return [sharding for operand, stated in returned if operand is value for sharding in self._stated(stated)]
         for op in (user, holder) if user.traits.terminator else (user,):
-            if op and (passing := module.derived(Bindings).of(op)):
+            if op and (passing := self._bindings.of(op)):
                 return [self.of(one.target) for one in passing.bindings if one.source is value and one.by is user]
         results = data_only(user.results)
         copies = user.traits.identity or (user.traits.reshards and user.traits.reshards(user))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from passlens.analysis.bindings import Bindings, OpBindings
 from passlens.analysis.calls import devices_reached
 from passlens.analysis.dataflow import Dataflow, definer
 from passlens.analysis.devices import fullest_names
@@ -15,6 +14,9 @@ from passlens.analysis.rendezvous import other_device
 from passlens.errors import LimitError
 from passlens.ir import Function, Module, Operation, Value
 from passlens.ir.types import parse_type
+
+if TYPE_CHECKING:
+    from passlens.analysis.bindings import OpBindings
 
 Devices = tuple[str, ...]
 Stack = tuple[Operation, ...]
@@ -85,6 +87,8 @@ class _Crossings:
     def __init__(self, module: Module, function: Function) -> None:
         self._module = module
         self._dataflow, self._placements = module.derived(Dataflow), module.derived(Placements)
+        from passlens.analysis.bindings import Bindings
+
         self._bindings = module.derived(Bindings)
         self._bound: dict[_Place, list[_Place]] = {}
         """For an argument or a result, what is handed to it."""

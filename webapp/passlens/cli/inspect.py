@@ -8,8 +8,6 @@ from collections.abc import Iterator
 import click
 
 from passlens.analysis.calls import Calls
-from passlens.analysis.control_flow import ControlFlow
-from passlens.analysis.origins import Origins
 from passlens.analysis.placement import Placements
 from passlens.analysis.sharding import Shardings
 from passlens.cli.module_summary import summary_lines
@@ -68,6 +66,9 @@ def _warnings(module: Module) -> list[dict[str, object]]:
 
 
 def op_records(module: Module) -> Iterator[dict[str, object]]:
+    from passlens.analysis.control_flow import ControlFlow
+    from passlens.analysis.origins import Origins
+
     placements, control_flow = module.derived(Placements), module.derived(ControlFlow)
     callees, origins = module.derived(Calls).callees, module.derived(Origins)
     shardings = module.derived(Shardings)

@@ -66,6 +66,8 @@ def briefly(attributes: Mapping[str, str]) -> Mapping[str, str]:
 
 def quote(text: str) -> str:
     """The MLIR string literal."""
+    if text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
     return '"' + _NEEDS_ESCAPE.sub(lambda match: f"\\{ord(match[0]) & 0xFF:02X}", text) + '"'
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from copy import copy
+from dataclasses import dataclass
 from functools import lru_cache, reduce
 from operator import or_
 from types import MappingProxyType
@@ -189,8 +190,9 @@ class Traits:
         """These traits, with all that the other states."""
         if other is NO_TRAITS or self is NO_TRAITS:
             return self if other is NO_TRAITS else other
-        stated = {one.name: value for one in fields(self) if (value := getattr(other, one.name)) != one.default}
-        return replace(self, **stated)
+        merged, defaults = copy(self), vars(NO_TRAITS)  # `replace` takes five times as long, with so many fields.
+        vars(merged).update({name: value for name, value in vars(other).items() if value != defaults[name]})
+        return merged
 
 
 NO_TRAITS = Traits()

@@ -41,7 +41,8 @@ class Hlo(Format):
         gap = re.match(GAP, sample.text)
         # A test may open with more comments than the sample holds.
         text = decode(sample.data) if gap and gap.end() > 60_000 else sample.text
-        return ("[" in text or "HloModule" in text) and re.match(_START, text.replace("\xa0", " ")) is not None
+        may_be_hlo = "HloModule" in text or "FileNames" in text or re.search(r"=[(\s]*+\w++\[", text) is not None
+        return may_be_hlo and re.match(_START, text.replace("\xa0", " ")) is not None
 
     def read(self, text: str, file: str, first_line: int) -> Module:
         if is_text_proto(text):
