@@ -288,3 +288,18 @@ def test_the_ops_of_a_region_that_comes_to_work_on_buffers_keep_their_own_source
     )
     found = sources(diff_of(before, after))
     assert [found.get(line) for line in (5, 6, 7)] == [[4], [5], [6]]
+
+
+def test_ops_that_become_calls_named_for_them_are_traced_by_those_names():
+    before = body(*(f'"rt.{name}"(%m) : (memref<4xf32>) -> ()' for name in ("begin", "run", "wait", "run")))
+    after = body(*(f'"vm.call"(%m) {{callee = @rt.{name}}} : (f32) -> ()' for name in ("run", "wait", "run")))
+    assert sources(diff_of(before, after)) == {2: [3], 3: [4], 4: [5]}
+
+
+def test_a_function_keeps_the_sources_of_its_ops_when_it_is_lowered_into_a_new_kind_of_module():
+    steps = ["add", "mul", "sub"]
+    inner = chain("lo", steps).replace("func.func", "vm.func")
+    found = sources(diff_of(chain("hi", steps), f'"t.library"() ({{\n{inner}}}) : () -> ()'))
+    assert [found.get(line) for line in (3, 4, 5)] == [[2], [3], [4]]
+    before, after = (f'{name}.initializer {{\n%0 = "{name}.setup"() : () -> f32\n}}' for name in ("util", "vm"))
+    assert sources(diff_of(before, after))[2] == [2]

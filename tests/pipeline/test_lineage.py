@@ -188,3 +188,20 @@ def test_an_op_that_becomes_loops_is_followed_by_its_arithmetic_and_not_by_their
     assert [op for _, _, op in story(opened(text), 0, "t.dot" if is_named else "linalg.generic")[1:]] == [
         "arith.mulf"
     ] * 2
+
+
+def test_an_op_that_a_rewrite_leaves_as_dead_code_goes_on_in_what_replaced_it():
+    def dump(name, *lines):
+        located = (f'  {line} %x : f32 loc("top")' for line in lines)
+        end = '  %end = t.use %new : f32 loc("end")\n  return %end : f32\n}'
+        return after(name, "\n".join(["func.func @f(%x: f32) -> f32 {", *located, end]))
+
+    text = dump("Start", "%idle = t.iota", "%new = t.sort")
+    text += dump("Rewrite", "%idle = t.iota", "%old = t.sort", "%new = t.topk") + dump("DCE", "%new = t.topk")
+    assert story(opened(text), 0, "t.sort")[1:] == [("replaced", "Rewrite", "t.topk")]
+
+
+def test_a_removed_op_is_not_said_to_go_on_in_a_helper_that_was_made_with_it():
+    stages = ["hi.sort"], ["lo.gather", "lo.sort"], ["lo.gather"]
+    text = "".join(after(f"P{number}", function("f", *ops, "t.end")) for number, ops in enumerate(stages))
+    assert story(opened(text), 0, "hi.sort")[1:] == [("replaced", "P1", "lo.sort"), ("removed", "P2", "lo.sort")]

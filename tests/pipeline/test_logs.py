@@ -269,3 +269,12 @@ def test_a_log_that_may_hold_only_chosen_passes_says_what_it_assumes():
     assert "does not show whether others ran" in opened(one_side).assumption
     assert opened(before("P", EXP) + one_side).assumption is None
     assert opened("".join(after(f"P{number}", EXP) for number in range(9))).assumption is None
+
+
+def test_a_module_that_a_pass_wraps_is_not_taken_for_a_sibling_that_was_wrapped_before():
+    def wrapped(name):
+        return module(module(function(name, "vm.a", "vm.b", "vm.c"), name="inner").replace("module", "vm.module"))
+
+    whole = module(wrapped("one"), module(function("two", "math.exp")))
+    document = opened(after("M", whole) + after("Convert", wrapped("two")))
+    assert "math.exp" in names(document.comparison(1).removed)

@@ -40,6 +40,8 @@ class Diff:
     """For a removed op that was identical to one that stays, that one."""
     absorbed: dict[Operation, Operation]
     """For a removed op that no added op is derived from, the op of `after` that took over its work."""
+    superseded: set[Operation]
+    """The ops of `before` that added ops replace, but that stay as dead code."""
     implied: set[Operation]
     """Ops of either side that the other side's spelling leaves out, such as the islands around imported nodes."""
     functions: dict[str, str]

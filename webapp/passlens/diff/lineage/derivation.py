@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from operator import attrgetter
 
 from passlens.analysis.kinds import kind_of
 from passlens.diff.lineage.absorption import Absorption
@@ -17,7 +18,7 @@ from passlens.diff.lineage.shared_origins import SharedOrigins
 from passlens.diff.lineage.stretches import RewriteSite, Stretch, replaced_operands, stretches_in_text, upstream
 from passlens.diff.lineage.unmatched import Producer, Unmatched, computes, is_leaf, result_types, unmatched
 from passlens.diff.matching.pairs import Pairs
-from passlens.ir import Function, Operation
+from passlens.ir import Function, Module, Operation
 from passlens.ir.model import walk
 
 _MAX_CANDIDATES = 8
@@ -30,6 +31,7 @@ class Derivation:
         self.derived: dict[Operation, list[Operation]] = {}
         self.candidates: dict[Operation, list[Operation]] = {}
         self.absorbed: dict[Operation, Operation] = {}
+        self.superseded: set[Operation] = set()
         self._pairs = pairs
         self._before, self._after = before, after = unmatched(pairs)
         self.duplicates = find_duplicates(before, after)
@@ -47,7 +49,7 @@ class Derivation:
         if conversion := before.side.conversion:
             self.derived |= {new: [old] for new, old in conversion.sources() if new in after.ops}
         self._by_labels()
-        self._by_symbols()
+        self._by_shared_names()
         self._by_bodies()
         self._by_buffers()
         self._fused = set(filter(self._is_fused, before.ops))
@@ -61,6 +63,12 @@ class Derivation:
         self._find_copies()
         self._by_surroundings()
         self._find_absorbed()
+
+    @cached_property
+    def _abandoned(self) -> set[Operation]:
+        """The ops of `before` that stay, but whose results lead nowhere any more."""
+        was, now = (_dead(side.side.module) for side in (self._before, self._after))
+        return {old for old, new in self._pairs.ops.items() if new in now and old not in was}
 
     def _unexplained(self) -> list[Operation]:
         return [op for op in self._after.ops if op not in self._hints.sources and op not in self.copies]
@@ -95,13 +103,18 @@ class Derivation:
                     given = [op for op in held if body[-1].traits.terminator and op in after.producers(body[-1])]
                     self._record(new, [_split_loop(new, [olds[op] for op in held]) or olds[(given or held)[-1]]])
 
-    def _by_symbols(self) -> None:
-        """Ops of two kinds that name the same symbols, as a dispatch does on tensors and then on buffers."""
+    def _by_shared_names(self) -> None:
+        """Equally many new and removed ops that share a name go together in order.
+
+        It is a symbol that both name, the old op's own name in a call, or that of two ops with no results to follow.
+        """
+        keys = (_symbols_named, _symbols_named), (attrgetter("name"), _symbols_named), (_effect_name, _effect_name)
         for old, new in self._pairs.functions.items() if self._before.ops and self._after.ops else ():
-            olds, news = _by_named(old, self._before), _by_named(new, self._after)
-            for names in olds.keys() & news.keys():
-                for source, op in zip(olds[names], news[names], strict=False):
-                    if len(olds[names]) == len(news[names]) and name_likeness(source.name, op.name):
+            for old_name, new_name in keys:
+                news = _by_names(new, self._after, new_name)
+                olds = _by_names(old, self._before, old_name) if news else {}
+                for name, ops in news.items():
+                    for source, op in zip(olds[name], ops, strict=True) if len(olds[name]) == len(ops) else ():
                         self._record(op, [source])
 
     def _is_fused(self, old: Operation) -> bool:
@@ -177,6 +190,10 @@ class Derivation:
             alike = [old for old in olds if old.name == new.name]
             gone = [old for old in outermost if old in self._before.ops]
             gone.sort(key=lambda old: -name_likeness(old.name, new.name))
+            if left := [old for old in outermost if old in self._abandoned]:
+                self.superseded.update(left)
+                self._record(new, left)
+                continue
             likeliest = (possible and self._next_to(new, possible)) or alike or gone or outermost
             self._record(new, likeliest, certain=len(likeliest) == 1)
 
@@ -278,12 +295,30 @@ class Derivation:
                 self.absorbed[old] = absorber
 
 
-def _by_named(function: Function, side: Unmatched) -> dict[tuple[str, ...], list[Operation]]:
-    """The function's unmatched ops, by the symbols that they name."""
+def _dead(module: Module) -> set[Operation]:
+    """The ops with results that no op reads, or only other such ops."""
+    uses = Counter(value.owner for op in module.operations for value in op.operands if not value.block)
+    dead = [op for op in module.operations if op.results and not uses[op]]
+    for op in dead:  # Grows.
+        for owner in (value.owner for value in op.operands if value.owner and not value.block):
+            uses[owner] -= 1
+            dead += [] if uses[owner] else [owner]
+    return set(dead)
+
+
+def _symbols_named(op: Operation) -> str:
+    return " ".join(name for _, name in op.symbols)
+
+
+def _effect_name(op: Operation) -> str:
+    return "" if op.results or op.successors or not computes(op) else op.name.rpartition(".")[2]
+
+
+def _by_names(function: Function, side: Unmatched, name: Callable[[Operation], str]) -> dict[str, list[Operation]]:
     found = defaultdict(list)
     for op in function.walk():
-        if op.symbols and op in side.ops and not op.regions:
-            found[tuple(name for _, name in op.symbols)].append(op)
+        if op in side.ops and not op.regions and name(op):
+            found[name(op)].append(op)
     return found
 
 

@@ -35,7 +35,8 @@ class ReplacedOp:
             self.operands |= dict.fromkeys(chain, 1 << place)
             self.needed |= 0 if is_leaf(chain[-1]) else 1 << place
         self.near: set[Producer] = set(self.holders)
-        """What else its replacement may read: its body, and the removed ops around it."""
+        """What else its replacement may read: its body, and the removed ops around it with their operands."""
+        self.near.update(producer for holder in self.holders for producer in before.producers(holder))
         for inner in walk(op.children()):
             self.near.update([inner, *before.producers(inner)])
         self.behind: dict[Producer, Producer] = {}
@@ -55,7 +56,8 @@ class ReplacedOp:
         return -1.0 if is_minor else -2.0
 
     def by_name(self, new: Operation) -> float:
-        likeness = 1.0 if self._says_the_same(new) else name_likeness(self.op.name, new.name)
+        names = new.name, *(name for _, name in new.symbols[:1])  # A call to a library is named for the op.
+        likeness = 1.0 if self._says_the_same(new) else max(name_likeness(self.op.name, name) for name in names)
         likeness = max(likeness, 0.5 * (kind_of(self.op) == kind_of(new) == "transfer"))
         return 3.0 * likeness + 1.0 * bool(self.op.regions and new.regions)
 

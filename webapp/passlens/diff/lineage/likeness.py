@@ -62,7 +62,7 @@ def type_likeness(old: str | None, new: str | None) -> float | None:
 
 def work_of_loop(op: Operation, inside: Sequence[Operation]) -> Operation | None:
     """Of the ops in a loop that `op` was lowered to, the one that does its work, and not the counting or the loads."""
-    elements = {parse_type(value.type).element for value in op.operands}
+    elements = {parse_type(value.type).element for value in op.results or op.operands[-1:]}
     computing = [one for one in inside if any(parse_type(value.type).element in elements for value in one.operands)]
     choices = (
         [one for one in computing if kind_of(one) in _WEIGHTY],
@@ -89,6 +89,7 @@ def main_first(op: Operation, relatives: Sequence[Operation]) -> list[Operation]
             bool(op.regions and other.regions),
             kind_of(other) == kind and kind in _WEIGHTY,
             likeness > 0.5,
+            len(other.operands) >= min(2, len(op.operands)),
             kind_of(other) == kind != "other",
             kind_of(other) in _WEIGHTY,
             kind in _CARRYING or kind_of(other) not in _CARRYING,

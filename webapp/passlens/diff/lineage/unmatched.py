@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from itertools import filterfalse
+from itertools import filterfalse, takewhile
 from typing import cast
 
 from passlens.analysis.calls import Calls
@@ -60,11 +60,8 @@ class Unmatched:
 
     def holders(self, op: Operation) -> list[Operation]:
         """The unmatched ops around it within its function, innermost first."""
-        return [
-            holder
-            for holder in op.ancestors()
-            if holder in self.ops and not (holder.traits.function or holder.traits.module)
-        ]
+        around = takewhile(lambda holder: not (holder.traits.function or holder.traits.module), op.ancestors())
+        return [holder for holder in around if holder in self.ops]
 
 
 def unmatched(pairs: Pairs) -> tuple[Unmatched, Unmatched]:

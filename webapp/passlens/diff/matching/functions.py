@@ -57,7 +57,10 @@ def _works(op: Operation) -> bool:
 def _path(function: Function) -> tuple[str, ...]:
     """The function's name, then those of the modules around it. `Function.name` can depend on the order of the text."""
     op = function.op
-    return (op.label or op.name, *(frame.label for frame in op.ancestors() if frame.label)) if op else (TOP_LEVEL,)
+    if op is None:
+        return (TOP_LEVEL,)
+    # One with no name is still the same after it is lowered to another dialect.
+    return op.label or f".{op.name.rpartition('.')[2]}", *(frame.label for frame in op.ancestors() if frame.label)
 
 
 def _text_of(function: Function) -> Hashable:

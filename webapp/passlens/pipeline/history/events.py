@@ -54,6 +54,13 @@ class Event:
     branches: list[Branch] = field(default_factory=list)
 
 
+class Line(NamedTuple):
+    branch: Branch
+    start: Position
+    may_take_over: bool
+    """It does the main op's work, as a copy or its body does, and so goes on for it if that is removed."""
+
+
 class _Comparison(NamedTuple):
     """The view that shows an event."""
 
@@ -76,10 +83,10 @@ class Events:
             event.key, event.op, event.function = module.derived(Keys).of(op), op.name, module.function_name(op)
         return event, module, op
 
-    def of(self, effect: Effect) -> tuple[Event, list[tuple[Branch, Position]]]:
-        """The event, and where each other line starts that may outlast the main one.
+    def of(self, effect: Effect) -> tuple[Event, list[Line]]:
+        """The event, and where each other line starts.
 
-        The ops within the main one, such as a loop's body, are such lines, but no branches of the event.
+        The ops within the main one, such as a kernel's body, are such lines, but no branches of the event.
         """
         transition, forward = effect.transition, effect.forward
         diff = self._diffs.in_full(transition.before, transition.after, keep=True)
@@ -114,7 +121,7 @@ class Events:
                 key = _key(modules[0], link.address) if forward else _key(modules[1], link.address, "-")
                 branch = Branch(other.name, view.dump, key, view.base, link.relation != "possible")
                 event.branches += [] if is_within else [branch]
-                starts.append((branch, effect.position(link)))
+                starts.append(Line(branch, effect.position(link), is_within or link.relation == "copy"))
         return event, starts
 
     def _view(self, effect: Effect, old: OpAddress | None, new: OpAddress | None) -> _Comparison:

@@ -78,12 +78,13 @@ class HistoryBuilder:
             if not isinstance(effect, Effect):
                 yield None
                 continue
-            event, branches = self._events.of(effect)
+            event, lines = self._events.of(effect)
             if is_main and event.kind == "removed" and (spare := (yield from self._surviving_branch(spares, effect))):
                 event.kind, event.detail = "replaced", f"by the {spare[0].op} that dump {spare[0].dump} made of it"
+                event.op = spare[0].op
                 effects = Follower(self._document, spare[1], forward=True).effects()
-            spares += reversed(branches)
-            self.branches += [entry for entry in branches if entry[0] in event.branches]
+            spares += [(line.branch, line.start) for line in reversed(lines) if line.may_take_over]
+            self.branches += [(line.branch, line.start) for line in lines if line.branch in event.branches]
             yield event
             if effect.links:
                 if (reached := effect.position(effect.links[0])) in self._seen:
@@ -104,7 +105,7 @@ class HistoryBuilder:
                 if effect:
                     position = effect.position(effect.links[0]) if effect.links else None
             if position and entry[0].certain:
-                self.branches[:] = [other for other in self.branches if other is not entry]
+                self.branches[:] = [other for other in self.branches if other[0] is not entry[0]]
                 return entry[0], position
         return None
 

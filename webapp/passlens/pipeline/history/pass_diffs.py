@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from passlens.analysis.kinds import kind_of
 from passlens.diff.counts import Counts, count_changes
 from passlens.diff.lineage.likeness import main_first, work_of_loop
+from passlens.diff.lineage.unmatched import computes
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation
 from passlens.ir.model import walk
@@ -115,10 +116,18 @@ def _relations(diff: Diff) -> Iterator[tuple[Relation, Operation, Operation]]:
         yield "copy", old, new
     for new, olds in diff.derived.items():
         yield from (("derived", old, new) for old in olds)
-    for old, new in (diff.duplicates | diff.absorbed).items():
+    for old, new in (_bodies_taken_in(diff) | diff.duplicates | diff.absorbed).items():
         yield "merged", old, new
     for new, olds in diff.candidates.items():
         yield from (("possible", old, new) for old in olds)
+
+
+def _bodies_taken_in(diff: Diff) -> dict[Operation, Operation]:
+    """The ops in the body of one that was replaced go with it, as an exponential does into a softmax."""
+    hosts = {old: news[-1] for old, news in diff.replacements.items()} | diff.absorbed
+    inner = ((old, old.parent) for old in diff.removed if old.results and old not in hosts and computes(old))
+    found = {old: hosts[holder] for old, holder in inner if holder in hosts and not holder.traits.flow}
+    return {old: host for old, host in found.items() if not host.regions}
 
 
 def carried_along(diff: Diff) -> Iterator[Operation]:
@@ -144,7 +153,8 @@ def _condensed(diff: Diff) -> PassDiff:
     olds, news = old_side.numbers, new_side.numbers
     forward, backward = array("i", [_GONE]) * len(olds), array("i", [_GONE]) * len(news)
     for old, new in diff.after_of.items():
-        forward[olds[old]], backward[news[new]] = news[new], olds[old]
+        # An op that was left as dead code goes on in what replaced it.
+        forward[olds[old]], backward[news[new]] = _GONE if old in diff.superseded else news[new], olds[old]
     groups: dict[tuple[Operation, Relation], list[Operation]] = defaultdict(list)
     for relation, old, new in _relations(diff):
         groups[old, relation].append(new)

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from passlens.patterns import lazy_pattern
 from passlens.pipeline.dump import Dump
@@ -172,7 +173,7 @@ class _Index:
         """Initializers have no name, and the functions and modules of different executables may share one."""
         candidates = list(self._by_key[current.top.key])
         if len(candidates) > 1 and current.top.symbols:
-            shared = [overlap(current.top.symbols, candidate.top.symbols) for candidate in candidates]
+            shared = [overlap(_telling_names(current.top), _telling_names(one.top)) for one in candidates]
             most = max(shared)
             candidates = [candidate for candidate, share in zip(candidates, shared, strict=True) if share >= most / 3]
         if len(candidates) > 1:
@@ -191,6 +192,12 @@ class _Index:
             text = version.canonical_text()
             self._words[version] = {*text.split("\n"), *_WORD.findall(text)}
         return self._words[version]
+
+
+@lru_cache(maxsize=1024)
+def _telling_names(unit: Unit) -> frozenset[str]:
+    """Those of its functions, if it has any. A pass may give every module an inner one of the same name."""
+    return frozenset(one.symbol for one in unit.inner() if one.is_function and one.symbol) or unit.symbols
 
 
 def _unrelated(previous: Version, current: Version) -> bool:

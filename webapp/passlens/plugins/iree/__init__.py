@@ -1,7 +1,7 @@
 """IREE's dialects: its dispatches, their regions and executables, and the devices that they run on."""
 
 SYNTAX = {name: f"{__name__}.syntax:{name.upper()}" for name in ("flow", "stream", "hal", "iree_tensor_ext")}
-TRAITS = {name: f"{__name__}.traits:{name.upper()}" for name in ("flow", "stream", "hal", "util")}
+TRAITS = {name: f"{__name__}.traits:{name.upper()}" for name in ("flow", "stream", "hal", "util", "vm")}
 TRAITS["iree_tensor_ext"] = f"{__name__}.traits:TENSOR_EXTENSIONS"
 ATTRIBUTES = {
     **dict.fromkeys(("affinity", "stream.affinity", "target"), f"{__name__}.traits:AFFINITY"),

@@ -124,6 +124,7 @@ STREAM = {
 }
 HAL = {**_EXECUTABLES, r"tensor\..*|buffer_view\..*|\w+_type": _MEMORY}
 UTIL = {"initializer": Traits(function=True, anonymous=True)}
+VM = {**UTIL, "module": Traits(module=True), r"const\..*": Traits(constant=True)}
 
 
 def _device(affinity: str) -> str | None:
