@@ -41,4 +41,4 @@ def test_the_timeline_plots_the_cost_that_colours_the_ops(page, server, tmp_path
     log = "".join(f"// -----// IR Dump After {name} //----- //\n{function(*ops)}\n" for name, ops in states)
     (tmp_path / "passes.log").write_text(log)
     Viewer(page, server.upload(tmp_path / "passes.log") + "?color=flops")
-    expect(page.locator("#plot")).to_contain_text("Known FLOPs: 3 kFLOP → 1 kFLOP")
+    expect(page.locator("#plot")).to_contain_text("FLOPs: 3 kFLOP → 1 kFLOP")

@@ -1,16 +1,19 @@
 """The fixtures are JAX 0.10's StableHLO and HLO for three small programs."""
 
 import math
+import time
 from pathlib import Path
 
 import pytest
 
 import passlens
+from dumps import after, opened
 from hlo_reading import read as read_hlo
 from mlir_reading import find, read
 from passlens.analysis.cost import Costs
 from passlens.plugins.cost.overlay import FLOPS
 from passlens.plugins.mlir.reader import read_mlir
+from passlens.workbench.passes import measure
 from scenes import toggled, view_of
 
 TESTS = Path(__file__).parents[1]
@@ -128,7 +131,7 @@ def test_a_fusion_or_a_loop_shows_the_cost_of_what_it_runs():
 
 def test_a_private_function_that_nothing_calls_adds_nothing_to_a_modules_total():
     body = "(%x: tensor<8xf32>) {\n  %0 = stablehlo.add %x, %x : tensor<8xf32>\n  return\n}\n"
-    assert FLOPS.of_module(read_mlir(f"func.func private @left_over{body}func.func @main{body}", "m")) == 8
+    assert FLOPS.of_module(read_mlir(f"func.func private @left_over{body}func.func @main{body}", "m")) == (8, 0)
 
 
 def test_a_closed_loop_has_the_total_of_its_body():
@@ -146,3 +149,14 @@ def test_a_closed_loop_has_the_total_of_its_body():
     (opened,) = view.scene.groups
     (closed,) = toggled(view, opened).scene.groups
     assert (opened.label.lines, closed.label.right) == (("16 FLOP",), "16 FLOP")
+
+
+def test_the_timeline_plots_no_total_that_is_unknown_and_marks_one_that_is_partial():
+    def dump(first, second):
+        adds = (f"  %r{x} = stablehlo.add %{x}, %{x} : tensor<{n}xf32>\n" for x, n in (("x", first), ("y", second)))
+        return f"func.func @main(%x: tensor<{first}xf32>, %y: tensor<{second}xf32>) {{\n{''.join(adds)}  return\n}}\n"
+
+    document = opened(after("A", dump("?", "?")) + after("B", dump(8, "?")) + after("C", dump(8, 4)))
+    while not (found := measure(document, "flops"))["progress"].finished:
+        time.sleep(0.01)
+    assert [point and point["text"] for point in found["points"]] == [None, "≥ 8 FLOP", "12 FLOP"]

@@ -266,7 +266,7 @@ def test_like_functions_of_one_name_are_not_compared_with_each_other():
 
 def test_a_log_that_may_hold_only_chosen_passes_says_what_it_assumes():
     one_side = after("P", EXP) + after("Q", SIN)
-    assert "does not show whether others ran" in opened(one_side).assumption
+    assert "whether every pass was printed" in opened(one_side).assumption
     assert opened(before("P", EXP) + one_side).assumption is None
     assert opened("".join(after(f"P{number}", EXP) for number in range(9))).assumption is None
 

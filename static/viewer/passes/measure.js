@@ -42,7 +42,7 @@ export class Measure {
     const byRun = new Map(runs.map((run, index) => [run, measured.points[index]]));
     const texts = new Map(measured.points.map((point) => [point?.value, point?.text]));
     return {
-      label: `Known ${measured.title}`,
+      label: measured.title,
       points: plotted.map((run) => ({
         value: byRun.get(run)?.value ?? null,
         title: `${run.title}: ${byRun.get(run)?.text}`,

@@ -45,7 +45,8 @@ def _button(shown: Shown) -> str | None:
 
 TRANSFERS = Table(
     "Transfers",
-    "The tensors that cross between devices. Each is sent once, however many ops use it there.",
+    "The tensors that cross between devices. Each is sent once, however many ops use it there. "
+    "What passes through a buffer is not listed.",
     _button,
     lambda _: (Column("Type"), Column("Size", "bytes", summed=True)),
     _rows,

@@ -96,8 +96,8 @@ class Document(KeepsDerived):
         if len(self.dumps) < 2 or all(dump.selected is not None for dump in self.dumps):
             return None
         return (
-            "This log prints one side of a few passes, and does not show whether others ran between them. "
-            "If any did, their changes are credited to these. Print both sides to be sure."
+            "This log does not show whether every pass was printed. Any that were not have their changes credited to "
+            "the printed ones. Printing both before and after leaves no doubt."
         )
 
     def functions(self, index: int) -> list[tuple[str, int | None]]:

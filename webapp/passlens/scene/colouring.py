@@ -37,8 +37,8 @@ class Colouring:
     """The category of ops with no value, which is grey."""
     applies: Callable[[Module], bool] = lambda module: True
     """Whether the menu offers it. It is asked for every view, so it must be quick."""
-    of_module: Callable[[Module], float] | None = None
-    """One number for a whole module, which the timeline then plots over the passes."""
+    of_module: Callable[[Module], tuple[float, int]] | None = None
+    """A whole module's total, which the timeline plots over the passes, and how many ops that leaves out as unknown."""
     is_placement: bool = False
     """It says where ops run, so it is the default if it applies and no op has a device."""
 

@@ -19,6 +19,8 @@ from passlens.workbench.two_runs import list_steps
 _HISTORY_SECONDS = 0.15
 """Questions about one upload wait for each other, so a long history comes in pieces."""
 
+_MOST_OPS = 1 << 40
+
 
 def timeline(document: Document, finish: bool = False) -> Json:
     """The files that were passed over are only counted: their names are private."""
@@ -48,11 +50,21 @@ def measure(document: Document, name: str) -> Json | None:
     colouring = next(reversed(COLOURINGS.every(name)), None)
     if not (colouring and colouring.scale and (of_module := colouring.of_module)):
         return None
-    found = document.derived(Searches).matches(f"\0{name}", lambda module: round(of_module(module)))
-    progress, counts = found.poll(), list(found.counts)
-    points = [
-        None if count is None else {"value": float(count), "text": colouring.scale.format(count)} for count in counts
-    ]
+    format = colouring.scale.format
+
+    def packed(module: Module) -> int:
+        """Both numbers in one that can still be added up over functions, so that each dump is read once."""
+        total, unknown = of_module(module)
+        return round(total) * _MOST_OPS + unknown
+
+    def point(count: int | None) -> Json | None:
+        total, unknown = divmod(count or 0, _MOST_OPS)
+        if count is None or (unknown and not total):
+            return None
+        return {"value": float(total), "text": "≥ " * bool(unknown) + format(total)}
+
+    found = document.derived(Searches).matches(f"\0{name}", packed)
+    progress, points = found.poll(), [point(count) for count in list(found.counts)]
     return {"title": colouring.title, "points": points, "progress": progress}
 
 

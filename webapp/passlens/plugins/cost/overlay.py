@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 
-from passlens.analysis.cost import Costs, bytes_of
+from passlens.analysis.cost import Costs, CostTotal, bytes_of
 from passlens.ir import Module, Operation, Value
 from passlens.panels.model import Column, Fact, Shown, Table, TableRow
 from passlens.scene.callee_totals import with_callees
@@ -26,8 +26,8 @@ def _colouring(title: str, field: str, format: Callable[[float], str]) -> Colour
         costs = module.derived(Costs)
         return lambda item: getattr(costs.of(item), field) or None if isinstance(item, Operation) else None
 
-    def total(module: Module) -> float:
-        return module.derived(Costs).totals()[field].known
+    def total(module: Module) -> CostTotal:
+        return module.derived(Costs).totals()[field]
 
     return with_callees(Colouring(title, values, Scale(format, logarithmic=True), of_module=total))
 
