@@ -174,7 +174,7 @@ def devices_reached(module: Module, function: Function) -> set[str]:
     """The devices of its ops, and of the ops in all that it calls."""
     placements = module.derived(Placements)
     reached = module.derived(Calls).reached_from(function) if placements.devices else ()
-    return {device for one in reached for op in one.walk() for device in placements.of(op).devices}
+    return {device for one in reached for found in placements.among(one.walk()) for device in found.devices}
 
 
 def _is_wired(op: Operation) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
@@ -100,6 +100,10 @@ class Placements:
         if written := read_first(self._in_signature, item.attributes):
             return Placement((devices.canonical(written),), "argument")
         return UNPLACED
+
+    def among(self, ops: Iterable[Operation]) -> set[Placement]:
+        """The placements that occur. There are few, however many the ops."""
+        return {self._of_ops[op.id] for op in ops}
 
     @cached_property
     def devices(self) -> list[str]:

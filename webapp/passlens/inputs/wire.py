@@ -34,7 +34,9 @@ def tag(number: int, kind: int) -> bytes:
 
 
 def _read_varint(data: Buffer | memoryview, at: int, end: int) -> tuple[int, int]:
-    if at + 1 < end and data[at + 1] < 128 <= data[at]:  # The size of most nodes.
+    if at < end and data[at] < 128:
+        return data[at], at + 1
+    if at + 1 < end and data[at + 1] < 128:  # With the above, the size of most nodes.
         return data[at] & 127 | data[at + 1] << 7, at + 2
     number = 0
     for place in range(at, min(at + 10, end)):

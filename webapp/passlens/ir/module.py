@@ -145,14 +145,15 @@ class Module(KeepsDerived):
     @cached_property
     def functions(self) -> dict[str, Function]:
         """The functions by name, in the order of the text. Only the ops that merely hold functions belong to none."""
-        found = [op for op in self.operations if is_function(op) and not any(map(is_function, op.ancestors()))]
+        marked = filter(is_function, (op for op in self.operations if op.traits.function))
+        found = [op for op in marked if not any(map(is_function, op.ancestors()))]
         frames = {frame for op in found for frame in op.ancestors()}
         outermost: list[Operation] = []
         loose: list[Operation] = []
         pending = self.body.operations[::-1]
         while pending:
             op = pending.pop()
-            if is_function(op):
+            if op.traits.function and is_function(op):
                 outermost.append(op)
             elif op in frames or op.traits.module:
                 pending += reversed(op.children())

@@ -35,6 +35,8 @@ _CALL = Traits(flow=Flow("call", callees={"callee": ""}))
 _LARGE_NODE = 1 << 16
 _COLOCATION = "_class"
 """It names another node, so it sets apart thousands of nodes that are otherwise equal."""
+_COLOCATION_ENTRY = b"\n\x06_class"
+"""How it starts when it is encoded."""
 
 
 class _NodeTemplate(NamedTuple):
@@ -89,6 +91,7 @@ class GraphBuilder:
     def _add_nodes(self, block: Block, extents: list[Extent], returned: list[str] | None = None) -> None:
         scope, data = NodeScope(self._module, block, self._warn), self._data
         parse, templates = message_class("ShallowNode").FromString, self._templates
+        operations = self._module.operations
         pending: list[tuple[Operation, list[str]]] = []
         key: tuple[Any, ...]
         for start, stop in extents:
@@ -104,7 +107,9 @@ class GraphBuilder:
                 self.damaged.append(start)
                 continue
             name, traits, attributes, symbols, types = template
-            op = self._add(name, block, traits)
+            op = Operation(len(operations), name, block, traits)
+            operations.append(op)
+            block.operations.append(op)
             op.label = label = node.name
             op.attributes, op.symbols, op.location = attributes, symbols, location
             self.origins[op] = start
@@ -120,21 +125,25 @@ class GraphBuilder:
         self, name: str, device: str, typed: bytes, unknown: bytes, *given: bytes | Attribute
     ) -> _NodeTemplate:
         """Nodes that differ only in what they are colocated with share their traits, symbols and types."""
-        found = [self._attribute(entry) if isinstance(entry, bytes) else entry for entry in given]
-        by_key = {attribute.key: attribute for attribute in found}
-        colocation = by_key.get(_COLOCATION)
-        if colocation is None or colocation.functions:
-            return self._build_template(name, device, typed, unknown, by_key)
-        key = (name, device, typed, unknown, *(by_key | {_COLOCATION: None}).values())
+        rest = [entry for entry in given if not (isinstance(entry, bytes) and entry.startswith(_COLOCATION_ENTRY))]
+        if len(rest) != len(given) - 1:
+            return self._build_template(name, device, typed, unknown, given)
+        (entry,) = set(given).difference(rest)
+        colocation = self._attribute(entry)
+        if colocation.functions or colocation.key != _COLOCATION:
+            return self._build_template(name, device, typed, unknown, given)
+        key = (name, device, typed, unknown, *rest)
         alike = self._colocated.get(key) or self._colocated.setdefault(
-            key, self._build_template(name, device, typed, unknown, by_key)
+            key, self._build_template(name, device, typed, unknown, given)
         )
         attributes = Attributes(alike.attributes.entries | {_COLOCATION: colocation})
         return _NodeTemplate(alike.name, alike.traits, attributes, alike.symbols, alike.types)
 
     def _build_template(
-        self, name: str, device: str, typed: bytes, unknown: bytes, by_key: dict[str, Attribute]
+        self, name: str, device: str, typed: bytes, unknown: bytes, given: Sequence[bytes | Attribute]
     ) -> _NodeTemplate:
+        found = [self._attribute(entry) if isinstance(entry, bytes) else entry for entry in given]
+        by_key = {attribute.key: attribute for attribute in found}
         entries: dict[str, Attribute | str] = {key: by_key[key] for key in sorted(by_key)}
         if device:
             if "device" in entries:
