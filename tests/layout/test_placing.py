@@ -1,5 +1,8 @@
+import random
 from itertools import pairwise
 from pathlib import Path
+
+import pytest
 
 from passlens import examples
 from passlens.output.drawing import draw
@@ -35,6 +38,39 @@ def test_a_wire_for_a_later_column_does_not_run_to_the_foot_of_its_own():
     next_column = layout.rects[first].x + layout.rects[first].width + 30
     assert layout.rects[last].x > next_column
     assert max(y for x, y in layout.routes[skip.id] if x < next_column) < layout.height / 3
+
+
+def test_a_wire_runs_straight_over_the_columns_that_do_not_use_it():
+    chain = [op(f"%v{step + 1}", "tf.Op", f"%v{step}") for step in range(120)]
+    view = view_of(function(op("%v0", "tf.First", "%x"), *chain, op("%y", "tf.Last", "%v120", "%v0"), result="%y"))
+    layout, first, last = draw(view.scene).layout, named(view, "First").id, named(view, "Last").id
+    (skip,) = [edge for edge in view.scene.edges if (edge.source, edge.target) == (first, last)]
+    longest = max(other[0] - one[0] for one, other in pairwise(layout.routes[skip.id]))
+    assert longest > layout.width * 0.7
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_wires_between_columns_join_their_ends_and_keep_clear_of_nodes_and_each_other(seed):
+    choose = random.Random(seed)
+    skips = {step: [f"%v{choose.randrange(step)}"] for step in choose.sample(range(20, 110), 4)}
+    chain = [op(f"%v{n + 1}", f"tf.Op{n}", f"%v{n}", *skips.get(n, ())) for n in range(110)]
+    body = "\n".join([op("%v0", "tf.First", "%x"), *chain, f"tf_device.return %v110 : {F32}"])
+    scene = view_of(
+        function(f'%y = "tf_device.launch"() ({{ {body} }}) {{device = "/gpu:0"}} : () -> {F32}', result="%y")
+    ).scene
+    layout = draw(scene).layout
+    assert layout.width > layout.height / 2
+    cards, taken = [layout.rects[node.id] for node in scene.nodes], {}
+    for edge in (edge for edge in scene.edges if edge.id in layout.routes):
+        route, source, target = layout.routes[edge.id], layout.rects[edge.source], layout.rects[edge.target]
+        for (x, y), rect, border in (route[0], source, source.y + source.height), (route[-1], target, target.y):
+            assert (rect.x < x < rect.x + rect.width, y) == (True, border)
+        for (left, top), (right, bottom) in map(sorted, pairwise(route)):
+            assert left == right or top == bottom
+            assert not any(left < x + w and x < right and top < y + h and y < bottom for x, y, w, h in cards)
+            for other, start, end in taken.setdefault(top, []) if left < right else ():
+                assert other == edge.source or right <= start or end <= left
+            taken.setdefault(top, []).extend([(edge.source, left, right)] * (left < right))
 
 
 def test_loops_that_only_share_memory_keep_the_order_of_the_program():

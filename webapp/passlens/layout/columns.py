@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
-from itertools import accumulate, pairwise
-from statistics import median
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from itertools import accumulate, count, pairwise
 
 from passlens.layout.across import NODE_GAP, WIRE_GAP
 from passlens.layout.geometry import SCREEN_SHAPE, Point, Size
@@ -60,9 +58,9 @@ def find_cuts(component: Component) -> list[int]:
         return []
     wires = {row: _count_wires(channel) for row, channel in enumerate(component.channels(), 1)}
     wires = {
-        row: count
-        for row, count in wires.items()
-        if 0 < count <= _MOST_WIRES and _LEAST < outline.tops[row] < height - _LEAST
+        row: passing
+        for row, passing in wires.items()
+        if 0 < passing <= _MOST_WIRES and _LEAST < outline.tops[row] < height - _LEAST
     }
 
     def cost(cuts: list[int]) -> float:
@@ -72,7 +70,7 @@ def find_cuts(component: Component) -> list[int]:
         return size * (1 + _PER_WIRE * sum(wires[row] - 0.6 for row in cuts))
 
     # The height of a column, were all rows as wide as the middle one.
-    ideal = math.sqrt(height * (median(outline.widths) + 2 * _GUTTER) / SCREEN_SHAPE)
+    ideal = math.sqrt(height * (sorted(outline.widths)[len(outline.widths) // 2] + 2 * _GUTTER) / SCREEN_SHAPE)
     limits = (max(ideal, _TALL / 2) * factor for factor in _HEIGHTS)
     choices = [_narrowest(outline, wires, limit) for limit in limits]
     uneven = [cuts for cuts in choices if not outline.is_even(cuts)]
@@ -110,13 +108,16 @@ def _is_input(slot: Slot) -> bool:
     return bool(slot.id and slot.below) and not slot.above
 
 
-class _Join(NamedTuple):
-    """A wire that goes on in the next column."""
+@dataclass(eq=False)
+class _Join:
+    """A wire that goes on in a later column."""
 
     leaving: Connector
     entering: Slot
     source: Slot | None
     """The slot of the last row that it comes from, unless it leaves by the column's side."""
+    skips: bool = False
+    """The next column has no use for it, so it runs above that."""
 
 
 def place_in_columns(component: Component, cuts: list[int], top: int, place: Callable[[Component, bool], None]) -> None:
@@ -124,22 +125,41 @@ def place_in_columns(component: Component, cuts: list[int], top: int, place: Cal
     borders = pairwise([0, *cuts, len(component.rows)])
     columns = [Component([row.copy() for row in component.rows[start:end]]) for start, end in borders]
     gutters = [_cut(upper, lower) for upper, lower in pairwise(columns)]
+    for column, (earlier, later) in reversed(list(zip(columns[1:], pairwise(gutters), strict=False))):
+        _skip_column(column, earlier, later)
     for column in columns:
         place(column, column is columns[0])
+    lanes = _lanes(gutters, top)
+    start = max(lanes.values(), default=top) + 2 * TRACK_GAP  # A column's first track lies a little above it.
     component.width = columns[0].width
     component.height = bottom = columns[0].height
+    mends = []
     for column, joins in zip(columns[1:], gutters, strict=True):
-        count = len(joins)
-        gutter, start = component.width + _GUTTER + WIRE_GAP * (count - 1), top + TRACK_GAP * (count + 1)
+        gutter = component.width + _GUTTER + WIRE_GAP * (len(joins) - 1)
         column.move(gutter + _GUTTER, start)
         floor = bottom + TRACK_GAP * (sum(bool(join.source) for join in joins) + 1)
         component.width, bottom = gutter + _GUTTER + column.width, start + column.height
         component.height = max(component.height, floor, bottom)
         component.free_corner = gutter + _GUTTER, bottom + 2 * _GUTTER
         for number, join in enumerate(joins):
-            x, high = gutter - WIRE_GAP * number, top + TRACK_GAP * (count - number)
-            _mend(join, floor, [(x, high), (join.entering.x, high)])
+            mends.append((join, floor, gutter - WIRE_GAP * number))
             floor -= TRACK_GAP * bool(join.source)
+    for join, floor, x in mends:  # Only now has the column that a wire skips to been moved.
+        _mend(join, floor, [(x, lanes[join]), (join.entering.x, lanes[join])])
+
+
+def _lanes(gutters: list[list[_Join]], top: int) -> dict[_Join, int]:
+    """The height at which each wire runs to its column. Those that skip a column keep above the others.
+
+    The first column reaches up among the lanes, so they leave out the heights at which wires come out of its side.
+    """
+    taken = [join.leaving.points[-2][1] for join in gutters[0] if not join.source]
+    skipping = [join for joins in reversed(gutters) for join in reversed(joins) if join.skips]
+    lanes: dict[_Join, int] = {}
+    for joins in gutters:
+        free = (y for y in count(top + TRACK_GAP, TRACK_GAP) if all(abs(y - other) > 3 for other in taken))
+        lanes |= zip([*skipping, *(join for join in reversed(joins) if not join.skips)], free, strict=False)
+    return lanes
 
 
 def _cut(upper: Component, lower: Component) -> list[_Join]:
@@ -179,6 +199,16 @@ def _leave_by_the_side(column: Component, passing: Slot) -> Connector:
     return last
 
 
+def _skip_column(column: Component, earlier: list[_Join], later: list[_Join]) -> None:
+    """A wire that would enter the column only to leave it at once stays out."""
+    for join in earlier:
+        onward = next((one for one in later if not one.source and join.entering.below == [one.leaving]), None)
+        if onward:
+            column.rows[0].remove(join.entering)
+            later.remove(onward)
+            join.entering, join.skips = onward.entering, True
+
+
 def _mend(join: _Join, floor: float, arrival: list[Point]) -> None:
     leaving, gutter = join.leaving, arrival[0][0]
     if join.source is None:
@@ -186,4 +216,7 @@ def _mend(join: _Join, floor: float, arrival: list[Point]) -> None:
         return
     for original in join.entering.below:
         original.points[:1] = [*leaving.points[:-1], (leaving.points[-1][0], floor), (gutter, floor), *arrival]
-    join.source.below = [*(one for one in join.source.below if one is not leaving), *join.entering.below]
+    # Each connector hangs under one slot, by which it is moved with its box. After a skip, that is where it always was.
+    join.source.below = [one for one in join.source.below if one is not leaving] + join.entering.below * (
+        not join.skips
+    )
