@@ -28,6 +28,30 @@ def test_a_box_opens_and_closes_under_the_pointer(large, page):
         assert [box.bounding_box()[side] for side in "xy"] == pytest.approx([corner["x"], corner["y"]], abs=2)
 
 
+def test_a_box_that_would_open_off_screen_comes_into_sight(large, page):
+    key = page.locator(".pane .group.closed").first.get_attribute("data-group")
+    box, pane = page.locator(f'.pane [data-group="{key}"]'), page.locator(".pane").bounding_box()
+    corner, low = box.bounding_box(), pane["y"] + pane["height"] - 30
+    page.mouse.move(corner["x"] + 30, corner["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(corner["x"] + 30, low, steps=3)
+    page.mouse.up()
+    page.mouse.click(corner["x"] + 30, low)
+    expect(box).to_have_class(re.compile(r"\bopen\b"))
+    expect(box).to_be_in_viewport(ratio=0.5)
+
+
+def test_no_tooltip_covers_a_box_that_has_just_opened(large, page):
+    corner = page.locator(".pane .group.closed").first.bounding_box()
+    page.mouse.click(corner["x"] + 30, corner["y"] + 10)
+    expect(page.locator(".pane .group.open")).to_have_count(1)
+    page.wait_for_timeout(900)
+    expect(page.locator("#tooltip")).to_be_hidden()
+    page.mouse.move(0, 0)
+    page.mouse.move(corner["x"] + 32, corner["y"] + 10)
+    expect(page.locator("#tooltip")).to_be_visible()
+
+
 def test_a_click_uses_the_drawing_that_a_resting_pointer_asked_for(large, page):
     card = page.locator(".pane .group.closed").first
     key, asked = card.get_attribute("data-group"), []

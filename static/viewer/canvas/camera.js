@@ -95,6 +95,13 @@ export class Camera {
     );
   }
 
+  /** Whether less than half is in sight of what a screen could hold of it. @param {Box} box */
+  missesMostOf(box) {
+    const [{ x, y, width, height }, { sight }] = [this.#titleCorner(box, this.zoom), this];
+    const [across, down] = [sight.x + sight.width - x, sight.y + sight.height - y];
+    return Math.min(1, across / width) * Math.min(1, down / height) < 0.5;
+  }
+
   /** @param {Point} point */
   toWorld({ x, y }) {
     return { x: (x - this.left) / this.zoom, y: (y - this.top) / this.zoom };

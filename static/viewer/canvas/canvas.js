@@ -153,7 +153,9 @@ export class Canvas {
     const [was, is] = [group(before), group(this.items)];
     const anchor = this.box(view.anchor);
     if (toggled && was && is) {
+      const wasSeen = camera.sees(was);
       this.#hold(toggled.point, samePlace(toggled.point, was, is));
+      if (wasSeen && camera.missesMostOf(is)) camera.nudge(is);
     } else if (carried && anchor) {
       this.#hold(centreOf(carried), centreOf(anchor));
       // Someone who has not yet chosen a place wants to see what the pass did.

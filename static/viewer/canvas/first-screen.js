@@ -5,7 +5,9 @@ import { contains } from "viewer/canvas/boxes.js";
 /** @import { Box } from "viewer/types.js" */
 
 const ZOOMS = [0.9, 0.8, 0.7, 0.62];
-const ENOUGH_NODES = 40;
+const ENOUGH_NODES = 30;
+/** As many as fill a screen at full size. */
+const FULL = 40;
 const MOST_PLACES = 24;
 const MARGIN = 24;
 /** Room above a node for the titles of its boxes. */
@@ -28,14 +30,19 @@ export function firstScreen(nodes, changes, world, screen) {
     const highest = changes.length && first ? first.y + first.height + MARGIN - height : -MARGIN;
     const lowest = changes.length && first ? first.y - HEADROOM : height;
     for (const y of places(world.height, height, highest, lowest)) {
-      for (const x of places(world.width, width, -MARGIN, world.width)) {
+      const band = nodes.filter((node) => node.y < y + height && node.y + node.height > y);
+      const cutAt = (/** @type {number} */ x) => band.filter((node) => node.x < x && node.x + node.width > x);
+      for (const place of places(world.width, width, -MARGIN, world.width)) {
+        // Titles are read from the left, so the screen begins ahead of the nodes that it would cut there.
+        const x = Math.min(place, ...cutAt(place).map((node) => node.x - MARGIN));
         const sight = { x, y, width, height };
-        const seen = nodes.filter((node) => contains(sight, node)).length;
+        const seen = band.filter((node) => contains(sight, node)).length;
         const score = changes.length
           ? Number(first && contains(sight, first)) * (1 + share(changes, sight)) + Math.min(1, seen / enough)
-          : Math.min(1, seen / enough) * 3 - (y + MARGIN) / height - (0.3 * x) / world.width;
+          : Math.min(1, seen / enough) * 3 - (y + MARGIN) / height - (0.3 * x) / world.width - (x > 0 ? 0.2 : 0);
         // Smaller type must earn its place, above all beside empty margins. Of two equal screens the fuller one wins.
-        const total = score + zoom / 2 + Math.min(1, world.width / width) * 2 + seen / 1000;
+        const fullness = Math.min(1, (seen * zoom ** 2) / FULL) + Math.min(1, world.width / width) * 2;
+        const total = score + zoom + fullness + seen / 1000 - cutAt(x).length / 20;
         if (total > best.score) best = { sight, zoom, score: total };
       }
     }

@@ -8,6 +8,9 @@ const GAP = 14;
 export function addTooltip() {
   const [surface, tooltip] = [byId("panes"), byId("tooltip")];
   let timer = 0;
+  /** @type {PointerEvent | undefined} What a click brings under the pointer was not pointed at. */
+  let press;
+  surface.addEventListener("pointerdown", (event) => (press = event));
   const hide = () => {
     clearTimeout(timer);
     tooltip.hidden = true;
@@ -15,7 +18,7 @@ export function addTooltip() {
   surface.addEventListener("pointerover", (event) => {
     hide();
     const owner = /** @type {Element} */ (event.target).closest("g:has(> title), g[data-tip]");
-    if (!(owner instanceof SVGElement) || event.buttons) return;
+    if (!(owner instanceof SVGElement) || event.buttons || (event.x === press?.x && event.y === press.y)) return;
     const title = owner.querySelector(":scope > title");
     owner.dataset.tip ??= title?.textContent ?? "";
     title?.remove();

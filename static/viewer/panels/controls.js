@@ -81,7 +81,7 @@ function showChoices({ state, backend }, { drawing, functions, partitions, choic
   fill(
     /** @type {Element} */ (control.lastElementChild),
     plural(drawing.control_edges, "control edge"),
-    hiding && " hidden",
+    hiding ? " hidden" : drawing.groups.some(({ open }) => !open) && " in view",
   );
 
   byId("reset-boxes").hidden = !(state.open?.length || state.closed?.length) || !backend.live;

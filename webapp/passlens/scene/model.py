@@ -208,7 +208,7 @@ class Scene:
     undrawn: Iterable[str] = field(default=(), compare=False)
     """The keys of the ops that have no mark, such as the function itself."""
     control_edges: int = 0
-    """How many the graph has, hidden or not."""
+    """How many run between the elements, hidden or not. Those within a closed group do not count."""
     folded: bool = False
     """The function is too large to be shown whole."""
     selected: str | None = None
