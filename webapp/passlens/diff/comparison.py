@@ -40,11 +40,10 @@ def run(before: Module, after: Module, ignored: Ignored) -> Diff:
     moved = reordered(before, after, after_of)
     differences = Differences(pairs, implied, moved)
     removed, added = (
-        [op for op in pairs.unmatched(module.operations, side) if op not in implied]
-        for side, module in enumerate((before, after))
+        [op for op in pairs.unmatched(ops, side) if op not in implied] for side, ops in enumerate(lockstep.needed)
     )
-    needed = set(lockstep.needed[0])
-    unsure = [(old, new) for old, new in after_of.items() if old in needed or new in moved]
+    olds = sorted({*lockstep.needed[0], *(pairs.old_of[new] for new in moved)}, key=lambda op: op.id)
+    unsure = [(old, after_of[old]) for old in olds if old in after_of]
     return Diff(
         before,
         after,
