@@ -131,3 +131,9 @@ def test_a_changed_function_attribute_is_drawn():
     before = function(op("%a", "tf.Abs", "%x"))
     view = view_of(before, before.replace(f"-> {F32} {{\n", f"-> {F32} attributes {{fast}} {{\n", 1))
     assert [element.label.title for element in view.scene.elements if element.status] == ["func"]
+
+
+def test_an_op_that_lost_its_result_does_not_read_as_one_of_unknown_type():
+    before = function(op("%y", "t.fill", "%x") + ' loc("a.py":1:1)')
+    after = function(f'"t.fill"(%x) : ({F32}) -> () loc("a.py":1:1)')
+    assert named(view_of(before, after), "fill").label.left == "f32[8] → no result"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from passlens.analysis.dataflow import Dataflow
+from passlens.analysis.dataflow import Dataflow, data_only
 from passlens.ir import Operation
 from passlens.scene.display.labels import WIDEST
 from passlens.scene.model import Label, Side, Status
@@ -33,8 +33,8 @@ def combine(labels: Mapping[str, Label], both: Label | None = None) -> tuple[Lab
     return both, None if before == after == both else (before, after)
 
 
-def contrast(labels: Mapping[str, Label], remarks: Iterable[str], nothing: str) -> Label | None:
-    """The later label, saying what was different before. `nothing` is the word for no device or value."""
+def contrast(labels: Mapping[str, Label], subject: Subject, op: Operation | None, nothing: str) -> Label | None:
+    """The later label of the `op`, saying what was different before. `nothing` is the word for no device or value."""
     if len(labels) < 2:
         return None
     before, after = labels["before"], labels["after"]
@@ -46,8 +46,10 @@ def contrast(labels: Mapping[str, Label], remarks: Iterable[str], nothing: str) 
         lines.append(f"{old} → {line.removeprefix('= ')}" if old else line)
     if (before.prefix, before.title) != (after.prefix, after.title):
         lines.append(f"was {before.prefix}{before.title}")
-    left, right = arrow(before.left, after.left, "?"), arrow(before.right, after.right, nothing)
-    return replace(after, lines=(*lines, *remarks), left=left, right=right)
+    versions = (op, subject.earlier(op)) if op else ()
+    untyped = "no result" if any(isinstance(one, Operation) and not data_only(one.results) for one in versions) else "?"
+    left, right = arrow(before.left, after.left, untyped), arrow(before.right, after.right, nothing)
+    return replace(after, lines=(*lines, *(_remarks_on(subject, op) if op else ())), left=left, right=right)
 
 
 def contrast_titles(labels: Mapping[str, Label]) -> Label | None:
@@ -66,7 +68,7 @@ def arrow(before: str, after: str, nothing: str) -> str:
     return after if before == after else f"{before or nothing} → {after or nothing}"
 
 
-def remarks_on(subject: Subject, op: Operation) -> Iterator[str]:
+def _remarks_on(subject: Subject, op: Operation) -> Iterator[str]:
     """The changes that an op's own text does not show."""
     diff = subject.diff
     changes = diff.changes.get(op, ()) if diff else ()

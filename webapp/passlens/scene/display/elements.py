@@ -19,7 +19,6 @@ from passlens.scene.display.differences import (
     contrast,
     contrast_titles,
     only_side,
-    remarks_on,
     strongest,
 )
 from passlens.scene.display.edges import op_of
@@ -175,8 +174,8 @@ class Elements:
         is_pin = is_drawn_as_pin(graph, vertex) and not graph.names
         if is_pin and _place(shape) == "header" and _says_a_change(shape, labels):
             status = status or "changed"
-        remarks = remarks_on(self._subject, vertex) if isinstance(vertex, Operation) and not graph.names else ()
-        both = contrast_titles(labels) if is_pin else contrast(labels, remarks, self._nothing)
+        op = vertex if isinstance(vertex, Operation) and not graph.names else None
+        both = contrast_titles(labels) if is_pin else contrast(labels, self._subject, op, self._nothing)
         label, by_side = combine(labels, both if status else None)
         item, function = op_of(vertex), graph.names.get(vertex)
         kind: Any = "function" if function else "pin" if is_pin else _kind(shape)
@@ -272,7 +271,7 @@ class Elements:
         if len(owners) == 1:
             both = labels.get(next(iter(owners)).side)
         elif len(labels) > 1 and is_op and box.owner:
-            both = contrast(labels, remarks_on(subject, box.owner), self._nothing) if status else None
+            both = contrast(labels, subject, box.owner, self._nothing) if status else None
         elif len(labels) > 1:
             sizes = (labels["before"].left, labels["after"].left)
             left = f"{counts['before']:,} → {sizes[1]}" if sizes[0] != sizes[1] and all(counts.values()) else sizes[1]
