@@ -137,9 +137,9 @@ def test_walking_in_step_finds_what_weighing_every_op_finds(monkeypatch):
     assert len(pairs.keys() - weighed) > 20
 
 
-def convnet(before, after):
+def real_pass(before, after, model="convnet"):
     """A small network as MLIR's tools printed it on either side of a pass."""
-    paths = (Path(__file__).with_name(f"convnet.{stage}.mlir.gz") for stage in (before, after))
+    paths = (Path(__file__).with_name(f"{model}.{stage}.mlir.gz") for stage in (before, after))
     return diff_of(*(gzip.decompress(path.read_bytes()).decode() for path in paths))
 
 
@@ -149,17 +149,17 @@ def named(module, name):
 
 @pytest.mark.parametrize(("old", "new"), [("affine.for", "scf.for"), ("affine.store", "memref.store")])
 def test_a_deep_nest_of_loops_does_not_hide_the_ops_after_it(old, new):
-    diff = convnet("affine", "scf")
+    diff = real_pass("affine", "scf")
     assert [diff.derived.get(op) for op in named(diff.after, new)] == [[op] for op in named(diff.before, old)]
 
 
 def test_ops_that_come_to_write_to_buffers_keep_their_order():
-    diff = convnet("tensors", "buffers")
+    diff = real_pass("tensors", "buffers")
     assert list(map(diff.after_of.get, named(diff.before, "linalg.generic"))) == named(diff.after, "linalg.generic")
 
 
 def test_one_op_in_the_place_of_many_comes_from_all_of_them():
-    said = [line.text for line in summarize(convnet("unraised", "raised"))]
+    said = [line.text for line in summarize(real_pass("unraised", "raised"))]
     assert said[0] == "2 linalg.fill + 7 linalg.generic + tensor.empty → linalg.softmax"
     assert not [line for line in said if "math.exp" in line]
 
@@ -303,3 +303,26 @@ def test_a_function_keeps_the_sources_of_its_ops_when_it_is_lowered_into_a_new_k
     assert [found.get(line) for line in (3, 4, 5)] == [[2], [3], [4]]
     before, after = (f'{name}.initializer {{\n%0 = "{name}.setup"() : () -> f32\n}}' for name in ("util", "vm"))
     assert sources(diff_of(before, after))[2] == [2]
+
+
+def test_values_that_a_pass_hoists_for_later_do_not_tie_all_new_ops_to_the_first_old_one():
+    """IREE's lowering of a reduction to LLVM's dialect, which begins with two poison values."""
+    diff = real_pass("vectors", "llvm", "layer_norm")
+    made = {(old.name, new.name) for old, news in diff.replacements.items() for new in news}
+    assert {("arith.divf", "llvm.fdiv"), ("vector.reduction", "llvm.intr.vector.reduce.fadd")} <= made
+    assert ("memref.assume_alignment", "llvm.add") not in made
+
+
+def test_a_loop_that_is_put_around_an_op_comes_from_that_op_and_not_from_its_body():
+    work = '"t.map"(%m) ({\n^bb0(%p: f32):\n%q = "t.sub"(%p) : (f32) -> f32\nt.yield %q : f32\n}) : (f32) -> ()'
+    assert sources(diff_of(body(work), body('"t.forall"() ({', work, "}) : () -> ()"))) == {2: [2]}
+
+
+def test_a_scale_that_goes_into_the_weights_is_not_credited_to_the_fusion_after_it():
+    def conv(weight):
+        return f"%b = arith.constant dense<{weight}> : {T}", op("c", "t.conv", "x b")
+
+    scale = f"%k = arith.constant dense<3.0> : {T}", op("s", "t.mul", "c k")
+    swish = op("g", "t.gate", "s"), op("r", "t.times", "s g"), "return %r : f32"
+    diff = diff_of(body(*conv("1.0"), *scale, *swish), body(*conv("3.0"), op("r", "t.swish", "c"), swish[-1]))
+    assert [new.name for old, new in diff.absorbed.items() if old.name == "t.mul"] == ["t.conv"]

@@ -180,3 +180,15 @@ def test_a_loop_that_loses_a_variable_keeps_each_other_one_whole():
     diff = diff_of(before, loop("ai", '"tf.Neg"(%i) : (f32) -> f32'))
     pairs = [(old.name, new.name) for old, new in diff.arguments.items() if new.owner.name == "tf.WhileRegion"]
     assert [pair for pair in pairs if "%i" in pair] == [("%i", "%i")] * 2
+
+
+def test_calls_that_change_in_every_other_way_are_paired_by_their_callees():
+    def program(size, *names):
+        calls = (f'"func.call"(%x) {{callee = @{name}, size = {size}}} : (f32) -> ()' for name in names)
+        callees = (function(f'%r = "t.{name}"(%x) : (f32) -> f32', name, "private") for name in "ab")
+        return function("\n".join([*calls, '%r = "t.end"() : () -> f32'])) + "".join(callees)
+
+    diff = diff_of(program(1, "a", "b"), program(2, "b", "a"))
+    pairs = [(old.symbols, new.symbols) for old, new in diff.after_of.items() if old.symbols]
+    assert len(pairs) == 2
+    assert all(old == new for old, new in pairs)

@@ -205,3 +205,8 @@ def test_a_removed_op_is_not_said_to_go_on_in_a_helper_that_was_made_with_it():
     stages = ["hi.sort"], ["lo.gather", "lo.sort"], ["lo.gather"]
     text = "".join(after(f"P{number}", function("f", *ops, "t.end")) for number, ops in enumerate(stages))
     assert story(opened(text), 0, "hi.sort")[1:] == [("replaced", "P1", "lo.sort"), ("removed", "P2", "lo.sort")]
+
+
+def test_a_matmul_goes_on_in_the_op_that_reads_most_and_not_in_the_cast_after_it():
+    lowered = function("f", "lo.asm", "lo.adapt").replace("lo.asm %0", "lo.asm %0, %0")
+    assert story(opened(after("Start", function("f", "t.dot")) + after("Lower", lowered)), 0, "t.dot")[1][2] == "lo.asm"

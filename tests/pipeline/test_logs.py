@@ -278,3 +278,9 @@ def test_a_module_that_a_pass_wraps_is_not_taken_for_a_sibling_that_was_wrapped_
     whole = module(wrapped("one"), module(function("two", "math.exp")))
     document = opened(after("M", whole) + after("Convert", wrapped("two")))
     assert "math.exp" in names(document.comparison(1).removed)
+
+
+def test_the_first_pass_may_run_again_on_a_small_function_without_starting_another_input():
+    whole = module(EXP, function("g", *(f"t.op{number}" for number in range(9))))
+    log = after("P", whole) + after("Q", whole) + after("P", EXP.replace("f32", "f16"))
+    assert verdicts(opened(log)) == [None, False, True]

@@ -69,6 +69,8 @@ class Absorption:
         if not users:
             return None
         producers = list(self._nearest(op, self._before.producers))
+        if host := folded_into(op, self._before, self._after):
+            return Absorber(host, True)
         absorbers = [(old, new) for old in (*users, *producers) if (new := self._now(old))]
         shown = next((new for old, new in absorbers if self._shows(new, old, op)), None)
         if shown:
@@ -123,6 +125,16 @@ class Absorption:
 
     def _gives(self, new: Operation, users: list[Operation]) -> bool:
         return any(self._after.partners.get(user) in users for user in self._after.users.get(new, ()))
+
+
+def folded_into(op: Operation, before: Unmatched, after: Unmatched) -> Operation | None:
+    """For a scale or a bias right after an op whose weights have changed, that op."""
+    inputs = [one for one in before.producers(op) if not is_leaf(one)] if kind_of(op) == "elementwise" else []
+    old = inputs[0] if len(inputs) == 1 and _constants(op, before) else None
+    new = old and before.partners.get(old)
+    if isinstance(old, Operation) and isinstance(new, Operation) and kind_of(old) == "matrix or convolution":
+        return new if _constants(old, before) != _constants(new, after) else None
+    return None
 
 
 def _is_interchangeable(producer: Producer) -> bool:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from operator import attrgetter
 
 from passlens.analysis.kinds import kind_of
-from passlens.diff.lineage.absorption import Absorption
+from passlens.diff.lineage.absorption import Absorption, folded_into
 from passlens.diff.lineage.beam_search import BeamSearch, Hints, Source
 from passlens.diff.lineage.copies import clones, function_copies, inlined_copies
 from passlens.diff.lineage.duplicates import find_duplicates
@@ -52,7 +52,7 @@ class Derivation:
         self._by_shared_names()
         self._by_bodies()
         self._by_buffers()
-        self._fused = set(filter(self._is_fused, before.ops))
+        self._fused = {old for old in before.ops if self._is_fused(old) or folded_into(old, before, after)}
         """They went into an op that stays, and so are not what the new ops near them were made from."""
         for new, olds in self.derived.items():
             self._hints.sources[new], self._hints.stated[new] = olds[-1], set(olds)
@@ -100,8 +100,10 @@ class Derivation:
                 olds = {op: old for op in body if isinstance(old := after.partners.get(op), Operation)}
                 held = [op for op in olds if computes(op) and not is_leaf(op)]
                 if held and not any(before.holders(olds[op]) for op in held):
-                    given = [op for op in held if body[-1].traits.terminator and op in after.producers(body[-1])]
-                    self._record(new, [_split_loop(new, [olds[op] for op in held]) or olds[(given or held)[-1]]])
+                    outer = _outermost(held)
+                    given = [op for op in outer if body[-1].traits.terminator and op in after.producers(body[-1])]
+                    main = (given or outer)[-1]
+                    self._record(new, [_split_loop(new, [olds[op] for op in held]) or olds[main]])
 
     def _by_shared_names(self) -> None:
         """Equally many new and removed ops that share a name go together in order.
@@ -311,7 +313,7 @@ def _symbols_named(op: Operation) -> str:
 
 
 def _effect_name(op: Operation) -> str:
-    return "" if op.results or op.successors or not computes(op) else op.name.rpartition(".")[2]
+    return "" if op.results or not computes(op) else op.name.rpartition(".")[2]
 
 
 def _by_names(function: Function, side: Unmatched, name: Callable[[Operation], str]) -> dict[str, list[Operation]]:

@@ -95,6 +95,7 @@ def main_first(op: Operation, relatives: Sequence[Operation]) -> list[Operation]
             kind in _CARRYING or kind_of(other) not in _CARRYING,
             likeness,
             bool(other.regions),
+            kind in _WEIGHTY and len(other.operands),
             other.id,
         )
 

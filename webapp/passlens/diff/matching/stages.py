@@ -126,11 +126,11 @@ class Matching:
         return True
 
     def _by_callees(self, functions: Mapping[Function, Function]) -> None:
-        """The only loop or branch that runs some functions is the same one, whatever it is given."""
+        """The only call, loop or branch that runs some functions is the same one, whatever it is given."""
         graph, runs = self._graph, {}
         for side in self._sides:
             for op, callees in side.module.derived(Calls).callees.items():
-                if op in graph.node and op.traits.is_loop_or_branch:
+                if op in graph.node and op.traits.flow and not op.traits.fused:
                     runs[graph.node[op]] = tuple(
                         functions.get(one.function, one.function) for one in callees if one.function
                     )

@@ -124,9 +124,11 @@ def _relations(diff: Diff) -> Iterator[tuple[Relation, Operation, Operation]]:
 
 def _bodies_taken_in(diff: Diff) -> dict[Operation, Operation]:
     """The ops in the body of one that was replaced go with it, as an exponential does into a softmax."""
-    hosts = {old: news[-1] for old, news in diff.replacements.items()} | diff.absorbed
-    inner = ((old, old.parent) for old in diff.removed if old.results and old not in hosts and computes(old))
-    found = {old: hosts[holder] for old, holder in inner if holder in hosts and not holder.traits.flow}
+    hosts = {old: main_first(old, news)[0] for old, news in diff.replacements.items() if old.regions} | diff.absorbed
+    inner = ((old, old.parent) for old in diff.removed if old.results and old not in diff.replacements)
+    found = {
+        old: hosts[holder] for old, holder in inner if computes(old) and holder in hosts and not holder.traits.flow
+    }
     return {old: host for old, host in found.items() if not host.regions}
 
 

@@ -208,7 +208,8 @@ def _unrelated(previous: Version, current: Version) -> bool:
         return True
     if previous.dump.pass_name == current.dump.pass_name:  # Printed for one pass alone, a log skips whole lowerings.
         return False
-    return FORMATS[current.dump.format].unrelated(previous.text(expand=False), current.text(expand=False))
+    old, new = (one.text(expand=one.unit is not None) for one in (previous, current))
+    return FORMATS[current.dump.format].unrelated(old, new)
 
 
 def _same_module(known: Unit, new: Unit) -> bool:

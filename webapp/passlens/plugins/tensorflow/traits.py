@@ -66,6 +66,7 @@ OPS = {
     "(Ref)?Identity|IdentityN": Traits(identity=True),
     "XlaSharding": Traits(reshards=lambda op: True),
     "NoOp": Traits(no_op=True),
+    "Max|Min": Traits(kind="reduction"),
     "(Stateless|Stateful|Xla|_)?While(Region)?": Traits(flow=_WHILE),
     "(Stateless|Stateful|Xla|_)?If(Region)?": Traits(flow=_IF),
     "(Stateless|Stateful)?Case(Region)?": Traits(flow=Flow("case", callees={"branches": ""}, leading=1)),
