@@ -326,3 +326,31 @@ def test_a_scale_that_goes_into_the_weights_is_not_credited_to_the_fusion_after_
     swish = op("g", "t.gate", "s"), op("r", "t.times", "s g"), "return %r : f32"
     diff = diff_of(body(*conv("1.0"), *scale, *swish), body(*conv("3.0"), op("r", "t.swish", "c"), swish[-1]))
     assert [new.name for old, new in diff.absorbed.items() if old.name == "t.mul"] == ["t.conv"]
+
+
+def test_arithmetic_is_never_said_to_have_gone_into_a_reshape():
+    steps = op("a", "t.neg", "x"), op("b", "t.erfc", "a"), op("c", "t.mul", "x"), op("d", "t.mul", "c b")
+    before = body(*steps, op("e", "t.expand_dims", "d", WIDE), "return %e : f32")
+    diff = diff_of(before, body(op("g", "t.gelu", "x"), op("e", "t.reshape", "g", WIDE), "return %e : f32"))
+    assert sources(diff) == {2: [2, 3, 4, 5], 3: [6]}
+
+
+def test_an_addition_goes_into_the_dot_that_takes_its_other_input_as_accumulator():
+    zero = f"%z = arith.constant dense<0.0> : {T}"
+    before = body(zero, op("d", "t.dot", "x w z"), op("r", "t.add", "m d"), "return %r : f32")
+    diff = diff_of(before, body(op("r", "t.dot", "x w m"), "return %r : f32"))
+    assert [new.name for old, new in diff.absorbed.items() if old.name == "t.add"] == ["t.dot"]
+
+
+def test_an_op_in_a_loop_that_is_copied_and_left_dead_is_superseded():
+    def loop(name, *more):
+        inner = [*more, op("d", "t.dot", "p w" if more else "x w", tail='loc("dot")'), "t.yield %d : f32"]
+        return f'%{name} = "t.for"() ({{', *inner, f'}}) : () -> {T} loc("loop")'
+
+    fetch = op("p", "t.prefetch", "x", tail='loc("fetch")')
+    diff = diff_of(body(*loop("r"), "return %r : f32"), body(*loop("old"), *loop("r", fetch), "return %r : f32"))
+    assert diff.superseded >= set(named(diff.before, "t.dot"))
+
+
+def test_casts_of_block_arguments_may_go_when_the_arguments_get_their_types():
+    assert "llvm.br" in {new.name for new in real_pass("cf", "llvm", "matmul").derived}

@@ -72,7 +72,9 @@ class Absorption:
         if host := folded_into(op, self._before, self._after):
             return Absorber(host, True)
         absorbers = [(old, new) for old in (*users, *producers) if (new := self._now(old))]
-        shown = next((new for old, new in absorbers if self._shows(new, old, op)), None)
+        # A producer may have taken over an input in the place of one of its own, as a dot does an accumulator.
+        kept = [(old, now) for old in producers if isinstance(now := self._before.partners.get(old), Operation)]
+        shown = next((new for old, new in (*absorbers, *kept) if self._shows(new, old, op)), None)
         if shown:
             return Absorber(shown, True)
         # A rewrite mostly takes in what feeds it; it takes in its user only if nothing else can have.
@@ -80,7 +82,15 @@ class Absorption:
             (old, new) for old, new in absorbers if old in users and (old in self._successors or old.name == op.name)
         ]
         plain = plain or [(old, new) for old, new in absorbers if old in self._successors and self._gives(new, users)]
-        return Absorber(plain[0][1], False) if plain else self._by_weights(op, producers, users)
+        host = self._able_to_do(op, plain[0][1]) if plain else None
+        return Absorber(host, False) if host else self._by_weights(op, producers, users)
+
+    def _able_to_do(self, op: Operation, new: Operation) -> Operation | None:
+        """A reshape does no arithmetic, so that went into the added op ahead of it, if there is one."""
+        if kind_of(new) != "shape or layout" or kind_of(op) == "shape or layout":
+            return new
+        added = (one for one in self._after.producers(new) if isinstance(one, Operation) and one in self._after.ops)
+        return next((one for one in added if not is_leaf(one)), None)
 
     def _by_weights(self, op: Operation, producers: list[Operation], users: list[Operation]) -> Absorber | None:
         """The producer whose constants took in this op's constant, as a convolution takes in a bias or a scale."""

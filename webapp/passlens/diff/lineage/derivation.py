@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
+from itertools import chain
 from operator import attrgetter
 
 from passlens.analysis.kinds import kind_of
@@ -31,7 +32,6 @@ class Derivation:
         self.derived: dict[Operation, list[Operation]] = {}
         self.candidates: dict[Operation, list[Operation]] = {}
         self.absorbed: dict[Operation, Operation] = {}
-        self.superseded: set[Operation] = set()
         self._pairs = pairs
         self._before, self._after = before, after = unmatched(pairs)
         self.duplicates = find_duplicates(before, after)
@@ -63,6 +63,8 @@ class Derivation:
         self._find_copies()
         self._by_surroundings()
         self._find_absorbed()
+        kept = pairs.ops.keys() & chain(self.copies.values(), *self.derived.values())
+        self.superseded = kept and kept & self._abandoned
 
     @cached_property
     def _abandoned(self) -> set[Operation]:
@@ -193,7 +195,6 @@ class Derivation:
             gone = [old for old in outermost if old in self._before.ops]
             gone.sort(key=lambda old: -name_likeness(old.name, new.name))
             if left := [old for old in outermost if old in self._abandoned]:
-                self.superseded.update(left)
                 self._record(new, left)
                 continue
             likeliest = (possible and self._next_to(new, possible)) or alike or gone or outermost
@@ -298,14 +299,14 @@ class Derivation:
 
 
 def _dead(module: Module) -> set[Operation]:
-    """The ops with results that no op reads, or only other such ops."""
+    """The ops with results that no op reads, or only other such ops, and all that is in them."""
     uses = Counter(value.owner for op in module.operations for value in op.operands if not value.block)
     dead = [op for op in module.operations if op.results and not uses[op]]
     for op in dead:  # Grows.
         for owner in (value.owner for value in op.operands if value.owner and not value.block):
             uses[owner] -= 1
             dead += [] if uses[owner] else [owner]
-    return set(dead)
+    return set(walk(dead))
 
 
 def _symbols_named(op: Operation) -> str:

@@ -122,8 +122,8 @@ def unpair_reshapes(graph: MatchGraph, partner: list[int]) -> None:
             producer = producers[0]
             host = partner[producer]
             is_taken_in = host != NONE and graph.types[producer] != graph.types[host] == graph.types[old]
-            is_moved = is_taken_in and len(graph.inputs[host]) > 1 and host not in graph.producers(new)
-            if is_moved and kind_of(graph.op(old)) == "shape or layout" and graph.op(new).id < graph.op(host).id:
+            is_moved = is_taken_in and len(graph.producers(host)) > 1 and host not in graph.producers(new)
+            if is_moved and kind_of(graph.op(old)) == "shape or layout" and new < host:
                 partner[old] = partner[new] = NONE
 
 
