@@ -9,4 +9,5 @@ warm_up()
 # Jobs share the worker with the background work on a pipeline; the default is 5 ms.
 sys.setswitchinterval(0.001)
 with collector_paused():
-    import passlens.web.answers  # noqa: F401
+    import passlens.web.answers
+    import passlens.web.intake  # noqa: F401
