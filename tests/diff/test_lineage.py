@@ -6,6 +6,7 @@ import pytest
 
 from comparing import diff_of, function
 from passlens.diff.counts import count_changes
+from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.matching import lockstep
 from passlens.diff.summary import summarize
 
@@ -354,3 +355,7 @@ def test_an_op_in_a_loop_that_is_copied_and_left_dead_is_superseded():
 
 def test_casts_of_block_arguments_may_go_when_the_arguments_get_their_types():
     assert "llvm.br" in {new.name for new in real_pass("cf", "llvm", "matmul").derived}
+
+
+def test_a_name_is_known_without_its_vowels_at_the_end_of_another():
+    assert name_likeness("memref.copy", "llvm.intr.memcpy") > 0.5 > name_likeness("memref.copy", "llvm.intr.memset")

@@ -249,7 +249,8 @@ class BeamSearch:
             score += _FOREIGN  # Dead code is more often dropped than rewritten.
         users = self._hints.after.users
         given = tuple(one for one in (*run.given, op) if one in users and users[one][-1].id > op.id)
-        if outer is old.op:
+        is_hoisted = op in given and is_leaf(op) and users[op][0].id > op.id + _FURTHEST
+        if outer is old.op or is_hoisted:
             given = given[:-1] if given and given[-1] is op else given
         last = run.last if outer is old.op else op
         done = run.done if outer is old.op else old.is_done_by(op, used)

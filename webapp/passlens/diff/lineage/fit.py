@@ -81,8 +81,7 @@ class ReplacedOp:
             return 0.0
         if self.holders and op.results and last and not (given or last.results or last.regions):
             return 0.0  # Its region came to work on buffers, so no edge shows what it reads or gives.
-        spare = sum(not is_leaf(one) for one in given) - len(op.results)  # A leaf may be hoisted for later runs.
-        score = -1.0 * (self.needed & ~used).bit_count() - 2.5 * max(0, spare)
+        score = -1.0 * (self.needed & ~used).bit_count() - 2.5 * max(0, len(given) - len(op.results))
         if self.is_used and not given:
             return score - 2.0
         result = given[-1] if given else last

@@ -20,7 +20,7 @@ _CARRYING = ("input or constant", "transfer", "variable or memory", "shape or la
 
 @lru_cache(maxsize=1 << 14)
 def name_likeness(old: str, new: str) -> float:
-    """High for `AddV2` and `add`, `multiply` and `mulf`, or `compare` and `cmpi`."""
+    """High for `AddV2` and `add`, `multiply` and `mulf`, `compare` and `cmpi`, or `copy` and `memcpy`."""
     olds, news = _words(old), _words(new)
     one, other = sorted(("".join(olds), "".join(news)), key=len)
     if one == other:
@@ -38,9 +38,13 @@ def _words(name: str) -> list[str]:
 def _abbreviates(short: str, full: str) -> bool:
     """The short form may have a letter or two for its type at the end, and may leave out vowels."""
     for stem in (short, short[:-1], short[:-2]) if len(short) <= 2 * _SHORTEST else (short,):
-        if len(stem) >= _SHORTEST and (stem in full or re.sub("(?<=.)[aeiou]", "", full).startswith(stem)):
+        if len(stem) >= _SHORTEST and (stem in full or _consonants(full).startswith(stem)):
             return True
-    return False
+    return len(_consonants(short)) >= _SHORTEST and full.endswith(_consonants(short))
+
+
+def _consonants(word: str) -> str:
+    return re.sub("(?<=.)[aeiou]", "", word)
 
 
 @lru_cache(maxsize=1 << 14)
