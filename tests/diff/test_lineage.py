@@ -359,3 +359,8 @@ def test_casts_of_block_arguments_may_go_when_the_arguments_get_their_types():
 
 def test_a_name_is_known_without_its_vowels_at_the_end_of_another():
     assert name_likeness("memref.copy", "llvm.intr.memcpy") > 0.5 > name_likeness("memref.copy", "llvm.intr.memset")
+
+
+def test_an_op_whose_location_an_added_op_has_is_not_said_to_be_part_of_another():
+    diff = real_pass("gpu", "llvm", "triton_norm")
+    assert {old.name for new in named(diff.after, "llvm.fsub") for old in diff.derived[new]} == {"arith.subf"}

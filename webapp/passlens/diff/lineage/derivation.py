@@ -168,7 +168,10 @@ class Derivation:
             found |= self._aligned(hard, fixed)
         for new, sources in found.items():
             olds = [source for source in sources if source]
-            if sources[0]:
+            outer = _outermost(olds)
+            if olds == sources and len(outer) == 1 and kind_of(outer[0]) != "control flow":
+                self._record(new, outer)  # The doubt is only between an op and the steps of its body.
+            elif sources[0]:
                 self._record(new, olds, certain=len(sources) == 1)
 
     def _aligned(
@@ -281,8 +284,9 @@ class Derivation:
         made = self._made()
         folded = {olds[0]: new for new, olds in self.derived.items() if new.traits.constant}
         successors = folded | {old: main_first(old, news)[0] for old, news in made.items()}
-        copied = set(self.copies.values())
-        dropped = [op for op in self._before.ops if op not in successors and op not in copied and computes(op)]
+        located = (olds for new, olds in self.candidates.items() if new in self._origins.possible)
+        going_on = {*successors, *self.copies.values(), *chain(*located)}
+        dropped = [op for op in self._before.ops if op not in going_on and computes(op)]
         alone = {
             successors[old]: old
             for old, news in made.items()
