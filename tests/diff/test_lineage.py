@@ -363,4 +363,7 @@ def test_a_name_is_known_without_its_vowels_at_the_end_of_another():
 
 def test_an_op_whose_location_an_added_op_has_is_not_said_to_be_part_of_another():
     diff = real_pass("gpu", "llvm", "triton_norm")
-    assert {old.name for new in named(diff.after, "llvm.fsub") for old in diff.derived[new]} == {"arith.subf"}
+    made = {(old.name, new.name) for new, olds in (diff.derived | diff.candidates).items() for old in olds}
+    assert {new for old, new in made if old == "arith.divf"} & {"llvm.fsub", "llvm.call_intrinsic"} == {
+        "llvm.call_intrinsic"
+    }
