@@ -113,13 +113,12 @@ class Derivation:
         It is a symbol that both name, the old op's own name in a call, or that of two ops with no results to follow.
         """
         keys = (_symbols_named, _symbols_named), (attrgetter("name"), _symbols_named), (_effect_name, _effect_name)
-        for old, new in self._pairs.functions.items() if self._before.ops and self._after.ops else ():
-            for old_name, new_name in keys:
-                news = _by_names(new, self._after, new_name)
-                olds = _by_names(old, self._before, old_name) if news else {}
-                for name, ops in news.items():
-                    for source, op in zip(olds[name], ops, strict=True) if len(olds[name]) == len(ops) else ():
-                        self._record(op, [source])
+        for old_name, new_name in keys:
+            news = _by_names(self._after, new_name)
+            for (function, name), olds in _by_names(self._before, old_name).items() if news else ():
+                ops = news.get((function and self._pairs.functions.get(function), name), [])
+                for old, new in zip(olds, ops, strict=True) if len(olds) == len(ops) else ():
+                    self._record(new, [old])
 
     def _is_fused(self, old: Operation) -> bool:
         partners = (self._before.partners.get(inner) for inner in old.children() if not is_leaf(inner))
@@ -314,18 +313,18 @@ def _dead(module: Module) -> set[Operation]:
 
 
 def _symbols_named(op: Operation) -> str:
-    return " ".join(name for _, name in op.symbols)
+    return " ".join(name for _, name in op.symbols) if op.symbols else ""
 
 
 def _effect_name(op: Operation) -> str:
     return "" if op.results or not computes(op) else op.name.rpartition(".")[2]
 
 
-def _by_names(function: Function, side: Unmatched, name: Callable[[Operation], str]) -> dict[str, list[Operation]]:
+def _by_names(side: Unmatched, name: Callable[[Operation], str]) -> dict[tuple[Function | None, str], list[Operation]]:
     found = defaultdict(list)
-    for op in function.walk():
-        if op in side.ops and not op.regions and name(op):
-            found[name(op)].append(op)
+    for op in side.ops:
+        if not op.regions and (text := name(op)):
+            found[side.side.module.function_of(op), text].append(op)
     return found
 
 
