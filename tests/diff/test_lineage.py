@@ -367,3 +367,11 @@ def test_an_op_whose_location_an_added_op_has_is_not_said_to_be_part_of_another(
     assert {new for old, new in made if old == "arith.divf"} & {"llvm.fsub", "llvm.call_intrinsic"} == {
         "llvm.call_intrinsic"
     }
+
+
+def test_a_lowering_that_cannot_be_split_gives_no_sources_and_says_so():
+    diff = real_pass("vectors", "llvm", "int8_matmul")
+    assert ("memref.assume_alignment", "llvm.sext") not in {
+        (old.name, new.name) for new, olds in diff.derived.items() for old in olds
+    }
+    assert set(named(diff.before, "arith.muli")) <= diff.untraced - diff.absorbed.keys()

@@ -210,3 +210,10 @@ def test_a_removed_op_is_not_said_to_go_on_in_a_helper_that_was_made_with_it():
 def test_a_matmul_goes_on_in_the_op_that_reads_most_and_not_in_the_cast_after_it():
     lowered = function("f", "lo.asm", "lo.adapt").replace("lo.asm %0", "lo.asm %0, %0")
     assert story(opened(after("Start", function("f", "t.dot")) + after("Lower", lowered)), 0, "t.dot")[1][2] == "lo.asm"
+
+
+def test_a_map_that_is_vectorized_goes_on_in_its_arithmetic_and_not_in_a_store():
+    loop = '  %1 = "t.map"(%0) ({\n  ^bb0(%a: f32):\n%e = math.exp %a : f32\nt.yield %e : f32\n  }) : (f32) -> f32\n'
+    start = function("f", "t.x").replace("  %1 = t.x %0 : f32\n", loop)
+    log = after("Start", start) + after("Vectorize", function("f", "t.load", "math.exp", "t.store"))
+    assert story(opened(log), 0, "t.map")[1:] == [("replaced", "Vectorize", "math.exp")]

@@ -58,6 +58,7 @@ def run(before: Module, after: Module, ignored: Ignored) -> Diff:
         {new: lineage.copies[new] for new in added if new in lineage.copies},
         {old: lineage.duplicates[old] for old in removed if old in lineage.duplicates},
         {old: lineage.absorbed[old] for old in removed if old in lineage.absorbed},
+        lineage.untraced,
         lineage.superseded,
         implied,
         {old.name: new.name for old, new in functions.items()},

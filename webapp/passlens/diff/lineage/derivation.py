@@ -16,7 +16,14 @@ from passlens.diff.lineage.duplicates import find_duplicates
 from passlens.diff.lineage.fit import ReplacedOp, RewritePatterns
 from passlens.diff.lineage.likeness import main_first, name_likeness
 from passlens.diff.lineage.shared_origins import SharedOrigins
-from passlens.diff.lineage.stretches import RewriteSite, Stretch, replaced_operands, stretches_in_text, upstream
+from passlens.diff.lineage.stretches import (
+    RewriteSite,
+    Stretch,
+    overrun,
+    replaced_operands,
+    stretches_in_text,
+    upstream,
+)
 from passlens.diff.lineage.unmatched import Producer, Unmatched, computes, is_leaf, result_types, unmatched
 from passlens.diff.matching.pairs import Pairs
 from passlens.ir import Function, Module, Operation
@@ -32,6 +39,7 @@ class Derivation:
         self.derived: dict[Operation, list[Operation]] = {}
         self.candidates: dict[Operation, list[Operation]] = {}
         self.absorbed: dict[Operation, Operation] = {}
+        self.untraced: set[Operation] = set()
         self._pairs = pairs
         self._before, self._after = before, after = unmatched(pairs)
         self.duplicates = find_duplicates(before, after)
@@ -165,13 +173,27 @@ class Derivation:
         if hard := [stretch for stretch in stretches if len(stretch.slots) > 1]:
             hints.patterns = RewritePatterns(_plain_runs(found))
             found |= self._aligned(hard, fixed)
+        for stretch in hard:
+            for olds, news in overrun(stretch, {new: found[new][0] for new in stretch.added}):
+                self._give_up(olds, [new for new in news if new not in fixed])
         for new, sources in found.items():
+            if new not in self._after.ops:
+                continue
             olds = [source for source in sources if source]
             outer = _outermost(olds)
             if olds == sources and len(outer) == 1 and kind_of(outer[0]) != "control flow":
                 self._record(new, outer)  # The doubt is only between an op and the steps of its body.
             elif sources[0]:
                 self._record(new, olds, certain=len(sources) == 1)
+
+    def _give_up(self, olds: list[Operation], news: list[Operation]) -> None:
+        """Takes the ops out of all further guessing."""
+        self.untraced.update(olds)
+        for old in olds:
+            self._before.ops.pop(old, None)
+        for new in news:
+            self._after.ops.pop(new, None)
+            self._hints.sources.pop(new, None)
 
     def _aligned(
         self, stretches: Iterable[Stretch], fixed: Mapping[Operation, Operation]

@@ -64,15 +64,20 @@ def type_likeness(old: str | None, new: str | None) -> float | None:
     return 0.9 if one.element == other.element else 0.5
 
 
-def work_of_loop(op: Operation, inside: Sequence[Operation]) -> Operation | None:
-    """Of the ops in a loop that `op` was lowered to, the one that does its work, and not the counting or the loads."""
+def work_among(op: Operation, inside: Sequence[Operation]) -> Operation | None:
+    """Of the ops that `op` was lowered to, the one that does its work, and not the counting or the loads."""
     elements = {parse_type(value.type).element for value in op.results or op.operands[-1:]}
-    computing = [one for one in inside if any(parse_type(value.type).element in elements for value in one.operands)]
+    computing = [
+        one
+        for one in inside
+        if any(parse_type(value.type).element in elements for value in one.results or one.operands)
+    ]
     choices = (
         [one for one in computing if kind_of(one) in _WEIGHTY],
         [one for one in computing if name_likeness(op.name, one.name) > 0.5],
         [one for one in computing if kind_of(one) == "elementwise"],
         [one for one in computing[::-1] if computes(one) and not (one.results or one.regions)],
+        [one for one in computing[::-1] if computes(one) and not one.regions],
     )
     return next((ops[0] for ops in choices if ops), None)
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, repeat
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain, islice, repeat, takewhile
 from typing import NamedTuple
 
 from passlens.diff.comparing.order import longest_run
 from passlens.diff.lineage.unmatched import Unmatched, computes, is_leaf
 from passlens.ir import Function, Operation
+
+_LONG_RUN = 20
 
 
 class RewriteSite(NamedTuple):
@@ -71,6 +73,24 @@ def _with_block_ends(roots: Iterable[Operation], removed: Collection[Operation])
                 break
         else:
             pending.pop()
+
+
+def overrun(
+    stretch: Stretch, sources: Mapping[Operation, Operation | None]
+) -> Iterator[tuple[list[Operation], list[Operation]]]:
+    """Where one removed op is credited with a long run and the many after it with nothing, the split lost its way.
+
+    Yields those removed ops, and the run.
+    """
+    runs: dict[Operation | None, list[Operation]] = {}
+    for new, old in sources.items():
+        runs.setdefault(old, []).append(new)
+    olds = [slot.op for slot in stretch.slots if not slot.closing]
+    for place, old in enumerate(olds):
+        if len(runs.get(old, ())) > _LONG_RUN and not old.regions:
+            skipped = list(takewhile(lambda other: other not in runs, islice(olds, place + 1, None)))
+            if 2 * len(skipped) > _LONG_RUN:
+                yield [old, *skipped], runs[old]
 
 
 def replaced_operands(before: Unmatched, after: Unmatched) -> Iterator[tuple[Operation, Operation]]:

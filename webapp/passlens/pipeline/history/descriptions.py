@@ -22,6 +22,8 @@ def describe(
     """The op is on the side that the history comes from, and its relatives are on the other, the main one first."""
     if op in diff.implied:
         return ("lost", "only implied from here on") if forward else ("present", "first written out here")
+    if not relatives and op in diff.untraced:
+        return "lost", "without locations, it cannot be told which of the new ops came of it"
     if not relatives:
         return "removed" if forward else "created", ""
     main, relation = relatives[0]

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from passlens.analysis.kinds import kind_of
 from passlens.diff.counts import Counts, count_changes
-from passlens.diff.lineage.likeness import main_first, work_of_loop
+from passlens.diff.lineage.likeness import main_first, work_among
 from passlens.diff.lineage.unmatched import computes
 from passlens.diff.result import Diff
 from passlens.ir import Module, Operation
@@ -142,11 +142,13 @@ def carried_along(diff: Diff) -> Iterator[Operation]:
 
 
 def _work_first(diff: Diff, op: Operation, made: list[Operation]) -> list[Operation]:
-    """An op that became a loop lives on in the loop's body. The loop itself ends up as jumps."""
-    if kind_of(op) == "control flow" or not made[0].traits.is_loop_or_branch:
+    """An op that became loops, or loads and stores, lives on in the arithmetic among them."""
+    is_loop = made[0].traits.is_loop_or_branch
+    if kind_of(op) == "control flow" or not (is_loop or (op.regions and kind_of(made[0]) == "variable or memory")):
         return made
-    own = {*made, *map(diff.after_of.get, walk(op.children()))}
-    work = work_of_loop(op, [inner for inner in walk(made[0].children()) if inner in own])
+    steps = [new for old in walk(op.children()) for new in diff.replacements.get(old, [diff.after_of.get(old)]) if new]
+    own = {*made, *steps}
+    work = work_among(op, [inner for inner in walk(made[0].children()) if inner in own] if is_loop else steps)
     return list(dict.fromkeys([work, *made])) if work else made
 
 
