@@ -271,6 +271,20 @@ def test_a_reshape_that_goes_into_its_producer_is_not_one_of_those_that_the_inpu
     assert (sources(diff), sources(diff, diff.candidates)) == ({}, {3: [3], 4: [3]})
 
 
+def test_an_op_that_went_into_its_producer_is_not_a_new_one_of_its_kind_that_reads_the_result():
+    def constants(**values):
+        return [f"%{name} = arith.constant dense<{value}> : {T}" for name, value in values.items()]
+
+    end = op("e", "tfl.exp", "r"), op("d", "tfl.div", "p e"), "return %d : f32"
+    chain = op("f", "tfl.fully_connected", "x k"), op("a", "tfl.add", "f b"), op("s", "tfl.mul", "a c")
+    before = body(*constants(k=3.0, b=1.0, c=2.0), *chain, op("r", "tfl.relu", "s"), op("p", "tfl.pow", "r c"), *end)
+    fused = op("r", "tfl.fully_connected", "x k b").replace(" : (", ' {activation = "RELU"} : (', 1)
+    diff = diff_of(before, body(*constants(k=6.0, b=2.5), fused, op("p", "tfl.mul", "r r"), *end))
+    absorbed = {old.name for old, new in diff.absorbed.items() if new.name == "tfl.fully_connected"}
+    assert absorbed == {"tfl.add", "tfl.mul", "tfl.relu"}
+    assert [old.name for old in diff.derived[named(diff.after, "tfl.mul")[0]]] == ["tfl.pow"]
+
+
 def test_the_ops_of_a_region_that_comes_to_work_on_buffers_keep_their_own_sources():
     before = body(
         '%r = "stream.async.execute"(%x) ({\n^bb0(%a: f32):',

@@ -138,9 +138,14 @@ class Absorption:
 
 
 def folded_into(op: Operation, before: Unmatched, after: Unmatched) -> Operation | None:
-    """For a scale or a bias right after an op whose weights have changed, that op."""
-    inputs = [one for one in before.producers(op) if not is_leaf(one)] if kind_of(op) == "elementwise" else []
-    old = inputs[0] if len(inputs) == 1 and _constants(op, before) else None
+    """For one of the scales and biases right after an op whose weights have changed, that op."""
+    old: Producer | None = op
+    for _ in range(_MAX_STEPS):
+        if isinstance(old, Operation) and old in before.ops and kind_of(old) == "elementwise":
+            inputs = [one for one in before.producers(old) if not is_leaf(one)]
+            old = inputs[0] if len(inputs) == 1 and _constants(old, before) else None
+        else:
+            break
     new = old and before.partners.get(old)
     if isinstance(old, Operation) and isinstance(new, Operation) and kind_of(old) == "matrix or convolution":
         return new if _constants(old, before) != _constants(new, after) else None

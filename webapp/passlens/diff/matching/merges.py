@@ -127,6 +127,33 @@ def unpair_reshapes(graph: MatchGraph, partner: list[int]) -> None:
                 partner[old] = partner[new] = NONE
 
 
+def unpair_successors(graph: MatchGraph, partner: list[int]) -> None:
+    """An op that reads the result of a fused chain is not one of that chain's ops, however alike the two are."""
+    for old in range(graph.split):
+        new = partner[old]
+        if new == NONE or not graph.is_anonymous(old) or (last := _end_of_removed_chain(graph, partner, old)) == old:
+            continue
+        now_read = {
+            node
+            for user, slot, _ in graph.users[last]
+            if slot != CONTROL and partner[user] != NONE
+            for node, place, _ in graph.inputs[partner[user]][slot : slot + 1]
+            if place == slot
+        }
+        if len(now_read) == 1 and now_read.issubset(graph.producers(new)) and _differs(graph, partner, old):
+            partner[old] = partner[new] = NONE
+
+
+def _end_of_removed_chain(graph: MatchGraph, partner: list[int], node: int) -> int:
+    """Follows a node's only user for as long as that was removed."""
+    for _ in range(_MAX_CHAIN):
+        users = {user for user, _, _ in graph.users[node]}
+        if len(users) != 1 or partner[user := users.pop()] != NONE:
+            break
+        node = user
+    return node
+
+
 def settle_duplicates(graph: MatchGraph, partner: list[int]) -> None:
     if NONE not in partner[: graph.split]:
         return
