@@ -72,6 +72,11 @@ def test_short_names_keep_only_what_tells_devices_apart():
     assert list(devices.short_names(full).values()) == ["task:0/GPU:0", "task:1/GPU:0"]
 
 
+def test_tasks_of_different_jobs_are_not_named_as_one_task():
+    full = ["/job:ps/task:0/device:CPU:0", "/job:w/task:0/device:GPU:0", "/job:w/task:1/device:GPU:0"]
+    assert list(devices.short_names(full).values()) == ["ps/task:0/CPU:0", "w/task:0/GPU:0", "w/task:1/GPU:0"]
+
+
 def test_a_name_with_no_host_is_the_one_device_that_it_can_be():
     bare, local, remote = "/device:CPU:1", "/job:localhost/replica:0/task:0/device:CPU:1", "/job:w/device:CPU:1"
     assert devices.short_names([bare, local]) == {bare: "CPU:1", local: "CPU:1"}

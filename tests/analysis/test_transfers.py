@@ -91,3 +91,15 @@ def test_recursion_ends_and_calls_that_multiply_are_refused(monkeypatch):
 def test_a_device_that_no_op_is_on_is_named_as_briefly_as_the_others():
     here, there = (f"/job:localhost/replica:0/task:0/device:CPU:{number}" for number in (0, 1))
     assert route(opened(graph("a", device=here)).module(0), (here,), (there,)) == "CPU:0 → CPU:1"
+
+
+def test_a_loop_variable_that_crosses_in_the_loop_crosses_again_as_its_result():
+    body = [on("/gpu:0", "%a", "t.a", "%v"), on("/gpu:1", "%b", "t.b", "%a"), f"scf.yield %b : {F32}"]
+    loop = f"%r = scf.for %i = %n to %n step %n iter_args(%v = %x) -> ({F32}) {{"
+    text = function("%n = arith.constant 1 : index", loop, *body, "}", on("/gpu:0", "%c", "t.c", "%r"))
+    module = subject_of(text).module
+    back, _ = analysis.transfers(module, module.functions["main"])
+    assert [([user.name for user in one.users], one.after_loop) for one in back.tensors] == [
+        (["t.a"], False),
+        (["t.c"], True),
+    ]

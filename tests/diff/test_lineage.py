@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from comparing import diff_of, function
+from dumps import opened
+from passlens.diff import compare
 from passlens.diff.counts import count_changes
 from passlens.diff.lineage.likeness import name_likeness
 from passlens.diff.matching import lockstep
@@ -389,3 +391,10 @@ def test_a_lowering_that_cannot_be_split_gives_no_sources_and_says_so():
         (old.name, new.name) for new, olds in diff.derived.items() for old in olds
     }
     assert set(named(diff.before, "arith.muli")) <= diff.untraced - diff.absorbed.keys()
+
+
+def test_quantized_weights_come_from_the_weights_of_their_name_and_not_from_the_op_that_reads_them():
+    models = Path(__file__).parents[1] / "tflite"
+    diff = compare(*(opened((models / f"net_{kind}.tflite").read_bytes()).module(0) for kind in ("float", "int8")))
+    made_from = [diff.derived[op][0] for op in named(diff.after, "tfl.pseudo_qconst")]
+    assert [old.name for old in made_from] == ["arith.constant"] * 6

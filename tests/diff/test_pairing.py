@@ -192,3 +192,21 @@ def test_calls_that_change_in_every_other_way_are_paired_by_their_callees():
     pairs = [(old.symbols, new.symbols) for old, new in diff.after_of.items() if old.symbols]
     assert len(pairs) == 2
     assert all(old == new for old, new in pairs)
+
+
+def test_the_nodes_of_an_inlined_function_are_known_by_the_ends_of_their_names():
+    def node(name, op, *inputs, field="node"):
+        return f'{field} {{ name: "{name}" op: "{op}" ' + "".join(f'input: "{one}" ' for one in inputs) + "}\n"
+
+    body = node("case", "Case", "x", field="node_def") + node("done", "NoOp", "^case", field="node_def")
+    body += node("out", "Identity", "case:value:0", "^done", field="node_def")
+    signature = 'name: "f" input_arg { name: "x" type: DT_FLOAT } output_arg { name: "y" type: DT_FLOAT }'
+    library = (
+        f'library {{ function {{ signature {{ {signature} }} {body} ret {{ key: "y" value: "out:output:0" }} }} }}'
+    )
+    before = node("x", "Placeholder") + node("call", "f", "x") + node("z", "Exp", "call") + library
+    after = node("x", "Placeholder") + node("call/case", "NoOp", "^x") + node("Func/wait", "NoOp", "^call/case")
+    after += node("call/done", "NoOp", "^Func/wait") + node("call/out", "Identity", "x", "^call/done")
+    after += node("Func/output", "Identity", "call/out") + node("z", "Exp", "Func/output")
+    pairs = {old.label: new.label for old, new in diff_of(before, after).after_of.items()}
+    assert [pairs.get(name) for name in ("case", "done", "out")] == ["call/case", "call/done", "call/out"]

@@ -92,4 +92,6 @@ def short_names(names: Iterable[str]) -> dict[str, str]:
 
     choices = (choice for count in range(len(keys) + 1) for choice in combinations(keys, count))
     shown = next((one for one in choices if len({shorten(device, one) for device in units}) == len(units)), keys)
+    if shown and len({device.host[0] for device in units if device.host and device.host[0][0] == keys[0]}) > 1:
+        shown = [keys[0], *shown]  # Task 0 of one job must not read as task 0 of another.
     return {name: shorten(device, shown) for name, device in devices.items()}

@@ -36,6 +36,8 @@ class SentTensor:
     via: Operation | None = None
     """Set if it gets there only through unplaced ops, of which this is the first. Either it or what those ops make
     of it must cross, as the placer decides."""
+    after_loop: bool = False
+    """It crosses as a loop's result, which is a transfer of its own beside any in the loop."""
 
     @property
     def producer(self) -> Operation | Value:
@@ -81,6 +83,15 @@ class _Place(NamedTuple):
     calls: Stack
 
 
+class _Source(NamedTuple):
+    """A placed value that reaches a user."""
+
+    user: Operation
+    place: _Place
+    via: Operation | None = None
+    loop_result: _Place | None = None
+
+
 class _Crossings:
     """Walks back from each placed op, through whatever has no device, to the placed values that reach it."""
 
@@ -92,6 +103,7 @@ class _Crossings:
         self._bindings = module.derived(Bindings)
         self._bound: dict[_Place, list[_Place]] = {}
         """For an argument or a result, what is handed to it."""
+        self._loop_results: set[_Place] = set()
         self._uses: list[tuple[Devices, Operation, _Place]] = []
         self._ops = 0
         pending: list[tuple[Function, Stack]] = [(function, ())]
@@ -143,7 +155,10 @@ class _Crossings:
     def _bind(self, passing: OpBindings, outer: Stack, inner: Stack) -> None:
         for source, target, step, _ in passing.bindings:
             given = self._place(source, outer if step == "enter" else inner)
-            self._bound.setdefault(_Place(target, outer if step == "exit" else inner), []).append(given)
+            place = _Place(target, outer if step == "exit" else inner)
+            self._bound.setdefault(place, []).append(given)
+            if step == "exit" and passing.flow and passing.flow.kind == "while":
+                self._loop_results.add(place)
 
     def _receiver(self, op: Operation) -> Devices:
         receiver = other_device(op) if op.traits.sends else None
@@ -166,13 +181,14 @@ class _Crossings:
             if isinstance(place.item, Value) and place.item.owner and (devices := self._devices(place)):
                 uses.setdefault(self._named(devices), []).extend((place.item.owner, one) for one in given)
         for target, starts in uses.items():
-            for user, place, via in self._sources(starts):
+            for user, place, via, result in self._sources(starts):
                 source = self._sender(user, target) or self._named(self._devices(place))
                 # An op that only moves its operand to a device says which of the values on the way crosses.
                 sent = self._place(user.operands[0], place.calls) if via and user.traits.moves else place
                 if isinstance(sent.item, Value) and crosses(source, target):
                     tensor = rows.setdefault((source, target), {}).setdefault(
-                        sent, SentTensor(sent.item, sent.calls, via=via if sent is place else None)
+                        result or sent,
+                        SentTensor(sent.item, sent.calls, [], via if sent is place else None, bool(result)),
                     )
                     if user not in tensor.users[-1:] and (via is None or not tensor.users):
                         tensor.users.append(user)
@@ -183,36 +199,40 @@ class _Crossings:
         """What a send passes on leaves from the send's own device, wherever it was made."""
         return self._named(self._placements.of(user).devices) if self._named(self._receiver(user)) == target else ()
 
-    def _sources(self, starts: list[tuple[Operation, _Place]]) -> Iterator[tuple[Operation, _Place, Operation | None]]:
-        """Yields (user, placed value, the unplaced op that takes that value or None), direct uses first."""
+    def _sources(self, starts: list[tuple[Operation, _Place]]) -> Iterator[_Source]:
+        """Direct uses come first."""
         behind: list[tuple[Operation, _Place, Operation]] = []
         for user, start in starts:
             if self._receiver(user) and not self._devices(start):
-                yield user, start, None
-            for place in self._handed_to(start, set()):
+                yield _Source(user, start)
+            for place, result in self._handed_to(start, set()):
                 if self._devices(place):
-                    yield user, place, None
+                    yield _Source(user, place, loop_result=result)
                 else:
                     behind += self._inputs(user, place)
         seen: set[_Place] = set()
         for user, start, via in behind:  # Grows as it is walked.
-            for place in self._handed_to(start, seen):
+            for place, result in self._handed_to(start, seen):
                 if self._devices(place):
-                    yield user, place, via
+                    yield _Source(user, place, via, result)
                 else:
                     behind += self._inputs(user, place)
 
-    def _handed_to(self, start: _Place, seen: set[_Place]) -> Iterator[_Place]:
-        """The values that are passed to an argument or returned as a result, followed back to their producers."""
-        pending = [start]
+    def _handed_to(self, start: _Place, seen: set[_Place]) -> Iterator[tuple[_Place, _Place | None]]:
+        """The values that are passed to an argument or returned as a result, followed back to their producers.
+
+        Each comes with the last result of a loop that it passes through.
+        """
+        pending: list[tuple[_Place, _Place | None]] = [(start, None)]
         while pending:
-            place = pending.pop()
+            place, result = pending.pop()
             if place not in seen:
                 seen.add(place)
                 if place in self._bound and not self._devices(place):
-                    pending += self._bound[place]
+                    result = result or (place if place in self._loop_results else None)
+                    pending += [(given, result) for given in self._bound[place]]
                 else:
-                    yield place
+                    yield place, result
 
     def _inputs(self, user: Operation, place: _Place) -> list[tuple[Operation, _Place, Operation]]:
         op = place.item if isinstance(place.item, Operation) else definer(place.item)

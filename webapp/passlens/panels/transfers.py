@@ -31,7 +31,8 @@ def _rows(shown: Shown) -> Iterator[TableRow]:
         group = route(shown.module, transfer.source, transfer.target)
         for tensor in transfer.tensors:
             cells = (parse_type(tensor.value.type).short if tensor.value.type else None, tensor.bytes)
-            note = f"by way of {tensor.via.name}, which is unplaced" if tensor.via else ""
+            notes = ["as the result of a loop"] if tensor.after_loop else []
+            note = ", ".join(notes + ([f"by way of {tensor.via.name}, which is unplaced"] if tensor.via else []))
             yield TableRow(tensor.value, cells, [*filter(None, [tensor.via]), *tensor.users], group, note)
 
 

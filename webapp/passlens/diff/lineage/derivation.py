@@ -96,10 +96,13 @@ class Derivation:
             if old.label is not None and not old.traits.function:
                 function = before.function_of(old)
                 named[old.label, function.name if function else None].append(old)
-        for new in self._after.ops if named and self._after.side.names_identify else ():
+        for new in self._after.ops if named else ():
             function = after.function_of(new)
             if len(olds := named.get((new.label, function.name if function else None), [])) == 1:
-                self._record(new, olds)
+                if new.traits.constant and olds[0].traits.constant:
+                    self.derived[new] = olds  # Over its origin, which may be a user whose name includes this one.
+                elif self._after.side.names_identify:
+                    self._record(new, olds)
 
     def _by_bodies(self) -> None:
         """A loop, region or fusion that was put around ops which stay comes from the op whose value it gives."""
