@@ -45,9 +45,8 @@ def serve_command(paths: tuple[str, ...], data: DataSet | None, **options: Any) 
     with collector_paused():
         from passlens.cli.serving import Server
 
-        if worker:  # Nothing can be read until it is ready, and later the browser needs the core.
-            import passlens.web.app
-            import passlens.web.server  # noqa: F401
+        if worker:  # Flask loads in the time that the worker still needs. Later the browser needs the core.
+            import passlens.web.current  # noqa: F401
 
     with Server(**options) as server:
         if worker:

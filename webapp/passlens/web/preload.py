@@ -5,9 +5,9 @@ import sys
 from passlens.ir.collector import collector_paused
 from passlens.layout.engine import warm_up
 
-warm_up()
 # Jobs share the worker with the background work on a pipeline; the default is 5 ms.
 sys.setswitchinterval(0.001)
 with collector_paused():
     import passlens.web.answers
     import passlens.web.intake  # noqa: F401
+warm_up()  # Last, as until now the server has needed the other core.
