@@ -91,6 +91,15 @@ def test_what_came_of_an_op_is_lit_or_alone_in_any_dump(link, page):
     expect(page.locator("#lineage")).to_be_hidden()
 
 
+def test_what_came_of_an_op_is_counted_without_the_ops_that_the_pass_in_view_removed(link, page):
+    viewer = Viewer(page, link)
+    viewer.pick("dot")
+    viewer.click("What came of it")
+    viewer.click("Finish")
+    expect(page.locator(".pane .node.lit")).to_have_count(3)
+    expect(page.locator("#lineage")).to_contain_text("2 ops came of hi.dot")
+
+
 def test_an_error_selects_and_marks_its_op_and_each_note_is_a_link(server, page):
     viewer = Viewer(page, server.upload(FAILED))
     viewer.expect_subject("scf.yield")

@@ -210,3 +210,8 @@ def test_the_nodes_of_an_inlined_function_are_known_by_the_ends_of_their_names()
     after += node("Func/output", "Identity", "call/out") + node("z", "Exp", "Func/output")
     pairs = {old.label: new.label for old, new in diff_of(before, after).after_of.items()}
     assert [pairs.get(name) for name in ("case", "done", "out")] == ["call/case", "call/done", "call/out"]
+    again = node("again/case", "Case", "z") + node("again/done", "NoOp") + node("again/out", "Identity", "again/case")
+    twice = diff_of(before, after + again)
+    assert {new.label: old.label for new, old in twice.copies.items() if "again" in new.label} == {
+        f"again/{name}": name for name in ("case", "done", "out")
+    }

@@ -3,7 +3,7 @@
 import honesty
 from passlens.output.drawing import draw
 from passlens.scene.view import unfold
-from scenes import F32, changed, closed_groups, edges, function, layers, named, op, title, view_of
+from scenes import F32, changed, closed_groups, edges, function, layers, named, op, title, titles, view_of
 
 CALLEES = f"""
 func.func @f(%p: {F32}, %q: {F32}) -> {F32} {{
@@ -137,3 +137,24 @@ def test_an_op_that_lost_its_result_does_not_read_as_one_of_unknown_type():
     before = function(op("%y", "t.fill", "%x") + ' loc("a.py":1:1)')
     after = function(f'"t.fill"(%x) : ({F32}) -> () loc("a.py":1:1)')
     assert named(view_of(before, after), "fill").label.left == "f32[8] → no result"
+
+
+def test_a_constant_that_is_inlined_with_its_user_is_not_marked_as_added():
+    work = f"%c = arith.constant dense<2.0> : {F32}", op("%y", "t.scale", "%x", "%c")
+    call = f"%y = func.call @f(%x) : ({F32}) -> {F32}"
+    before = function(call, result="%y") + function(*work, name="f", result="%y")
+    view = view_of(before, function(*work, result="%y"))
+    assert not view.subject.diff.added
+    assert {badge.status for node in view.scene.nodes for badge in node.badges} == {"moved"}
+
+
+def test_a_condition_whose_constant_moved_does_not_show_a_renumbered_value_as_a_change():
+    def program(name, is_hoisted):
+        two, arm = "%c = arith.constant 2 : i32", '%n = "t.count"() : () -> i32\nscf.yield %n : i32'
+        first = f'%q = "t.q"() : () -> i1\n%{name} = scf.if %q -> i32 {{\n{arm}\n}} else {{\n{arm}\n}}'
+        lines = [first, op("%a", "t.a", "%x"), op("%b", "t.b", "%a")]
+        test = f"%p = arith.cmpi sgt, %{name}, %c : i32", "scf.if %p {", op("%y", "t.y", "%b"), "}"
+        return function(*([two, *lines] if is_hoisted else [*lines, two]), *test)
+
+    view = view_of(program("k_29", False), program("k_13", True))
+    assert [title for title in titles(view) if "> 2" in title] == ["%k_13 > 2"]

@@ -26,15 +26,18 @@ def describe_lineage(document: Document, view: View, seconds: float = 0.15) -> J
     found = _relatives(document, origin, subject, view.state.side, seconds)
     ops = [*found.certain, *found.possible]
     elements = [view.elements_around(op) for op in ops]
+    # The ops that the pass in view removed are lit too, but are not what there is after it.
+    counted = set(filter(subject.module.holds, ops)) if subject.diff and view.state.side != "before" else set()
+    counted = counted or set(ops)
     return {
         "op": ref(origin.subject, origin.item),
         "title": document.dumps[origin.subject.dump].title,
         "earlier": subject.dump < origin.subject.dump,
         "complete": found.complete,
-        "certain": len(found.certain),
-        "possible": len(found.possible),
+        "certain": len(counted.intersection(found.certain)),
+        "possible": len(counted.intersection(found.possible)),
         "keys": [subject.key(op) for op in ops[:_MOST_LISTED]],
-        "elsewhere": sum(not ids for ids in elements),
+        "elsewhere": sum(not ids for op, ids in zip(ops, elements, strict=True) if op in counted),
         "elements": list(dict.fromkeys(id for ids in elements for id in ids)),
     }
 

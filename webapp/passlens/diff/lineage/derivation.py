@@ -25,6 +25,7 @@ from passlens.diff.lineage.stretches import (
     upstream,
 )
 from passlens.diff.lineage.unmatched import Producer, Unmatched, computes, is_leaf, result_types, unmatched
+from passlens.diff.matching.inlining import inlined_by_name
 from passlens.diff.matching.pairs import Pairs
 from passlens.ir import Function, Module, Operation
 from passlens.ir.model import walk
@@ -45,6 +46,8 @@ class Derivation:
         self.duplicates = find_duplicates(before, after)
         self.copies = find_duplicates(after, before)
         self.copies |= function_copies(before, after, self.copies)
+        for _, inlined in inlined_by_name(before.side, after.side, after.ops):
+            self.copies |= {new: old for old, new in inlined}
         for side, found in ((before, self.duplicates), (after, self.copies)):
             for op in found:
                 side.ops.pop(op, None)

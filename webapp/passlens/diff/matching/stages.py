@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
-from heapq import nlargest
 
 from passlens.analysis.calls import Calls
 from passlens.analysis.dataflow import terminator
@@ -12,12 +10,12 @@ from passlens.analysis.names import Names
 from passlens.diff.matching.evidence import ENOUGH
 from passlens.diff.matching.fingerprints import Fingerprints
 from passlens.diff.matching.graph import NONE, MatchGraph
+from passlens.diff.matching.inlining import inlined_by_name
 from passlens.diff.matching.propagation import Matcher
 from passlens.diff.matching.sequences import common_stretches
 from passlens.diff.side import Side
 from passlens.ir import Function, Operation, Value
 
-_MAX_NAMESAKES = 256
 _TRUSTED = 0.8
 """Locations are used only if they agree with this share of the edges, and of the ops that are one of a kind."""
 
@@ -102,31 +100,13 @@ class Matching:
             self._matcher.propose(*pair, hint=2.0)
 
     def _by_inlined_labels(self, functions: Mapping[Function, Function]) -> None:
-        """Inlining puts a prefix such as `call/` before the names of a function's nodes."""
-        if not all(side.module.named and side.names_identify for side in self._sides):
-            return
-        graph, before = self._graph, self._sides[0].module
-        olds: dict[str, list[tuple[Function, int]]] = defaultdict(list)
-        found: dict[tuple[Function, str], list[tuple[int, int]]] = defaultdict(list)
-        for node in self._unmatched():  # Those of `before` come first.
-            if not (isinstance(op := graph.items[node], Operation) and op.label) or op.traits.function:
-                continue
-            if node < graph.split:
-                if (function := before.function_of(op)) and function not in functions:
-                    olds[op.label].append((function, node))
-            elif olds:
-                for cut in (at + 1 for at, letter in enumerate(op.label) if letter == "/"):
-                    for function, old in olds.get(op.label[cut:], [])[:_MAX_NAMESAKES]:
-                        found[function, op.label[:cut]].append((old, node))
-        # A function and a prefix go together if each shares more names with the other than with any rival.
-        sizes: dict[Function | str, list[int]] = defaultdict(list)
-        for ends, pairs in found.items():
-            for end in ends:
-                sizes[end] = nlargest(2, [*sizes[end], len(pairs)])
-        for ends, pairs in found.items():
-            if all(sizes[end][0] == len(pairs) and sizes[end].count(len(pairs)) == 1 for end in ends):
-                for old, new in pairs:
-                    self._matcher.match(old, new)
+        """The ops of a function that is gone live on in its first inlined copy."""
+        graph = self._graph
+        news = (op for n in self._unmatched() if n >= graph.split and isinstance(op := graph.items[n], Operation))
+        for function, pairs in inlined_by_name(*self._sides, news):
+            for old, new in pairs if function not in functions else ():
+                if old in graph.node:
+                    self._matcher.match(graph.node[old], graph.node[new])
 
     def _by_locations(self) -> None:
         graph = self._graph

@@ -111,13 +111,19 @@ def _is_in_text(shape: Shape, constant: Vertex) -> bool:
     return text is not None and (text in pin.title or (pin.role == "index" and text == "1"))
 
 
+def _changed_function(shape: Shape) -> bool:
+    graph, vertex = shape.graph, shape.vertex
+    return bool(vertex and graph.statuses.get(vertex) in ("moved", "changed") and len([*graph.sides_of(vertex)]) == 1)
+
+
 def make_badge(shapes: Shapes, labels: Labels, shape: Shape, id: str, named: Named) -> Badge:
     graph, subject, links, vertices = named.graph, named.graph.subject, named.links, named.vertices
     sides = {link.side for link in links} or {trace.side for one in named.values for trace, _ in graph.sides_of(one)}
     side = only_side(subject, sides)
     texts = {trace.side: _label(labels, shape, trace, named) for trace in graph.traces if trace.side in sides}
     status = strongest(graph.statuses.get(vertex, "") for vertex in vertices)
-    if side and len(shape.graph.traces) > 1:
+    # A node that came from another function, or went to one, has all its badges on one side here.
+    if side and len(shape.graph.traces) > 1 and not _changed_function(shape):
         status = STATUS_OF_SIDE[side]
     elif len({frozenset(link.source for link in links if link.side == one) for one in sides}) > 1:
         status = "changed"

@@ -176,7 +176,8 @@ class Elements:
             status = status or "changed"
         op = vertex if isinstance(vertex, Operation) and not graph.names else None
         both = contrast_titles(labels) if is_pin else contrast(labels, self._subject, op, self._nothing)
-        label, by_side = combine(labels, both if status else None)
+        # What only moved says the same as before, though its values may have new numbers.
+        label, by_side = combine(labels, both if status and not (is_pin and status == "moved") else None)
         item, function = op_of(vertex), graph.names.get(vertex)
         kind: Any = "function" if function else "pin" if is_pin else _kind(shape)
         name = function or name_of(self._subject.module_of(item), item)
