@@ -398,3 +398,27 @@ def test_quantized_weights_come_from_the_weights_of_their_name_and_not_from_the_
     diff = compare(*(opened((models / f"net_{kind}.tflite").read_bytes()).module(0) for kind in ("float", "int8")))
     made_from = [diff.derived[op][0] for op in named(diff.after, "tfl.pseudo_qconst")]
     assert [old.name for old in made_from] == ["arith.constant"] * 6
+
+
+def test_what_tflite_folds_into_a_convolution_is_not_taken_for_what_it_makes_of_a_power():
+    diff = diff_of(*(Path(__file__).with_name(f"attention.{at}.mlir").read_text() for at in ("legalized", "optimized")))
+    assert sorted((old.name, new.name) for old, new in diff.absorbed.items()) == [
+        ("tfl.add", "tfl.conv_2d"),
+        ("tfl.add", "tfl.fully_connected"),
+        ("tfl.minimum", "tfl.fully_connected"),
+        ("tfl.mul", "tfl.conv_2d"),
+        ("tfl.relu", "tfl.fully_connected"),
+        ("tfl.reshape", "tfl.fully_connected"),
+        ("tfl.sub", "tfl.conv_2d"),
+    ]
+    made = {new.name: [old.name for old in olds] for new, olds in diff.derived.items()}
+    assert made["tfl.mul"] == made["tfl.sqrt"] == ["tfl.pow"]
+
+
+def test_an_op_behind_a_folded_bias_is_not_folded_if_a_new_op_gives_its_value():
+    constants = [f"%{name} = arith.constant dense<{n}.0> : {T}" for n, name in enumerate("kbc")]
+    dense, end = "tfl.fully_connected", (op("e", "tfl.exp", "p"), "return %e : f32")
+    before = body(*constants, op("f", dense, "x k"), op("a", "tfl.add", "f b"), op("p", "tfl.pow", "a c"), *end)
+    diff = diff_of(before, body(*constants[:2], op("a", dense, "x k b"), op("p", "tfl.mul", "a a"), *end))
+    assert [old.name for old in diff.absorbed] == ["tfl.add"]
+    assert [old.name for old in diff.derived[named(diff.after, "tfl.mul")[0]]] == ["tfl.pow"]

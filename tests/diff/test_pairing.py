@@ -215,3 +215,18 @@ def test_the_nodes_of_an_inlined_function_are_known_by_the_ends_of_their_names()
     assert {new.label: old.label for new, old in twice.copies.items() if "again" in new.label} == {
         f"again/{name}": name for name in ("case", "done", "out")
     }
+
+
+def test_control_nodes_of_other_names_are_one_node_only_between_the_same_neighbours():
+    def program(name, awaited, waiting):
+        nodes = {"a": "", "b": "", "c": "", "d": "", name: f'input: "^{awaited}"', waiting: f'input: "^{name}"'}
+        return "".join(
+            f'node {{ name: "{one}" op: "{"NoOp" if one == name else "Const"}" {inputs} }}\n'
+            for one, inputs in nodes.items()
+        )
+
+    def labels(diff):
+        return {old.label: new.label for old, new in diff.after_of.items()}
+
+    assert labels(diff_of(program("done", "a", "c"), program("group", "a", "c")))["done"] == "group"
+    assert "done" not in labels(diff_of(program("done", "a", "c"), program("group", "b", "d")))

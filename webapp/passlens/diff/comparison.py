@@ -15,7 +15,13 @@ from passlens.diff.matching.functions import pair_by_ops, pair_functions
 from passlens.diff.matching.graph import NONE, MatchGraph
 from passlens.diff.matching.implied import implied_ops
 from passlens.diff.matching.lockstep import Lockstep, walk_in_step
-from passlens.diff.matching.merges import settle_duplicates, settle_merges, unpair_reshapes, unpair_successors
+from passlens.diff.matching.merges import (
+    settle_duplicates,
+    settle_merges,
+    unpair_control_nodes,
+    unpair_lookalikes,
+    unpair_reshapes,
+)
 from passlens.diff.matching.pairs import Pairs
 from passlens.diff.matching.stages import Matching
 from passlens.diff.result import Diff
@@ -87,7 +93,8 @@ def _match(
     _unpair_other_forms(graph, partner, sides)
     settle_merges(graph, partner)
     unpair_reshapes(graph, partner)
-    unpair_successors(graph, partner)
+    unpair_lookalikes(graph, partner)
+    unpair_control_nodes(graph, partner)
     settle_duplicates(graph, partner)
     pairs = Pairs(*sides, functions, lockstep.pairs)
     for node in range(graph.split):

@@ -51,7 +51,7 @@ class Absorption:
 
     def _by_type(self, op: Operation) -> Absorber | None:
         """The producer of a reshape, if that now gives the reshaped value itself."""
-        for old in self._before.producers(op)[:1] if kind_of(op) == "shape or layout" else ():
+        for old in self._before.producers(op)[:1] if _is_shape(op) else ():
             new = self._before.partners.get(old)
             if isinstance(old, Operation) and isinstance(new, Operation):
                 return Absorber(new, True) if result_types(old) != result_types(new) == result_types(op) else None
@@ -87,7 +87,7 @@ class Absorption:
 
     def _able_to_do(self, op: Operation, new: Operation) -> Operation | None:
         """A reshape does no arithmetic, so that went into the added op ahead of it, if there is one."""
-        if kind_of(new) != "shape or layout" or kind_of(op) == "shape or layout":
+        if not _is_shape(new) or _is_shape(op):
             return new
         added = (one for one in self._after.producers(new) if isinstance(one, Operation) and one in self._after.ops)
         return next((one for one in added if not is_leaf(one)), None)
@@ -138,18 +138,49 @@ class Absorption:
 
 
 def folded_into(op: Operation, before: Unmatched, after: Unmatched) -> Operation | None:
-    """For one of the scales and biases right after an op whose weights have changed, that op."""
-    old: Producer | None = op
-    for _ in range(_MAX_STEPS):
-        if isinstance(old, Operation) and old in before.ops and kind_of(old) == "elementwise":
-            inputs = [one for one in before.producers(old) if not is_leaf(one)]
-            old = inputs[0] if len(inputs) == 1 and _constants(old, before) else None
-        else:
+    """For a scale, a bias or an activation after an op whose weights have changed, that op."""
+    if kind_of(op) != "elementwise":
+        return None
+    chain = _back_through(
+        op, before, lambda one: _is_shape(one) or (one in before.ops and kind_of(one) == "elementwise")
+    )
+    old = chain[-1]
+    new = before.partners.get(old)
+    if not isinstance(new, Operation) or kind_of(old) != "matrix or convolution":
+        return None
+    if _constants(old, before) == _constants(new, after):
+        return None
+    is_next = len(chain) == 2 and _constants(op, before)
+    return new if is_next or _now_gives(new, op, before, after) else None
+
+
+def _now_gives(new: Operation, old: Operation, before: Unmatched, after: Unmatched) -> bool:
+    """Whether an op that read `old`, perhaps by way of other removed ops, now reads `new`."""
+    reached = [old]
+    for one in reached:
+        for user in before.users.get(one, ())[:_MAX_STEPS]:
+            if isinstance(reader := before.partners.get(user), Operation):
+                for was, now in zip(before.producers(user), after.producers(reader), strict=False):
+                    if was is one and isinstance(now, Operation) and _back_through(now, after, _is_shape)[-1] is new:
+                        return True
+            elif len(reached) < _MAX_STEPS:
+                reached.append(user)
+    return False
+
+
+def _back_through(op: Operation, side: Unmatched, passes: Callable[[Operation], bool]) -> list[Operation]:
+    """The op and its producers, for as long as each `passes` and has one input but for constants."""
+    chain = [op]
+    while len(chain) < _MAX_STEPS and passes(chain[-1]):
+        inputs = [one for one in side.producers(chain[-1]) if not is_leaf(one)]
+        if len(inputs) != 1 or not isinstance(inputs[0], Operation):
             break
-    new = old and before.partners.get(old)
-    if isinstance(old, Operation) and isinstance(new, Operation) and kind_of(old) == "matrix or convolution":
-        return new if _constants(old, before) != _constants(new, after) else None
-    return None
+        chain.append(inputs[0])
+    return chain
+
+
+def _is_shape(op: Operation) -> bool:
+    return kind_of(op) == "shape or layout"
 
 
 def _is_interchangeable(producer: Producer) -> bool:

@@ -127,21 +127,37 @@ def unpair_reshapes(graph: MatchGraph, partner: list[int]) -> None:
                 partner[old] = partner[new] = NONE
 
 
-def unpair_successors(graph: MatchGraph, partner: list[int]) -> None:
-    """An op that reads the result of a fused chain is not one of that chain's ops, however alike the two are."""
+def unpair_lookalikes(graph: MatchGraph, partner: list[int]) -> None:
+    """An op that was fused away is not a new one of its kind that does other work, however alike the two are."""
     for old in range(graph.split):
         new = partner[old]
-        if new == NONE or not graph.is_anonymous(old) or (last := _end_of_removed_chain(graph, partner, old)) == old:
+        if new == NONE or not graph.is_anonymous(old) or all(partner[user] != NONE for user, _, _ in graph.users[old]):
             continue
-        now_read = {
-            node
-            for user, slot, _ in graph.users[last]
-            if slot != CONTROL and partner[user] != NONE
-            for node, place, _ in graph.inputs[partner[user]][slot : slot + 1]
-            if place == slot
-        }
-        if len(now_read) == 1 and now_read.issubset(graph.producers(new)) and _differs(graph, partner, old):
+        is_other = _reads_its_result(graph, partner, old) or _replaces_another(graph, partner, old)
+        if is_other and _differs(graph, partner, old):
             partner[old] = partner[new] = NONE
+
+
+def _reads_its_result(graph: MatchGraph, partner: list[int], old: int) -> bool:
+    """Whether the partner of `old` reads the value that `old` and the removed ops after it gave."""
+    last = _end_of_removed_chain(graph, partner, old)
+    now_read = {
+        node
+        for user, slot, _ in graph.users[last]
+        if slot != CONTROL and partner[user] != NONE
+        for node, place, _ in graph.inputs[partner[user]][slot : slot + 1]
+        if place == slot
+    }
+    return last != old and len(now_read) == 1 and now_read.issubset(graph.producers(partner[old]))
+
+
+def _replaces_another(graph: MatchGraph, partner: list[int], old: int) -> bool:
+    """Whether the partner of `old` has none of its inputs, and gives the value of a removed op that lay elsewhere."""
+    inputs = {partner[node] for node in graph.producers(old)}
+    if not inputs or old in graph.members or not inputs.isdisjoint(graph.producers(partner[old])):
+        return False
+    other = _by_users(graph, partner, old)
+    return other != NONE and partner[other] == NONE and not _feeds(graph, partner, old, other)
 
 
 def _end_of_removed_chain(graph: MatchGraph, partner: list[int], node: int) -> int:
@@ -152,6 +168,23 @@ def _end_of_removed_chain(graph: MatchGraph, partner: list[int], node: int) -> i
             break
         node = user
     return node
+
+
+def unpair_control_nodes(graph: MatchGraph, partner: list[int]) -> None:
+    """Nodes with no data, such as NoOps, all look alike. One with a new name is the old one only in the same place."""
+    for old in range(graph.split):
+        new = partner[old]
+        if new == NONE or old in graph.members or not isinstance(item := graph.items[old], Operation) or not item.label:
+            continue
+        edges = [*graph.inputs[old], *graph.users[old]]
+        if not edges or any(slot != CONTROL for _, slot, _ in edges):
+            continue
+        label = getattr(graph.items[new], "label", None)
+        if label and not f"/{label}".endswith(f"/{item.label}"):  # Inlining only puts a prefix before a name.
+            for neighbours in (graph.inputs, graph.users):
+                was, now = ({node for node, _, _ in neighbours[one]} for one in (old, new))
+                if (was or now) and now.isdisjoint(partner[node] for node in was):
+                    partner[old] = partner[new] = NONE
 
 
 def settle_duplicates(graph: MatchGraph, partner: list[int]) -> None:
