@@ -180,7 +180,8 @@ def unpair_control_nodes(graph: MatchGraph, partner: list[int]) -> None:
         if not edges or any(slot != CONTROL for _, slot, _ in edges):
             continue
         label = getattr(graph.items[new], "label", None)
-        if label and not f"/{label}".endswith(f"/{item.label}"):  # Inlining only puts a prefix before a name.
+        is_inlined = item.parent is not None and f"{label}".endswith(f"/{item.label}")
+        if label and label != item.label and not is_inlined:
             for neighbours in (graph.inputs, graph.users):
                 was, now = ({node for node, _, _ in neighbours[one]} for one in (old, new))
                 if (was or now) and now.isdisjoint(partner[node] for node in was):
