@@ -422,3 +422,14 @@ def test_an_op_behind_a_folded_bias_is_not_folded_if_a_new_op_gives_its_value():
     diff = diff_of(before, body(*constants[:2], op("a", dense, "x k b"), op("p", "tfl.mul", "a a"), *end))
     assert [old.name for old in diff.absorbed] == ["tfl.add"]
     assert [old.name for old in diff.derived[named(diff.after, "tfl.mul")[0]]] == ["tfl.pow"]
+
+
+def test_of_two_fusions_in_a_row_an_op_is_in_the_one_that_reads_its_inputs():
+    swish = op("a", "t.add", "s"), op("b", "t.relu6", "a"), op("c", "t.mul", "s b")
+    softmax = op("e", "t.exp", "c"), op("t", "t.sum", "e"), op("d", "t.div", "e t")
+    start, end = op("s", "t.start", "x"), "return %d : f32"
+    fused = op("c", "t.hard_swish", "s"), op("d", "t.softmax", "c")
+    assert sources(diff_of(body(start, *swish, *softmax, end), body(start, *fused, end))) == {
+        3: [3, 4, 5],
+        4: [6, 7, 8],
+    }

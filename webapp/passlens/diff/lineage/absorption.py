@@ -77,6 +77,10 @@ class Absorption:
         shown = next((new for old, new in (*absorbers, *kept) if self._shows(new, old, op)), None)
         if shown:
             return Absorber(shown, True)
+        # Of two new ops in a row, only the first can hold the ops that lead to a use of its own input.
+        for old in producers:
+            if (new := self._successors.get(old)) and self._feeds_a_reader(op, new, users):
+                return Absorber(new, False)
         # A rewrite mostly takes in what feeds it; it takes in its user only if nothing else can have.
         plain = [
             (old, new) for old, new in absorbers if old in users and (old in self._successors or old.name == op.name)
@@ -84,6 +88,19 @@ class Absorption:
         plain = plain or [(old, new) for old, new in absorbers if old in self._successors and self._gives(new, users)]
         host = self._able_to_do(op, plain[0][1]) if plain else None
         return Absorber(host, False) if host else self._by_weights(op, producers, users)
+
+    def _feeds_a_reader(self, op: Operation, new: Operation, users: list[Operation]) -> bool:
+        """Whether the op, or a dropped op after it, reads an input of `new` that no user's successor reads."""
+        inputs = {one for one in self._after.producers(new) if not is_leaf(one)}
+        for successor in filter(None, map(self._now, users)):
+            inputs.difference_update(self._after.producers(successor))
+        reached = [op]
+        for one in reached:
+            if not inputs.isdisjoint(map(self._before.partners.get, self._before.producers(one))):
+                return True
+            later = self._before.users.get(one, []) if len(reached) < _MAX_STEPS else []
+            reached += [user for user in later[:_MAX_STEPS] if user in self._dropped]
+        return False
 
     def _able_to_do(self, op: Operation, new: Operation) -> Operation | None:
         """A reshape does no arithmetic, so that went into the added op ahead of it, if there is one."""

@@ -73,6 +73,7 @@ class Derivation:
         self._by_borders()
         self._find_copies()
         self._by_surroundings()
+        self._prefer_last_of_fused()
         self._find_absorbed()
         kept = pairs.ops.keys() & chain(self.copies.values(), *self.derived.values())
         self.superseded = kept and kept & self._abandoned
@@ -306,6 +307,18 @@ class Derivation:
             for old in self.derived.get(new) or self.candidates.get(new, [])[:1]:
                 made[old].append(new)
         return made
+
+    def _prefer_last_of_fused(self) -> None:
+        """An op that does the work of several comes from the one whose value it gives, unless a name says otherwise."""
+        made = self._made()
+        for old, new in replaced_operands(self._before, self._after):
+            olds = self.derived.get(new, [])
+            is_guess = len(olds) == 1 and new not in self._hints.stated and new not in self._origins.possible
+            if not is_guess or old in made or made.get(olds[0]) != [new] or old in self._fused or old.traits.identity:
+                continue
+            is_feeder = olds[0] in upstream(old, self._before, set())
+            if is_feeder and not name_likeness(olds[0].name, new.name) and kind_of(old) == "elementwise":
+                self.derived[new] = [old]
 
     def _find_absorbed(self) -> None:
         made = self._made()
