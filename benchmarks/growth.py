@@ -6,6 +6,7 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
@@ -21,17 +22,24 @@ INPUTS: dict[str, tuple[int, Callable[[int, int], str]]] = {
 }
 
 
-def grows_in_step(name: str, files: list[Path], picture: Path) -> bool:
+def side_by_side(short: Command, long: Command) -> tuple[Cost, Cost]:
+    """The machine's speed drifts, so the short command is repeated for as long as the long one runs, and averaged."""
+    with ThreadPoolExecutor(1) as pool:
+        running, costs = pool.submit(cost, long), [cost(short)]
+        while not running.done():
+            costs.append(cost(short))
+    return Cost(fmean(one.seconds for one in costs), costs[0].megabytes), running.result()
+
+
+def grows_in_step(name: str, files: list[Path], pictures: Path) -> bool:
     """The files are the small before and after, then the large ones."""
     commands: dict[str, list[Command]] = {
-        "render": [[PASSLENS, "render", file, "-o", picture] for file in files[::2]],
+        "render": [[PASSLENS, "render", files[at], "-o", pictures / f"{at}.svg"] for at in (0, 2)],
         "diff": [[PASSLENS, "diff", *pair] for pair in (files[:2], files[2:])],
     }
     met = []
     for command, (on_small, on_large) in commands.items():
-        # The machine's speed drifts, so the short run is repeated on both sides of the long one, and averaged.
-        first, second, large, third = map(cost, (on_small, on_small, on_large, on_small))
-        small = Cost(fmean(one.seconds for one in (first, second, third)), first.megabytes)
+        small, large = side_by_side(on_small, on_large)
         met.append(within(TARGET, f"{name}, {command}", large.seconds, small.seconds))
         met.append(within(TARGET, f"{name}, {command}", large.megabytes, small.megabytes, "MB"))
     return all(met)
@@ -44,14 +52,14 @@ def main() -> None:
     if len(args.files) not in (0, 4):
         parser.error("give four files, or none to have them generated")
     with tempfile.TemporaryDirectory() as directory:
-        picture, files = Path(directory, "out.svg"), [Path(directory, f"{number}.mlir") for number in range(4)]
+        pictures, files = Path(directory), [Path(directory, f"{number}.mlir") for number in range(4)]
         if args.files:
-            sys.exit(not grows_in_step("your files", args.files, picture))
+            sys.exit(not grows_in_step("your files", args.files, pictures))
         met = []
         for name, (ops, make) in INPUTS.items():
             for file, sizes in zip(files, [(ops, 0), (ops, EDITS), (10 * ops, 0), (10 * ops, EDITS)], strict=True):
                 file.write_text(make(*sizes), encoding="utf-8")
-            met.append(grows_in_step(f"{name} from {ops:,} ops", files, picture))
+            met.append(grows_in_step(f"{name} from {ops:,} ops", files, pictures))
     sys.exit(not all(met))
 
 

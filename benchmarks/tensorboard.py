@@ -54,7 +54,7 @@ def tensorboard_seconds(tensorboard: str, logs: Path, page: Page) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph", nargs="?", type=Path, help="a binary GraphDef (default: a generated one)")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=7)
     args = parser.parse_args()
     tensorboard = tool("tensorboard", package="tensorboard")
     with tempfile.TemporaryDirectory() as directory:
@@ -69,6 +69,7 @@ def main() -> None:
                 ours.append(seconds)
             with chromium_page() as page:
                 theirs.append(tensorboard_seconds(tensorboard, logs, page))
+    print("each pair:", *(f"{one:.2f}/{other:.2f}" for one, other in zip(ours, theirs, strict=True)))
     sys.exit(not within(TARGET, "passlens and TensorBoard", statistics.median(ours), statistics.median(theirs)))
 
 
