@@ -231,6 +231,7 @@ versions { producer: 1 }"""
         ('"^a", "^s"', '"^s"', ["Control inputs removed from Neg n"]),
         ('"^a", "^s"', '"^s", "^a"', []),
         ("/cpu:0", "/device:CPU:0", []),
+        ("/cpu:0", "/job:w/cpu:0", ["Device of Split s restated: /device:CPU:0 → /job:w/device:CPU:0"]),
         ("/cpu:0", "/gpu:1", ["Split s moved from CPU:0 to GPU:1"]),
         ('"n"', '"m"', ["Neg n renamed: m"]),
         ("producer: 1", "producer: 2", ["versions changed: producer: 1 → producer: 2"]),

@@ -49,7 +49,12 @@ export function stepRow(timeline, run, { lanes, alike, turn }, current) {
   const button = rowButton(timeline, run, current, () => timeline.go(run), [
     turn === "parts" && h("span", { class: "chip is-changed" }, "they part"),
     turn === "joins" && h("span", { class: "chip is-added" }, "alike again"),
-    only && h("span", { class: "chip" }, only),
+    only &&
+      h(
+        "span",
+        { class: "chip", title: "The other run has no dump of it. Some compilers dump only passes that change the IR" },
+        only,
+      ),
     alike === null && h("span", { title: "The dumps do not tell whether the programs are alike here" }, "unknown"),
   ]);
   const dots = lanes.map((lane, side) => {

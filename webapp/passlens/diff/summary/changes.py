@@ -88,7 +88,7 @@ class _Changes:
         if not was or not now:
             yield _Remark("", f" placed on {now}" if now else f" no longer placed on {was}")
         elif len(source) == len(target) and not crosses(source, target):
-            yield _Remark("Device of ", f" restated: {was} → {now}")
+            yield _Remark("Device of ", f" restated: {', '.join(source)} → {', '.join(target)}")
         else:
             yield _Remark("", f" moved from {was} to {now}")
 
