@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from dumps import after, before, function, graph, module, names, opened, verdicts
+from passlens import examples
 from passlens.pipeline import open_paths
 from passlens.pipeline.timeline import Timeline
 
@@ -269,6 +270,10 @@ def test_a_log_that_may_hold_only_chosen_passes_says_what_it_assumes():
     assert "whether every pass was printed" in opened(one_side).assumption
     assert opened(before("P", EXP) + one_side).assumption is None
     assert opened("".join(after(f"P{number}", EXP) for number in range(9))).assumption is None
+
+
+def test_a_directory_with_a_dump_in_each_file_is_not_taken_for_a_log_of_chosen_passes():
+    assert open_paths([str(Path(examples.__file__).with_name("tf_bridge_tpu.tar.gz"))]).assumption is None
 
 
 def test_a_module_that_a_pass_wraps_is_not_taken_for_a_sibling_that_was_wrapped_before():

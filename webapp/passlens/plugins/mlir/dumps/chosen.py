@@ -34,7 +34,13 @@ _MAY_BRING = {
 def marked_if_chosen(dumps: list[Dump]) -> list[Dump]:
     """Marks a log that prints only chosen passes, so that none is credited with all that lies between two dumps."""
     names, sides = {dump.pass_name for dump in dumps}, {dump.when for dump in dumps}
-    if len(sides) > 1 or len(names) > _MOST_CHOSEN or None in names or any(dump.stream for dump in dumps):
+    if (
+        len(dumps) < 2
+        or len(sides) > 1
+        or len(names) > _MOST_CHOSEN
+        or None in names
+        or any(dump.stream for dump in dumps)
+    ):
         return dumps
     inlines = any(dump.role == "inliner" for dump in dumps)
     repeats = len(names) == 1 and len({dump.function for dump in dumps}) < len(dumps)
