@@ -38,7 +38,7 @@ export function firstScreen(nodes, changes, world, screen) {
         const sight = { x, y, width, height };
         const seen = band.filter((node) => contains(sight, node)).length;
         const score = changes.length
-          ? Number(first && contains(sight, first)) * (1 + share(changes, sight)) + Math.min(1, seen / enough)
+          ? Number(first && contains(sight, first)) * (3 + 3 * share(changes, sight)) + Math.min(1, seen / enough)
           : Math.min(1, seen / enough) * 3 - (y + MARGIN) / height - (0.3 * x) / world.width - (x > 0 ? 0.2 : 0);
         // Smaller type must earn its place, above all beside empty margins. Of two equal screens the fuller one wins.
         const fullness = Math.min(1, (seen * zoom ** 2) / FULL) + Math.min(1, world.width / width) * 2;
@@ -51,11 +51,12 @@ export function firstScreen(nodes, changes, world, screen) {
 }
 
 /**
+ * How many of them are in sight, as a share of those that a screen could hold.
  * @param {Box[]} boxes
  * @param {Box} sight
  */
 function share(boxes, sight) {
-  return boxes.filter((box) => contains(sight, box)).length / boxes.length;
+  return Math.min(1, boxes.filter((box) => contains(sight, box)).length / Math.min(boxes.length, FULL));
 }
 
 /**
