@@ -1,7 +1,8 @@
-// Puts the first drawing on screen, and loads the panels only after that.
+// Puts the first drawing on screen, and adds the panels only after that.
 
 import { Canvas } from "viewer/canvas/canvas.js";
 import { showStatus } from "viewer/panels/status.js";
+import { addPanels } from "viewer/panels.js";
 import { Session } from "viewer/session.js";
 import { byId } from "viewer/widgets/dom.js";
 
@@ -10,7 +11,7 @@ import { byId } from "viewer/widgets/dom.js";
 const PATIENCE_MS = 1200;
 const PAINT_MS = 300;
 
-/** Loading the panels would hold back the first paint. A tab in the background has none to wait for. */
+/** Building the panels would hold back the first paint. A tab in the background has none to wait for. */
 function painted() {
   return new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(resolve));
@@ -32,7 +33,6 @@ export async function start(backend, state, firstView) {
   const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   await (session.boot.kind === "graph" ? drawn : Promise.race([drawn, patience]));
   await painted();
-  const { addPanels } = await import("viewer/panels.js");
   addPanels(session, canvas);
   await drawn;
   document.body.dataset.ready = "";

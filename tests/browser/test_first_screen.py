@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from passlens.workbench.assets import viewer_script
 from scenes import function, op
 from viewing import EXAMPLES, Viewer, middle
 
@@ -112,7 +113,6 @@ def test_from_afar_a_title_is_cut_only_where_its_box_ends(view, page, name):
 
 def test_the_map_paints_a_group_that_lost_and_gained_ops_as_changed(view, page):
     view(chain(2))
-    status = """async (changes) =>
-      (await import("viewer/canvas/canvas.js")).statusOf({ open: false, changes, badges: [] })"""
+    status = f"(changes) => {viewer_script('viewer/canvas/canvas.js')}.statusOf({{ open: false, changes, badges: [] }})"
     assert page.evaluate(status, {"added": 2, "removed": 0}) == "added"
     assert page.evaluate(status, {"added": 2, "removed": 3}) == "changed"

@@ -122,7 +122,8 @@ function largeSize(world, room) {
  * @param {(box: Box) => Box} project
  */
 function paintItems({ marks, cursor, view }, canvas, map, project) {
-  const context = /** @type {CanvasRenderingContext2D} */ (map.getContext("2d"));
+  // This keeps it off the GPU, for which the page would have to wait.
+  const context = /** @type {CanvasRenderingContext2D} */ (map.getContext("2d", { willReadFrequently: true }));
   context.scale(devicePixelRatio, devicePixelRatio);
   const tokens = getComputedStyle(document.documentElement);
   const draw = (/** @type {Box | undefined} */ box, /** @type {string} */ token, least = 1) => {

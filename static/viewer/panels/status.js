@@ -1,5 +1,6 @@
 // Messages about the state of the view: working, empty, partly read, failed, and server gone.
 
+import { progressAndCancel } from "viewer/panels/waiting.js";
 import { Unreachable } from "viewer/session.js";
 import { byId, fill, h, iconButton } from "viewer/widgets/dom.js";
 
@@ -22,8 +23,7 @@ export function showStatus(session) {
   const whenSlow = (/** @type {(parts: HTMLElement[]) => void} */ show) => {
     const { pending } = session;
     const since = performance.now();
-    timer = setTimeout(async () => {
-      const { progressAndCancel } = await import("viewer/panels/waiting.js");
+    timer = setTimeout(() => {
       if (session.backend.live && session.pending === pending) show(progressAndCancel(session, since));
     }, SLOW_MS);
   };

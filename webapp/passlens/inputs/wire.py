@@ -33,7 +33,7 @@ def tag(number: int, kind: int) -> bytes:
     return varint(number << 3 | kind)
 
 
-def _read_varint(data: Buffer | memoryview, at: int, end: int) -> tuple[int, int]:
+def read_varint(data: Buffer | memoryview, at: int, end: int) -> tuple[int, int]:
     if at < end and data[at] < 128:
         return data[at], at + 1
     if at + 1 < end and data[at + 1] < 128:  # With the above, the size of most nodes.
@@ -57,15 +57,15 @@ def fields(data: Buffer | memoryview, at: int, end: int) -> Iterator[tuple[int, 
     """
     present = min(end, len(data))
     while at < present:
-        key, start = (data[at], at + 1) if data[at] < 128 else _read_varint(data, at, present)
+        key, start = (data[at], at + 1) if data[at] < 128 else read_varint(data, at, present)
         kind = key & 7
         if key < 8 or kind not in (SIZED, VARINT, FIXED32, FIXED64):
             raise DamageError(at, "the data is damaged")
         if kind == SIZED:
-            size, start = _read_varint(data, start, present)
+            size, start = read_varint(data, start, present)
             stop = start + size
         else:
-            stop = _read_varint(data, start, present)[1] if kind == VARINT else start + (8 if kind == FIXED64 else 4)
+            stop = read_varint(data, start, present)[1] if kind == VARINT else start + (8 if kind == FIXED64 else 4)
         if stop > end > 0 and end != len(data):
             raise DamageError(at, "the data is damaged")
         yield key >> 3, kind, at, start, stop

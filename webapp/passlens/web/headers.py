@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from werkzeug import Response
 
-from passlens.workbench.assets import SERVED_IMPORT_MAP, csp_hash
-
 _PAGE_POLICY = (
-    f"default-src 'none'; script-src 'self' {csp_hash(SERVED_IMPORT_MAP)}; style-src 'self'; img-src 'self' data:; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 # A drawing carries its own style sheet, and can run nothing.

@@ -15,7 +15,7 @@ from passlens.store import Upload
 from passlens.web import access, errors
 from passlens.web.current import client_is_there, current_site, public_url
 from passlens.web.jobs import BOOT, DUMP_PARAMETERS, FIRST_VIEW, Question, ask
-from passlens.workbench.assets import FIRST_MODULES, SERVED_IMPORT_MAP, inlined_assets, viewer_styles
+from passlens.workbench.assets import inlined_assets, viewer_script, viewer_styles
 
 blueprint = Blueprint("viewer", __name__, url_prefix="/v")
 
@@ -35,8 +35,6 @@ def page(upload_id: str) -> Response:
         "viewer.html",
         boot=boot | {"public_url": public_url(upload_id)},
         home=url_for("start.page") if access.has_token() else None,
-        import_map=SERVED_IMPORT_MAP,
-        preloaded=FIRST_MODULES,
         pause=pause,
     ).partition(pause)
 
@@ -51,10 +49,12 @@ def page(upload_id: str) -> Response:
 
 @blueprint.get("/styles.css")
 def styles() -> Response:
-    response = Response(viewer_styles(), mimetype="text/css")
-    response.add_etag()
-    response.make_conditional(request)
-    return response
+    return _unless_cached(Response(viewer_styles(), mimetype="text/css"))
+
+
+@blueprint.get("/script.js")
+def script() -> Response:
+    return _unless_cached(Response(viewer_script("viewer/served.js"), mimetype="text/javascript"))
 
 
 @blueprint.get("/<upload_id>/activity")
@@ -79,6 +79,12 @@ def file(upload_id: str, extension: str) -> Response:
 def export(upload_id: str) -> Response:
     policy = f"{inlined_assets()['policy']}; sandbox allow-scripts; frame-ancestors 'none'"
     return Response(_ask(current_site().upload(upload_id), ".html"), headers={"Content-Security-Policy": policy})
+
+
+def _unless_cached(response: Response) -> Response:
+    response.add_etag()
+    response.make_conditional(request)
+    return response
 
 
 def _ask(upload: Upload, name: str) -> bytes:

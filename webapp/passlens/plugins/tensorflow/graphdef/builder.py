@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
 from passlens.inputs import Buffer, wire
-from passlens.inputs.schemas import Message
 from passlens.ir import Block, Module, Operation, Region, Value
 from passlens.ir.attributes import quote
 from passlens.ir.traits import Flow, Traits, traits_of
+from passlens.patterns import lazy_pattern
 from passlens.plugins.tensorflow.graphdef import declarations
 from passlens.plugins.tensorflow.graphdef.attributes import (
     UNKNOWN,
@@ -35,8 +35,8 @@ _CALL = Traits(flow=Flow("call", callees={"callee": ""}))
 _LARGE_NODE = 1 << 16
 _COLOCATION = "_class"
 """It names another node, so it sets apart thousands of nodes that are otherwise equal."""
-_COLOCATION_ENTRY = b"\n\x06_class"
-"""How it starts when it is encoded."""
+_COLOCATION_FIELD = lazy_pattern(rb"\x2a([\x80-\xff]?[\x00-\x7f])\n\x06_class")
+"""How it starts in an encoded node: the tag of `attr`, its size, and its key."""
 
 
 class _NodeTemplate(NamedTuple):
@@ -56,8 +56,8 @@ class GraphBuilder:
         self._data = data
         self._library = {function.head.signature.name for function in graph.functions}
         self._attribute = cache(Attribute)
-        self._templates: dict[tuple[Any, ...], _NodeTemplate] = {}
-        self._colocated: dict[tuple[object, ...], _NodeTemplate] = {}
+        self._templates: dict[bytes, _NodeTemplate] = {}
+        self._colocated: dict[tuple[bytes, bytes], _NodeTemplate] = {}
         self._quoted, self._full_type = cache(quote), cache(lambda typed: full_type(decode("FullType", typed)))
         self.origins: dict[Operation, int] = {}
         """Where the bytes of each node and function start."""
@@ -90,19 +90,24 @@ class GraphBuilder:
 
     def _add_nodes(self, block: Block, extents: list[Extent], returned: list[str] | None = None) -> None:
         scope, data = NodeScope(self._module, block, self._warn), self._data
-        parse, templates = message_class("ShallowNode").FromString, self._templates
+        parse, templates = message_class("NodeIdentity").FromString, self._templates
         operations = self._module.operations
         pending: list[tuple[Operation, list[str]]] = []
-        key: tuple[Any, ...]
         for start, stop in extents:
             try:
-                if stop - start < _LARGE_NODE:
-                    entries = (node := parse(data[start:stop])).attr[:]
+                encoded, large = (data[start:stop], None) if stop - start < _LARGE_NODE else _split(data, start, stop)
+                node = parse(encoded)
+                label, inputs, location = node.name, node.input[:], None
+                node.ClearField("name")
+                node.ClearField("input")
+                if info := node.experimental_debug_info:
+                    location = _location(info)
+                    node.ClearField("experimental_debug_info")
+                rest = node.SerializeToString()
+                if large:
+                    template = self._build_template(rest, large)
                 else:
-                    node, entries = _read_large_node(memoryview(data)[start:stop])
-                key = (node.op, node.device, node.experimental_type, own_unknown_fields(node), *entries)
-                template = templates.get(key) or templates.setdefault(key, self._new_template(*key))
-                location = _location(info) if (info := node.experimental_debug_info) else None
+                    template = templates.get(rest) or templates.setdefault(rest, self._new_template(rest))
             except (DecodeError, wire.DamageError):
                 self.damaged.append(start)
                 continue
@@ -110,39 +115,38 @@ class GraphBuilder:
             op = Operation(len(operations), name, block, traits)
             operations.append(op)
             block.operations.append(op)
-            op.label = label = node.name
-            op.attributes, op.symbols, op.location = attributes, symbols, location
+            op.label, op.attributes, op.symbols, op.location = label, attributes, symbols, location
             self.origins[op] = start
             scope.define(op, label, types)
-            pending.append((op, node.input[:]))
+            pending.append((op, inputs))
         if returned is not None:
             pending.append((self._add("return", block, _RETURN), returned))
         for op, inputs in pending:
             scope.connect(op, inputs)
         scope.finish()
 
-    def _new_template(
-        self, name: str, device: str, typed: bytes, unknown: bytes, *given: bytes | Attribute
-    ) -> _NodeTemplate:
+    def _new_template(self, encoded: bytes) -> _NodeTemplate:
         """Nodes that differ only in what they are colocated with share their traits, symbols and types."""
-        rest = [entry for entry in given if not (isinstance(entry, bytes) and entry.startswith(_COLOCATION_ENTRY))]
-        if len(rest) != len(given) - 1:
-            return self._build_template(name, device, typed, unknown, given)
-        (entry,) = set(given).difference(rest)
-        colocation = self._attribute(entry)
-        if colocation.functions or colocation.key != _COLOCATION:
-            return self._build_template(name, device, typed, unknown, given)
-        key = (name, device, typed, unknown, *rest)
-        alike = self._colocated.get(key) or self._colocated.setdefault(
-            key, self._build_template(name, device, typed, unknown, given)
-        )
-        attributes = Attributes(alike.attributes.entries | {_COLOCATION: colocation})
-        return _NodeTemplate(alike.name, alike.traits, attributes, alike.symbols, alike.types)
+        found = _COLOCATION_FIELD.search(encoded)
+        if not found or encoded.count(b"_class") > 1:
+            return self._build_template(encoded)
+        start, stop = found.end(1), found.end(1) + wire.read_varint(found[1], 0, 2)[0]
+        around = encoded[: found.start()], encoded[stop:]
+        if alike := self._colocated.get(around):
+            colocation = self._attribute(encoded[start:stop])
+            if colocation.key == _COLOCATION and not colocation.functions:
+                attributes = Attributes(alike.attributes.entries | {_COLOCATION: colocation})
+                return _NodeTemplate(alike.name, alike.traits, attributes, alike.symbols, alike.types)
+        template = self._build_template(encoded)
+        # Otherwise those bytes lie within some other field.
+        if _COLOCATION in template.attributes and not template.symbols:
+            self._colocated[around] = template
+        return template
 
-    def _build_template(
-        self, name: str, device: str, typed: bytes, unknown: bytes, given: Sequence[bytes | Attribute]
-    ) -> _NodeTemplate:
-        found = [self._attribute(entry) if isinstance(entry, bytes) else entry for entry in given]
+    def _build_template(self, encoded: bytes, large: Sequence[Attribute] = ()) -> _NodeTemplate:
+        node = decode("ShallowNode", encoded)
+        name, device, typed, unknown = node.op, node.device, node.experimental_type, own_unknown_fields(node)
+        found = large or map(self._attribute, node.attr)
         by_key = {attribute.key: attribute for attribute in found}
         entries: dict[str, Attribute | str] = {key: by_key[key] for key in sorted(by_key)}
         if device:
@@ -190,10 +194,10 @@ class GraphBuilder:
                     self._warn(op, f"`{op.label}` refers to the function `{name}`, which the library lacks")
 
 
-def _read_large_node(encoded: memoryview) -> tuple[Message, list[Attribute]]:
-    """The node without its attributes, and those as views of the file: weights are neither copied nor read."""
-    rest, entries = wire.taken_out(encoded, [FIELDS["ShallowNode"]["attr"].number])
-    return decode("ShallowNode", rest), list(map(Attribute, entries))
+def _split(data: Buffer, start: int, stop: int) -> tuple[bytes, list[Attribute]]:
+    """A large node without its attributes, and those as views of the file: weights are neither copied nor read."""
+    rest, entries = wire.taken_out(memoryview(data)[start:stop], [FIELDS["ShallowNode"]["attr"].number])
+    return rest, list(map(Attribute, entries))
 
 
 def _location(debug_info: bytes) -> str | None:
