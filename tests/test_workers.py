@@ -39,8 +39,23 @@ def test_a_worker_imports_nothing_from_the_current_directory(tmp_path, monkeypat
     assert Worker().call(abs, -1) == 1
 
 
-def test_a_busy_worker_ends_when_its_parent_is_killed():
-    script = "import time; from passlens.workers import Worker; w = Worker(); print(w.call(abs, 0), flush=True)"
+def test_a_forked_worker_has_what_its_parent_imported_and_is_seen_to_crash():
+    script = """import os, sys, colorsys
+from passlens.workers import Worker, WorkerLostError
+worker = Worker(fork=True)
+print(worker.call(eval, "'colorsys' in __import__('sys').modules"), worker.alive)
+try:
+    worker.call(os._exit, 1)
+except WorkerLostError:
+    print(worker.alive)"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert run.stdout.split() == [str(sys.platform == "linux"), "True", "False"]
+
+
+@pytest.mark.parametrize("fork", [False, True])
+def test_a_busy_worker_ends_when_its_parent_is_killed(fork):
+    script = f"import time; from passlens.workers import Worker; w = Worker(fork={fork})"
+    script += "; print(w.call(abs, 0), flush=True)"
     with subprocess.Popen([sys.executable, "-c", f"{script}; w.call(time.sleep, 600)"], stdout=subprocess.PIPE) as run:
         run.stdout.readline()
         (worker,) = psutil.Process(run.pid).children()

@@ -34,6 +34,7 @@ export async function start(backend, state, firstView) {
   await (session.boot.kind === "graph" ? drawn : Promise.race([drawn, patience]));
   await painted();
   addPanels(session, canvas);
+  document.body.classList.add("has-panels");
   await drawn;
   document.body.dataset.ready = "";
 }

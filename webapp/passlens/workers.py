@@ -16,7 +16,7 @@ import threading
 import time
 import traceback
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeVar, cast
@@ -35,15 +35,13 @@ class WorkerLostError(Exception):
 class Worker:
     """One process, for one caller at a time. It keeps its memory between calls, and ends when its parent does."""
 
-    def __init__(self, *modules: str, quiet: bool = False) -> None:
-        """Starts the process, which imports the `modules` while the caller goes on."""
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, *modules],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL if quiet else None,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+    def __init__(self, *modules: str, quiet: bool = False, fork: bool = False) -> None:
+        """Starts the process, which imports the `modules` while the caller goes on.
+
+        A caller that has opened no file or socket yet may `fork`, so that nothing is imported twice.
+        """
+        can_fork = fork and sys.platform == "linux" and threading.active_count() == 1
+        self.process = _Fork(modules) if can_fork else _spawn(modules, quiet)
         self.calls = 0
         self.stop = weakref.finalize(self, _stop, self.process, os.getpid())
 
@@ -111,14 +109,61 @@ class Pool:
         return Worker(self._module, quiet=True)
 
 
-def _stop(process: subprocess.Popen[bytes], parent: int) -> None:
+def _spawn(modules: Sequence[str], quiet: bool) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, *modules],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL if quiet else None,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+    )
+
+
+class _Fork:
+    """A worker that is a copy of this process, with the part of `Popen`'s interface that is used here."""
+
+    def __init__(self, modules: Sequence[str]) -> None:
+        (incoming, calls), (answers, outgoing) = os.pipe(), os.pipe()
+        self.pid = os.fork()
+        if not self.pid:
+            try:
+                os.dup2(incoming, 0)
+                os.dup2(outgoing, 1)
+                for end in {incoming, calls, answers, outgoing} - {0, 1}:
+                    os.close(end)
+                _serve(modules)
+            finally:  # It must never go on with its parent's work.
+                traceback.print_exc()
+                os._exit(1)
+        os.close(incoming)
+        os.close(outgoing)
+        self.stdin, self.stdout = os.fdopen(calls, "wb"), os.fdopen(answers, "rb")
+        self._status: int | None = None
+
+    def poll(self) -> int | None:
+        return self.wait(os.WNOHANG)
+
+    def wait(self, options: int = 0) -> int | None:
+        with suppress(ChildProcessError):  # Another thread was first.
+            if self._status is None and (ended := os.waitpid(self.pid, options))[0]:
+                self._status = ended[1]
+        return self._status
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, signal.SIGKILL)
+
+
+def _stop(process: subprocess.Popen[bytes] | _Fork, parent: int) -> None:
     if os.getpid() == parent:  # After a fork, the worker still serves the process that started it.
         process.kill()
-    with suppress(OSError, ValueError), process:
-        pass
+        process.wait()
+    for stream in filter(None, (process.stdout, process.stdin)):
+        with suppress(OSError, ValueError):
+            stream.close()
 
 
-def _serve() -> None:
+def _serve(modules: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent.
     # What libraries print must not end up among the answers, and what they start must not read the calls.
     answers, incoming = os.fdopen(os.dup(1), "wb"), os.fdopen(os.dup(0), "rb")
@@ -149,7 +194,7 @@ def _serve() -> None:
             if busy_with := activity_of(main):
                 send("activity", busy_with)
 
-    for module in sys.argv[1:]:
+    for module in modules:
         import_module(module)
     for loop in receive, report:
         threading.Thread(target=loop, daemon=True).start()
@@ -167,4 +212,4 @@ def _outcome(function: Callable[..., Any], args: tuple[Any, ...]) -> tuple[str, 
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(sys.argv[1:])

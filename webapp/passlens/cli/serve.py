@@ -38,14 +38,15 @@ def serve_command(paths: tuple[str, ...], data: DataSet | None, **options: Any) 
     """
     if data and not paths:
         raise click.UsageError("--data needs a PATH whose ops it names")
-    # It loads its libraries beside the imports below. Without it, a large input starts one a little later.
-    worker = Worker(PRELOAD) if any(map(_is_large_file, paths)) else None
     from passlens.ir.collector import collector_paused
 
     with collector_paused():
         from passlens.cli.serving import Server
 
-        if worker:  # Flask loads in the time that the worker still needs. Later the browser needs the core.
+    # Before the store and the port are opened. Without it, a large input starts one a little later.
+    worker = Worker(PRELOAD, fork=True) if any(map(_is_large_file, paths)) else None
+    if worker:  # Flask loads in the time that the worker still needs. Later the browser needs the core.
+        with collector_paused():
             import passlens.web.current  # noqa: F401
 
     with Server(**options) as server:

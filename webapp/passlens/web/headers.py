@@ -16,6 +16,8 @@ _HEADERS = {
     "X-Robots-Tag": "noindex",
     "Cache-Control": "private, no-cache",
     "X-Content-Type-Options": "nosniff",
+    # The page shares neither a window handle nor a process with the one before it, whose teardown can stall it.
+    "Cross-Origin-Opener-Policy": "same-origin",
 }
 
 

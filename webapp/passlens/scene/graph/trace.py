@@ -149,6 +149,8 @@ class Trace:
     def producer(self, source: Value | Operation | Pin) -> Vertex:
         """The vertex that gives a value, past islands, launches and their terminators."""
         if isinstance(source, Value):
+            if source.owner and not (source.block or self.dataflow.forwarders):
+                return source.owner  # The same as below, for the most common case.
             source = definer(self.dataflow.source(source))
         return self.dataflow.sole_op(source) or source if isinstance(source, Operation) else source
 
