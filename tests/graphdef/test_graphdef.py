@@ -296,3 +296,23 @@ def test_a_weight_is_a_view_of_the_file():
     (op,) = parse(f'node {{ name: "w" op: "Const" attr {{ key: "value" value {{ {tensor} }} }} }}').operations
     weight = op.attributes.deferred("value").content()
     assert (type(weight), bytes(weight), op.results[0].type) == (memoryview, numbers, "tensor<102400xui8>")
+
+
+def test_nodes_that_differ_only_in_a_colocation_each_keep_their_own():
+    def node(name, key, value):
+        return f'node {{ name: "{name}" op: "X" attr {{ key: "{key}" value {{ {value} }} }} }}'
+
+    def colocation(other):
+        return f'list {{ s: "loc:@{other}" }}'
+
+    def within(other):
+        return f'func {{ name: "f" attr {{ key: "_class" value {{ {colocation(other)} }} }} }}'
+
+    def quoted(other):
+        return f's: "*\\t\\n\\006_class{other}"'
+
+    nodes = [node(f"own_{one}", "_class", colocation(one)) for one in ("a", "b", "c" * 200)]
+    nodes += [node(f"{make.__name__}_{one}", "f", make(one)) for make in (within, quoted) for one in "ab"]
+    alone = [content(parse(one))[0] for one in nodes]
+    assert content(parse("\n".join(nodes))) == alone
+    assert len({str(one[2]) for one in alone}) == len(nodes)

@@ -47,7 +47,7 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
     else:
         view = view_of(document, state)
     described: Json = describe_view(document, view, move.get("have", ""))
-    anchored = view.subject.find(anchor or "")
+    anchored = view.subject.find(anchor) if anchor else None
     described |= {"anchor": anchored and view.element_of(anchored), "remark": remark}
     if not move.keys() & {"into", "reveal"} and (unknown := _unknown_function(view, state)):
         described["notices"].append(notice("warning", unknown))

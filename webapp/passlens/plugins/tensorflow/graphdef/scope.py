@@ -15,19 +15,21 @@ class NodeScope:
         self._warn = warn
         self._nodes: dict[str, Operation] = {}
         self._types: dict[Operation, Sequence[str]] = {}
+        """Of the outputs of the nodes that are not complete yet."""
         self._values = {argument.name: argument for argument in block.arguments}
         """By every spelling met so far."""
         self._arguments = dict(self._values)
         self._outputs: dict[Operation, dict[int | str, Value]] = {}
 
     def define(self, op: Operation, name: str, types: Sequence[str]) -> None:
-        self._types[op] = types
         if self._nodes.setdefault(name, op) is not op:
             self._warn(op, f"two nodes are named `{name}`; inputs of that name are drawn from the first")
         elif len(types) == 1 and self._block.owner is None and ":" not in name and name[:1] != "^":
             # Most nodes are complete with this, and inputs that name them need no resolving.
             self._values[name] = value = Value(op, 0, name, types[0])
             op.results = [value]
+            return
+        self._types[op] = types
 
     def connect(self, user: Operation, inputs: Sequence[str]) -> None:
         values = self._values
@@ -57,7 +59,9 @@ class NodeScope:
         return self._undefined(user, written)
 
     def _output(self, op: Operation, port: int | str, name: str) -> Value:
-        outputs = self._outputs.get(op) or self._outputs.setdefault(op, {0: op.results[0]} if op.results else {})
+        if op not in self._types:  # It seemed complete.
+            self._types[op], self._outputs[op] = [op.results[0].type or ""], {0: op.results[0]}
+        outputs = self._outputs.setdefault(op, {})
         if port not in outputs:
             outputs[port] = Value(op, port if isinstance(port, int) else None, name, self._type(op, port), port == "^")
         return outputs[port]
@@ -80,8 +84,6 @@ class NodeScope:
     def finish(self) -> None:
         """Gives each node the outputs that are used, and those that are not but whose type is known."""
         for op, types in self._types.items():
-            if op.results and op not in self._outputs:
-                continue
             outputs = self._outputs.get(op, {})
             if self._block.owner is None or outputs.keys() <= {"^"}:
                 for index, known in enumerate(types):
