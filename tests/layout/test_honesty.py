@@ -111,9 +111,9 @@ def spoilings(scene):
             one.id for one in reversed(nodes) if one.id != edge.target and (one.id, edge.target) not in joined
         )
         yield "drop edge", {"edges": rest}
-        yield "add edge", {"edges": (*edges, replace(edge, id="e0", source=stranger))}
-        yield "redirect edge", {"edges": (*rest, replace(edge, source=stranger))}
-        yield "reverse edge", {"edges": (*rest, replace(edge, source=edge.target, target=edge.source))}
+        yield "add edge", {"edges": (*edges, edge._replace(id="e0", source=stranger))}
+        yield "redirect edge", {"edges": (*rest, edge._replace(source=stranger))}
+        yield "reverse edge", {"edges": (*rest, edge._replace(source=edge.target, target=edge.source))}
     pins = {node.id for node in scene.nodes if node.kind == "pin"}
     for edge in (edge for edge in edges if edge.kind == "data" and pins & {edge.source, edge.target}):
         rest = tuple(other for other in edges if other is not edge)
@@ -121,7 +121,7 @@ def spoilings(scene):
         if edge.target in pins and (
             stranger := next((one for one in nodes if (one.id, edge.target) not in joined), None)
         ):
-            yield "add a pin's edge", {"edges": (*edges, replace(edge, id="e0", source=stranger.id))}
+            yield "add a pin's edge", {"edges": (*edges, edge._replace(id="e0", source=stranger.id))}
     for node in (node for node in scene.nodes if node.badges):
         yield "drop badge", {"elements": tuple(replace(one, badges=()) if one is node else one for one in elements)}
     for node, other in pairwise(nodes):

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -14,7 +13,7 @@ MARKUP = "<b>\"&'"
 def test_the_texts_of_an_edge_stay_text(field, in_file):
     box = Group(id="box", key="box", kind="while", is_open=True, label=Label("loop"))
     nodes = Node(id="outer", label=Label("outer")), Node(id="inner", parent="box", label=Label("inner"))
-    edge = replace(Edge(id="edge", source="outer", target="box"), **{field: MARKUP})
+    edge = Edge(id="edge", source="outer", target="box")._replace(**{field: MARKUP})
     drawing = draw(Scene(elements=(box, *nodes), edges=(edge,)))
     svg = ElementTree.fromstring(drawing.svg() if in_file else drawing.svg_after("")[0])
     drawn = svg.find(".//*[@id='edge']")

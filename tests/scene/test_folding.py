@@ -42,7 +42,7 @@ def test_parts_follow_tokens_where_the_text_gives_an_order():
     lines += [f'%t{n + 1} = "t.op{n * n % 97}"(%t{n}) : ({token}) -> {token}' for n in range(600)]
     scene = view_of(function(*lines)).scene
     assert sum(edge.kind == "control" for edge in scene.edges) == sum(
-        edge.count for edge in scene.edges if edge.kind == "control"
+        edge.uses for edge in scene.edges if edge.kind == "control"
     )
 
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from passlens.layout.dot import Constraint, Dot
 from passlens.layout.layers import Component, Connector, Slot
-from passlens.layout.plan import Wire
 
 NODE_GAP = 14
 WIRE_GAP = 8
@@ -108,17 +107,20 @@ def _attach(component: Component) -> None:
             connector.end_x = connector.lower.x + _end_offset(connector)
     for upper_row, lower_row in pairwise(component.rows):
         for slot in upper_row:
-            if slot.id and not slot.inner:
+            if slot.id and slot.below and not slot.inner:
                 _attach_below(slot)
         for slot in lower_row:
-            if slot.id and not slot.inner:
+            if slot.id and slot.above and not slot.inner:
                 slot.above.sort(key=lambda connector: connector.start_x)
                 for connector, x in zip(slot.above, _spread(slot, [one.start_x for one in slot.above]), strict=True):
                     connector.end_x = x
 
 
 def _attach_below(slot: Slot) -> None:
-    wires: dict[Wire, list[Connector]] = {}
+    if len(slot.below) == 1:
+        (slot.below[0].start_x,) = _spread(slot, [slot.below[0].end_x])
+        return
+    wires: dict[int, list[Connector]] = {}
     for connector in slot.below:
         wires.setdefault(connector.wire, []).append(connector)
     aims = [(min((one.end_x for one in wire), key=lambda x: abs(x - slot.centre)), wire) for wire in wires.values()]
@@ -131,7 +133,9 @@ def _attach_below(slot: Slot) -> None:
 def _spread(slot: Slot, aims: Sequence[float]) -> list[float]:
     """Places along a node for lines that aim at these x, in ascending order."""
     left, right, count = slot.x + _CORNER, slot.x + slot.width - _CORNER, len(aims)
-    gap = min(_SPREAD, (right - left) // max(1, count - 1))
+    if count == 1:
+        return [aims[0] if left <= aims[0] <= right else slot.centre]
+    gap = min(_SPREAD, (right - left) // (count - 1))
     places = [slot.centre + round(gap * (index - (count - 1) / 2)) for index in range(count)]
     straight = [index for index, x in enumerate(aims) if left <= x <= right]
     if not straight:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from passlens.layout.geometry import Rect
 from passlens.layout.stubs import Stub
 from passlens.layout.text import text_width
-from passlens.scene.model import Badge, Element, Group, Label, Node
+from passlens.scene.model import Badge, Group, Label, Node, Status
 
 HEADER_HEIGHT = 26
 MARKS = {"added": "+", "removed": "−", "changed": "~", "moved": "›"}
@@ -89,9 +90,31 @@ class Card:
         return max(width, round(x + needed) + _MARGIN) if needed else width
 
 
-def set_card(element: Node | Group, stubs: Sequence[Stub], least_width: int) -> Card:
+class _Contents(NamedTuple):
+    """All of an element that its card shows."""
+
+    form: Literal["node", "closed", "header", "pin", "top pin"]
+    label: Label
+    sides: tuple[Label, Label] | None
+    badges: tuple[Badge, ...]
+    island: bool
+    changes: tuple[tuple[Status, int], ...] = ()
+
+
+def set_card(element: Node | Group, stubs: tuple[Stub, ...], least_width: int) -> Card:
+    """Only a header's card is the caller's to change. The others are shared between views."""
+    shown = element.label, element.sides, element.badges, element.island
+    if isinstance(element, Node):
+        form: Any = "node" if not element.pin else "top pin" if element.pin == "top" else "pin"
+        return _shared_card(_Contents(form, *shown), stubs, least_width)
+    if element.is_open:
+        return _new_card(_Contents("header", *shown), stubs, least_width)
+    return _shared_card(_Contents("closed", *shown, element.changes), stubs, least_width)
+
+
+def _new_card(element: _Contents, stubs: tuple[Stub, ...], least_width: int) -> Card:
     labels, badges = _labels_of(element), [_set_badge(badge) for badge in element.badges]
-    is_header, is_pin = isinstance(element, Group) and element.is_open, isinstance(element, Node) and bool(element.pin)
+    is_header, is_pin = element.form == "header", element.form in ("pin", "top pin")
     for placed in labels:
         _set_header(placed) if is_header else _set_pin(placed, element) if is_pin else _set_node(placed, element)
     card = Card(labels, max(placed.width for placed in labels), max(placed.height for placed in labels))
@@ -115,11 +138,14 @@ def set_card(element: Node | Group, stubs: Sequence[Stub], least_width: int) -> 
     return card
 
 
+_shared_card = lru_cache(maxsize=2048)(_new_card)
+
+
 def badge_text(label: Label) -> str:
     return " ".join(filter(None, (label.prefix + label.title, label.right)))
 
 
-def _labels_of(element: Element) -> list[PlacedLabel]:
+def _labels_of(element: _Contents | Badge) -> list[PlacedLabel]:
     if element.sides is None:
         return [PlacedLabel("", element.label)]
     return [
@@ -139,10 +165,10 @@ def _set_badge(badge: Badge) -> Card:
     return Card(labels, width, _PILL)
 
 
-def _set_node(placed: PlacedLabel, element: Node | Group) -> None:
+def _set_node(placed: PlacedLabel, element: _Contents) -> None:
     """The type shares the title's line, and the device the last line, where there is room."""
     label = placed.label
-    corner = _HANDLE * isinstance(element, Group) + 12 * element.island
+    corner = _HANDLE * (element.form == "closed") + 12 * element.island
     widths = [text_width(label.prefix, "note") + text_width(label.title, "title") + corner]
     widths += [text_width(line, "note") for line in label.lines]
     placed.texts = [PlacedText(_MARGIN, _FIRST_LINE, "title", label.title, label.prefix)]
@@ -163,12 +189,12 @@ def _set_node(placed: PlacedLabel, element: Node | Group) -> None:
                 PlacedText(-_MARGIN if row == -1 else _MARGIN, _FIRST_LINE + _LINE * len(widths), "note", text)
             )
             widths.append(needed - _GAP)
-    if isinstance(element, Group) and element.changes:
+    if element.changes:
         widths.append(_set_changes(placed, element, _FIRST_LINE + _LINE * len(widths)))
     placed.width, placed.height = max(36, max(widths) + 2 * _MARGIN), _FIRST_LINE + _LINE * (len(widths) - 1) + 7
 
 
-def _set_changes(placed: PlacedLabel, group: Group, y: int) -> int:
+def _set_changes(placed: PlacedLabel, group: _Contents, y: int) -> int:
     x = _MARGIN
     for status, count in group.changes:
         if (placed.side, status) not in (("before", "added"), ("after", "removed")):
@@ -178,14 +204,14 @@ def _set_changes(placed: PlacedLabel, group: Group, y: int) -> int:
     return x - _MARGIN
 
 
-def _set_pin(placed: PlacedLabel, pin: Node | Group) -> None:
+def _set_pin(placed: PlacedLabel, pin: _Contents) -> None:
     """A value that enters has its type, unless a badge gives that."""
     label = placed.label
     placed.texts = [PlacedText(_MARGIN + 1, 14, "pin-title", label.title, label.prefix)]
     placed.texts += [PlacedText(-_MARGIN - 1, 14, "note", label.right)] * bool(label.right)
     placed.width = text_width(label.prefix, "note") + text_width(label.title, "pin") + 2 * _MARGIN + 2
     placed.height = _PIN
-    if label.left and isinstance(pin, Node) and pin.pin == "top" and not pin.badges:
+    if label.left and pin.form == "top pin" and not pin.badges:
         placed.texts.append(PlacedText(placed.width - 5, 14, "note", label.left))
         placed.width += text_width(label.left, "note") + 4
 

@@ -43,7 +43,7 @@ class Dot:
             return values
         # Graphviz reports success even when a number was too large for it.
         self.failure = self.failure or "Graphviz gave a wrong answer"
-        places = forward_order(count, ((tail, head, 1) for tail, head, _, _ in constraints))
+        places = forward_order(count, [(tail, head, 1) for tail, head, _, _ in constraints])
         lowest = [0] * count
         for tail, head, least, _ in sorted(constraints, key=lambda constraint: places[constraint[0]]):
             lowest[head] = max(lowest[head], lowest[tail] + least)

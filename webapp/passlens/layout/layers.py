@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
 from passlens.layout.cards import pill_width
 from passlens.layout.geometry import Point, Size
-from passlens.layout.plan import BOTTOM, TOP, BoxPlan, Plan, Route, RoutePart, Wire
+from passlens.layout.pairs import BOTTOM, TOP
+from passlens.layout.plan import BoxPlan, Plan, Route, RoutePart, Wire
 from passlens.scene.model import Group
 
 
@@ -52,14 +52,15 @@ class Connector:
 
     upper: Slot
     lower: Slot
-    wire: Wire
+    wire: int
+    """Its wire's number."""
+    is_data: bool
+    gathers: bool
     start: Slot = NO_PORT
     end: Slot = NO_PORT
     """The ports that it goes on through, where `upper` or `lower` is a box."""
     edges: int = 0
     """How many run along it."""
-    is_data: bool = True
-    gathers: bool = False
     start_x: float = 0
     end_x: float = 0
     points: list[Point] = field(default_factory=list)
@@ -96,20 +97,20 @@ class LayeredBox:
     def __init__(self, plan: BoxPlan) -> None:
         self.plan = plan
         self.slots = {member.id: Slot(plan.ranks[member.id], member.id) for member in plan.members}
-        for number, id in enumerate(plan.arms()):
+        for number, id in enumerate(plan.ids.arms):
             self.slots[id].arm = number
-        self.header = [self.slots[id] for id in plan.pins("header")]
+        self.header = [self.slots[id] for id in plan.ids.header]
         """The pins beside the title. Edges from outside end right on them."""
         self.components: list[Component] = []
         self.is_sequence = False
         """Its components are loops or lie in one, and so may depend on each other through memory."""
         self.width = self.height = 0
         self._ports: dict[str, dict[Hashable, Slot]] = {TOP: {}, BOTTOM: {}}
-        self._wires: dict[Wire, tuple[dict[int, Slot], dict[tuple[Slot, Slot], Connector]]] = {}
+        self._wires: dict[int, tuple[dict[int, Slot], dict[tuple[Slot, Slot], Connector]]] = {}
         """For each, its slots in the rows that it passes, and its connectors by their ends."""
         self._connectors: list[Connector] = []
 
-    def port(self, border: str, route: Route, wire: Wire) -> Slot:
+    def port(self, border: str, route: Route, wire: int) -> Slot:
         if self.header and border == TOP and self.slots.get(route.lower) in self.header:
             return self.slots[route.lower]
         ends_here = self.plan.group is not None and self.plan.group.id in (route.upper, route.lower)
@@ -119,8 +120,8 @@ class LayeredBox:
             port.width = pill_width(route.edge.tag)
         return port
 
-    def connect(self, hop: RoutePart) -> list[Connector]:
-        route, wire = hop.route, hop.route.wire
+    def connect(self, hop: RoutePart, wire: int) -> list[Connector]:
+        route = hop.route
         upper = self.port(TOP, route, wire) if hop.upper == TOP else self.slots[hop.upper]
         lower = self.port(BOTTOM, route, wire) if hop.lower == BOTTOM else self.slots[hop.lower]
         end = lower.inner.port(TOP, route, wire) if lower.inner else lower
@@ -135,8 +136,8 @@ class LayeredBox:
             upper = slot
         return connectors
 
-    def _connector(self, route: Route, wire: Wire, upper: Slot, lower: Slot) -> Connector:
-        new = Connector(upper, lower, wire, is_data=route.edge.kind == "data", gathers=route.gathers)
+    def _connector(self, route: Route, wire: int, upper: Slot, lower: Slot) -> Connector:
+        new = Connector(upper, lower, wire, route.edge.kind == "data", route.gathers)
         self._connectors.append(new)
         upper.below.append(new)
         lower.above.append(new)
@@ -169,7 +170,7 @@ class LayeredBox:
             return [ranks[rank] for rank in sorted(ranks)]
 
         if self.plan.group:
-            fixed = [self.slots[id] for id in self.plan.fixed()]
+            fixed = [self.slots[id] for id in self.plan.ids.fixed]
             self.components.append(Component([tops, *rows_from([*tops, *bottoms, *fixed]), bottoms]))
         others = [Component(rows_from([slot])) for slot in self.slots.values() if slot not in seen]
         self.components += self._in_reading_order(others)
@@ -177,6 +178,8 @@ class LayeredBox:
     def _in_reading_order(self, components: list[Component]) -> list[Component]:
         """In a sequence, that of the program with single nodes last. Otherwise the largest first."""
         plan = self.plan
+        if not components:
+            return []
         places = {member.id: place for place, member in enumerate(plan.members)}
         groups = {member.id: member for member in plan.members if isinstance(member, Group)}
         ids = {one: [slot.id for row in one.rows for slot in row if slot.id] for one in components}
@@ -197,15 +200,18 @@ def dismantle(routes: Iterable[Iterable[Connector]]) -> None:
         connector.upper = connector.lower = connector.start = connector.end = NO_PORT
 
 
-def build_layers(plan: Plan) -> tuple[list[LayeredBox], dict[Route, deque[Connector]]]:
+def build_layers(plan: Plan) -> tuple[list[LayeredBox], dict[Route, list[Connector]]]:
     """The boxes, each ahead of those inside it, and each route's connectors from top to bottom."""
     boxes = {id: LayeredBox(box) for id, box in plan.boxes.items()}
-    routes: dict[Route, deque[Connector]] = {}
+    routes: dict[Route, list[Connector]] = {route: [] for route in plan.routes}
+    numbers: dict[Wire, int] = {}
+    wires = {route: numbers.setdefault(route.wire, len(numbers)) for route in routes}
     for box in boxes.values():
         for id, slot in box.slots.items():
             slot.inner = boxes.get(id)
         for hop in box.plan.hops:
-            route, connectors = routes.setdefault(hop.route, deque()), box.connect(hop)
-            route.extendleft(reversed(connectors)) if hop.lower == BOTTOM else route.extend(connectors)
+            way = routes[hop.route]
+            at = 0 if hop.lower == BOTTOM else len(way)
+            way[at:at] = box.connect(hop, wires[hop.route])
         box.split()
     return list(boxes.values()), routes

@@ -51,7 +51,7 @@ def lay_out(scene: Scene) -> Layout:
     order(boxes, dot)
     stubs = make_stubs(scene, plan.stubs)
     wires = _most_wires(boxes)
-    cards = {one.id: set_card(one, stubs.get(one.id, []), WIRE_GAP * wires[one.id] + 12) for one in scene.elements}
+    cards = {one.id: set_card(one, tuple(stubs.get(one.id, ())), WIRE_GAP * wires[one.id] + 12) for one in scene.elements}
     for box in reversed(boxes):
         _arrange(box, cards, dot)
     rects: dict[str, Rect] = {}
@@ -62,7 +62,7 @@ def lay_out(scene: Scene) -> Layout:
             component.move(x, y)
     corners = cache(_corners)  # Many edges take the same way, to a box's border.
     routes = {one.edge.id: corners(*way)[:: -1 if one.upward else 1] for one, way in connectors.items() if way}
-    gathered = {route.edge.id for route in connectors if route.gathers and route.edge.kind == "control"}
+    gathered = {route.edge.id for route, way in connectors.items() if way and route.gathers and route.edge.kind == "control"}
     dismantle(connectors.values())
     return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, gathered, dot.failure)
 
@@ -112,7 +112,7 @@ def _place(component: Component, box: LayeredBox, title_width: int, dot: Dot) ->
     if len(component.rows) == 1 and not title_width:  # One member, with no edges.
         component.width, component.height = component.rows[0][0].width, component.rows[0][0].height
         return
-    pins = {box.slots[id]: place for place in ("top", "bottom") for id in box.plan.pins(place)}
+    pins = {box.slots[id]: "top" for id in box.plan.ids.top} | {box.slots[id]: "bottom" for id in box.plan.ids.bottom}
     header_height = HEADER_HEIGHT if title_width else 0
 
     def place(column: Component, is_first: bool) -> None:

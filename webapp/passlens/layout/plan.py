@@ -11,22 +11,17 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from passlens.layout.dot import Dot
-from passlens.layout.ranking import depths, forward_order
+from passlens.layout.pairs import BOTTOM, FEW_USERS, LONGEST_ROW, TOP, Members, at_hubs, rank_constraints
+from passlens.layout.ranking import forward_order
 from passlens.scene.model import Edge, Group, Node, Scene
 
-TOP, BOTTOM = "^", "$"
-"""A box's borders, in the place of a member's id."""
-
-_HUB = 32
-_FEW_USERS = 3
-_LONGEST_ROW = 8
-_KEPT_AT_A_HUB = 3
 _MOST_CLUTTER = 200
 """For a stretch of wire: the ranks that it passes, times the most wires that run beside it."""
-_LEAVES_IN_A_ROW = 6
 
 Wire = tuple[str, tuple[object, ...]]
 """Edges of one style from one upper end run as one line until they part. Those that gather go by their lower end."""
@@ -67,16 +62,13 @@ class BoxPlan:
     hops: list[RoutePart] = field(default_factory=list)
     ranks: dict[str, int] = field(default_factory=dict)
 
-    def pins(self, place: str) -> list[str]:
-        return [one.id for one in self.members if self.group and isinstance(one, Node) and one.pin == place]
-
-    def arms(self) -> list[str]:
-        """The branches of an `if` or the like, which stand side by side in their own order."""
-        return [one.id for one in self.members if self.group and isinstance(one, Group) and one.kind == "branch"]
-
-    def fixed(self) -> list[str]:
-        """The members that keep to a border."""
-        return [*self.pins("top"), *self.arms(), *self.pins("bottom")]
+    @cached_property
+    def ids(self) -> Members:
+        placed: dict[str, list[str]] = {"header": [], "top": [], "bottom": [], "arms": []}
+        for one in self.members if self.group else ():
+            if place := one.pin if isinstance(one, Node) else "arms" * (one.kind == "branch"):
+                placed[place].append(one.id)
+        return Members(tuple([one.id for one in self.members]), *map(tuple, placed.values()))
 
 
 class Plan:
@@ -92,11 +84,12 @@ class Plan:
             self._members[element.id] = {element.parent: element.id, **self._members.get(element.parent or "", {})}
             if isinstance(element, Group) and element.is_open:
                 self.boxes[element.id] = BoxPlan(element)
-        for route in _routes(scene):
+        self.routes = list(_routes(scene))
+        for route in self.routes:
             self._add(route)
         for id, box in self.boxes.items():
             places = _turn_downward(box)
-            self._cut(id, set(_at_hubs(box, places)))
+            self._cut(id, _at_hubs(box, places))
             box.ranks = _ranks(box, dot)
             self._cut(
                 id, {hop for hop in box.hops if box.ranks[hop.upper] == box.ranks[hop.lower] and hop.upper != TOP}
@@ -114,11 +107,13 @@ class Plan:
         elif edge.target in sources:
             self.boxes[edge.target].hops.append(RoutePart(route, sources[edge.target], BOTTOM))
         else:
-            box = next(box for box in sources if box in targets)
+            box = next(filter(targets.__contains__, sources))
             self.boxes[box].hops.append(RoutePart(route, sources[box], targets[box]))
 
     def _cut(self, id: str | None, hops: set[RoutePart]) -> None:
         """An edge that is cut on its way in or out still runs to the box's border."""
+        if not hops:
+            return
         box = self.boxes[id]
         for route, upper, lower in filter(hops.__contains__, box.hops):
             ends = self.stubs.setdefault(route.edge, [])
@@ -143,21 +138,25 @@ class Plan:
 
 def _routes(scene: Scene) -> Iterator[Route]:
     """Edges gather where it does not matter which is which: control edges, and those into a closed fold."""
-    arriving = Counter((edge.target, edge.kind) for edge in scene.edges)
-    leaving = Counter((edge.source, edge.kind) for edge in scene.edges)
+    arriving = Counter(map(attrgetter("target", "kind"), scene.edges))
+    leaving = Counter(map(attrgetter("source", "kind"), scene.edges))
+    folds = {group.id for group in scene.groups if group.is_fold and not group.is_open}
     for edge in scene.edges:
-        target, count = scene.by_id[edge.target], arriving[edge.target, edge.kind]
-        is_fold = isinstance(target, Group) and target.is_fold and not target.is_open
-        least = _FEW_USERS if edge.kind == "control" else _LONGEST_ROW if is_fold else math.inf
-        yield Route(edge, edge.source, edge.target, gathers=count > least and count >= leaving[edge.source, edge.kind])
+        source, target, kind = edge.source, edge.target, edge.kind
+        least = FEW_USERS if kind == "control" else LONGEST_ROW if target in folds else math.inf
+        yield Route(edge, source, target, False, least < arriving[target, kind] >= leaving[source, kind])
 
 
 def _turn_downward(box: BoxPlan) -> dict[str, int]:
     """Reverse the few hops that close a cycle, and return an order of the members that all hops then follow."""
-    number = {member.id: index for index, member in enumerate(box.members)}
-    inner = [hop for hop in box.hops if hop.upper != TOP and hop.lower != BOTTOM and hop.route.edge.kind != "back"]
-    order = forward_order(len(number), ((number[hop.upper], number[hop.lower], hop.route.edge.count) for hop in inner))
-    places = dict(zip(number, order, strict=True)) | dict.fromkeys(box.pins("header"), -1)
+    number = {id: index for index, id in enumerate(box.ids.all)}
+    arcs = [
+        (number[upper], number[lower], route.edge.uses)
+        for route, upper, lower in box.hops
+        if upper != TOP and lower != BOTTOM and route.edge.kind != "back"
+    ]
+    order = forward_order(len(number), arcs)
+    places = dict(zip(number, order, strict=True)) | dict.fromkeys(box.ids.header, -1)
     places |= {TOP: -2, BOTTOM: len(number)}
     for index, (route, upper, lower) in enumerate(box.hops):
         if places[upper] > places[lower]:
@@ -167,86 +166,28 @@ def _turn_downward(box: BoxPlan) -> dict[str, int]:
     return places
 
 
-def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> Iterator[RoutePart]:
-    """A member or border with very many neighbours keeps the few that carry the flow on, if it has any.
-
-    So does one whose neighbours would stand side by side in a long row. Leaves need not, as they can be staggered.
-    """
-    if len(box.hops) <= _LONGEST_ROW:
-        return
-    number = {id: index for index, id in enumerate(places)}
-    pairs = {(number[hop.upper], number[hop.lower]) for hop in box.hops}
-    degree = Counter(end for pair in pairs for end in pair)
-    above = depths(list(places.values()), pairs)
-    below = depths([-place for place in places.values()], ((lower, upper) for upper, lower in pairs))
-    fixed = set(box.fixed())
-    for outward, reach in ((True, below), (False, above)):
-        fans: dict[str, dict[str, list[RoutePart]]] = {}
-        for hop in box.hops:
-            near, far = (hop.upper, hop.lower) if outward else (hop.lower, hop.upper)
-            if not (hop.route.gathers and near == BOTTOM):
-                fans.setdefault(near, {}).setdefault(far, []).append(hop)
-        for fan in (fan for fan in fans.values() if len(fan) > _LONGEST_ROW):
-            rows = Counter(
-                (above[number[far]], below[number[far]]) for far in fan if degree[number[far]] > 1 and far not in fixed
-            )
-            if len(fan) > _HUB or max(rows.values(), default=0) > _LONGEST_ROW:
-                flowing = sorted((far for far in fan if reach[number[far]] > 1), key=lambda far: -reach[number[far]])
-                kept = flowing[:_KEPT_AT_A_HUB]
-                yield from (hop for far, hops in fan.items() if far not in kept for hop in hops)
+def _at_hubs(box: BoxPlan, places: Mapping[str, int]) -> set[RoutePart]:
+    if len(box.hops) <= LONGEST_ROW:
+        return set()
+    pairs = [(upper, lower, route.gathers and lower == BOTTOM) for route, upper, lower in box.hops]
+    cut = at_hubs(box.ids, tuple(places.items()), tuple(dict.fromkeys(pairs)))
+    return {hop for hop, pair in zip(box.hops, pairs, strict=True) if pair in cut}
 
 
 def _ranks(box: BoxPlan, dot: Dot) -> dict[str, int]:
-    """Only pairs of members count, so opening one of them changes no rank here."""
-    header = box.pins("header")
-    body = [member.id for member in box.members if member.id not in header]
-    number = {TOP: 0, BOTTOM: 1} | dict.fromkeys(header, 0) | {id: index for index, id in enumerate(body, 2)}
-    weights: dict[tuple[int, int], int] = {}
-    users = Counter(upper for upper, _ in {(hop.upper, hop.lower) for hop in box.hops})
-    ends = set(box.pins("bottom"))
-    for route, upper, lower in box.hops:
-        pair = number[upper], number[lower]
-        # The edges of a value with many users share a wire, so each may be long at little cost.
-        is_slack = users[upper] > _FEW_USERS or lower in ends
-        weight = 1 if route.edge.kind != "data" or min(pair) < 2 else 2 if is_slack else 5
-        weights[pair] = max(weights.get(pair, 0), weight)
-    weights.pop((0, 0), None)
-    fed, feeding = {lower for upper, lower in weights if upper}, {upper for upper, lower in weights if lower != 1}
-    stagger = dict(_staggered(sorted(weights), {number[id] for id in box.fixed()}))
-    weights |= {(0, number[id]): 100 for id in (*box.pins("top"), *box.arms()) if number[id] not in fed}
-    weights |= {(number[id], 1): 100 for id in box.pins("bottom") if number[id] not in feeding}
-    for id in body:
-        if number[id] not in fed:
-            weights.setdefault((0, number[id]), 0)
-        if number[id] not in feeding:
-            weights.setdefault((number[id], 1), 0)
-    weights.setdefault((0, 1), 1)
-    if box.pins("top"):  # They have the first row to themselves.
-        fixed = set(box.fixed())
-        stagger |= {(0, number[id]): 1 for id in body if id not in fixed and (0, number[id]) not in stagger}
-    constraints = [(*pair, 1 + stagger.get(pair, 0), weight) for pair, weight in sorted(weights.items())]
-    ranks = dot.solve(len(body) + 2, constraints) if len(body) > 1 else [0, 2, 1]
+    pairs = frozenset([(upper, lower, route.edge.kind == "data") for route, upper, lower in box.hops])
+    number, constraints = rank_constraints(box.ids, pairs)
+    count = max(number.values()) + 1
+    ranks = dot.solve(count, constraints) if count > 3 else [0, 2, 1]
     return {id: ranks[index] for id, index in number.items()}
-
-
-def _staggered(pairs: list[tuple[int, int]], fixed: set[int]) -> Iterator[tuple[tuple[int, int], int]]:
-    """Many leaves on one member are spread over several ranks, or they would make one very long row."""
-    degree = Counter(end for pair in pairs for end in pair)
-    fans: dict[tuple[int, bool], list[tuple[int, int]]] = {}
-    for pair in pairs:
-        leaf = next((end for end in pair if degree[end] == 1 and end > 1 and end not in fixed), None)
-        if leaf is not None:
-            fans.setdefault((sum(pair) - leaf, leaf == pair[0]), []).append(pair)
-    for (_, is_above), fan in fans.items():
-        rows = math.ceil(len(fan) / _LEAVES_IN_A_ROW)
-        for place, pair in enumerate(fan):  # They read in the order of the program, from the top.
-            row = place * rows // len(fan)
-            yield pair, rows - 1 - row if is_above else row
 
 
 def _in_thickets(box: BoxPlan) -> Iterator[RoutePart]:
     """The hops that run a long way among many others. The longest go first, which may save the rest."""
     ranks = box.ranks
+    spans = [ranks[lower] - ranks[upper] - 1 for route, upper, lower in box.hops if not route.gathers]
+    if max(spans, default=0) * (len(spans) - spans.count(0)) <= _MOST_CLUTTER:
+        return
     wires: dict[Wire, list[RoutePart]] = {}
     for hop in sorted(box.hops, key=lambda hop: ranks[hop.lower]):
         if not hop.route.gathers:

@@ -6,8 +6,10 @@ import heapq
 from collections.abc import Iterable, Sequence
 
 
-def forward_order(count: int, arcs: Iterable[tuple[int, int, int]]) -> list[int]:
+def forward_order(count: int, arcs: Sequence[tuple[int, int, int]]) -> list[int]:
     """Each node's place in an order that few of the weighted arcs go against."""
+    if all(tail <= head for tail, head, _ in arcs):
+        return list(range(count))
     onward: list[list[tuple[int, int]]] = [[] for _ in range(count)]
     waiting, leaving = [0] * count, [0] * count
     for tail, head, weight in arcs:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from passlens.scene.model import Edge, Outside, Scene
 from passlens.wording import counted, head, tail
@@ -12,8 +12,7 @@ _MOST_NAMED = 2
 _LISTED = 20
 
 
-@dataclass(frozen=True)
-class Stub:
+class Stub(NamedTuple):
     text: str
     tooltip: str
     edges: tuple[Edge, ...] = ()
@@ -49,7 +48,7 @@ def _outside(outside: Outside) -> Stub:
 
 def _stub(scene: Scene, word: str, ends: dict[str, list[Edge]]) -> Stub:
     edges = tuple(edge for edges in ends.values() for edge in edges)
-    uses = sum(edge.count for edge in edges)
+    uses = sum(edge.uses for edge in edges)
     names = [scene.by_id[far].label.title for far in ends]
     text = f"{word} {head(names[0], 22) if len(ends) == 1 else counted(len(ends), 'node')}"
     if uses > len(ends):

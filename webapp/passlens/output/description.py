@@ -91,7 +91,7 @@ def _edge(edge: Edge, layout: Layout, with_contents: bool) -> Json:
         "from": edge.source,
         "to": edge.target,
         "kind": edge.kind,
-        "count": edge.count,
+        "count": edge.uses,
         "crossing": edge.crossing,
         "status": edge.status or None,
         "side": edge.side or None,

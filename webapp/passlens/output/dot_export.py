@@ -77,6 +77,6 @@ def _line(edge: Edge) -> dict[str, str]:
     line = {"style": _LINE_STYLES[edge.kind]}
     if edge.status or edge.crossing:
         line["color"] = _STATUS_COLOURS.get(edge.status, "deeppink3")
-    if edge.count > 1 or edge.mark:
-        line["xlabel"] = _escaped([edge.mark or str(edge.count)])
+    if edge.uses > 1 or edge.mark:
+        line["xlabel"] = _escaped([edge.mark or str(edge.uses)])
     return line

@@ -27,7 +27,7 @@ def element_classes(element: Node | Group | Badge) -> str:
 def edge_classes(edge: Edge) -> str:
     crossing = "crossing" if edge.crossing else edge.crossed and "was-crossing"
     newly = edge.crossing and not edge.crossed and not edge.status and "newly"
-    return _joined(edge.kind, crossing, newly, edge.count > 2 and "many", edge.status, _only(edge.side))
+    return _joined(edge.kind, crossing, newly, edge.uses > 2 and "many", edge.status, _only(edge.side))
 
 
 def stub_classes(stub: Stub) -> str:

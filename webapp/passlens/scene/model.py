@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Status = Literal["", "added", "removed", "changed", "moved"]
 Side = Literal["", "before", "after"]
@@ -18,8 +18,7 @@ EdgeKind = Literal["data", "control", "back", "transfer"]
 PinPlace = Literal["", "header", "top", "bottom"]
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     """The text and colour of an element."""
 
     title: str
@@ -121,15 +120,14 @@ class Group(Element):
     badges: tuple[Badge, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Edge:
+class Edge(NamedTuple):
     """All uses of one kind from one element to another. Either end may be an open group."""
 
     id: str
     source: str
     target: str
     kind: EdgeKind = "data"
-    count: int = 1
+    uses: int = 1
     status: Status = ""
     side: Side = ""
     crossing: bool = False
@@ -149,8 +147,7 @@ class Edge:
     """The keys of the ops at the ends of its first use, even inside a closed group. A stub leads there."""
 
 
-@dataclass(frozen=True, slots=True)
-class Outside:
+class Outside(NamedTuple):
     """The edges between an element and ops that a focus view leaves out."""
 
     element: str

@@ -176,7 +176,7 @@ class View:
             summary=summary("both"),
             notes=tuple(self._notes(palette)),
             undrawn=Lazy(lambda: undrawn_keys(shapes)),
-            control_edges=sum(edge.count for edge, _ in edges if edge.kind == "control"),
+            control_edges=sum(edge.uses for edge, _ in edges if edge.kind == "control"),
             folded=is_folded(tree),
             selected=self.selected,
             colouring=palette.name,

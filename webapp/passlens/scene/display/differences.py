@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import TypeVar
 
 from passlens.analysis.dataflow import Dataflow, data_only
@@ -49,7 +48,7 @@ def contrast(labels: Mapping[str, Label], subject: Subject, op: Operation | None
     versions = (op, subject.earlier(op)) if op else ()
     untyped = "no result" if any(isinstance(one, Operation) and not data_only(one.results) for one in versions) else "?"
     left, right = arrow(before.left, after.left, untyped), arrow(before.right, after.right, nothing)
-    return replace(after, lines=(*lines, *(_remarks_on(subject, op) if op else ())), left=left, right=right)
+    return after._replace(lines=(*lines, *(_remarks_on(subject, op) if op else ())), left=left, right=right)
 
 
 def contrast_titles(labels: Mapping[str, Label]) -> Label | None:
@@ -59,7 +58,7 @@ def contrast_titles(labels: Mapping[str, Label]) -> Label | None:
     before, after = labels["before"], labels["after"]
     title = _both_titles(before.title, after.title)
     left, right = arrow(before.left, after.left, "?"), arrow(before.right, after.right, "one device")
-    return replace(after, title=after.title if before.title == after.title else title, left=left, right=right)
+    return after._replace(title=after.title if before.title == after.title else title, left=left, right=right)
 
 
 def _both_titles(before: str, after: str) -> str:

@@ -87,7 +87,7 @@ def _edge(
         source=source.id,
         target=target.id,
         kind=kind,
-        count=len(latest),
+        uses=len(latest),
         status=status,
         side=side or only_side(subject, (link.side for link in links)),
         crossing=crossing["after"] > 0,

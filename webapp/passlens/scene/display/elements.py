@@ -204,7 +204,7 @@ class Elements:
             label = self._labels.node(shape, trace, own, self._scopes.get(shape.parent, ()))
         name = self._shared.get((shape, trace.side), "").rpartition(" ")[2].removeprefix("…")
         if name and not any(name in text for text in (label.prefix, label.title, *label.lines)):
-            label = replace(label, lines=(name, *label.lines))
+            label = label._replace(lines=(name, *label.lines))
         return self._with_counters(label, shape, trace)
 
     def _with_counters(self, label: Label, shape: Shape, trace: Trace) -> Label:
@@ -215,7 +215,7 @@ class Elements:
         if not names or is_said:
             return label
         text = f"[{', '.join(dict.fromkeys(names) if shape.box else names[:6])}]"
-        return replace(label, left=f"{text} {label.left}".strip())
+        return label._replace(left=f"{text} {label.left}".strip())
 
     def _status_of_plumbing(self, shape: Shape) -> Status:
         """A terminator's change shows on the pins whose inputs differ, if any do."""
@@ -266,7 +266,7 @@ class Elements:
             if owners and owner is None:  # This side has only what the op holds.
                 title = f"{'later' if trace.side == 'before' else 'earlier'} in {box.title}"
                 size = label.left if count else counted(len(graph.own(trace, box.members)), "value")
-                label = replace(label, title=title, prefix="", lines=(), left=size)
+                label = label._replace(title=title, prefix="", lines=(), left=size)
             labels[trace.side] = self._with_counters(label, shape, trace)
         status = graph.statuses.get(box.owner, "") if box.owner else ""
         if not status and (box.owner or not shape.is_open):
@@ -280,7 +280,7 @@ class Elements:
             sizes = (labels["before"].left, labels["after"].left)
             left = f"{counts['before']:,} → {sizes[1]}" if sizes[0] != sizes[1] and all(counts.values()) else sizes[1]
             condition = arrow(labels["before"].condition, labels["after"].condition, "…")
-            both = replace(labels["after"] if counts["after"] else labels["before"], left=left, condition=condition)
+            both = labels["after" if counts["after"] else "before"]._replace(left=left, condition=condition)
         label, by_side = combine(labels, both)
         changes = self._changes(box)
         functions = [callee.function for callee in box.callees] or ([graph.function] if box is graph.root else [])
@@ -347,7 +347,7 @@ def number_twins(elements: list[Node | Group]) -> Iterator[Node | Group]:
             continue
         numbers[name] += 1
         both, *sides = (
-            replace(one, title=f"{one.title} #{numbers[name]}") for one in (element.label, *(element.sides or ()))
+            one._replace(title=f"{one.title} #{numbers[name]}") for one in (element.label, *(element.sides or ()))
         )
         yield replace(element, label=both, sides=(sides[0], sides[1]) if sides else None)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from passlens.analysis.calls import Calls, devices_reached
 from passlens.analysis.dataflow import data_only
@@ -56,7 +55,7 @@ class Labels:
     def coloured(self, label: Label, trace: Trace, item: OpOrArg) -> Label:
         categories = self._palette.categories(trace.module, item)
         self.categories.update(categories)
-        return replace(label, colour=self._palette.colour(categories[0]), legend=tuple(map(legend_key, categories)))
+        return label._replace(colour=self._palette.colour(categories[0]), legend=tuple(map(legend_key, categories)))
 
     def node(self, shape: Shape, trace: Trace, item: OpOrArg, scope: tuple[str, ...]) -> Label:
         """`scope` is the part of its name that its neighbours share."""
@@ -82,7 +81,7 @@ class Labels:
         right = self._amount(trace, [item]) or ("" if is_said_by_box else self._palette.device_text(placement))
         island = isinstance(item, Operation) and trace.island_of(item) and "an island of one op"
         facts = (f"{item.name} {name or ''}".strip(), main_type(item), ", ".join(placement.devices), island)
-        label = replace(label, lines=lines, right=head(right, WIDEST), tooltip=_tooltip(*facts))
+        label = label._replace(lines=lines, right=head(right, WIDEST), tooltip=_tooltip(*facts))
         return self.coloured(label, trace, item)
 
     def pin(self, shape: Shape, trace: Trace, pin: Pin, plumbing: Iterable[tuple[Trace, Vertex]]) -> Label:
@@ -102,11 +101,11 @@ class Labels:
             tooltip=_tooltip(pin.title, pin.value and pin.value.name, type, listed, ", ".join(devices)),
         )
         if not self._palette.is_by_device or not devices:
-            return replace(label, colour=NEUTRAL)
+            return label._replace(colour=NEUTRAL)
         placed = [entry for entry in self._palette.legend(tally.counts) if entry.colour != NEUTRAL]
         self.categories.update(entry.title for entry in placed)
         mix = tuple((entry.colour, entry.count) for entry in placed) if len(placed) > 1 else ()
-        return replace(label, colour=placed[0].colour, legend=tuple(entry.key for entry in placed), mix=mix)
+        return label._replace(colour=placed[0].colour, legend=tuple(entry.key for entry in placed), mix=mix)
 
     def function(self, shape: Shape, trace: Trace, name: str) -> Label:
         subject = shape.graph.subject
@@ -128,14 +127,14 @@ class Labels:
         if op.traits.fused or (own and (op.regions or (len(callees) == 1 and callees[0].name.endswith(own)))):
             return label
         if word := reducer_word(shape.box):
-            return replace(label, title=f"{label.title} {word}")
+            return label._replace(title=f"{label.title} {word}")
         if shape.box.kind == "call" and len(named) == 1:  # The callee says more than the op's own name.
             stem = callees[0].name.rstrip("_.0123456789")[-12:]
             lines = tuple(line for line in label.lines if not (len(stem) > 3 and line.rstrip(")").endswith(stem)))
-            return replace(label, title=named[0], prefix=f"{label.title} ", lines=lines)
+            return label._replace(title=named[0], prefix=f"{label.title} ", lines=lines)
         title, prefix = (shape.box.title, "") if shape.box.kind in _SAY_DEVICES else (label.title, label.prefix)
         inside = [f"{counted(count, 'op')} inside"] if count > 2 and op.regions else []
-        return replace(label, title=title, prefix=prefix, lines=_at_most([*label.lines, *named, *inside]))
+        return label._replace(title=title, prefix=prefix, lines=_at_most([*label.lines, *named, *inside]))
 
     def with_total(self, label: Label, trace: Trace, op: Operation, inside: Tally) -> Label:
         """On a scale, a closed op has the amount and the colour of itself and its regions together."""
@@ -146,7 +145,7 @@ class Labels:
         (category,) = palette.categories_of(tally.total)
         self.categories.add(category)
         legend = tuple(map(legend_key, dict.fromkeys((category, *tally.counts))))
-        return replace(label, right=palette.amount(tally), colour=palette.colour(category), legend=legend)
+        return label._replace(right=palette.amount(tally), colour=palette.colour(category), legend=legend)
 
     def group(
         self, shape: Shape, trace: Trace, owner: Operation | None, tally: Tally, count: int, condition: str | None
@@ -176,19 +175,19 @@ class Labels:
         tooltip = _tooltip(full, owner and owner.name, box.note, size, *listed)
         label = Label(head(title, 64), prefix, tuple(lines), size, palette.amount(tally), tooltip)
         if shape.is_open:
-            label = replace(label, condition=condition or "") if box.kind == "while" else label
+            label = label._replace(condition=condition or "") if box.kind == "while" else label
             return self._open_box(label, box, trace, owner, tally)
         mix, legend = tuple((one.colour, one.count) for one in entries), tuple(one.key for one in entries)
-        return replace(label, right=label.right or self._devices(tally, 1), mix=mix, legend=legend)
+        return label._replace(right=label.right or self._devices(tally, 1), mix=mix, legend=legend)
 
     def _open_box(self, label: Label, box: Box, trace: Trace, owner: Operation | None, tally: Tally) -> Label:
         palette = self._palette
         if box.kind == "branch":
-            label = replace(label, lines=(), left="")
+            label = label._replace(lines=(), left="")
         if palette.colouring.scale:  # Its lines always show, however narrow it is.
             own = palette.tally(trace.module, [owner]) if owner else Tally()
             amounts = [palette.amount(own), label.right and f"{label.right} inside"] if own.total else [label.right]
-            return replace(label, lines=(*label.lines, *filter(None, amounts)), right="")
+            return label._replace(lines=(*label.lines, *filter(None, amounts)), right="")
         if box.kind in _SAY_DEVICES and palette.is_by_device:
             called = [op for op in box.graph.own(trace, box.members) if isinstance(op, Operation) and op.symbols]
             callees = (one for op in called for one in trace.module.derived(Calls).callees.get(op, ()))
@@ -197,11 +196,11 @@ class Labels:
             counts = tally.counts + Counter(palette.category_of_device(device) for device in devices)
             if box.kind != "island":
                 del counts[palette.colouring.neutral]
-            return replace(label, right=self._devices(Tally(counts), 3))
+            return label._replace(right=self._devices(Tally(counts), 3))
         tinted = owner if box.kind in ("launch", "cluster") else None
         if box.kind == "device":
             tinted = next((op for op in box.graph.own(trace, box.members) if isinstance(op, Operation)), None)
-        return replace(self.coloured(label, trace, tinted), legend=()) if tinted and palette.is_by_device else label
+        return self.coloured(label, trace, tinted)._replace(legend=()) if tinted and palette.is_by_device else label
 
     def _devices(self, tally: Tally, most: int) -> str:
         """Ops with no device are counted, so that a group never seems to be placed when it is not."""

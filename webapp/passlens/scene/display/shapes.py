@@ -79,14 +79,18 @@ class _KnownShapes(dict[tuple[object, ...], Shape]):
     """Those that any view of a tree has had."""
 
 
+class _LastHidden(dict[Graph, tuple[set[Shape], dict[Vertex, Shape]]]):
+    """The closed groups of a graph's last view, and a table of what they hide."""
+
+
 class Shapes:
     def __init__(self, tree: Tree, opened: Container[Box], selected: OpOrArg | None) -> None:
         """Selected plumbing gets a node if no pin stands for it."""
         self.tree = tree
         self.all: list[Shape] = []
         """Each group ahead of what it holds."""
-        self.holders: dict[Graph, dict[Vertex, Shape]] = {}
-        """For each graph in view, the shape that each vertex is, is drawn on, or lies hidden in."""
+        self.drawn: dict[Graph, dict[Vertex, Shape]] = {}
+        """For each graph in view, the shape that a vertex is, or is drawn on."""
         self.graph_of: dict[Trace, Graph] = {}
         self.loose: list[Loose] = []
         self.plumbing: dict[Shape, list[tuple[Trace, Vertex]]] = {}
@@ -110,6 +114,12 @@ class Shapes:
                 for vertex in child.attached:
                     self._add_loose(graph, vertex, shape)
                 pending += [(graph, inner, shape) for inner in reversed(tree.contents(child))]
+        closed: dict[Graph, set[Shape]] = {graph: set() for graph in self.drawn}
+        for shape in self.all:
+            if shape.is_closed:
+                closed[shape.graph].add(shape)
+        self._hidden = {graph: (groups, self._hidden_in(graph, groups)) for graph, groups in closed.items()}
+        tree.derived(_LastHidden).update(self._hidden)
         for shape in [shape for shape in self.all if isinstance(shape.vertex, Pin) and shape.vertex.spells]:
             self._take_predicate(shape)
         for graph, vertex, _ in self.loose:
@@ -118,8 +128,15 @@ class Shapes:
                     self.plumbing.setdefault(shape, []).append((trace, own))
 
     def holder(self, trace: Trace, own: Vertex) -> Shape | None:
+        """The shape that it is, is drawn on, or lies hidden in."""
         graph = self.graph_of.get(trace)
-        return self.holders[graph].get(graph.latest(own)) if graph else None
+        if graph is None:
+            return None
+        vertex = graph.latest(own) if graph.subject.diff else own
+        if shape := self.drawn[graph].get(vertex):
+            return shape
+        closed, hidden = self._hidden[graph]
+        return shape if (shape := hidden.get(vertex)) in closed else None
 
     def pins_of(self, call: Shape, side: str) -> Trace | None:
         """For an open call, the trace that has its pins and knows where its results come from."""
@@ -196,19 +213,19 @@ class Shapes:
         for node in nodes:
             assert node.vertex
             self.all.remove(node)
-            self.holders[node.graph][node.vertex] = pin
+            self.drawn[node.graph][node.vertex] = pin
             self.loose.append(Loose(node.graph, node.vertex, node.parent))
 
     def _enter(self, graph: Graph) -> Graph:
-        if graph not in self.holders:
-            self.holders[graph] = {}
+        if graph not in self.drawn:
+            self.drawn[graph] = {}
             self.graph_of |= dict.fromkeys(graph.traces, graph)
         return graph
 
     def _add_node(self, graph: Graph, vertex: Vertex, parent: Shape | None) -> Shape:
         if (key := (graph, vertex, parent)) not in self._known:
             self._known[key] = Shape(element_id("n", graph.prefix, graph.key(vertex)), graph, parent, vertex)
-        shape = self.holders[graph][vertex] = self._known[key]
+        shape = self.drawn[graph][vertex] = self._known[key]
         self.all.append(shape)
         return shape
 
@@ -218,13 +235,23 @@ class Shapes:
         self.all.append(shape := self._known[key])
         for trace in () if is_open else box.graph.traces:
             self.tree.inputs(box, trace)  # Now, so that its scratch memory and the table below are not held at once.
-        self.holders[box.graph].update(zip(filter(None, [box.owner]) if is_open else box.members, repeat(shape)))
+        if is_open and box.owner:
+            self.drawn[box.graph][box.owner] = shape
         return shape
+
+    def _hidden_in(self, graph: Graph, closed: set[Shape]) -> dict[Vertex, Shape]:
+        """The last view's table, brought up to date. It may name groups that are no longer closed."""
+        known, hidden = self.tree.derived(_LastHidden).get(graph, (set(), {}))
+        hidden = hidden if closed <= known else hidden.copy()
+        for shape in closed - known:
+            assert shape.box
+            hidden.update(zip(shape.box.members, repeat(shape)))
+        return hidden
 
     def _add_attached(self, graph: Graph, host: Vertex, shape: Shape | None, parent: Shape | None) -> None:
         for vertex in graph.attached.get(host, ()):
             if shape and any(trace.badges.get(own) for trace, own in graph.sides_of(vertex)):
-                self.holders[graph][vertex] = shape
+                self.drawn[graph][vertex] = shape
             self._add_loose(graph, vertex, parent)
 
     def _add_loose(self, graph: Graph, vertex: Vertex, box: Shape | None) -> None:

@@ -54,7 +54,7 @@ def list_transfers(
 def undrawn_keys(shapes: Shapes) -> Iterator[str]:
     """The functions in view, what holds them, and the ops that only frame the rest."""
     for trace, graph in shapes.graph_of.items():
-        function, holders = trace.function, shapes.holders[graph]
+        function = trace.function
         inner = function.op or next(iter(function.roots), None) if function else None
         around = (
             [op for op in (inner, *inner.ancestors()) if op is function.op or op.traits.module]
@@ -62,7 +62,7 @@ def undrawn_keys(shapes: Shapes) -> Iterator[str]:
             else []
         )
         for op in (*around, *trace.undrawn):
-            if graph.latest(op) not in holders:
+            if not shapes.holder(trace, op):
                 yield from map(graph.subject.key, trace.parts(op))
     for graph, vertex, _ in shapes.loose:
         for trace, own in graph.sides_of(vertex):

@@ -204,7 +204,7 @@ def _find_given_away(shapes: Shapes, wiring: Wiring) -> None:
 
 
 def _find_users_outside(shapes: Shapes, wiring: Wiring) -> None:
-    for graph in shapes.holders:
+    for graph in shapes.drawn:
         for trace, own in (side for vertex in dict.fromkeys(graph.neighbours) for side in graph.sides_of(vertex)):
             origins = (origin for use in trace.uses(own) if own not in trace.plumbing for origin in shapes.origins(use))
             for origin in origins:
