@@ -31,7 +31,7 @@ export class Canvas {
       if (this.#takeSides()) this.#resize(true);
       this.#follow();
     });
-    session.watch(["selection"], () => this.makeRoom());
+    session.watch(["selection"], () => this.#showInspector() && this.#resize(false));
     session.on(["seek"], () => {
       this.makeRoom();
       this.seek(session.cursor);
@@ -95,14 +95,21 @@ export class Canvas {
     return candidates.toSorted((one, other) => distance(one) - distance(other))[0];
   }
 
-  /** Shows the inspector's sections that have something to say. The camera must know its room before it aims. */
+  /** The camera must know its room before it aims. */
   makeRoom() {
+    this.#showInspector();
+    this.#resize(false);
+  }
+
+  /** Shows its sections that have something to say. @returns {boolean} Whether it came or went. */
+  #showInspector() {
     const { view, cursor, state } = this.session;
+    const wasHidden = byId("inspector").hidden;
     byId("changes").hidden = !view?.compared;
     byId("details").hidden = !cursor && !state.sel;
     byId("inspector").hidden = ["changes", "details"].every((id) => byId(id).hidden);
     this.camera.headroom = state.sel || state.focus || state.lineage ? TOP_BAND : 0;
-    this.#resize(false);
+    return byId("inspector").hidden !== wasHidden;
   }
 
   /** @param {View} view */

@@ -49,7 +49,6 @@ export function addMinimap(session, canvas) {
     byId("zoom-reset").textContent = `${Math.round(camera.zoom * 100)}%`;
   };
   const paint = () => {
-    byId("navigator").hidden = !canvas.items.size;
     size = large ? largeSize(camera.world, canvas.root.getBoundingClientRect()) : SMALL;
     camera.corner = large ? { width: size.width + 12, height: size.height + 12 } : { width: 0, height: 0 };
     holder.classList.toggle("float", large);
@@ -70,7 +69,13 @@ export function addMinimap(session, canvas) {
   let pressed = null;
 
   camera.listeners.push(follow);
-  session.watch(["view", "marks", "selection"], paint);
+  let due = 0;
+  // Painting reads styles, and would make the browser work out the new drawing's before it has to.
+  session.watch(["view", "marks", "selection"], () => {
+    byId("navigator").hidden = !canvas.items.size;
+    cancelAnimationFrame(due);
+    due = requestAnimationFrame(() => setTimeout(paint));
+  });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", paint);
   holder.addEventListener("pointerdown", (event) => {
     pressed = event;

@@ -34,11 +34,13 @@ export class Pane {
 
   /**
    * Shows another drawing. What its SVG leaves out is ours already, with its type set, and at most moves.
+   * Its new edges wait for `showEdges`.
    * @param {SVGSVGElement} next
    * @param {Drawing} drawing
    */
   update(next, drawing) {
     const { svg } = this;
+    this.showEdges();
     const fresh = new Map(Array.from(next.children, (element) => [element.id, element]));
     const places = placesIn(drawing);
     for (const old of Array.from(svg.children)) {
@@ -54,13 +56,20 @@ export class Pane {
       if (box) svg.insertBefore(box, below ? below.nextSibling : svg.firstChild);
       below = box ?? this.elements.get(id);
     }
-    const edges = Array.from(next.children).filter((element) => element.matches(".edge"));
-    if (below) below.after(...edges);
-    else svg.prepend(...edges);
+    // Nothing in this element is styled or laid out, which for the edges would hold back the first frame.
+    const unseen = document.createElementNS(svg.namespaceURI, "metadata");
+    unseen.append(...next.querySelectorAll(".edge"));
+    svg.insertBefore(unseen, below ? below.nextSibling : svg.firstChild);
     svg.append(...next.children);
     // The SVG keeps its first size and overflows, as a new size would make the browser set all its type again.
     this.svg.classList.toggle("diff", next.classList.contains("diff"));
     this.#index();
+  }
+
+  showEdges() {
+    const unseen = this.svg.querySelector(":scope > metadata");
+    unseen?.replaceWith(...unseen.children);
+    for (const edge of this.svg.querySelectorAll(":scope > .waiting")) edge.classList.remove("waiting");
   }
 
   /** @param {string | undefined} side */

@@ -31,7 +31,10 @@ export class Transition {
   play(panes, { drawing }) {
     const { camera } = this;
     const seen = [...drawing.groups, ...drawing.nodes].filter((item) => camera.sees(item));
-    if (!this.before.length || seen.length > MOST_MOVING || prefersStillness()) return;
+    const showEdges = () => {
+      for (const pane of panes) pane.showEdges();
+    };
+    if (!this.before.length || seen.length > MOST_MOVING || prefersStillness()) return showEdges();
     const animate = (/** @type {string} */ id, /** @type {PropertyIndexedKeyframes} */ frames, part = "") => {
       for (const { elements } of panes) {
         const element = elements.get(id);
@@ -55,9 +58,7 @@ export class Transition {
       .filter(({ from, to }) => [from, to].some((end) => ids.has(end) && !still.has(end)))
       .flatMap(({ id }) => panes.flatMap(({ elements }) => elements.get(id) ?? []));
     for (const edge of waiting) edge.classList.add("waiting");
-    setTimeout(() => {
-      for (const edge of waiting) edge.classList.remove("waiting");
-    }, EDGES_AFTER_MS);
+    setTimeout(showEdges, EDGES_AFTER_MS);
   }
 
   /**

@@ -71,14 +71,6 @@ def _number(row: Row) -> None:
             slot.index, slot.share = index, (index + 1) * step - 0.5
 
 
-def _start(connector: Connector) -> float:
-    return connector.upper.index + connector.start.share
-
-
-def _end(connector: Connector) -> float:
-    return connector.lower.index + connector.end.share
-
-
 class _Sweeps:
     """Over one component, and the parts of its boxes that hang on their ports."""
 
@@ -128,7 +120,8 @@ class _Sweeps:
         total = 0
         for channel in self._channels:
             seen: list[tuple[float, int]] = []
-            for _, end, edges in sorted([(_start(one), _end(one), one.edges) for one in channel]):
+            ends = [(one.upper.index + one.start.share, one.lower.index + one.end.share, one.edges) for one in channel]
+            for _, end, edges in sorted(ends):
                 place = len(seen)
                 while place and seen[place - 1][0] > end:
                     place -= 1
@@ -162,19 +155,16 @@ def _channels(component: Component) -> Iterator[list[Connector]]:
             yield from _channels(slot.inner.components[0])
 
 
-def _pull(slot: Slot, downward: bool) -> float | None:
-    """The mean place of its neighbours in the row before."""
-    connectors, place = (slot.above, _start) if downward else (slot.below, _end)
-    if not connectors or slot.index < 0:
-        return None
-    return place(connectors[0]) if len(connectors) == 1 else sum(map(place, connectors)) / len(connectors)
-
-
 def _sort(row: Row, downward: bool, first: int = 0, last: int | None = None) -> None:
-    """A slot with no neighbours keeps its place."""
-    pulls = [
-        (pull, at) for at, slot in enumerate(row[first:last], first) if (pull := _pull(slot, downward)) is not None
-    ]
+    """By the mean place of each slot's neighbours in the row before. A slot with none keeps its place."""
+    pulls = []
+    for at, slot in enumerate(row[first:last], first):
+        connectors = slot.above if downward else slot.below
+        if connectors and slot.index >= 0:
+            total = 0.0
+            for one in connectors:
+                total += one.upper.index + one.start.share if downward else one.lower.index + one.end.share
+            pulls.append((total / len(connectors), at))
     if (in_order := sorted(pulls)) == pulls:
         return
     for (_, at), slot in zip(pulls, [row[at] for _, at in in_order], strict=True):

@@ -25,9 +25,8 @@ def from_start(corners: Sequence[Point]) -> tuple[Point, ...]:
     return tuple([(x - left, y - top) for x, y in corners])
 
 
-@lru_cache(maxsize=1024)
 def paths(corners: tuple[Point, ...]) -> tuple[str, str, str]:
-    """The line, its arrowhead and those along its climbs. Many edges take one route to a box's border."""
+    """The line, its arrowhead and those along its climbs."""
     return _line_path(corners), _head_path(corners), _climb_path(corners)
 
 
@@ -41,7 +40,7 @@ def _line_path(corners: Sequence[Point]) -> str:
 @lru_cache(maxsize=4096)
 def _rounded(before: Point, corner: Point, after: Point) -> str:
     """Edges that run along one wire share most of their corners."""
-    return f"L{_text(_toward(corner, before))}Q{_text(corner)} {_text(_toward(corner, after))}"
+    return "L%g %gQ%g %g %g %g" % (*_toward(corner, before), *corner, *_toward(corner, after))  # noqa: UP031
 
 
 def dash_offset(corners: Sequence[Point]) -> float:

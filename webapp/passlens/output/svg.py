@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cache, lru_cache
+from functools import cache
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from passlens import assets
-from passlens.layout.cards import Card, pill_width
+from passlens.layout.cards import Card
 from passlens.layout.geometry import Rect
 from passlens.layout.layout import Layout
 from passlens.layout.text import FONT_SIZES, text_width
-from passlens.output import style
+from passlens.output import markup, style
+from passlens.output.edges import write_edges
 from passlens.output.legend import Heading
-from passlens.output.lines import dash_offset, from_start, paths
 from passlens.output.template_cache import TemplateCache
 from passlens.scene.model import Label, Scene
-from passlens.wording import head, printable
+from passlens.wording import head
 
 _LARGEST_TYPE = 30
 
@@ -43,6 +43,7 @@ def write_svg(
         side=side if side in ("before", "after") else "both",
         marks=marks,
         kept=kept,
+        edges=Markup("".join(write_edges(scene, layout, heading is not None, kept))),
         only=heading and scene.option("only"),
     )
 
@@ -71,18 +72,6 @@ def _place(rect: Rect) -> Markup:
     return Markup(f'x="{rect.x:g}" y="{rect.y:g}" width="{rect.width:g}" height="{rect.height:g}"')
 
 
-@lru_cache(maxsize=16384)
-def _text(text: str) -> Markup:
-    return escape(printable(text))
-
-
-@lru_cache(maxsize=4096)
-def _tip(text: str, in_file: bool) -> Markup:
-    """Ends a start tag with a tooltip. The page shows its own, as an attribute costs it less than an element."""
-    lines = Markup("\n").join(map(_text, text.split("\n")))
-    return Markup("><title>{}</title>" if in_file else ' data-tip="{}">').format(lines)
-
-
 @cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
@@ -95,17 +84,12 @@ def _template() -> jinja2.Template:
     )
     # Filters, as Jinja takes far longer to call a global function.
     environment.filters |= {
-        "dash_offset": dash_offset,
-        "edge_classes": style.edge_classes,
         "element_classes": style.element_classes,
-        "from_start": from_start,
         "large_title": _large_title,
-        "paths": paths,
-        "pill_width": pill_width,
         "place": _place,
         "slices": _slices,
         "stub_classes": style.stub_classes,
-        "text": _text,
-        "tip": _tip,
+        "text": markup.text,
+        "tip": markup.tip,
     }
     return environment.get_template("graph.svg")
