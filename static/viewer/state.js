@@ -4,12 +4,12 @@
 
 const LISTS = ["open", "closed"];
 const NAMES =
-  "dump base fn show color data group plumbing control side open closed sel call follow lineage focus of to only q source table at".split(
+  "dump base fn show color data group plumbing control side open closed sel call follow lineage focus of to only q source table order at".split(
     " ",
   );
 
 /** What to drop from the state when going to another function or kind of view. */
-export const WHOLE_GRAPH = { show: undefined, focus: undefined, of: undefined, to: undefined };
+export const WHOLE_GRAPH = { show: undefined, focus: undefined, of: undefined, to: undefined, order: undefined };
 
 /** What to drop when going to a module in which the present keys mean nothing. */
 export const AFRESH = { ...WHOLE_GRAPH, base: undefined, fn: undefined, sel: undefined, open: [], closed: [] };

@@ -25,6 +25,7 @@ export interface State {
   q?: string;
   source?: string;
   table?: string;
+  order?: string;
   at?: string;
 }
 
@@ -166,6 +167,8 @@ export interface View {
   /** The elements that show the selected op, and the op that the eye was on in the previous pass. */
   selected: string | null;
   anchor: string | null;
+  /** After a step, the id that each element had in the previous pass. */
+  former: Record<string, string>;
   /** Set when something could not be carried over from the previous pass. */
   remark: string | null;
 }

@@ -28,7 +28,7 @@ export class Transition {
    * @param {Pane[]} panes
    * @param {View} view
    */
-  play(panes, { drawing }) {
+  play(panes, { drawing, former }) {
     const { camera } = this;
     const seen = [...drawing.groups, ...drawing.nodes].filter((item) => camera.sees(item));
     const showEdges = () => {
@@ -43,7 +43,7 @@ export class Transition {
     };
     const still = new Set();
     for (const item of seen) {
-      const was = this.#formerPlace(item);
+      const was = this.#formerPlace(item, former[item.id]);
       if (!was) animate(item.id, { opacity: [0, 0, 1] });
       else if (Math.hypot(was.x - item.x, was.y - item.y) < 1) still.add(item.id);
       else animate(item.id, { transform: [was, item].map(({ x, y }) => `translate(${x}px, ${y}px)`) });
@@ -62,17 +62,18 @@ export class Transition {
   }
 
   /**
-   * In the new drawing's coordinates. Another pass has other ids, so there it is the nearest one of the same name.
+   * In the new drawing's coordinates. Another pass has other ids, so there it may be the nearest one of the same name.
    * @param {DrawnNode | DrawnGroup} item
+   * @param {string} [formerId] If the server knows it.
    * @returns {Box | undefined}
    */
-  #formerPlace(item) {
+  #formerPlace(item, formerId) {
     const { camera } = this;
     const [now, name] = [camera.toScreen(item), nameOf(item)];
     const distance = (/** @type {Box} */ { x, y }) => Math.hypot(x - now.x, y - now.y);
     const alike = this.before.filter((one) => one.name === name);
     const nearby = alike.filter((one) => distance(one) < NEARBY).sort((one, other) => distance(one) - distance(other));
-    const was = alike.find(({ id }) => id === item.id) ?? nearby[0];
+    const was = this.before.find(({ id }) => id === formerId) ?? alike.find(({ id }) => id === item.id) ?? nearby[0];
     return was && { ...scaled(was, 1 / camera.zoom, 1 / camera.zoom), ...camera.toWorld(was) };
   }
 }

@@ -23,7 +23,7 @@ export function addControls(session, restyle) {
   menu("group").addEventListener("change", () => restyle({ group: menu("group").value, open: [], closed: [] }));
   onClick("toggle-control", () => restyle({ control: session.state.control === "hide" ? undefined : "hide" }));
   onClick("toggle-plumbing", () => restyle({ plumbing: session.state.plumbing ? undefined : "written" }));
-  onClick("reset-boxes", () => session.go({ open: [], closed: [], sel: undefined }));
+  onClick("reset-boxes", () => session.go({ open: [], closed: [], sel: undefined, order: undefined }));
   onClick("toggle-calls", () => switchTo("calls"));
   onClick("toggle-partitions", () => switchTo("partitions"));
   for (const button of sides) {

@@ -27,6 +27,8 @@ class Slot:
     """A port has connectors on both sides of its border."""
     arm: int | None = None
     """For a branch of an `if` or the like, its number."""
+    turn: int | None = None
+    """Its place from the left in an earlier drawing, whose order is kept."""
     index: float = 0
     """Its place in its row."""
     share: float = 0

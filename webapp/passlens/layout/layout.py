@@ -13,6 +13,7 @@ from passlens.layout.cards import HEADER_HEIGHT, Card, set_card
 from passlens.layout.columns import estimate_size, find_cuts, place_in_columns
 from passlens.layout.dot import Dot
 from passlens.layout.down import place_down
+from passlens.layout.earlier_order import read_order
 from passlens.layout.geometry import Point, Rect
 from passlens.layout.layers import Component, Connector, LayeredBox, build_layers, dismantle
 from passlens.layout.ordering import order
@@ -40,6 +41,8 @@ class Layout:
     """An edge's corners, from source to target. A stub has none, or a line that stops at a box."""
     gathered: Container[str]
     """The control edges that join others on their way to a common target."""
+    crossings: int
+    """About how many pairs of edges cross."""
     failure: str | None
     """Why the layout is a simpler one."""
 
@@ -48,10 +51,12 @@ def lay_out(scene: Scene) -> Layout:
     dot = Dot()
     plan = Plan(scene, dot)
     boxes, connectors = build_layers(plan)
-    order(boxes, dot)
+    crossings = order(boxes, read_order(scene.option("order") or "", scene.by_id), dot)
     stubs = make_stubs(scene, plan.stubs)
     wires = _most_wires(boxes)
-    cards = {one.id: set_card(one, tuple(stubs.get(one.id, ())), WIRE_GAP * wires[one.id] + 12) for one in scene.elements}
+    cards = {
+        one.id: set_card(one, tuple(stubs.get(one.id, ())), WIRE_GAP * wires[one.id] + 12) for one in scene.elements
+    }
     for box in reversed(boxes):
         _arrange(box, cards, dot)
     rects: dict[str, Rect] = {}
@@ -62,9 +67,11 @@ def lay_out(scene: Scene) -> Layout:
             component.move(x, y)
     corners = cache(_corners)  # Many edges take the same way, to a box's border.
     routes = {one.edge.id: corners(*way)[:: -1 if one.upward else 1] for one, way in connectors.items() if way}
-    gathered = {route.edge.id for route, way in connectors.items() if way and route.gathers and route.edge.kind == "control"}
+    gathered = {
+        route.edge.id for route, way in connectors.items() if way and route.gathers and route.edge.kind == "control"
+    }
     dismantle(connectors.values())
-    return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, gathered, dot.failure)
+    return Layout(boxes[0].width, boxes[0].height, cards, rects, routes, gathered, crossings, dot.failure)
 
 
 def _most_wires(boxes: list[LayeredBox]) -> Counter[str]:

@@ -7,10 +7,11 @@ change when a group opens, and so the picture stays put.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from passlens.layout.dot import Dot
+from passlens.layout.earlier_order import follow_order
 from passlens.layout.layers import Component, Connector, LayeredBox, Slot
 
 _EFFORT = 2400
@@ -21,21 +22,24 @@ _WORTH_A_CHANGE = 0.9
 Row = list[Slot]
 
 
-def order(boxes: list[LayeredBox], dot: Dot) -> None:
+def order(boxes: list[LayeredBox], earlier: Mapping[str, int], dot: Dot) -> int:
+    """Members with a place in an `earlier` drawing keep that order. Returns about how many crossings are left."""
     for box in boxes:
         for component in box.components:
-            _order_by_dot(component, box, dot)
+            _first_order(component, box, earlier, dot)
+    crossings = 0
     for box in boxes:
         for component in box.components[bool(box.plan.group) :]:
             if len(component.rows) > 1 or component.rows[0][0].inner:
-                _Sweeps(component).run()
+                crossings += _Sweeps(component).run()
+    return crossings
 
 
-def _order_by_dot(component: Component, box: LayeredBox, dot: Dot) -> None:
+def _first_order(component: Component, box: LayeredBox, earlier: Mapping[str, int], dot: Dot) -> None:
     rows = component.rows
     has_ports = box.plan.group is not None and component is box.components[0]
     body = rows[1:-1] if has_ports else rows
-    if any(len(row) > 1 for row in body):
+    if any(len(row) > 1 for row in body) and not (earlier and follow_order(body, earlier)):
         names = _names(rows, body, {id: number for number, id in enumerate(box.slots)})
         number = {name: index for index, name in enumerate(sorted(set(names.values())))}
         arcs = {(number[names[one.upper]], number[names[one.lower]]) for row in component.channels() for one in row}
@@ -61,7 +65,10 @@ def _names(rows: list[Row], body: list[Row], members: dict[str, int]) -> dict[Sl
 
 
 def _number(row: Row) -> None:
-    """Pins in a header keep the negative places that they were given, and arms their order."""
+    """Pins in a header keep the negative places that they were given, and arms and earlier members their order."""
+    if len(taking_turns := [slot for slot in row if slot.turn is not None]) > 1:
+        in_order = iter(sorted(taking_turns, key=lambda slot: slot.turn or 0))
+        row[:] = [slot if slot.turn is None else next(in_order) for slot in row]
     if arms := [slot for slot in row if slot.arm is not None]:
         in_order = iter(sorted(arms, key=lambda slot: slot.arm or 0))
         row[:] = [slot if slot.arm is None else next(in_order) for slot in row]
@@ -78,7 +85,8 @@ class _Sweeps:
         self._down, self._up = list(_rows(component, 1)), list(_rows(component, -1))
         self._channels = [channel for channel in _channels(component) if len(channel) > 1]
 
-    def run(self) -> None:
+    def run(self) -> int:
+        """Returns the crossings of the order that it chose."""
         self._settle()
         least, best = self._crossings(), self._save()
         bar = least * _WORTH_A_CHANGE
@@ -92,7 +100,7 @@ class _Sweeps:
                 self._mirror()  # dot knew nothing of the arms' order, so its mirror image may suit that better.
             for rows, downward in ((self._down, True), (self._up, False)):
                 if not least:
-                    return
+                    return 0
                 for row in rows:
                     _sort(row, downward)
                 _swap_neighbours(rows)
@@ -102,6 +110,7 @@ class _Sweeps:
         self._restore(best)
         for rows in (self._down, self._up):
             _swap_neighbours(rows)
+        return least
 
     def _settle(self) -> None:
         """Put ports and parallel wires in order, moving members as little as that needs."""

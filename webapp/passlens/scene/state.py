@@ -64,6 +64,8 @@ class ViewState:
     """The text that the Source panel shows, if it is open: `diff`, `before` or `after`."""
     table: str | None = None
     """The name of the table that is open."""
+    order: str | None = None
+    """After a step from another pass, the order from left to right that the layout kept."""
     at: str | None = None
     """The viewport: the drawing's x and y at its centre, and the zoom."""
 

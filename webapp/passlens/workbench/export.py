@@ -17,6 +17,7 @@ from passlens.activity import activity
 from passlens.assets import TEMPLATES
 from passlens.ir import Module
 from passlens.ir.collector import collector_paused
+from passlens.output.drawing import draw
 from passlens.pipeline import Document
 from passlens.scene.state import ViewState
 from passlens.scene.subject import OpOrArg, Subject
@@ -172,7 +173,7 @@ class _Packer:
 
     def _page(self, view: View, items: list[OpOrArg]) -> Json:
         elements = {view.subject.key(item): ids for item in items if (ids := view.elements_of(item))}
-        described = describe_view(self._document, view)
+        described = describe_view(self._document, view, draw(view.scene))
         described["notices"] = [notice for notice in described["notices"] if notice["level"] != "info"]
         offered = offered_tables(self._document, view.subject, view.state)["tables"]
         sides = ("both", "before", "after") if view.subject.diff else ("both",)

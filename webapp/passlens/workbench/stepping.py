@@ -36,7 +36,7 @@ def step(document: Document, view: View, dump: int, base: int | None) -> tuple[V
     selected = old.find(state.sel or "")
     followed = state.follow or (bookmark(document, old, state.base, selected) if selected else None)
     show = "graph" if state.show == "partitions" else state.show
-    state = replace(state, dump=dump, base=base, show=show, follow=followed, sel=None, call=None)
+    state = replace(state, dump=dump, base=base, show=show, follow=followed, sel=None, call=None, order=None)
     new, remark = choose_subject(document, state), None
     if followed:
         origin = bookmarked(document, followed)
@@ -92,7 +92,7 @@ def _counterparts(
             found |= {op: other for op, other in zip(ops, followed, strict=True) if other}
 
     def counterpart(item: OpOrArg, successor: Successor | None) -> _Counterpart | None:
-        if successor is None or (same := _same_place(item, successor.op)) is None:
+        if successor is None or (same := same_place(item, successor.op)) is None:
             return None
         return _Counterpart(new.latest(as_drawn(new.module_of(same), same)), successor.note, successor.certain)
 
@@ -141,7 +141,7 @@ def _carry(document: Document, view: View, new: Subject, state: ViewState) -> Vi
     return build_view(new, replace(carried.state, open=still_open, closed=tuple(shut))) if shut else carried
 
 
-def _same_place(item: OpOrArg, owner: Operation) -> OpOrArg | None:
+def same_place(item: OpOrArg, owner: Operation) -> OpOrArg | None:
     if not isinstance(item, Value):
         return owner
     return next((argument for argument in owner.arguments() if _place(argument) == _place(item)), None)

@@ -35,10 +35,10 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
     A move may name an op to `reveal`; a group to `unfold`; a dump to go `into`, with one to compare it `against`; and
     the `anchor`, an op to keep in its place. `have` is the token of the drawing that the page shows.
     """
-    anchor, remark = move.get("anchor"), None
     if "into" in move:
-        view, anchor, remark = _step(document, state, move)
-    elif key := move.get("reveal"):
+        return _step(document, state, move)
+    remark = None
+    if key := move.get("reveal"):
         subject, asked = resolved(document, replace(state, sel=key, follow=None))
         view = build_view(subject, reveal(subject, asked, key))
     elif "unfold" in move:
@@ -46,10 +46,9 @@ def navigate(document: Document, state: ViewState, move: Mapping[str, str]) -> J
         remark = None if whole else "That is as deep as fits in one view. Open the rest one box at a time."
     else:
         view = view_of(document, state)
-    described: Json = describe_view(document, view, move.get("have", ""))
-    anchored = view.subject.find(anchor) if anchor else None
-    described |= {"anchor": anchored and view.element_of(anchored), "remark": remark}
-    if not move.keys() & {"into", "reveal"} and (unknown := _unknown_function(view, state)):
+    described: Json = describe_view(document, view, draw(view.scene), move.get("have", ""))
+    described |= {"anchor": _element_for(view, move.get("anchor")), "remark": remark}
+    if "reveal" not in move and (unknown := _unknown_function(view, state)):
         described["notices"].append(notice("warning", unknown))
     return described
 
@@ -64,8 +63,8 @@ def picture(view: View, document: Document) -> Drawing:
     return draw(view.scene, " · ".join(caption(document, view)), matches)
 
 
-def describe_view(document: Document, view: View, have: str = "") -> Json:
-    subject, drawing = view.subject, draw(view.scene)
+def describe_view(document: Document, view: View, drawing: Drawing, have: str = "") -> Json:
+    subject = view.subject
     dump, notation = subject.dump, notation_of(subject.module)
     svg, token = drawing.svg_after(have)
     return {
@@ -86,6 +85,7 @@ def describe_view(document: Document, view: View, have: str = "") -> Json:
         "followed": _followed(document, view),
         "selected": view.selected,
         "anchor": None,
+        "former": {},
         "remark": None,
     }
 
@@ -96,16 +96,23 @@ def _unknown_function(view: View, asked: ViewState) -> str | None:
     return f"There is no function {asked.fn} here" + (f", so this is {view.state.fn}." if view.state.fn else ".")
 
 
-def _step(document: Document, state: ViewState, move: Mapping[str, str]) -> tuple[View, str | None, str | None]:
-    """The view in the other pass, the anchor's key there, and what to say about the selection."""
+def _step(document: Document, state: ViewState, move: Mapping[str, str]) -> Json:
+    from passlens.workbench.steadiness import draw_steadily, former_elements
     from passlens.workbench.stepping import carry_key, step
 
     old, anchor = view_of(document, state), move.get("anchor")
     target = ViewState.from_query([("dump", move["into"]), ("base", move.get("against", ""))])
     view, remark = step(document, old, target.dump or 0, target.base)
-    if anchor and anchor == state.sel and view.state.sel:
-        return view, view.state.sel, remark
-    return view, carry_key(document, old.subject, anchor, view.subject), remark
+    follows_selection = anchor and anchor == state.sel and view.state.sel
+    anchor = view.state.sel if follows_selection else carry_key(document, old.subject, anchor, view.subject)
+    former = former_elements(old, view)
+    described = describe_view(document, view, draw_steadily(old.scene, view.scene, former), move.get("have", ""))
+    return described | {"anchor": _element_for(view, anchor), "former": former, "remark": remark}
+
+
+def _element_for(view: View, key: str | None) -> str | None:
+    item = view.subject.find(key) if key else None
+    return view.element_of(item) if item else None
 
 
 def _followed(document: Document, view: View) -> str | None:
