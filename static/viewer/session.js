@@ -2,7 +2,7 @@
 
 import { parseLink, parseState, toLink, toQuery, WHOLE_GRAPH } from "viewer/state.js";
 
-/** @import { Answers, Arrival, Backend, Boot, DrawnGroup, Extra, Point, State, View } from "viewer/types.js" */
+/** @import { Answers, Arrival, Backend, Boot, Drawing, DrawnGroup, Extra, Point, State, View } from "viewer/types.js" */
 
 /** @typedef {"view" | "state" | "selection" | "marks" | "busy" | "seek" | "failure" | "remark" | "cleared"} Topic */
 /** @typedef {{extra?: Extra, arrival?: Arrival, trail?: State[], replace?: boolean}} Move */
@@ -10,6 +10,19 @@ import { parseLink, parseState, toLink, toQuery, WHOLE_GRAPH } from "viewer/stat
 const FIXED_BOXES = "Boxes stay as they were exported. Search still finds what is inside.";
 
 export class Unreachable extends Error {}
+
+/**
+ * The server gives only the new place of what the earlier drawing had.
+ * @param {Drawing} earlier
+ * @param {Drawing} drawing
+ */
+function completeFrom(earlier, drawing) {
+  const known = new Map([...earlier.nodes, ...earlier.groups, ...earlier.edges].map((one) => [one.id, one]));
+  /** @type {<T extends {id: string}>(one: T) => T} */
+  const complete = (one) => ("kind" in one ? one : { ...known.get(one.id), ...one });
+  const { nodes, groups, edges } = drawing;
+  Object.assign(drawing, { nodes: nodes.map(complete), groups: groups.map(complete), edges: edges.map(complete) });
+}
 
 export class Session {
   /** @type {{query: string, answer: Promise<View>, control: AbortController} | null} A view that was asked for ahead. */
@@ -352,6 +365,7 @@ export class Session {
    * @param {Move} move
    */
   #arrive(view, asked, { arrival = {}, trail, replace = false }) {
+    if (this.view) completeFrom(this.view.drawing, view.drawing);
     const { side, only, q, source, table } = replace || asked.at ? asked : this.state;
     // A colouring that nobody chose stays unset, so that it follows the input from pass to pass.
     const state = { ...parseState(view.drawing.state), color: asked.color, side, q, source, table, at: asked.at };

@@ -15,6 +15,6 @@ def test_the_texts_of_an_edge_stay_text(field, in_file):
     nodes = Node(id="outer", label=Label("outer")), Node(id="inner", parent="box", label=Label("inner"))
     edge = Edge(id="edge", source="outer", target="box")._replace(**{field: MARKUP})
     drawing = draw(Scene(elements=(box, *nodes), edges=(edge,)))
-    svg = ElementTree.fromstring(drawing.svg() if in_file else drawing.svg_after("")[0])
+    svg = ElementTree.fromstring(drawing.svg() if in_file else drawing.for_page()["svg"])
     drawn = svg.find(".//*[@id='edge']")
     assert MARKUP in (drawn.get("data-tip"), *drawn.itertext())

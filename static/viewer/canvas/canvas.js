@@ -1,6 +1,6 @@
 // Puts drawings on screen, in one pane or two, and points the camera when a new one arrives.
 
-import { around, centreOf } from "viewer/canvas/boxes.js";
+import { around, centreOf, overlap } from "viewer/canvas/boxes.js";
 import { Camera, TOP_BAND } from "viewer/canvas/camera.js";
 import { Pane } from "viewer/canvas/pane.js";
 import { Transition } from "viewer/canvas/transition.js";
@@ -140,7 +140,26 @@ export class Canvas {
     this.#aim(view, before, heldAll);
     this.#follow();
     pane.stage.hidden = false;
+    const unseen = this.#unseen(before, drawing.edges);
+    for (const one of this.panes) one.move(drawing, unseen);
     transition.play(this.panes, view);
+  }
+
+  /**
+   * What is out of sight both where it was and where it goes, with the edges inside such boxes.
+   * @param {Map<string, DrawnNode | DrawnGroup>} before
+   * @param {View["drawing"]["edges"]} edges
+   */
+  #unseen(before, edges) {
+    const { items, camera } = this;
+    const { sight } = camera;
+    const unseen = new Set();
+    for (const [id, item] of items) if (!overlap(item, sight) && !overlap(before.get(id) ?? item, sight)) unseen.add(id);
+    for (const { id, from, to } of edges) {
+      const box = items.get(from)?.group;
+      if (unseen.has(box) && box === items.get(to)?.group) unseen.add(id);
+    }
+    return unseen;
   }
 
   /** @param {string} id */

@@ -18,6 +18,8 @@ export class Pane {
   /** @type {string | undefined} The one side of a diff that it shows. */
   side;
   #signs = new Signs(12);
+  /** @type {[id: string, transform: string][]} */
+  #unmoved = [];
 
   /**
    * @param {SVGSVGElement} svg
@@ -34,20 +36,17 @@ export class Pane {
 
   /**
    * Shows another drawing. What its SVG leaves out is ours already, with its type set, and at most moves.
-   * Its new edges wait for `showEdges`.
+   * That waits for `move`, and the new edges for `settle`.
    * @param {SVGSVGElement} next
    * @param {Drawing} drawing
    */
   update(next, drawing) {
     const { svg } = this;
-    this.showEdges();
+    this.settle();
     const fresh = new Map(Array.from(next.children, (element) => [element.id, element]));
-    const places = placesIn(drawing);
-    for (const old of Array.from(svg.children)) {
-      const place = fresh.has(old.id) ? undefined : places.get(old.id);
-      if (!place) old.remove();
-      else if (place !== old.getAttribute("transform")) old.setAttribute("transform", place);
-    }
+    const routed = drawing.edges.filter(({ start }) => start);
+    const lasting = new Set([...drawing.groups, ...drawing.nodes, ...routed].map(({ id }) => id));
+    for (const old of Array.from(svg.children)) if (fresh.has(old.id) || !lasting.has(old.id)) old.remove();
     // Boxes lie under edges, and edges under cards. Moving what stays would make the browser style it again.
     /** @type {Element | undefined} */
     let below;
@@ -66,7 +65,24 @@ export class Pane {
     this.#index();
   }
 
-  showEdges() {
+  /**
+   * Puts elements in their places.
+   * @param {Drawing} drawing
+   * @param {Set<string>} unseen Those that can wait for `settle`, as nobody sees them move.
+   */
+  move({ groups, nodes, edges }, unseen) {
+    this.#unmoved = [];
+    const put = (/** @type {string} */ id, /** @type {string} */ place) => {
+      if (unseen.has(id)) this.#unmoved.push([id, place]);
+      else this.#put(id, place);
+    };
+    for (const { id, x, y } of [...groups, ...nodes]) put(id, `translate(${x} ${y})`);
+    for (const { id, start } of edges) if (start) put(id, `translate(${start.join(" ")})`);
+  }
+
+  /** Does all that an update had left for later. */
+  settle() {
+    for (const [id, place] of this.#unmoved.splice(0)) this.#put(id, place);
     const unseen = this.svg.querySelector(":scope > metadata");
     unseen?.replaceWith(...unseen.children);
     for (const edge of this.svg.querySelectorAll(":scope > .waiting")) edge.classList.remove("waiting");
@@ -98,6 +114,15 @@ export class Pane {
     });
   }
 
+  /**
+   * @param {string} id
+   * @param {string} place
+   */
+  #put(id, place) {
+    const element = this.elements.get(id);
+    if (element?.getAttribute("transform") !== place) element?.setAttribute("transform", place);
+  }
+
   #index() {
     this.elements = new Map(Array.from(this.svg.querySelectorAll("g[id]"), (element) => [element.id, element]));
     for (const [id, element] of this.elements)
@@ -121,11 +146,4 @@ function roomForSign(camera, group, pins) {
     else y = taken.y + taken.height;
   }
   return { x, y, width: right - x, height: bottom - y };
-}
-
-/** The `transform` of each element that a drawing has. @param {Drawing} drawing */
-function placesIn({ groups, nodes, edges }) {
-  const places = new Map([...groups, ...nodes].map(({ id, x, y }) => [id, `translate(${x} ${y})`]));
-  for (const { id, start } of edges) if (start) places.set(id, `translate(${start.join(" ")})`);
-  return places;
 }

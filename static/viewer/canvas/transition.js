@@ -31,10 +31,10 @@ export class Transition {
   play(panes, { drawing, former }) {
     const { camera } = this;
     const seen = [...drawing.groups, ...drawing.nodes].filter((item) => camera.sees(item));
-    const showEdges = () => {
-      for (const pane of panes) pane.showEdges();
+    const settle = () => {
+      for (const pane of panes) pane.settle();
     };
-    if (!this.before.length || seen.length > MOST_MOVING || prefersStillness()) return showEdges();
+    if (!this.before.length || seen.length > MOST_MOVING || prefersStillness()) return settle();
     const animate = (/** @type {string} */ id, /** @type {PropertyIndexedKeyframes} */ frames, part = "") => {
       for (const { elements } of panes) {
         const element = elements.get(id);
@@ -58,7 +58,7 @@ export class Transition {
       .filter(({ from, to }) => [from, to].some((end) => ids.has(end) && !still.has(end)))
       .flatMap(({ id }) => panes.flatMap(({ elements }) => elements.get(id) ?? []));
     for (const edge of waiting) edge.classList.add("waiting");
-    setTimeout(showEdges, EDGES_AFTER_MS);
+    setTimeout(settle, EDGES_AFTER_MS);
   }
 
   /**

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Mapping
 from typing import Any
 
+from passlens.layout.geometry import Rect
 from passlens.layout.layout import Layout
 from passlens.scene.model import Badge, Edge, Element, Group, Node, Scene, Summary
 
@@ -11,8 +13,12 @@ Json = dict[str, Any]
 _LARGEST_INTEGER = 2**63 - 1
 
 
-def describe(scene: Scene, layout: Layout, with_contents: bool) -> Json:
-    """The page does without the contents: the ops that each element stands for or hides, and the types on edges."""
+def describe(scene: Scene, layout: Layout, with_contents: bool, kept: Container[str] = ()) -> Json:
+    """The page does without the contents: the ops that each element stands for or hides, and the types on edges.
+
+    Of what it has `kept` from its last drawing, it is only told the place.
+    """
+    rects, routes = layout.rects, layout.routes
     return {
         "state": scene.query,
         "function": scene.option("fn"),
@@ -22,12 +28,21 @@ def describe(scene: Scene, layout: Layout, with_contents: bool) -> Json:
         "group": scene.option("group") or "structure",
         **_summary(scene.summary, with_contents),
         "sides": {side: _summary(summary, with_contents) for side, summary in scene.sides.items()},
-        "nodes": [_node(node, layout, with_contents) for node in scene.nodes],
-        "groups": [_group(group, layout, with_contents) for group in scene.groups],
-        "edges": [_edge(edge, layout, with_contents) for edge in scene.edges],
+        "nodes": [_moved(one.id, rects) if one.id in kept else _node(one, layout, with_contents) for one in scene.nodes],
+        "groups": [
+            _moved(one.id, rects) if one.id in kept else _group(one, layout, with_contents) for one in scene.groups
+        ],
+        "edges": [
+            {"id": one.id, "start": routes[one.id][0]} if one.id in kept else _edge(one, layout, with_contents)
+            for one in scene.edges
+        ],
         "control_edges": scene.control_edges,
         "undrawn": list(scene.undrawn) if with_contents else None,
     }
+
+
+def _moved(id: str, rects: Mapping[str, Rect]) -> Json:
+    return {"id": id, "x": rects[id].x, "y": rects[id].y}
 
 
 def _element(element: Element, with_contents: bool) -> Json:

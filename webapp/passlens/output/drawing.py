@@ -35,10 +35,11 @@ class Drawing:
         return write_svg(self.scene, self.layout, self._heading(), self.matches)
 
     @collector_paused()
-    def svg_after(self, earlier: str) -> tuple[str, str]:
-        """The SVG for a page that shows the drawing with the `earlier` token, and the token of this one."""
+    def for_page(self, earlier: str = "") -> dict[str, Any]:
+        """The SVG and JSON for a page that shows the drawing with the `earlier` token, and the token of this one."""
         token, kept = compare_with_sent(self.scene, self.layout, earlier)
-        return write_svg(self.scene, self.layout, None, kept=kept), token
+        described = describe(self.scene, self.layout, False, kept) | {"notes": self.notes, "caption": self.caption}
+        return {"svg": write_svg(self.scene, self.layout, None, kept=kept), "token": token, "drawing": described}
 
     def png(self) -> bytes:
         from passlens.output.raster import rasterise  # Its libraries would delay every first drawing.
@@ -60,9 +61,9 @@ class Drawing:
         return write_dot(self.scene, self.caption)
 
     @collector_paused()
-    def json(self, standalone: bool = True) -> dict[str, Any]:
-        """Only a standalone description lists the ops in closed groups, which may be a million."""
-        return describe(self.scene, self.layout, standalone) | {"notes": self.notes, "caption": self.caption}
+    def json(self) -> dict[str, Any]:
+        """Unlike the page's, it lists the ops in closed groups, which may be a million."""
+        return describe(self.scene, self.layout, True) | {"notes": self.notes, "caption": self.caption}
 
     def _heading(self, *more_notes: str) -> Heading:
         return set_heading(self.scene, self.caption, [*self.notes, *more_notes], self.layout.width)

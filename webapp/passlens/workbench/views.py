@@ -66,11 +66,8 @@ def picture(view: View, document: Document) -> Drawing:
 def describe_view(document: Document, view: View, drawing: Drawing, have: str = "") -> Json:
     subject = view.subject
     dump, notation = subject.dump, notation_of(subject.module)
-    svg, token = drawing.svg_after(have)
     return {
-        "svg": svg,
-        "token": token,
-        "drawing": drawing.json(standalone=False),
+        **drawing.for_page(have),
         "dump": dump,
         "title": title_of(document, view),
         "compared": subject.diff is not None,
