@@ -84,12 +84,13 @@ def _template() -> jinja2.Template:
     )
     # Filters, as Jinja takes far longer to call a global function.
     environment.filters |= {
-        "element_classes": style.element_classes,
         "large_title": _large_title,
         "place": _place,
         "slices": _slices,
+        "start_tag": markup.start_tag,
         "stub_classes": style.stub_classes,
         "text": markup.text,
+        "texts": markup.texts,
         "tip": markup.tip,
     }
     return environment.get_template("graph.svg")

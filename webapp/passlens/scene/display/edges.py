@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
@@ -75,9 +74,9 @@ def _edge(
     values = list(dict.fromkeys(link.origin.value for link in latest[:_SAMPLE]))
     data = [value for value in values if value and not value.control]
     types = tuple(dict.fromkeys(head(value.type, 200) for value in data if value.type))[:_MOST_TYPES]
-    crossing = Counter(link.side for link in links if link.crossing)
+    crossing = [link.side for link in links if link.crossing]
     name = head(data[0].name, 80) if len(values) == len(data) == 1 else ""
-    across = f"{crossing['after']:,} " * (len(latest) > 1) + "across devices" if crossing["after"] else ""
+    across = f"{crossing.count('after'):,} " * (len(latest) > 1) + "across devices" if "after" in crossing else ""
     words = (counted(len(latest), "edge") * (len(latest) > 1), status, _KINDS[kind], across, name)
     passed = dict.fromkeys(one.name for _, one in latest[0].origin.through if isinstance(one, Operation))
     by_way_of = f"through {', '.join(reversed(passed))}" if passed and len(latest) == 1 else ""
@@ -90,8 +89,8 @@ def _edge(
         uses=len(latest),
         status=status,
         side=side or only_side(subject, (link.side for link in links)),
-        crossing=crossing["after"] > 0,
-        crossed=crossing["before"] > 0,
+        crossing="after" in crossing,
+        crossed="before" in crossing,
         types=types,
         value=name,
         tag=_tag(latest) if target.is_open else "",
@@ -109,14 +108,16 @@ def _tag(links: list[Link]) -> str:
 
 def _mark(palette: Palette, links: list[Link]) -> str:
     """What plugins say, and any device that the value only passes through."""
-    marks: dict[str | None, None] = {}
+    marks: list[str | None] = []
+    markers = [EDGE_MARKS[key] for key in EDGE_MARKS]
     for link in links:
-        value, ends = link.origin.value, link.devices[:1] + link.devices[-1:]
-        between = (palette.short.get(one[0], one[0]) for one in link.devices[1:-1] if one not in ends)
-        marks |= dict.fromkeys(f"via {device}" for device in between if link.crossing)
+        value, devices = link.origin.value, link.devices
+        if len(devices) > 2 and link.crossing:
+            between = (one[0] for one in devices[1:-1] if one not in (devices[0], devices[-1]))
+            marks += (f"via {palette.short.get(device, device)}" for device in between)
         if value and link.op and not value.control:
-            marks |= dict.fromkeys(EDGE_MARKS[key](link.trace.module, value, link.op) for key in EDGE_MARKS)
-    return head(", ".join(filter(None, marks)), 40)
+            marks += [mark(link.trace.module, value, link.op) for mark in markers]
+    return head(", ".join(dict.fromkeys(filter(None, marks))), 40)
 
 
 def make_outside(subject: Subject, wiring: Wiring) -> Iterator[Outside]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from itertools import chain
 
 from passlens.analysis.placement import crosses
 from passlens.ir import Operation, Value
@@ -43,7 +43,7 @@ class Link:
 
     @property
     def crossing(self) -> bool:
-        return self.kind != "control" and any(crosses(*hop) for hop in pairwise(self.devices))
+        return self.kind != "control" and any(map(crosses, self.devices, self.devices[1:]))
 
 
 @dataclass(eq=False)
@@ -99,10 +99,10 @@ def _inputs_of_closed(
     pending = chain(others, *(bundle.places for source, bundle in earlier.items() if source not in bundles))
     single: dict[int, list[Link]] = {}
     for place in sorted(pending):
-        if _still_hold(shapes, links := others.get(place, [])):
+        if (links := others.get(place)) and _still_hold(shapes, links):
             single[place] = links
             continue
-        links = list(_links(shapes, trace, *inputs[place], target))
+        links = _links(shapes, trace, *inputs[place], target)
         origin = links[0].origin
         if origin.shape and origin.shape.is_closed_fold and origin.shape is not target and not origin.through:
             bundle = bundles.get(origin.shape) or bundles.setdefault(origin.shape, Bundle())
@@ -178,22 +178,31 @@ def _entry(link: Link, box: Shape) -> tuple[object, ...]:
     return link.origin.trace, link.origin.vertex, link.port, box
 
 
-def _links(shapes: Shapes, trace: Trace, user: Vertex, use: Use, target: Shape) -> Iterator[Link]:
+def _links(shapes: Shapes, trace: Trace, user: Vertex, use: Use, target: Shape) -> list[Link]:
+    links = []
     for origin in shapes.origins(use):
-        devices: list[tuple[str, ...]] = []
-        is_call_graph = bool(target.graph.names)  # Its edges carry no values.
-        if (trace.placements.devices or origin.trace.placements.devices) and not is_call_graph:
-            # An open loop or call is seen through, and its own device with it.
-            between = [(one, vertex) for one, vertex in reversed(origin.through) if vertex in one.plumbing]
-            taker = use.user if isinstance(user, Pin) and user.owner is None and use.user else user
-            steps = [(origin.trace, origin.vertex), *between, (trace, taker)]
-            placed = (one.placements.of(vertex) for one, vertex in steps if not isinstance(vertex, Pin))
-            devices = [placement.devices for placement in placed if placement.devices]
-            if isinstance(origin.vertex, Pin) and len(devices) == 1 and not isinstance(user, Pin):
-                devices[:0] = [one for one in _devices_behind(shapes, origin) if crosses(one, devices[0])][:1]
+        is_placed = trace.placements.devices or origin.trace.placements.devices
+        # The edges of a call graph carry no values.
+        devices = _devices_on_way(shapes, origin, trace, user, use) if is_placed and not target.graph.names else []
         graph = shapes.graph_of.get(origin.trace) or target.graph
         source, is_badge = graph.latest(origin.vertex), use.kind != "control" and _is_badge(origin, target)
-        yield Link(origin, source, trace, user, target, use.kind, use.user, devices, _port(origin.value), is_badge)
+        port = _port(origin.value)
+        links.append(Link(origin, source, trace, user, target, use.kind, use.user, devices, port, is_badge))
+    return links
+
+
+def _devices_on_way(shapes: Shapes, origin: Producer, trace: Trace, user: Vertex, use: Use) -> list[tuple[str, ...]]:
+    taker = use.user if isinstance(user, Pin) and user.owner is None and use.user else user
+    steps = [(origin.trace, origin.vertex), (trace, taker)]
+    if origin.through:  # An open loop or call is seen through, and its own device with it.
+        steps[1:1] = [(one, vertex) for one, vertex in reversed(origin.through) if vertex in one.plumbing]
+    devices = []
+    for one, vertex in steps:
+        if not isinstance(vertex, Pin) and (placed := one.placements.of(vertex).devices):
+            devices.append(placed)
+    if isinstance(origin.vertex, Pin) and len(devices) == 1 and not isinstance(user, Pin):
+        devices[:0] = [one for one in _devices_behind(shapes, origin) if crosses(one, devices[0])][:1]
+    return devices
 
 
 def _is_badge(origin: Producer, target: Shape) -> bool:

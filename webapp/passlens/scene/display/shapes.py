@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import repeat
@@ -146,7 +146,16 @@ class Shapes:
         assert isinstance(first, Box)
         return next((trace for trace in first.graph.traces if trace.side == side), None)
 
-    def origins(self, use: Use) -> Iterator[Producer]:
+    def origins(self, use: Use) -> Iterable[Producer]:
+        trace, source = use.trace, use.source
+        vertex = trace.producer(source)
+        shape = self.holder(trace, vertex)
+        if shape and not shape.is_open:  # Nearly always, and then there is no plumbing to pass.
+            value = trace.dataflow.source(source) if isinstance(source, Value) else None
+            return [Producer(trace, vertex, value, shape, ())]
+        return self._origins_past_plumbing(use)
+
+    def _origins_past_plumbing(self, use: Use) -> Iterator[Producer]:
         pending, seen = [(use, tuple[tuple[Trace, Vertex], ...]())], set()
         while pending:
             (trace, source, *_), through = pending.pop()
