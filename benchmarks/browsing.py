@@ -1,4 +1,4 @@
-"""In Chromium: launch to first drawing, opening 100 random groups, and panning the largest of those views."""
+"""In Chromium: opening 100 random groups of a large graph, and panning the largest of those views."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.generated import executor_layers, training_graph
+from benchmarks.generated import training_graph
 from benchmarks.measuring import PASSLENS
 
 CLICKS = 100
@@ -33,13 +33,14 @@ TIME_NEXT_DRAWING = """(card) => { window.timed = new Promise((done) => {
       watch.disconnect();
       requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
     });
-    watch.observe(card.parentNode, { childList: true });
+    watch.observe(document.getElementById("panes"), { childList: true, subtree: true });
   }, { once: true, capture: true });
 }); }"""
-TRANSITION_OVER = "Promise.allSettled(document.getAnimations().map((one) => one.finished)).then(() => null)"
-"""Nobody clicks on a box that is still moving."""
-REQUEST_TIMES = """performance.getEntriesByType("resource").filter((one) => one.name.includes("/view?"))
-  .map((one) => one.duration)"""
+PAUSE_MS = 600
+"""Between clicks. Nobody aims faster, and by then the transition no longer takes a core."""
+TO_FRAME = "click to frame"
+COUNT = "(all) => document.querySelectorAll(all).length"
+SEND = "(card, type) => void card.querySelector('.handle').dispatchEvent(new MouseEvent(type, { bubbles: true }))"
 TIME_PANNING = """async () => {
   const frames = [];
   let last = await new Promise(requestAnimationFrame);
@@ -66,10 +67,12 @@ def chromium_page() -> Iterator[Page]:
 
 
 @contextmanager
-def launched(page: Page, file: Path, data_dir: Path) -> Iterator[tuple[float, psutil.Process]]:
+def launched(
+    page: Page, file: Path, data_dir: Path, passlens: str = PASSLENS
+) -> Iterator[tuple[float, psutil.Process]]:
     """Gives the seconds from starting the command to a drawing in the page, and the server."""
     began = time.perf_counter()
-    command = [PASSLENS, "serve", str(file), "--port", "0", "--no-browser", "--data-dir", str(data_dir)]
+    command = [passlens, "serve", str(file), "--port", "0", "--no-browser", "--data-dir", str(data_dir)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         assert server.stdout
         try:
@@ -80,69 +83,77 @@ def launched(page: Page, file: Path, data_dir: Path) -> Iterator[tuple[float, ps
             server.terminate()
 
 
-def open_groups(page: Page, server: psutil.Process, rest_ms: int) -> tuple[dict[str, list[float]], str]:
-    """The milliseconds that each took by several clocks, and the link of the largest view on the way."""
-    choose, largest = random.Random(0), (0, page.url)
-    times: dict[str, list[float]] = defaultdict(list)
-    browser = page.context.new_cdp_session(page)
-    browser.send("Performance.enable", {"timeDomain": "threadTicks"})
+class Walk:
+    """Opens random groups in one page, and notes the milliseconds that each took by several clocks."""
 
-    def cpu_seconds() -> tuple[float, float]:
-        metrics = {one["name"]: one["value"] for one in browser.send("Performance.getMetrics")["metrics"]}
-        return sum(sum(one.cpu_times()[:2]) for one in (server, *server.children(True))), metrics["TaskDuration"]
+    def __init__(self, page: Page, server: psutil.Process) -> None:
+        self.page, self._server, self._choose = page, server, random.Random(0)
+        self.times: dict[str, list[float]] = defaultdict(list)
+        self.largest = 0, page.url
+        """The number of elements in the largest view on the way, and its link."""
+        self._browser = page.context.new_cdp_session(page)
+        self._browser.send("Performance.enable", {"timeDomain": "threadTicks"})
+        page.wait_for_selector("body[data-ready]")
 
-    page.evaluate("performance.setResourceTimingBufferSize(10000)")
-    for _ in range(CLICKS):
-        page.evaluate(TRANSITION_OVER)
-        groups = page.locator(CLOSED)
-        if not groups.count():
-            break
-        card = groups.nth(choose.randrange(groups.count()))
-        handle = card.locator(".handle").element_handle()
+    def open_one(self, rest_ms: int) -> None:
+        page = self.page
+        page.wait_for_timeout(PAUSE_MS)
+        self.largest = max(self.largest, (page.evaluate(COUNT, "svg.graph [id]"), page.url))
+        number = self._choose.randrange(page.evaluate(COUNT, CLOSED))
+        card = page.evaluate_handle("([all, number]) => document.querySelectorAll(all)[number]", [CLOSED, number])
         card.evaluate(TIME_NEXT_DRAWING)
-        before = cpu_seconds()
+        before = self._cpu_seconds()
         if rest_ms:
-            handle.dispatch_event("pointerover")
+            card.evaluate(SEND, "pointerover")
             page.wait_for_timeout(rest_ms)
-        handle.evaluate("(one) => one.dispatchEvent(new MouseEvent('click', { bubbles: true }))")
-        times["click to frame"].append(page.evaluate("window.timed"))
-        in_server, in_page = (1000 * (now - then) for then, now in zip(before, cpu_seconds(), strict=True))
-        times["CPU time of the server"].append(in_server)
-        times["CPU time of the page"].append(in_page)
-        times["CPU time of both"].append(in_server + in_page)
-        largest = max(largest, (page.locator("svg.graph [id]").count(), page.url))
-    return times, largest[1]
+        card.evaluate(SEND, "click")
+        self.times[TO_FRAME].append(page.evaluate("window.timed"))
+        for whose, then, now in zip(("server", "page"), before, self._cpu_seconds(), strict=True):
+            self.times[f"CPU time of the {whose}"].append(1000 * (now - then))
+
+    def _cpu_seconds(self) -> tuple[float, float]:
+        metrics = {one["name"]: one["value"] for one in self._browser.send("Performance.getMetrics")["metrics"]}
+        processes = self._server, *self._server.children(True)
+        return sum(sum(one.cpu_times()[:2]) for one in processes), metrics["TaskDuration"]
+
+
+def percentiles(milliseconds: list[float]) -> tuple[float, float]:
+    return statistics.median(milliseconds), statistics.quantiles(milliseconds, n=20)[-1]
 
 
 def spread(milliseconds: list[float]) -> str:
-    high = statistics.quantiles(milliseconds, n=20)[-1]
-    return f"median {statistics.median(milliseconds):.0f} ms, 95th percentile {high:.0f} ms"
+    return "median {:.0f} ms, 95th percentile {:.0f} ms".format(*percentiles(milliseconds))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph", nargs="?", type=Path, help="a large graph (default: a generated one)")
     parser.add_argument("--rest", type=int, default=0, metavar="MS", help="rest the pointer on each group first")
+    parser.add_argument("--beside", metavar="COMMAND", help="another release's passlens, to take turns with")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as directory, chromium_page() as page:
-        small, large = Path(directory, "small.mlir"), args.graph or Path(directory, "large.pb")
-        small.write_text(executor_layers(100))
+    with tempfile.TemporaryDirectory() as directory, chromium_page() as page, ExitStack() as servers:
+        graph = args.graph or Path(directory, "graph.pb")
         if not args.graph:
-            large.write_bytes(training_graph())
-        with launched(page, small, Path(directory, "small")) as (baseline, _):
-            page.goto("about:blank")
-        with launched(page, large, Path(directory, "large")) as (seconds, server):
-            print(f"first drawing: {seconds:.2f} s, {seconds / baseline:.1f}× that of a graph of 100 ops")
-            page.wait_for_selector("body[data-ready]")
-            times, link = open_groups(page, server, args.rest)
-            times["the request"] = page.evaluate(REQUEST_TIMES)
-            for clock, milliseconds in times.items():
-                if len(milliseconds) > 1:
-                    print(f"opening {len(milliseconds)} random groups, {clock}: {spread(milliseconds)}")
-            page.goto(link)
-            page.wait_for_selector("body[data-ready]")
-            nodes = page.locator("svg.graph .node, svg.graph .group").count()
-            print(f"a frame while panning {nodes} nodes and boxes: {spread(page.evaluate(TIME_PANNING))}")
+            graph.write_bytes(training_graph())
+        browser, walks = page.context.browser, []
+        assert browser
+        for number, command in enumerate(filter(None, (PASSLENS, args.beside))):
+            tab = browser.new_page(viewport=page.viewport_size) if number else page
+            _, server = servers.enter_context(launched(tab, graph, Path(directory, str(number)), command))
+            walks.append(Walk(tab, server))
+        for _ in range(CLICKS):
+            for walk in walks:
+                walk.open_one(args.rest)
+        ours, *others = walks
+        for clock, milliseconds in ours.times.items():
+            print(f"opening {CLICKS} random groups, {clock}: {spread(milliseconds)}")
+        for theirs in (other.times[TO_FRAME] for other in others):
+            ratios = (f"{a / b:.2f}×" for a, b in zip(*map(percentiles, (ours.times[TO_FRAME], theirs)), strict=True))
+            print(f"the other release, {TO_FRAME}: {spread(theirs)}; ours take {' and '.join(ratios)} of that")
+        page.goto(ours.largest[1])
+        page.wait_for_selector("body[data-ready]")
+        nodes = page.evaluate(COUNT, "svg.graph .node, svg.graph .group")
+        print(f"a frame while panning {nodes} nodes and boxes: {spread(page.evaluate(TIME_PANNING))}")
 
 
 if __name__ == "__main__":

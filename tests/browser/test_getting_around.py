@@ -87,6 +87,30 @@ def test_and_so_does_enter_on_a_group_that_the_cursor_rests_on(large, page):
     assert len(asked) == 1
 
 
+def test_a_finger_asks_for_it_as_it_comes_down(large, page):
+    card = page.locator(".pane .group.closed").first
+    with page.expect_request("**/view?*", timeout=5000) as asked:
+        card.dispatch_event("pointerdown", {"pointerType": "touch", "buttons": 1})
+    assert urlencode({"open": card.get_attribute("data-group")}) in asked.value.url
+
+
+def test_what_is_out_of_sight_and_the_edges_are_in_place_once_a_box_has_opened(large, page):
+    def drawn():
+        expect(page.locator(".pane metadata, .pane .waiting")).to_have_count(0)
+        return dict(
+            page.locator(".pane svg > g").evaluate_all("(all) => all.map((g) => [g.id, g.attributes.transform.value])")
+        )
+
+    page.emulate_media(reduced_motion="no-preference")
+    for number in (1, 2, 3):
+        large.press("+", "+")
+        page.locator(".pane .group.closed .handle").first.dispatch_event("click")
+        expect(page.locator(".pane .group.open")).to_have_count(number)
+    by_clicks = drawn()
+    Viewer(page, page.url)
+    assert by_clicks == drawn()
+
+
 def test_a_drawing_that_came_in_parts_is_the_one_that_its_link_gives(viewer, page):
     def drawn():
         elements = page.locator(".pane svg > g").evaluate_all(

@@ -154,7 +154,8 @@ export class Canvas {
     const { items, camera } = this;
     const { sight } = camera;
     const unseen = new Set();
-    for (const [id, item] of items) if (!overlap(item, sight) && !overlap(before.get(id) ?? item, sight)) unseen.add(id);
+    for (const [id, item] of items)
+      if (!overlap(item, sight) && !overlap(before.get(id) ?? item, sight)) unseen.add(id);
     for (const { id, from, to } of edges) {
       const box = items.get(from)?.group;
       if (unseen.has(box) && box === items.get(to)?.group) unseen.add(id);
@@ -229,6 +230,7 @@ export class Canvas {
     const side = view?.compared ? state.side : undefined;
     const split = side === "split";
     if (split && !second) {
+      first.settle();
       const copy = new Pane(/** @type {SVGSVGElement} */ (first.svg.cloneNode(true)), true);
       this.panes.push(copy);
       first.root.after(copy.root);

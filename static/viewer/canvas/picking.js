@@ -56,7 +56,7 @@ function prepareLikelyGroup(session, canvas) {
   let timer = 0;
   /** @type {Element | null | undefined} */
   let likely;
-  const restOn = (/** @type {typeof likely} */ card) => {
+  const restOn = (/** @type {typeof likely} */ card, wait = REST_MS) => {
     if (card === likely) return;
     likely = card;
     clearTimeout(timer);
@@ -65,12 +65,13 @@ function prepareLikelyGroup(session, canvas) {
     timer = setTimeout(async () => {
       const view = await session.prepare(group);
       if (view) view.svg = svgOf(view);
-    }, REST_MS);
+    }, wait);
   };
-  byId("panes").addEventListener("pointerover", ({ target, buttons }) => {
-    const opener = /** @type {Element} */ (target).closest(`${OPENS_ON_CLICK}, .group.closed > .handle`);
-    restOn(buttons ? null : opener?.closest(".group"));
-  });
+  const groupAt = (/** @type {Event} */ { target }) =>
+    /** @type {Element} */ (target).closest(`${OPENS_ON_CLICK}, .group.closed > .handle`)?.closest(".group");
+  byId("panes").addEventListener("pointerover", (event) => restOn(event.buttons ? null : groupAt(event)));
+  // A finger does not hover, but it stays down for a tenth of a second.
+  byId("panes").addEventListener("pointerdown", (event) => restOn(groupAt(event), 0));
   for (const type of ["click", "pointerleave"]) byId("panes").addEventListener(type, () => restOn(null));
   session.on(["selection"], () => {
     const selected = canvas.element(session.cursor);

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -61,20 +60,14 @@ def _lay_out(problem: Problem) -> list[int]:
         gv.agattr(graph, gv.AGRAPH, name.encode(), b"%g" % value)
     gv.agattr(graph, gv.AGNODE, b"shape", b"point")
     gv.agattr(graph, gv.AGNODE, b"label", b"")
+    attributes = [gv.agattr(graph, gv.AGEDGE, name, b"1") for name in (b"minlen", b"weight")]
     nodes = [gv.agnode(graph, b"%d" % number, True) for number in range(problem.size)]
-    tails, heads, *columns = zip(*problem.arcs, strict=True) if problem.arcs else ((), ())
-    # Each attribute's commonest value is its default, as every call costs more than dot spends on that edge.
-    usual = [Counter(column).most_common(1)[0][0] for column in columns]
-    names = zip((b"minlen", b"weight"), usual, strict=False)
-    attributes = [gv.agattr(graph, gv.AGEDGE, name, b"%d" % value) for name, value in names]
-    edges = [gv.agedge(graph, nodes[tail], nodes[head], None, True) for tail, head in zip(tails, heads, strict=True)]
-    for attribute, default, column in zip(attributes, usual, columns, strict=True):
-        for edge, value in zip(edges, column, strict=True):
-            if value != default:
-                gv.agxset(edge, attribute, b"%d" % value)
+    for tail, head, *values in problem.arcs:
+        edge = gv.agedge(graph, nodes[tail], nodes[head], None, True)
+        for attribute, value in zip(attributes, values, strict=False):
+            gv.agxset(edge, attribute, b"%d" % value)
     gv.gvLayout(context, graph, b"dot")
-    wanted = problem.wanted.encode()
-    answer = [int(gv.agget(node, wanted)) for node in nodes]
+    answer = [int(gv.agget(node, problem.wanted.encode())) for node in nodes]
     gv.gvFreeLayout(context, graph)
     gv.gvFreeContext(context)
     gv.agclose(graph)

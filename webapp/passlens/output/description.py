@@ -28,7 +28,9 @@ def describe(scene: Scene, layout: Layout, with_contents: bool, kept: Container[
         "group": scene.option("group") or "structure",
         **_summary(scene.summary, with_contents),
         "sides": {side: _summary(summary, with_contents) for side, summary in scene.sides.items()},
-        "nodes": [_moved(one.id, rects) if one.id in kept else _node(one, layout, with_contents) for one in scene.nodes],
+        "nodes": [
+            _moved(one.id, rects) if one.id in kept else _node(one, layout, with_contents) for one in scene.nodes
+        ],
         "groups": [
             _moved(one.id, rects) if one.id in kept else _group(one, layout, with_contents) for one in scene.groups
         ],

@@ -69,26 +69,26 @@ def draw_steadily(old: Scene, new: Scene, former: Mapping[str, str]) -> Drawing:
     if len(former) < 2:
         return afresh
     earlier = draw(old).layout
-    places = {id: _centre(earlier, was) for id, was in former.items()}
-    if (moved := _mean_move(places, afresh.layout)) < _STILL:
+    places = {id: centre(earlier, was) for id, was in former.items()}
+    if (moved := mean_move(places, afresh.layout)) < _STILL:
         return afresh
     every = sorted(places, key=places.__getitem__)
     outer = [id for id in every if not new.by_id[id].parent or isinstance(new.by_id[id], Group)]
     for order in dict.fromkeys(map(write_order, (every, outer))):
         kept = draw(replace(new, query=(*new.query, ("order", order))))
         is_legible = kept.layout.crossings <= _MORE_CROSSINGS * afresh.layout.crossings + _FEW_CROSSINGS
-        if is_legible and _mean_move(places, kept.layout) < _WORTH_KEEPING * moved:
+        if is_legible and mean_move(places, kept.layout) < _WORTH_KEEPING * moved:
             return kept
     return afresh
 
 
-def _mean_move(places: Mapping[str, Point], layout: Layout) -> float:
+def mean_move(places: Mapping[str, Point], layout: Layout) -> float:
     """Apart from the shift that they share, which the camera follows."""
-    moves = [(now[0] - x, now[1] - y) for id, (x, y) in places.items() for now in [_centre(layout, id)]]
+    moves = [(now[0] - x, now[1] - y) for id, (x, y) in places.items() for now in [centre(layout, id)]]
     shared = [statistics.median(axis) for axis in zip(*moves, strict=True)]
     return statistics.fmean(math.dist(move, shared) for move in moves)
 
 
-def _centre(layout: Layout, id: str) -> Point:
+def centre(layout: Layout, id: str) -> Point:
     x, y, width, height = layout.rects[id]
     return x + width / 2, y + height / 2
