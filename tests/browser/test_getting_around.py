@@ -200,7 +200,7 @@ def test_drag_scroll_and_pinch(viewer, page):
     page.keyboard.down("Control")
     page.mouse.wheel(0, -100)
     page.keyboard.up("Control")
-    page.wait_for_function("new URLSearchParams(location.search).has('at')")
+    page.wait_for_url(re.compile("[?&]at="))
     zoomed = node.bounding_box()["width"]
     assert zoomed > width * 1.1
     assert middle(node) == pytest.approx((x + 90, y + 40), abs=2)
