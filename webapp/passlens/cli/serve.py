@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from passlens.cli.options import data_dir_option, data_option, database_option
+from passlens.ir.collector import collector_paused
 from passlens.web.address import DEFAULT_HOST, DEFAULT_PORT
 from passlens.web.limits import LARGE_BYTES, PRELOAD
 from passlens.workers import Worker
@@ -38,21 +39,20 @@ def serve_command(paths: tuple[str, ...], data: DataSet | None, **options: Any) 
     """
     if data and not paths:
         raise click.UsageError("--data needs a PATH whose ops it names")
-    from passlens.ir.collector import collector_paused
-
     with collector_paused():
         from passlens.cli.serving import Server
-
-    # Before the store and the port are opened. Without it, a large input starts one a little later.
-    worker = Worker(PRELOAD, fork=True) if any(map(_is_large_file, paths)) else None
-    if worker:  # Flask loads in the time that the worker still needs. Later the browser needs the core.
-        with collector_paused():
-            import passlens.web.current  # noqa: F401
-
+    worker = _early_worker() if any(map(_is_large_file, paths)) else None
     with Server(**options) as server:
         if worker:
             server.site.scheduler.warm_up(worker)
         server.run(server.store(paths, data).upload if paths else None)
+
+
+def _early_worker() -> Worker:
+    """It loads the code that draws while the input is stored. The store and the port must not be open yet."""
+    with collector_paused():
+        import passlens.web.intake  # noqa: F401  # Both processes need it.
+    return Worker(PRELOAD, fork=True)
 
 
 def _is_large_file(path: str) -> bool:

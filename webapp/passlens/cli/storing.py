@@ -27,10 +27,7 @@ def gather_paths(paths: Sequence[str], lifetime: timedelta | None = None) -> Sub
 
 
 def store(site: Site, submission: Submission, to_serve: bool, data: DataSet | None = None) -> Receipt:
-    """Stores the input.
-
-    With `to_serve`, the worker that will draw it starts first, and stores it if it is in memory.
-    """
+    """With `to_serve`, the worker that will draw the input starts first."""
     if to_serve and is_large(submission.size):
         site.scheduler.warm_up()
     elif to_serve:
@@ -39,9 +36,8 @@ def store(site: Site, submission: Submission, to_serve: bool, data: DataSet | No
         warm_up()
     if data:  # An equal upload's links must not start to show it.
         submission = replace(submission, reuse=False)
-    in_memory = all(isinstance(file.contents, bytes) for files in submission.sides for file in files)
     with progress(f"Reading {submission.title}"):
-        receipt = submit(site, submission, in_worker=to_serve and in_memory and is_large(submission.size))
+        receipt = submit(site, submission)
     report_left_out(receipt.skipped, receipt.warnings)
     if data:
         from passlens.web.attached_data import attach_data
