@@ -56,13 +56,13 @@ TIME_PANNING = """async () => {
 
 
 @contextmanager
-def chromium_page() -> Iterator[Page]:
+def chromium_page(settled: bool = True) -> Iterator[Page]:
     """In a browser of its own, which can reach nothing but loopback."""
     switches = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=switches)
         page = browser.new_page(viewport={"width": 1400, "height": 900})
-        page.wait_for_timeout(SETTLING_MS)
+        page.wait_for_timeout(SETTLING_MS * settled)
         yield page
 
 

@@ -55,6 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph", nargs="?", type=Path, help="a binary GraphDef (default: a generated one)")
     parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--unsettled", action="store_true", help="begin while the browser is itself still starting")
     args = parser.parse_args()
     tensorboard = tool("tensorboard", package="tensorboard")
     with tempfile.TemporaryDirectory() as directory:
@@ -63,11 +64,11 @@ def main() -> None:
             graph.write_bytes(training_graph())
         python = Path(tensorboard).with_name("python")
         subprocess.run([python, "-c", WRITE_EVENT, logs], input=graph.read_bytes(), check=True)
-        ours, theirs = [], []
+        ours, theirs, settled = [], [], not args.unsettled
         for run in range(args.runs):
-            with chromium_page() as page, launched(page, graph, Path(directory, str(run))) as (seconds, _):
+            with chromium_page(settled) as page, launched(page, graph, Path(directory, str(run))) as (seconds, _):
                 ours.append(seconds)
-            with chromium_page() as page:
+            with chromium_page(settled) as page:
                 theirs.append(tensorboard_seconds(tensorboard, logs, page))
     print("each pair:", *(f"{one:.2f}/{other:.2f}" for one, other in zip(ours, theirs, strict=True)))
     sys.exit(not within(TARGET, "passlens and TensorBoard", statistics.median(ours), statistics.median(theirs)))

@@ -8,6 +8,8 @@ import { opLink, opLinks, quantity, SIGNS } from "viewer/widgets/widgets.js";
 /** @import { Session } from "viewer/session.js" */
 /** @import { Sums, Table, TableOffer, TableRow } from "viewer/types.js" */
 
+const FIRST_PAINT_MS = 400;
+
 export class TablePanel {
   #panel = byId("table");
   /** @type {TableOffer[]} */
@@ -30,9 +32,12 @@ export class TablePanel {
     const askOffered = session.asker("tables");
     session.expireWithDump(this.#panel);
     let unanswered = false;
+    // Counting takes a core, which the browser still needs for the first drawing.
+    const painted = new Promise((resolve) => setTimeout(resolve, session.boot.is_large ? FIRST_PAINT_MS : 0));
     session.whenChanged(
       ({ dump, base, fn, show, side, data }) => [dump, base, fn, show, side, data, unanswered && session.view],
       async () => {
+        await painted;
         const answer = await askOffered();
         unanswered = !answer;
         this.#offered = answer?.tables ?? this.#offered;
