@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import attrgetter
 from typing import NamedTuple
 
 from passlens.layout.dot import Dot
@@ -138,8 +137,8 @@ class Plan:
 
 def _routes(scene: Scene) -> Iterator[Route]:
     """Edges gather where it does not matter which is which: control edges, and those into a closed fold."""
-    arriving = Counter(map(attrgetter("target", "kind"), scene.edges))
-    leaving = Counter(map(attrgetter("source", "kind"), scene.edges))
+    arriving = Counter([(edge.target, edge.kind) for edge in scene.edges])
+    leaving = Counter([(edge.source, edge.kind) for edge in scene.edges])
     folds = {group.id for group in scene.groups if group.is_fold and not group.is_open}
     for edge in scene.edges:
         source, target, kind = edge.source, edge.target, edge.kind
