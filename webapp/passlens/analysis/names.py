@@ -20,6 +20,12 @@ _REMEMBERED_LOCATIONS = 1 << 16
 
 STOCK_NAMES = Seam[bool]("STOCK_NAMES")
 """Keyed by a pattern for the names that a framework makes up, and that so tell nothing apart."""
+EMPTY_SCOPES = Seam[bool]("EMPTY_SCOPES")
+"""Keyed by a pattern for the name scopes that a framework puts around ops, and that stand for no part of a model."""
+
+
+def is_empty_scope(scope: str) -> bool:
+    return any(re.fullmatch(pattern, scope) for pattern in EMPTY_SCOPES)
 
 
 def is_stock_name(name: str) -> bool:

@@ -66,7 +66,7 @@ def draw_steadily(old: Scene, new: Scene, former: Mapping[str, str]) -> Drawing:
     Failing that, the boxes and the nodes outside them may still keep theirs.
     """
     afresh = draw(new)
-    if len(former) < 2:
+    if len(former) < 2 or afresh.layout.failure:
         return afresh
     earlier = draw(old).layout
     places = {id: centre(earlier, was) for id, was in former.items()}

@@ -49,3 +49,5 @@ SIGNATURES = {
 # JAX's branches, and its transformations such as `jvp(f)`.
 STOCK_NAMES = {r"branch_\d+_fun": True, r"\w*\(.*\)": True, r"result(\[\d+\])*": True}
 COMPLETE_SYNTAX = {"stablehlo|mhlo|chlo": True}
+# JAX names a transformation of a function with no name so: `transpose(jvp())`.
+EMPTY_SCOPES = {r"(\w+\()+\)+": True}

@@ -8,14 +8,13 @@ from collections.abc import Iterable, Iterator
 from passlens.analysis.calls import Calls, devices_reached
 from passlens.analysis.dataflow import data_only
 from passlens.analysis.kinds import title_of
-from passlens.analysis.names import Names
+from passlens.analysis.names import Names, is_empty_scope
 from passlens.analysis.rendezvous import other_device
 from passlens.ir import Module, Operation, Value
 from passlens.ir.types import parse_type
 from passlens.scene.annotations import NODE_LINES
 from passlens.scene.display.palette import NEUTRAL, Palette, Tally, legend_key, main_type
 from passlens.scene.display.shapes import Shape
-from passlens.scene.folding.scattering import EMPTY_CALL
 from passlens.scene.folding.scopes import common
 from passlens.scene.folding.titles import describe
 from passlens.scene.graph.boxes import Box, reducer_word
@@ -259,9 +258,7 @@ def _short_name(trace: Trace, op: Operation, name: str | None, scope: tuple[str,
     is_repeat = path[-1] == op.name or (
         op.label is None and op.name.rpartition(".")[2].lower().startswith(word.lower())
     )
-    return tail(
-        "/".join(part for part in path[: -1 if is_repeat else None] if not EMPTY_CALL.fullmatch(part)), WIDEST - 4
-    )
+    return tail("/".join(part for part in path[: -1 if is_repeat else None] if not is_empty_scope(part)), WIDEST - 4)
 
 
 def _keyword(shape: Shape, pin: Pin) -> str:

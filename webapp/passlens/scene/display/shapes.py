@@ -15,6 +15,8 @@ from passlens.scene.graph.boxes import FOLDS, Box, Child, Graph
 from passlens.scene.graph.trace import Pin, Trace, Use, Vertex
 from passlens.scene.subject import OpOrArg
 
+_BYTES_PER_HIDDEN = 50
+
 
 def element_id(letter: str, *parts: object) -> str:
     """Made from keys, so that it does not depend on what else is drawn."""
@@ -251,10 +253,11 @@ class Shapes:
     def _hidden_in(self, graph: Graph, closed: set[Shape]) -> dict[Vertex, Shape]:
         """The last view's table, brought up to date. It may name groups that are no longer closed."""
         known, hidden = self.tree.derived(_LastHidden).get(graph, (set(), {}))
-        hidden = hidden if closed <= known else hidden.copy()
+        size, hidden = len(hidden), hidden if closed <= known else hidden.copy()
         for shape in closed - known:
             assert shape.box
             hidden.update(zip(shape.box.members, repeat(shape)))
+        self.tree.weight += _BYTES_PER_HIDDEN * (len(hidden) - size)
         return hidden
 
     def _add_attached(self, graph: Graph, host: Vertex, shape: Shape | None, parent: Shape | None) -> None:

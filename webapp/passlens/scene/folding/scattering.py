@@ -6,12 +6,10 @@ Folding by such scopes would hide the layers, and turn a chain into a tangle.
 
 from __future__ import annotations
 
-from passlens.patterns import lazy_pattern
+from passlens.analysis.names import is_empty_scope
 from passlens.scene.folding.row import inputs_among, is_in_order
 from passlens.scene.graph.boxes import Box, Child, Graph
 
-EMPTY_CALL = lazy_pattern(r"(\w+\()+\)+")
-"""A scope such as `transpose(jvp())`, which names nothing."""
 _VISITS = 4
 """So many visits on one path make a scope scattered. Two are enough if it names nothing."""
 _WINDOW = 10_000
@@ -25,7 +23,7 @@ def scattered(graph: Graph, children: list[Child], homes: list[Box | None]) -> s
         window = slice(start, start + _WINDOW)
         if len(set(homes[window])) > 1 and is_in_order(graph, children[window]):
             visits = _most_visits(inputs_among(graph, children[window], ("data",)), homes[window])
-            found |= {fold for fold in visits if visits[fold] >= (2 if EMPTY_CALL.fullmatch(fold.title) else _VISITS)}
+            found |= {fold for fold in visits if visits[fold] >= (2 if is_empty_scope(fold.title) else _VISITS)}
     return found
 
 
