@@ -1,7 +1,13 @@
 """One drawing serves both sides of a diff, and must be true of each."""
 
+import re
+from pathlib import Path
+
 import honesty
 from passlens.output.drawing import draw
+from passlens.plugins.tensorflow.graphdef import read_text
+from passlens.scene.state import ViewState
+from passlens.scene.subject import Subject
 from passlens.scene.view import build_view, reveal, unfold
 from scenes import F32, changed, closed_groups, edges, function, layers, named, op, title, titles, toggled, view_of
 
@@ -201,3 +207,14 @@ def test_an_op_can_be_shown_in_a_fusion_that_cannot_be_opened():
     )
     view = view_of(*texts)
     assert build_view(view.subject, reveal(view.subject, view.state, "r@sine")).selected
+
+
+def test_a_loops_variables_keep_their_names_when_a_dump_lists_its_nodes_in_another_order():
+    text = (Path(__file__).parents[1] / "graphdef" / "v1_nested_loops.pbtxt").read_text()
+    nodes = re.findall(r"(?ms)^node \{.*?^\}\n", text)
+
+    def names(listed):
+        view = build_view(Subject(read_text("".join(listed), "graph.pbtxt")[0]), ViewState())
+        return {node.op: node.label.title for node in view.scene.nodes if node.pin == "top"}
+
+    assert names(nodes[::-1]) == names(nodes) != {}

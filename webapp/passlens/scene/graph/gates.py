@@ -52,7 +52,8 @@ class Gates:
                 gate == "switch" and len(given) == 2 and op in borders
             ):
                 self._pass_on(op, given[:1])
-        for op in gates:
+        # Dumps list named nodes in any order, and a variable must get the same made-up name in each.
+        for op in sorted(gates, key=lambda op: (len(op.label or ""), op.label or "")):
             if op.traits.gate == "merge" and op not in borders and (loop := self._loop(op)):
                 self._add_variable(op, loop)
         for op in gates:
