@@ -36,7 +36,7 @@ export class Pane {
 
   /**
    * Shows another drawing. What its SVG leaves out is ours already, with its type set, and at most moves.
-   * That waits for `move`, and the new edges for `settle`.
+   * Nothing moves until `move` is called, and the new edges show only with `settle`.
    * @param {SVGSVGElement} next
    * @param {Drawing} drawing
    */
@@ -56,9 +56,9 @@ export class Pane {
       below = box ?? this.elements.get(id);
     }
     // Nothing in this element is styled or laid out, which for the edges would hold back the first frame.
-    const unseen = document.createElementNS(svg.namespaceURI, "metadata");
-    unseen.append(...next.querySelectorAll(".edge"));
-    svg.insertBefore(unseen, below ? below.nextSibling : svg.firstChild);
+    const parked = document.createElementNS(svg.namespaceURI, "metadata");
+    parked.append(...next.querySelectorAll(".edge"));
+    svg.insertBefore(parked, below ? below.nextSibling : svg.firstChild);
     svg.append(...next.children);
     // The SVG keeps its first size and overflows, as a new size would make the browser set all its type again.
     this.svg.classList.toggle("diff", next.classList.contains("diff"));
@@ -83,8 +83,8 @@ export class Pane {
   /** Does all that an update had left for later. */
   settle() {
     for (const [id, place] of this.#unmoved.splice(0)) this.#put(id, place);
-    const unseen = this.svg.querySelector(":scope > metadata");
-    unseen?.replaceWith(...unseen.children);
+    const parked = this.svg.querySelector(":scope > metadata");
+    parked?.replaceWith(...parked.children);
     for (const edge of this.svg.querySelectorAll(":scope > .waiting")) edge.classList.remove("waiting");
   }
 

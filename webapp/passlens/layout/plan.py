@@ -63,11 +63,11 @@ class BoxPlan:
 
     @cached_property
     def ids(self) -> Members:
-        placed: dict[str, list[str]] = {"header": [], "top": [], "bottom": [], "arms": []}
-        for one in self.members if self.group else ():
-            if place := one.pin if isinstance(one, Node) else "arms" * (one.kind == "branch"):
-                placed[place].append(one.id)
-        return Members(tuple([one.id for one in self.members]), *map(tuple, placed.values()))
+        inside = self.members if self.group else []
+        pins = [one for one in inside if isinstance(one, Node) and one.pin]
+        header, top, bottom = (tuple(pin.id for pin in pins if pin.pin == at) for at in ("header", "top", "bottom"))
+        arms = tuple(one.id for one in inside if one.kind == "branch")
+        return Members(tuple(one.id for one in self.members), header, top, bottom, arms)
 
 
 class Plan:
@@ -143,7 +143,8 @@ def _routes(scene: Scene) -> Iterator[Route]:
     for edge in scene.edges:
         source, target, kind = edge.source, edge.target, edge.kind
         least = FEW_USERS if kind == "control" else LONGEST_ROW if target in folds else math.inf
-        yield Route(edge, source, target, False, least < arriving[target, kind] >= leaving[source, kind])
+        count = arriving[target, kind]
+        yield Route(edge, source, target, gathers=count > least and count >= leaving[source, kind])
 
 
 def _turn_downward(box: BoxPlan) -> dict[str, int]:
@@ -186,7 +187,7 @@ def _in_thickets(box: BoxPlan) -> Iterator[RoutePart]:
     ranks = box.ranks
     spans = [ranks[lower] - ranks[upper] - 1 for route, upper, lower in box.hops if not route.gathers]
     if max(spans, default=0) * (len(spans) - spans.count(0)) <= _MOST_CLUTTER:
-        return
+        return  # Not even the longest beside all the others would be too much.
     wires: dict[Wire, list[RoutePart]] = {}
     for hop in sorted(box.hops, key=lambda hop: ranks[hop.lower]):
         if not hop.route.gathers:

@@ -22,8 +22,10 @@ from passlens.workbench.stepping import same_place
 _STILL = 20
 """A mean move of this many pixels is not worth a longer link."""
 _WORTH_KEEPING = 0.9
+"""The old order must cut the mean move to this share."""
 _MORE_CROSSINGS = 1.3
 _FEW_CROSSINGS = 4
+"""It may have that many times the crossings of a fresh layout, and this many more."""
 
 
 def former_elements(old: View, new: View) -> dict[str, str]:
@@ -34,7 +36,7 @@ def former_elements(old: View, new: View) -> dict[str, str]:
 
 
 def _key_in(new: Subject, old: Subject, key: str) -> str | None:
-    """Neighbouring passes have a state of the IR in common, so no op need be followed. A name lasts longer still."""
+    """The op's key in the new pass. Neighbouring passes share a state of the IR, in which it has one address."""
     item = old.find(key)
     for version in filter(None, (item, item and old.earlier(item))):
         op = version if isinstance(version, Operation) else version.owner
@@ -44,6 +46,7 @@ def _key_in(new: Subject, old: Subject, key: str) -> str | None:
         for module in new.modules:
             if (twin := module.derived(Addresses).find(address)) and (same := same_place(version, twin)):
                 return new.key(same)
+    # A named node keeps its key across any number of passes.
     return key if new.module.named and not new.module.generated_labels else None
 
 
