@@ -2,7 +2,6 @@
 
 import os
 import signal
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,19 +67,10 @@ class Server:
 
 @pytest.fixture
 def server(app, upload):
-    from waitress.wasyncore import close_all
+    from serving import serving
 
-    from passlens.web.address import listen
-    from passlens.web.server import make_server
-
-    running = make_server(app, listen("127.0.0.1", 0))
-    thread = threading.Thread(target=running.run, daemon=True)
-    thread.start()
-    yield Server(f"http://127.0.0.1:{running.effective_port}", TOKEN, upload)
-    running.task_dispatcher.shutdown()
-    # From the server's own thread, whose loop ends with its last socket.
-    running.trigger.pull_trigger(lambda: close_all(running._map))
-    thread.join()
+    with serving(app) as running:
+        yield Server(f"http://127.0.0.1:{running.effective_port}", TOKEN, upload)
 
 
 @pytest.fixture(scope="session")

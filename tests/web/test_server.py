@@ -4,10 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
-from waitress.wasyncore import close_all
-
-from passlens.web.address import listen
-from passlens.web.server import make_server
+from serving import serving
 
 CLIENTS = 40
 
@@ -24,15 +21,7 @@ def test_requests_that_wait_for_each_other_all_get_a_thread():
         with urlopen(f"http://127.0.0.1:{server.effective_port}") as response:
             return response.read()
 
-    server = make_server(app, listen("127.0.0.1", 0))
-    assert not server.task_dispatcher.threads
-    thread = threading.Thread(target=server.run, daemon=True)
-    thread.start()
-    try:
-        with ThreadPoolExecutor(CLIENTS) as clients:
-            for _ in range(2):  # The second time, with threads that are idle.
-                assert list(clients.map(ask, range(CLIENTS))) == [b"here"] * CLIENTS
-    finally:
-        server.task_dispatcher.shutdown()
-        server.trigger.pull_trigger(lambda: close_all(server._map))
-        thread.join()
+    with serving(app) as server, ThreadPoolExecutor(CLIENTS) as clients:
+        assert not server.task_dispatcher.threads
+        for _ in range(2):  # The second time, with threads that are idle.
+            assert list(clients.map(ask, range(CLIENTS))) == [b"here"] * CLIENTS
