@@ -218,3 +218,34 @@ def test_a_loops_variables_keep_their_names_when_a_dump_lists_its_nodes_in_anoth
         return {node.op: node.label.title for node in view.scene.nodes if node.pin == "top"}
 
     assert names(nodes[::-1]) == names(nodes) != {}
+
+
+def node(name, kind, *inputs):
+    return f'node {{ name: "{name}" op: "{kind}" ' + "".join(f'input: "{one}" ' for one in inputs) + "}\n"
+
+
+def branch_on(*values):
+    nodes = [node("p", "Placeholder")]
+    for value in values:
+        nodes += [
+            node(value, "Placeholder"),
+            node(f"switch_{value}", "Switch", value, "p"),
+            node(f"neg_{value}", "Neg", f"switch_{value}:1"),
+            node(f"merge_{value}", "Merge", f"switch_{value}", f"neg_{value}"),
+        ]
+    return nodes
+
+
+def test_a_branch_keeps_its_one_condition_when_its_first_switch_goes():
+    view = view_of("".join(branch_on("a", "b")), "".join(branch_on("b")))
+    (condition,) = [one for one in view.scene.nodes if one.pin == "header"]
+    assert (condition.side, condition.status) == ("", "")
+    honesty.check(view)
+
+
+def test_a_branchs_results_keep_their_numbers_when_a_dump_lists_its_nodes_in_another_order():
+    def results(nodes):
+        return {one.op: one.label.title for one in view_of("".join(nodes)).scene.nodes if one.pin == "bottom"}
+
+    nodes = branch_on("a", "b")
+    assert results(nodes[::-1]) == results(nodes) == {"merge_a": "result 0", "merge_b": "result 1"}

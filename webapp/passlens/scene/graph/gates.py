@@ -52,16 +52,19 @@ class Gates:
                 gate == "switch" and len(given) == 2 and op in borders
             ):
                 self._pass_on(op, given[:1])
-        # Dumps list named nodes in any order, and a variable must get the same made-up name in each.
-        for op in sorted(gates, key=lambda op: (len(op.label or ""), op.label or "")):
-            if op.traits.gate == "merge" and op not in borders and (loop := self._loop(op)):
+        # Dumps list named nodes in any order, and a variable or a result must get the same made-up name in each.
+        merges = [op for op in gates if op.traits.gate == "merge"]
+        merges.sort(key=lambda op: (len(op.label or ""), op.label or ""))
+        for op in merges:
+            if op not in borders and (loop := self._loop(op)):
                 self._add_variable(op, loop)
         for op in gates:
             if op.traits.gate == "condition" and (loop := self._loop(op)) and data_only(op.operands):
                 self._add_test(op, loop)
             elif op.traits.gate == "switch" and op in borders and op in trace.plumbing:
                 self._add_predicate(op, borders[op])
-            elif op.traits.gate == "merge" and op in borders:
+        for op in merges:
+            if op in borders:
                 self._add_result(op, borders[op])
         for op, pivot in pivots.items():
             if op.traits.no_op and not trace.uses(op) and not in_large_island(trace, op):
@@ -156,6 +159,8 @@ class Gates:
             set_predicate(new, trace, branch.condition or predicate, lambda user: borders.get(user) is branch)
             self._conditions[branch] = Use(trace, trace.add_pin(new))
         pin = self._conditions[branch]
+        assert isinstance(pin.source, Pin)
+        pin.source.switches.append(switch)
         self._feed(pin, predicate)
         if trace.dataflow.original(data) is trace.dataflow.original(predicate):
             self._absorb(switch, pin)

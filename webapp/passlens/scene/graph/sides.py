@@ -16,10 +16,8 @@ def merge_sides(graph: Graph) -> None:
     if graph.subject.diff is None:
         return
     _add_changed_frames(graph)
-    pins = {graph.key(vertex): vertex for vertex in graph.traces[0].inputs if isinstance(vertex, Pin)}
-    for trace in graph.traces[1:]:
-        earlier = (vertex for vertex in trace.inputs if isinstance(vertex, Pin))
-        graph.later_pins = {pin: pins[key] for pin in earlier if (key := graph.key(pin)) in pins}
+    if len(graph.traces) > 1:
+        _pair_pins(graph)
     graph.versions = {trace: {graph.latest(own): own for own in trace.vertices} for trace in graph.traces}
     for trace in reversed(graph.traces):
         for vertex, own in graph.versions[trace].items():
@@ -35,6 +33,20 @@ def merge_sides(graph: Graph) -> None:
             if _needs_node(graph, trace, own) or any(graph.latest(trace.producer(one)) in shown for one in copied):
                 graph.show(graph.latest(own))
                 shown.add(graph.latest(own))
+
+
+def _pair_pins(graph: Graph) -> None:
+    later, earlier = ([one for one in trace.inputs if isinstance(one, Pin)] for trace in graph.traces)
+    by_key = {graph.key(pin): pin for pin in later}
+    pairs = graph.later_pins = {pin: by_key[key] for pin in earlier if (key := graph.key(pin)) in by_key}
+    # A predicate is keyed by the first of its switches, which a pass may remove or put later.
+    taken = set(pairs.values())
+    by_switch: dict[Vertex, Pin] = {switch: pin for pin in later for switch in pin.switches}
+    for pin in earlier:
+        for twin in filter(None, map(by_switch.get, map(graph.latest, pin.switches))):
+            if pin not in pairs and twin not in taken:
+                pairs[pin] = twin
+                taken.add(twin)
 
 
 def move_between_functions(graph: Graph, trace: Trace, op: Operation) -> tuple[str, str] | None:

@@ -46,6 +46,8 @@ class Pin:
     """For a test, its condition in words, if that is short."""
     spells: list[tuple[Trace, Operation]] = field(default_factory=list, repr=False)
     """For a branch's predicate, the ops that its title spells out, if they serve nothing else."""
+    switches: list[Operation] = field(default_factory=list, repr=False)
+    """For a branch's predicate, the gates that it drives. Any of them makes it the same pin on both sides too."""
     follows: list[Pin] = field(default_factory=list, repr=False)
     """The pins that it depends on with no line drawn: a variable's next value, a result's condition."""
 
