@@ -109,7 +109,7 @@ def _holds_most(fold: Child, children: list[Child]) -> bool:
 
 def _by_repeats_and_cuts(box: Box, row: Row) -> list[Child]:
     size = len(row.children)
-    found = [repeat for repeat in sequence.repeats(row.tokens, row.live) if repeat.end - repeat.start >= size / 50]
+    found = sequence.repeats(row.tokens, row.live, shortest=size / 50)
     found = sorted(sorted(found, key=lambda repeat: repeat.start - repeat.end)[:_MOST_REPEATS])
     borders = [0, *(gap for repeat in found for gap in (repeat.start, repeat.end)), size]
     stretches = list(zip(borders[::2], borders[1::2], strict=True))

@@ -100,14 +100,15 @@ def live_counts(inputs: Sequence[Sequence[int]]) -> list[int]:
     return list(accumulate(steps))
 
 
-def repeats(tokens: Sequence[int], live: Callable[[int], int]) -> list[Repeat]:
+def repeats(tokens: Sequence[int], live: Callable[[int], int], shortest: float) -> list[Repeat]:
     """The stretches that repeat back to back, in order. Where two overlap, the longer one wins."""
     runs = []
     for period in _likely_periods(tokens):
         same, end = bytes(map(operator.eq, tokens, tokens[period:])) + b"\0", 0
         while (start := same.find(b"\1" * period, end)) >= 0:
             end = same.find(0, start)
-            runs.append((start, end + period, period))
+            if end + period - start >= shortest:
+                runs.append((start, end + period, period))
     taken = bytearray(len(tokens))
     found = []
     for first, last, period in sorted(runs, key=lambda run: (run[0] - run[1], run[2])):
@@ -119,7 +120,7 @@ def repeats(tokens: Sequence[int], live: Callable[[int], int]) -> list[Repeat]:
             start = min(range(start, start + slack + 1), key=lambda gap: live(gap + period))
             found.append(repeat := Repeat(start, period, times))
             taken[start : repeat.end] = b"\x01" * (repeat.end - start)
-    return sorted(found)
+    return sorted(repeat for repeat in found if repeat.end - repeat.start >= shortest)
 
 
 def _likely_periods(tokens: Sequence[int]) -> list[int]:
