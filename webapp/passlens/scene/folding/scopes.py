@@ -83,7 +83,7 @@ def common(paths: Collection[Path]) -> Path:
 def _paths(graph: Graph, children: list[Child]) -> list[Path]:
     """The scope path of each child. Outside a diff, an op with no label has that of its location."""
     module, *others = graph.subject.modules
-    by_location: dict[str | None, Path] = {None: ()}
+    by_location = module.derived(_paths_by_location)
     paths = []
     for child in children:
         if type(child) is not Operation or others:
@@ -96,6 +96,11 @@ def _paths(graph: Graph, children: list[Child]) -> list[Path]:
             path = by_location[child.location] = scope_path(module, child)
         paths.append(path)
     return paths
+
+
+def _paths_by_location(_: Module) -> dict[str | None, Path]:
+    """Filled as they are read. Each level of scopes asks for the same ones again."""
+    return {None: ()}
 
 
 def _path(graph: Graph, child: Child) -> Path:
